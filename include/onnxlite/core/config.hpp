@@ -1,0 +1,49 @@
+// What the compiler and the target offer, as macros.
+#pragma once
+
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+
+#if defined(__unix__) || defined(__APPLE__) || defined(_WIN32)
+#define ONNXLITE_HAS_OS 1
+#else
+#define ONNXLITE_HAS_OS 0
+#endif
+
+#if defined(__cpp_exceptions) || defined(_CPPUNWIND)
+#define ONNXLITE_HAS_EXCEPTIONS 1
+#else
+#define ONNXLITE_HAS_EXCEPTIONS 0
+#endif
+
+#if defined(_MSC_VER) && !defined(__clang__)
+#define ONNXLITE_ALWAYS_INLINE __forceinline
+#define ONNXLITE_NOINLINE __declspec(noinline)
+#define ONNXLITE_COLD __declspec(noinline)
+#else
+#define ONNXLITE_ALWAYS_INLINE __attribute__((always_inline)) inline
+#define ONNXLITE_NOINLINE __attribute__((noinline))
+#define ONNXLITE_COLD __attribute__((cold, noinline))
+#endif
+
+#ifdef __FAST_MATH__
+#error "onnxlite needs NaN, infinity and exact rounding: compile the file that includes it without -ffast-math"
+#endif
+
+namespace onnxlite {
+
+static_assert(std::endian::native == std::endian::little,
+              "onnxlite reads weights in place, and ONNX stores them little-endian");
+
+using std::int16_t;
+using std::int32_t;
+using std::int64_t;
+using std::int8_t;
+using std::size_t;
+using std::uint16_t;
+using std::uint32_t;
+using std::uint64_t;
+using std::uint8_t;
+
+}  // namespace onnxlite
