@@ -1,0 +1,35 @@
+cmake_minimum_required(VERSION 3.21)
+project(onnxlite VERSION 0.1.0 DESCRIPTION "A header-only C++20 runtime for ONNX models" LANGUAGES CXX)
+
+option(ONNXLITE_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(ONNXLITE_BUILD_EXAMPLES "Build the command line and the examples" ${PROJECT_IS_TOP_LEVEL})
+option(ONNXLITE_BUILD_BENCHMARKS "Offer the benchmarks, if Google Benchmark is installed" ${PROJECT_IS_TOP_LEVEL})
+
+add_library(onnxlite INTERFACE)
+add_library(onnxlite::onnxlite ALIAS onnxlite)
+target_include_directories(onnxlite INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_compile_features(onnxlite INTERFACE cxx_std_20)
+
+find_package(Threads QUIET)
+if(Threads_FOUND)
+    target_link_libraries(onnxlite INTERFACE Threads::Threads)
+endif()
+
+if(PROJECT_IS_TOP_LEVEL)
+    set(CMAKE_CXX_EXTENSIONS OFF)
+    set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+endif()
+
+include(cmake/Flags.cmake)
+include(cmake/Compiled.cmake)
+
+if(ONNXLITE_BUILD_EXAMPLES)
+    add_subdirectory(examples)
+endif()
+if(ONNXLITE_BUILD_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()
+if(ONNXLITE_BUILD_BENCHMARKS)
+    add_subdirectory(bench)
+endif()

@@ -1,0 +1,25 @@
+# Each NAME_bench.cpp is the program bench-NAME, built on request: the target `benchmarks` builds them all.
+
+find_package(benchmark QUIET)
+if(NOT benchmark_FOUND)
+    message(STATUS "Google Benchmark is not installed, so there are no benchmark targets")
+    return()
+endif()
+
+add_custom_target(benchmarks)
+file(GLOB sources CONFIGURE_DEPENDS *_bench.cpp)
+foreach(source IN LISTS sources)
+    get_filename_component(name ${source} NAME)
+    string(REGEX REPLACE "(.*)_bench\\.cpp" "bench-\\1" target ${name})
+    add_executable(${target} EXCLUDE_FROM_ALL ${source})
+    target_link_libraries(${target} PRIVATE benchmark::benchmark_main)
+    # A benchmark of kernels alone need not wait for the operators to compile.
+    file(STRINGS ${source} uses_library REGEX "^#include <onnxlite\\.hpp>")
+    if(uses_library)
+        target_link_libraries(${target} PRIVATE onnxlite::compiled)
+    else()
+        target_link_libraries(${target} PRIVATE onnxlite::onnxlite)
+    endif()
+    onnxlite_own_target(${target})
+    add_dependencies(benchmarks ${target})
+endforeach()

@@ -1,0 +1,58 @@
+# onnxlite::compiled: the engine and every operator, compiled once. Each family is a translation unit of its own,
+# so that changing an operator rebuilds one file. Whoever links it sees only declarations in <onnxlite.hpp>.
+
+set(ONNXLITE_FAMILIES all CACHE STRING "The operator families in onnxlite::compiled: a list, or all")
+set(ONNXLITE_FAST_FAMILIES all CACHE STRING
+    "The families built at -O2 and not -O0: a list, in which engine stands for passes and planner, or all")
+
+function(onnxlite_add_compiled_library)
+    set(headers ${PROJECT_SOURCE_DIR}/include/onnxlite)
+    set(templates ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/compiled)
+    set(generated ${PROJECT_BINARY_DIR}/compiled)
+
+    file(GLOB engine CONFIGURE_DEPENDS ${headers}/exec/engine.hpp)
+    if(NOT engine)
+        add_library(onnxlite-compiled INTERFACE)
+        target_link_libraries(onnxlite-compiled INTERFACE onnxlite::onnxlite)
+        return()
+    endif()
+
+    file(GLOB families CONFIGURE_DEPENDS RELATIVE ${headers}/ops ${headers}/ops/*.hpp)
+    list(TRANSFORM families REPLACE "\\.hpp$" "")
+    list(REMOVE_ITEM families all)
+    if(NOT ONNXLITE_FAMILIES STREQUAL "all")
+        list(JOIN ONNXLITE_FAMILIES "|" wanted)
+        list(FILTER families INCLUDE REGEX "^(${wanted})$")
+    endif()
+
+    set(declarations "")
+    set(calls "")
+    foreach(family IN LISTS families)
+        configure_file(${templates}/family.cpp.in ${generated}/${family}.cpp @ONLY)
+        string(APPEND declarations "void add_${family}_ops(OpRegistry& registry);\n")
+        string(APPEND calls "    add_${family}_ops(registry);\n")
+    endforeach()
+    configure_file(${templates}/families.cpp.in ${generated}/families.cpp @ONLY)
+    configure_file(${templates}/engine.cpp.in ${generated}/engine.cpp @ONLY)
+
+    set(fast "")
+    set(slow "")
+    foreach(unit engine families ${families})
+        if(ONNXLITE_FAST_FAMILIES STREQUAL "all" OR unit IN_LIST ONNXLITE_FAST_FAMILIES)
+            list(APPEND fast ${generated}/${unit}.cpp)
+        else()
+            list(APPEND slow ${generated}/${unit}.cpp)
+        endif()
+    endforeach()
+
+    # The linker keeps the first copy of an inline function, so the optimised units come first.
+    add_library(onnxlite-compiled STATIC EXCLUDE_FROM_ALL ${fast} ${slow})
+    target_link_libraries(onnxlite-compiled PUBLIC onnxlite::onnxlite)
+    target_compile_definitions(onnxlite-compiled INTERFACE ONNXLITE_COMPILED)
+    onnxlite_own_target(onnxlite-compiled)
+    onnxlite_optimization_flag(unoptimized 0)
+    set_source_files_properties(${slow} PROPERTIES COMPILE_OPTIONS "${unoptimized}")
+endfunction()
+
+onnxlite_add_compiled_library()
+add_library(onnxlite::compiled ALIAS onnxlite-compiled)
