@@ -1,0 +1,95 @@
+// Each step makes its own pass over a block that fits the first-level cache, so steps combine freely at the price of
+// one loop each.
+
+/// out = function(in, residual).
+template <bool UsesResidual = false, class Function>
+ONNXLITE_ALWAYS_INLINE void map_block(const EpilogueBlock& block, const Function& function) {
+    const EpilogueBlock local = block;  // Vector stores may alias anything, and would force reloads of the original.
+    for (int64_t row = 0; row < local.rows; ++row) {
+        const float* in = local.in + row * local.in_stride;
+        float* out = local.out + row * local.out_stride;
+        for (int64_t i = 0; i < local.columns; i += lanes) {
+            const int64_t left = local.columns - i;
+            const Vec x = load_up_to(in + i, left);
+            if constexpr (UsesResidual) {
+                const Vec r = load_up_to(local.residual + row * local.residual_stride + i, left);
+                store_up_to(out + i, function(x, r), left);
+            } else {
+                store_up_to(out + i, function(x), left);
+            }
+        }
+    }
+}
+
+template <class Tag>
+ONNXLITE_NOINLINE void apply_step(Tag /*tag*/, const EpilogueStep& step, const EpilogueBlock& block) {
+    const Vec a = splat(step.a);
+    const Vec b = splat(step.b);
+    const Vec one = splat(1.0F);
+    switch (step.op) {
+        case EpilogueOp::Affine:
+            return map_block(block, [&](Vec x) { return mul_add(a, x, b); });
+        case EpilogueOp::Clamp:
+            return map_block(block, [&](Vec x) { return clamp(x, a, b); });
+        case EpilogueOp::AddResidual:
+            return map_block<true>(block, [&](Vec x, Vec r) { return x + r; });
+        case EpilogueOp::MulResidual:
+            return map_block<true>(block, [&](Vec x, Vec r) { return x * r; });
+        case EpilogueOp::LeakyRelu:
+            return map_block(block, [&](Vec x) { return select(is_less(x, zeros()), a * x, x); });
+        case EpilogueOp::HardSigmoid:
+            return map_block(block, [&](Vec x) { return clamp(mul_add(a, x, b), zeros(), one); });
+        case EpilogueOp::HardSwish:
+            return map_block(block, [&](Vec x) { return x * clamp(mul_add(a, x, b), zeros(), one); });
+        case EpilogueOp::Sigmoid:
+            return map_block(block, [&](Vec x) { return sigmoid(x); });
+        case EpilogueOp::Silu:
+            return map_block(block, [&](Vec x) { return x / one_plus_exp(-a * x); });
+        case EpilogueOp::Tanh:
+            return map_block(block, [&](Vec x) { return tanh(x); });
+        case EpilogueOp::Gelu:
+            return map_block(block, [&](Vec x) { return gelu(x); });
+        case EpilogueOp::GeluTanh:
+            return map_block(block, [&](Vec x) { return gelu_tanh(x); });
+        case EpilogueOp::Exp:
+            return map_block(block, [&](Vec x) { return exp(x); });
+        case EpilogueOp::Log:
+            return map_block(block, [&](Vec x) { return log(x); });
+        case EpilogueOp::Erf:
+            return map_block(block, [&](Vec x) { return erf(x); });
+        case EpilogueOp::Sqrt:
+            return map_block(block, [&](Vec x) { return square_root(x); });
+        case EpilogueOp::Square:
+            return map_block(block, [&](Vec x) { return x * x; });
+        case EpilogueOp::Abs:
+            return map_block(block, [&](Vec x) { return absolute(x); });
+        case EpilogueOp::Reciprocal:
+            return map_block(block, [&](Vec x) { return one / x; });
+    }
+}
+
+/// Applies the steps from `first_step` on to a small block. With no step to apply, nothing is written.
+template <class Tag>
+ONNXLITE_NOINLINE void apply_epilogue(Tag tag, const Epilogue& epilogue, EpilogueBlock block, int first_step = 0) {
+    const bool residual_is_dense = block.residual == nullptr || block.residual_stride == block.columns;
+    if (block.in_stride == block.columns && block.out_stride == block.columns && residual_is_dense) {
+        block.columns *= block.rows;
+        block.rows = 1;
+    }
+    for (int index = first_step; index < epilogue.count; ++index) {
+        apply_step(tag, epilogue.at(index), block);
+        block.in = block.out;
+        block.in_stride = block.out_stride;
+    }
+}
+
+/// Applies at least one step to an array of any length. `residual` may be null if no step reads it.
+template <class Tag>
+void apply_epilogue(Tag tag, const Epilogue& epilogue, const float* in, const float* residual, float* out,
+                    int64_t count) {
+    constexpr int64_t chunk = 1024;
+    for (int64_t at = 0; at < count; at += chunk) {
+        const float* residual_part = residual != nullptr ? residual + at : nullptr;
+        apply_epilogue(tag, epilogue, EpilogueBlock{in + at, out + at, residual_part, std::min(chunk, count - at)});
+    }
+}

@@ -1,0 +1,76 @@
+// What every kernel starts from: the vector vocabulary of each instruction set, and the choice among them.
+//
+// A kernel is a pair of files. x.hpp has its arguments and sizes, and ends by having x.inl compiled once per
+// instruction set. An entry point in x.inl is `template <class Tag> void x(Tag, const XArgs&)`, so that it costs
+// nothing until used, and is called as `dispatch(isa, [&](auto tag) { x(tag, args); })`.
+//
+// In an .inl file, lambdas capture `[&]`, and vectors never pass through code from outside (std::min, std::array),
+// default member initialisers or namespace-scope constants: none of those gets the instruction set's target.
+#pragma once
+
+#include <algorithm>
+#include <cstring>
+#include <limits>
+
+#include "onnxlite/core/config.hpp"
+#include "onnxlite/kernels/isa/avx2.hpp"
+#include "onnxlite/kernels/isa/avx512.hpp"
+#include "onnxlite/kernels/isa/neon.hpp"
+#include "onnxlite/kernels/isa/scalar.hpp"
+#include "onnxlite/kernels/isa/sse2.hpp"
+#include "onnxlite/platform/isa.hpp"
+#include "onnxlite/platform/target.hpp"
+
+namespace onnxlite::detail {
+
+/// The most lanes of any instruction set. Layouts and scratch sizes use it, so that they do not depend on the set.
+inline constexpr int64_t max_lanes = 16;
+
+inline constexpr float float_infinity = std::numeric_limits<float>::infinity();
+
+/// How many blocks of `block` cover `count`.
+constexpr int64_t blocks_of(int64_t count, int64_t block) {
+    return (count + block - 1) / block;
+}
+
+/// `count`, rounded up to whole blocks.
+constexpr int64_t padded_to(int64_t count, int64_t block) {
+    return blocks_of(count, block) * block;
+}
+
+/// Asks for a cache line. Any address is allowed: nothing is read.
+ONNXLITE_ALWAYS_INLINE void prefetch([[maybe_unused]] const void* address) {
+#ifdef __GNUC__
+    __builtin_prefetch(address);
+#endif
+}
+
+/// Calls `body` with the tag of `isa`, which must be supported.
+template <class Body>
+ONNXLITE_ALWAYS_INLINE decltype(auto) dispatch(Isa isa, const Body& body) {
+    switch (isa) {
+#if ONNXLITE_HAS_SSE2
+        case Isa::Sse2:
+            return body(isa_sse2::Tag{});
+#endif
+#if ONNXLITE_HAS_AVX2
+        case Isa::Avx2:
+            return body(isa_avx2::Tag{});
+#endif
+#if ONNXLITE_HAS_AVX512
+        case Isa::Avx512:
+            return body(isa_avx512::Tag{});
+#endif
+#if ONNXLITE_HAS_NEON
+        case Isa::Neon:
+            return body(isa_neon::Tag{});
+#endif
+        default:
+            return body(isa_scalar::Tag{});
+    }
+}
+
+}  // namespace onnxlite::detail
+
+#define ONNXLITE_KERNEL_FILE "onnxlite/kernels/vector.inl"
+#include "onnxlite/kernels/for_each_isa.inl"

@@ -1,0 +1,116 @@
+// Which instruction sets the processor and the operating system support.
+#pragma once
+
+#include <initializer_list>
+
+#include "onnxlite/core/config.hpp"
+#include "onnxlite/platform/isa.hpp"
+#include "onnxlite/platform/target.hpp"
+
+namespace onnxlite::detail {
+
+struct CpuFeatures {
+    bool avx2 = false;    ///< With FMA and F16C.
+    bool avx512 = false;  ///< F, BW, DQ and VL.
+    bool avx512_vnni = false;
+    bool avx_vnni = false;
+};
+
+#if ONNXLITE_X86
+
+struct CpuidLeaf {
+    uint32_t eax = 0;
+    uint32_t ebx = 0;
+    uint32_t ecx = 0;
+    uint32_t edx = 0;
+};
+
+inline CpuidLeaf read_cpuid(uint32_t leaf, uint32_t subleaf) {
+    CpuidLeaf out;
+    __asm__ volatile("cpuid" : "=a"(out.eax), "=b"(out.ebx), "=c"(out.ecx), "=d"(out.edx) : "a"(leaf), "c"(subleaf));
+    return out;
+}
+
+/// The register files that the operating system saves across a context switch (XCR0).
+inline uint32_t read_saved_registers() {
+    uint32_t low = 0;
+    uint32_t high = 0;
+    __asm__ volatile("xgetbv" : "=a"(low), "=d"(high) : "c"(0));
+    return low;
+}
+
+/// Bit positions are from Intel's Software Developer's Manual, volume 2, CPUID.
+inline CpuFeatures detect_cpu_features() {
+    constexpr uint32_t fma_osxsave_avx_f16c = 1U << 12 | 1U << 27 | 1U << 28 | 1U << 29;
+    constexpr uint32_t avx512_f_dq_bw_vl = 1U << 16 | 1U << 17 | 1U << 30 | 1U << 31;
+    constexpr uint32_t ymm_state = 0x06;
+    constexpr uint32_t zmm_state = 0xE0;
+    const auto has = [](uint32_t bits, uint32_t wanted) { return (bits & wanted) == wanted; };
+
+    if (read_cpuid(0, 0).eax < 7 || !has(read_cpuid(1, 0).ecx, fma_osxsave_avx_f16c)) {
+        return {};
+    }
+    const uint32_t saved = read_saved_registers();
+    const CpuidLeaf extended = read_cpuid(7, 0);
+    CpuFeatures features;
+    features.avx2 = has(saved, ymm_state) && has(extended.ebx, 1U << 5);
+    features.avx512 = features.avx2 && has(saved, zmm_state) && has(extended.ebx, avx512_f_dq_bw_vl);
+    features.avx512_vnni = features.avx512 && has(extended.ecx, 1U << 11);
+    features.avx_vnni = features.avx2 && extended.eax >= 1 && has(read_cpuid(7, 1).eax, 1U << 4);
+    return features;
+}
+
+/// Detected once, because a virtual machine traps every cpuid.
+inline CpuFeatures cpu_features() {
+    static const CpuFeatures features = detect_cpu_features();
+    return features;
+}
+
+#else
+
+inline CpuFeatures cpu_features() {
+    return {};
+}
+
+#endif
+
+}  // namespace onnxlite::detail
+
+namespace onnxlite {
+
+/// Whether this build has kernels for `isa` and this machine can run them.
+inline bool is_supported(Isa isa) {
+    [[maybe_unused]] const detail::CpuFeatures features = detail::cpu_features();
+    switch (isa) {
+#if ONNXLITE_HAS_AVX2
+        case Isa::Avx2:
+            return features.avx2;
+#endif
+#if ONNXLITE_HAS_AVX512
+        case Isa::Avx512:
+            return ONNXLITE_EMULATE_AVX512 != 0 ? features.avx2 : features.avx512;
+#endif
+#if ONNXLITE_HAS_SSE2
+        case Isa::Sse2:
+#endif
+#if ONNXLITE_HAS_NEON
+        case Isa::Neon:
+#endif
+        case Isa::Scalar:
+            return true;
+        default:
+            return false;
+    }
+}
+
+/// The widest supported instruction set.
+inline Isa best_isa() {
+    for (const Isa isa : {Isa::Avx512, Isa::Avx2, Isa::Sse2, Isa::Neon}) {
+        if (is_supported(isa)) {
+            return isa;
+        }
+    }
+    return Isa::Scalar;
+}
+
+}  // namespace onnxlite

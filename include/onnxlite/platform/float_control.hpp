@@ -1,0 +1,61 @@
+// The calling thread's floating-point control register: rounding mode and treatment of denormal numbers.
+#pragma once
+
+#include "onnxlite/core/config.hpp"
+#include "onnxlite/platform/target.hpp"
+
+namespace onnxlite::detail {
+
+#if ONNXLITE_X86
+
+inline constexpr uint32_t flush_denormals_bits = 0x8040;  // MXCSR.FTZ and MXCSR.DAZ.
+
+inline uint32_t read_float_control() {
+    uint32_t control = 0;
+    __asm__ volatile("stmxcsr %0" : "=m"(control));
+    return control;
+}
+
+inline void write_float_control(uint32_t control) {
+    __asm__ volatile("ldmxcsr %0" : : "m"(control) : "memory");
+}
+
+#elif ONNXLITE_ARM64
+
+inline constexpr uint32_t flush_denormals_bits = 1U << 24;  // FPCR.FZ.
+
+inline uint32_t read_float_control() {
+    uint64_t control = 0;
+    __asm__ volatile("mrs %0, fpcr" : "=r"(control));
+    return static_cast<uint32_t>(control);
+}
+
+inline void write_float_control(uint32_t control) {
+    __asm__ volatile("msr fpcr, %0" : : "r"(uint64_t{control}) : "memory");
+}
+
+#else
+
+inline constexpr uint32_t flush_denormals_bits = 0;
+
+inline uint32_t read_float_control() {
+    return 0;
+}
+
+inline void write_float_control(uint32_t /*control*/) {}
+
+#endif
+
+/// Treats denormal numbers as zero for as long as it lives: many processors are a hundred times slower on them.
+class FlushDenormals {
+public:
+    FlushDenormals() { write_float_control(saved_ | flush_denormals_bits); }
+    ~FlushDenormals() { write_float_control(saved_); }
+    FlushDenormals(const FlushDenormals&) = delete;
+    FlushDenormals& operator=(const FlushDenormals&) = delete;
+
+private:
+    uint32_t saved_ = read_float_control();
+};
+
+}  // namespace onnxlite::detail

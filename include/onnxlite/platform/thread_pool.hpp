@@ -1,0 +1,203 @@
+// The threads behind Workers.
+#pragma once
+
+#include "onnxlite/core/config.hpp"
+
+#if ONNXLITE_HAS_OS
+
+#include <atomic>
+#include <chrono>
+#include <condition_variable>
+#include <mutex>
+#include <system_error>
+#include <thread>
+#include <vector>
+
+#ifdef __linux__
+#include <sched.h>
+#endif
+
+#include "onnxlite/platform/float_control.hpp"
+#include "onnxlite/platform/target.hpp"
+#include "onnxlite/platform/workers.hpp"
+
+namespace onnxlite::detail {
+
+/// How many processors this process may run on.
+inline int available_processors() {
+#ifdef __linux__
+    cpu_set_t allowed;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) {
+        return CPU_COUNT(&allowed);
+    }
+#endif
+    const unsigned count = std::thread::hardware_concurrency();
+    return count > 0 ? static_cast<int>(count) : 1;
+}
+
+/// Runs one job at a time; a task must not launch another. The caller is worker 0.
+///
+/// Each worker starts on its own consecutive share of the tasks, so that it meets the same rows in successive layers
+/// and finds them in its cache, and then takes from the others. The caller waits only for workers that joined the job,
+/// so one that the system has not scheduled delays nothing.
+class ThreadPool {
+public:
+    /// `threads` counts the caller. If the system refuses a thread, the others take over its share.
+    explicit ThreadPool(int threads) : shares_(static_cast<size_t>(threads > 1 ? threads : 1)) {
+        threads_.reserve(shares_.size() - 1);
+        int worker = 1;
+        while (worker < threads && start_thread(worker)) {
+            ++worker;
+        }
+    }
+
+    ~ThreadPool() {
+        stopping_ = true;
+        state_ += one_job;
+        wake_sleepers();
+        for (std::thread& thread : threads_) {
+            thread.join();
+        }
+    }
+
+    ThreadPool(const ThreadPool&) = delete;
+    ThreadPool& operator=(const ThreadPool&) = delete;
+
+    Workers workers() {
+        Workers handle;
+        handle.count = static_cast<int>(shares_.size());
+        handle.pool = this;
+        handle.launch = [](void* pool, int64_t tasks, Workers::Task task, const void* closure) {
+            static_cast<ThreadPool*>(pool)->run(tasks, task, closure);
+        };
+        return handle;
+    }
+
+private:
+    struct alignas(64) Share {
+        std::atomic<int64_t> next{0};
+        int64_t end = 0;
+    };
+
+    // The state holds, from the top: the job's number, whether it can still be joined, and the workers inside it.
+    static constexpr uint64_t one_job = uint64_t{1} << 32;
+    static constexpr uint64_t open = uint64_t{1} << 31;
+    static constexpr uint64_t inside = open - 1;
+
+    // Long enough to bridge the single-threaded steps between two layers; waking a sleeper takes about 50 us.
+    static constexpr std::chrono::microseconds spin_time{500};
+    static constexpr int spins_per_yield = 256;
+
+    bool start_thread(int worker) {
+#if ONNXLITE_HAS_EXCEPTIONS
+        try {
+            threads_.emplace_back([this, worker] { serve(worker); });
+        } catch (const std::system_error&) {
+            return false;
+        }
+#else
+        threads_.emplace_back([this, worker] { serve(worker); });
+#endif
+        return true;
+    }
+
+    void run(int64_t tasks, Workers::Task task, const void* closure) {
+        const auto count = static_cast<int64_t>(shares_.size());
+        int64_t begin = 0;
+        int64_t number = 0;
+        for (Share& share : shares_) {
+            share.next.store(begin, std::memory_order_relaxed);
+            share.end = (++number * tasks + count - 1) / count;
+            begin = share.end;
+        }
+        task_ = task;
+        closure_ = closure;
+        float_control_ = read_float_control();
+        state_ += one_job + open;
+        wake_sleepers();
+
+        take_tasks(0);
+        state_ -= open;
+        while (!spin_until([this] { return (state_ & inside) == 0; })) {
+            std::this_thread::yield();
+        }
+    }
+
+    void take_tasks(int worker) {
+        for (size_t turn = 0; turn < shares_.size(); ++turn) {
+            Share& share = shares_[(static_cast<size_t>(worker) + turn) % shares_.size()];
+            for (int64_t index = share.next++; index < share.end; index = share.next++) {
+                task_(closure_, index, worker);
+            }
+        }
+    }
+
+    void serve(int worker) {
+        uint64_t last_job = 0;
+        while (!stopping_) {
+            wait_for_job_after(last_job);
+            uint64_t state = state_;
+            while ((state & open) != 0 && !state_.compare_exchange_weak(state, state + 1)) {
+            }
+            last_job = state / one_job;
+            if ((state & open) != 0) {
+                write_float_control(float_control_);  // A result must not depend on which thread computed it.
+                take_tasks(worker);
+                --state_;
+            }
+        }
+    }
+
+    void wait_for_job_after(uint64_t last_job) {
+        const auto has_job = [&] { return state_ / one_job != last_job; };
+        const auto deadline = std::chrono::steady_clock::now() + spin_time;
+        while (std::chrono::steady_clock::now() < deadline) {
+            if (spin_until(has_job)) {
+                return;
+            }
+            std::this_thread::yield();
+        }
+        std::unique_lock lock(mutex_);
+        ++sleepers_;
+        wake_.wait(lock, has_job);
+        --sleepers_;
+    }
+
+    void wake_sleepers() {
+        if (sleepers_ > 0) {
+            const std::scoped_lock lock(mutex_);
+            wake_.notify_all();
+        }
+    }
+
+    /// Gives up after a few microseconds.
+    template <class Condition>
+    static bool spin_until(const Condition& condition) {
+        for (int spin = 0; spin < spins_per_yield; ++spin) {
+            if (condition()) {
+                return true;
+            }
+#if ONNXLITE_X86
+            __builtin_ia32_pause();
+#elif ONNXLITE_ARM64
+            __asm__ volatile("isb");
+#endif
+        }
+        return false;
+    }
+
+    alignas(64) std::atomic<uint64_t> state_{0};
+    Workers::Task task_ = nullptr;
+    const void* closure_ = nullptr;
+    uint32_t float_control_ = 0;
+    std::atomic<int> sleepers_{0};
+    std::atomic<bool> stopping_{false};
+    std::vector<Share> shares_;
+    std::vector<std::thread> threads_;
+    std::mutex mutex_;
+    std::condition_variable wake_;
+};
+
+}  // namespace onnxlite::detail
+
+#endif
