@@ -1,0 +1,178 @@
+// Aligned, shared blocks of memory, and a pool that recycles them.
+#pragma once
+
+#include <atomic>
+#include <new>
+#include <utility>
+
+#include "onnxlite/core/shape.hpp"
+
+namespace onnxlite::detail {
+
+/// A cache line, and the widest vector.
+inline constexpr size_t buffer_alignment = ONNXLITE_HAS_OS ? 64 : 8;
+
+struct PoolState;
+
+/// Stands in front of a buffer's bytes.
+struct alignas(buffer_alignment) BufferHeader {
+    std::atomic<int> owners = 1;
+    int size_class = 0;
+    size_t capacity = 0;
+    void* allocation = nullptr;
+    PoolState* pool = nullptr;
+    BufferHeader* next = nullptr;
+
+    /// Null if there is not enough memory.
+    static BufferHeader* create(uint64_t capacity) {
+        if (capacity > std::numeric_limits<size_t>::max() / 2) {
+            return nullptr;
+        }
+        void* allocation =
+            ::operator new(static_cast<size_t>(capacity) + sizeof(BufferHeader) + buffer_alignment, std::nothrow);
+        if (allocation == nullptr) {
+            return nullptr;
+        }
+        const size_t padding = buffer_alignment - reinterpret_cast<uintptr_t>(allocation) % buffer_alignment;
+        auto* header = new (static_cast<std::byte*>(allocation) + padding) BufferHeader;
+        header->capacity = static_cast<size_t>(capacity);
+        header->allocation = allocation;
+        return header;
+    }
+
+    static void destroy_list(BufferHeader* header) {
+        while (header != nullptr) {
+            ::operator delete(std::exchange(header, header->next)->allocation);
+        }
+    }
+};
+
+/// The part of a pool that lives as long as any of its buffers. Any thread may give a buffer back, without a lock.
+struct PoolState {
+    std::atomic<int> owners = 1;
+    std::atomic<BufferHeader*> returned = nullptr;
+
+    void give_back(BufferHeader* header) {
+        header->next = returned.load(std::memory_order_relaxed);
+        while (!returned.compare_exchange_weak(header->next, header, std::memory_order_release)) {
+        }
+        release();
+    }
+
+    ONNXLITE_NOINLINE void release() {
+        if (owners.fetch_sub(1, std::memory_order_acq_rel) == 1) {
+            BufferHeader::destroy_list(returned.load(std::memory_order_acquire));
+            delete this;
+        }
+    }
+};
+
+/// Copies share the bytes.
+class Buffer {
+public:
+    Buffer() = default;
+    explicit Buffer(BufferHeader* header) : header_(header) {}
+    Buffer(Buffer&& other) noexcept : header_(std::exchange(other.header_, nullptr)) {}
+
+    Buffer(const Buffer& other) : header_(other.header_) {
+        if (header_ != nullptr) {
+            header_->owners.fetch_add(1, std::memory_order_relaxed);
+        }
+    }
+
+    Buffer& operator=(Buffer other) noexcept {
+        std::swap(header_, other.header_);
+        return *this;
+    }
+
+    ~Buffer() {
+        if (header_ != nullptr) {
+            release();
+        }
+    }
+
+    /// Uninitialised; converts to false if there is not enough memory.
+    static Buffer allocate(uint64_t bytes) { return Buffer(BufferHeader::create(bytes)); }
+
+    explicit operator bool() const { return header_ != nullptr; }
+    std::byte* data() const { return header_ != nullptr ? reinterpret_cast<std::byte*>(header_ + 1) : nullptr; }
+    size_t capacity() const { return header_ != nullptr ? header_->capacity : 0; }
+
+private:
+    ONNXLITE_NOINLINE void release() {
+        if (header_->owners.fetch_sub(1, std::memory_order_acq_rel) != 1) {
+            return;
+        }
+        if (header_->pool != nullptr) {
+            header_->pool->give_back(header_);
+        } else {
+            BufferHeader::destroy_list(header_);
+        }
+    }
+
+    BufferHeader* header_ = nullptr;
+};
+
+/// One thread takes buffers. They may outlive the pool.
+class BufferPool {
+public:
+    BufferPool() = default;
+    BufferPool(const BufferPool&) = delete;
+    BufferPool& operator=(const BufferPool&) = delete;
+
+    ~BufferPool() {
+        collect();
+        for (BufferHeader* list : idle_) {
+            BufferHeader::destroy_list(list);
+        }
+        state_->release();
+    }
+
+    /// Uninitialised; converts to false if there is not enough memory.
+    Buffer take(uint64_t bytes) {
+        // Four sizes per power of two: a buffer that grows a little on every run is mostly reused.
+        const int shift = static_cast<int>(std::bit_width((bytes < 256 ? 256 : bytes) - 1)) - 3;
+        const uint64_t steps = divide_up(bytes < 256 ? 256 : bytes, uint64_t{1} << shift);
+        const int size_class = shift * 4 + static_cast<int>(steps) - 5;
+        if (size_class >= size_classes) {
+            return {};
+        }
+        BufferHeader* header = reuse(size_class);
+        header = header != nullptr ? header : BufferHeader::create(steps << shift);
+        if (header != nullptr) {
+            header->size_class = size_class;
+            header->pool = state_;
+            state_->owners.fetch_add(1, std::memory_order_relaxed);
+        }
+        return Buffer(header);
+    }
+
+private:
+    static constexpr int size_classes = sizeof(size_t) == 8 ? 200 : 120;
+
+    BufferHeader* reuse(int size_class) {
+        if (idle_[size_class] == nullptr) {
+            collect();
+        }
+        BufferHeader* header = idle_[size_class];
+        if (header != nullptr) {
+            idle_[size_class] = std::exchange(header->next, nullptr);
+            header->owners.store(1, std::memory_order_relaxed);
+        }
+        return header;
+    }
+
+    void collect() {
+        BufferHeader* header = state_->returned.exchange(nullptr, std::memory_order_acquire);
+        while (header != nullptr) {
+            BufferHeader* next = std::exchange(header->next, idle_[header->size_class]);
+            idle_[header->size_class] = header;
+            header = next;
+        }
+    }
+
+    PoolState* state_ = new PoolState;
+    BufferHeader* idle_[size_classes] = {};
+};
+
+}  // namespace onnxlite::detail

@@ -1,0 +1,88 @@
+// Hashed lookup from a name to an index, usable in constant evaluation.
+#pragma once
+
+#include <string_view>
+
+#include "onnxlite/core/vector.hpp"
+
+namespace onnxlite::detail {
+
+/// FNV-1a. `seed` chains several pieces of text into one hash.
+constexpr uint64_t hash_text(std::string_view text, uint64_t seed = 0xcbf29ce484222325) {
+    const char* const end = text.data() + text.size();
+    for (const char* at = text.data(); at != end; ++at) {
+        seed = (seed ^ static_cast<unsigned char>(*at)) * 0x100000001b3;
+    }
+    return seed;
+}
+
+/// Like `==`, in a fraction of the constant-evaluation steps.
+constexpr bool same_text(std::string_view a, std::string_view b) {
+    const size_t size = a.size();
+    return size == b.size() && (size == 0 || __builtin_memcmp(a.data(), b.data(), size) == 0);
+}
+
+/// The names are borrowed.
+class NameMap {
+public:
+    static constexpr int absent = -1;
+
+    constexpr int find(std::string_view name) const { return find(name, hash_text(name)); }
+
+    constexpr int find(std::string_view name, uint64_t hash) const {
+        return buckets_.empty() ? absent : index_in(buckets_[bucket_for(name, hash)]);
+    }
+
+    /// Returns the index that the name already has, or stores `index` and returns `absent`.
+    constexpr int insert(std::string_view name, int index) { return insert(name, hash_text(name), index); }
+
+    constexpr int insert(std::string_view name, uint64_t hash, int index) {
+        if (entries_.size() * 2 >= buckets_.size()) {
+            reserve(entries_.size() * 2 + 4);
+        }
+        int& bucket = buckets_[bucket_for(name, hash)];
+        if (bucket != absent) {
+            return index_in(bucket);
+        }
+        bucket = static_cast<int>(entries_.size());
+        entries_.push_back({name, hash, index});
+        return absent;
+    }
+
+    constexpr void reserve(size_t count) {
+        const size_t size = std::bit_ceil(count * 2 + 2);
+        if (size <= buckets_.size()) {
+            return;
+        }
+        entries_.reserve(count);
+        buckets_.clear();
+        buckets_.resize(size, absent);
+        for (size_t i = 0; i < entries_.size(); ++i) {
+            buckets_[bucket_for(entries_[i].name, entries_[i].hash)] = static_cast<int>(i);
+        }
+    }
+
+private:
+    struct Entry {
+        std::string_view name;
+        uint64_t hash;
+        int index;
+    };
+
+    constexpr int index_in(int bucket) const { return bucket == absent ? absent : entries_[bucket].index; }
+
+    constexpr size_t bucket_for(std::string_view name, uint64_t hash) const {
+        const size_t mask = buckets_.size() - 1;
+        for (size_t at = static_cast<size_t>(hash ^ (hash >> 32)) & mask;; at = (at + 1) & mask) {
+            const int bucket = buckets_[at];
+            if (bucket == absent || (entries_[bucket].hash == hash && same_text(entries_[bucket].name, name))) {
+                return at;
+            }
+        }
+    }
+
+    Vector<Entry> entries_;
+    Vector<int> buckets_;
+};
+
+}  // namespace onnxlite::detail
