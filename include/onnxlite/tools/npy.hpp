@@ -1,0 +1,141 @@
+// Tensors to and from the bytes of numpy's .npy format.
+#pragma once
+
+#include <algorithm>
+#include <string>
+#include <vector>
+
+#include "onnxlite/core/tensor.hpp"
+#include "onnxlite/tools/elements.hpp"
+#include "onnxlite/tools/escape.hpp"
+#include "onnxlite/tools/npy_header.hpp"
+
+namespace onnxlite {
+namespace detail {
+
+/// Copies the items into row-major, little-endian order.
+inline void reorder_npy_items(const NpyHeader& header, char* out) {
+    const auto count = static_cast<size_t>(header.shape.count());
+    const size_t bytes = count * header.item_size;
+    copy_bytes(out, header.data.data(), bytes);
+    const Shape strides = header.shape.strides();
+    for (size_t from = 0; header.column_major && from < count; ++from) {
+        auto rest = static_cast<int64_t>(from);
+        int64_t to = 0;
+        for (int axis = 0; axis < header.shape.rank(); ++axis) {
+            to += rest % header.shape[axis] * strides[axis];
+            rest /= header.shape[axis];
+        }
+        copy_bytes(out + static_cast<size_t>(to) * header.item_size, &header.data[from * header.item_size],
+                   header.item_size);
+    }
+    for (size_t at = 0; header.big_endian && at < bytes; at += header.word_size) {
+        std::reverse(out + at, out + at + header.word_size);
+    }
+    for (size_t at = 0; header.type == DataType::Bool && at < bytes; ++at) {
+        out[at] = static_cast<char>(out[at] != 0);
+    }
+}
+
+inline std::string utf8_from_utf32(std::string_view words) {
+    std::string text;
+    for (size_t at = 0; at < words.size(); at += 4) {
+        const uint64_t code = load_little_endian(&words[at], 4);
+        int following = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
+        text += static_cast<char>(following == 0 ? code : 0xff80U >> following | code >> (6 * following));
+        while (following-- > 0) {
+            text += static_cast<char>(0x80 | ((code >> (6 * following)) & 0x3f));
+        }
+    }
+    return text;
+}
+
+/// numpy pads every string with zeros to one length.
+inline Result<Tensor> parse_npy_strings(const NpyHeader& header) {
+    std::string items(static_cast<size_t>(header.shape.count()) * header.item_size, '\0');
+    reorder_npy_items(header, items.data());
+    std::vector<std::string> strings;
+    for (size_t at = 0; at < items.size(); at += header.item_size) {
+        const std::string item = items.substr(at, header.item_size);
+        std::string& text = strings.emplace_back(header.word_size == 4 ? utf8_from_utf32(item) : item);
+        text.erase(text.find_last_not_of('\0') + 1);
+    }
+    const std::vector<std::string_view> views(strings.begin(), strings.end());
+    return Tensor::copy_of({views, header.shape});
+}
+
+/// As Unicode, or as bytes if any string is not UTF-8.
+inline std::string strings_to_npy(const TensorView& tensor) {
+    bool is_text = true;
+    std::vector<std::string> items;
+    for (std::string_view text : tensor.as<std::string_view>()) {
+        std::string& words = items.emplace_back();
+        while (!text.empty()) {
+            const CodePoint code = first_code_point(text);
+            is_text = is_text && code.is_valid;
+            words.append(reinterpret_cast<const char*>(&code.value), 4);
+            text.remove_prefix(code.length);
+        }
+    }
+    if (!is_text) {
+        items.assign(tensor.as<std::string_view>().begin(), tensor.as<std::string_view>().end());
+    }
+    size_t width = 4;
+    for (const std::string& item : items) {
+        width = std::max(width, item.size());
+    }
+    std::string file =
+        make_npy_header((is_text ? "U" : "S") + std::to_string(is_text ? width / 4 : width), tensor.shape());
+    for (const std::string& item : items) {
+        file.append(item).append(width - item.size(), '\0');
+    }
+    return file;
+}
+
+}  // namespace detail
+
+/// Reads numbers, booleans and strings, in either byte order and either axis order.
+inline Result<Tensor> parse_npy(std::string_view bytes) {
+    const Result<detail::NpyHeader> header = detail::parse_npy_header(bytes);
+    if (!header) {
+        return header.error();
+    }
+    if (header->type == DataType::String) {
+        return detail::parse_npy_strings(*header);
+    }
+    Result<Tensor> tensor = Tensor::zeros(header->type, header->shape);
+    if (tensor) {
+        detail::reorder_npy_items(*header, static_cast<char*>(tensor->mutable_data()));
+    }
+    return tensor;
+}
+
+/// Types that numpy lacks are widened without loss: small floats to float32, small integers to 8 bits.
+inline Result<std::string> to_npy(const TensorView& tensor) {
+    const DataType type = tensor.type();
+    if (const Result<void> filled = detail::check_filled(tensor); !filled) {
+        return filled.error();
+    }
+    if (type == DataType::String) {
+        return detail::strings_to_npy(tensor);
+    }
+    const auto* known = std::ranges::find(detail::npy_types, type, &detail::NpyType::type);
+    if (known != std::end(detail::npy_types) || detail::is_integer(type)) {
+        const std::string_view narrow = detail::is_signed_integer(type) ? "i1" : "u1";
+        std::string file =
+            detail::make_npy_header(known != std::end(detail::npy_types) ? known->code : narrow, tensor.shape());
+        file += detail::bytes_of(tensor);
+        return file;
+    }
+    if (!detail::is_real(type)) {
+        return Error(ErrorCode::Unsupported, "the .npy format cannot hold a value of type ", type, "; .pb can");
+    }
+    std::string file = detail::make_npy_header("f4", tensor.shape());
+    for (size_t index = 0; index < tensor.size(); ++index) {
+        const auto number = static_cast<float>(number_at(tensor, index));
+        file.append(reinterpret_cast<const char*>(&number), sizeof number);
+    }
+    return file;
+}
+
+}  // namespace onnxlite
