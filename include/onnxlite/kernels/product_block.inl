@@ -1,0 +1,254 @@
+// Register tiles, and the choice among them.
+
+inline constexpr int tile_vectors = vector_registers >= 32 || lanes == 1 ? 4 : 2;
+
+/// One row alone needs this many sums in flight to hide the latency of a multiply-add.
+inline constexpr int single_row_vectors = lanes == 8 ? 8 : 4;
+
+/// Tiles for leftover rows and columns cost compile time, which the fallback instruction sets do not repay.
+inline constexpr bool has_leftover_tiles = Tag::isa != Isa::Scalar && Tag::isa != Isa::Sse2;
+
+/// The columns that one tile is wide, over all the rows of a block.
+struct Strip {
+    const float* weights;
+    int64_t columns;
+    ProductOutput out;
+    EpilogueHead head;
+    uintptr_t prefetch_at;  ///< Walks over the next strip's weights while this one is computed.
+    uintptr_t prefetch_step;
+};
+
+template <int Rows, int Vectors>
+struct Tile {
+    /// Depths per turn of the inner loop: enough that the loop's own instructions do not slow the multiply-adds.
+    static constexpr int unroll = lanes == 8 && Rows > 1 ? 4 : 1;
+
+    Vec sums[Rows][Vectors];
+
+    template <class Body>
+    ONNXLITE_ALWAYS_INLINE void for_each(const Body& body) {
+        ONNXLITE_UNROLL
+        for (int r = 0; r < Rows; ++r) {
+            ONNXLITE_UNROLL
+            for (int v = 0; v < Vectors; ++v) {
+                body(sums[r][v], r, v * lanes);
+            }
+        }
+    }
+
+    ONNXLITE_ALWAYS_INLINE void add_depth(const float* const* rows, int64_t k, const float* weights, int64_t stride) {
+        Vec b[Vectors];
+        ONNXLITE_UNROLL
+        for (int v = 0; v < Vectors; ++v) {
+            b[v] = load(weights + v * lanes / panel_columns * stride + v * lanes % panel_columns);
+        }
+        ONNXLITE_UNROLL
+        for (int r = 0; r < Rows; ++r) {
+            const Vec a = splat(rows[r][k]);
+            ONNXLITE_UNROLL
+            for (int v = 0; v < Vectors; ++v) {
+                sums[r][v] = mul_add(a, b[v], sums[r][v]);
+            }
+        }
+    }
+
+    ONNXLITE_ALWAYS_INLINE void add_products(const ProductBlock& block, Strip& strip, int64_t first_row) {
+        const float* weights = strip.weights;
+        uintptr_t prefetch_at = strip.prefetch_at;
+        for (int64_t segment = 0; segment < block.segment_count; ++segment) {
+            const float* const* rows = block.segments[segment].row + first_row;
+            int64_t k = 0;
+            for (; k + unroll <= block.depth; k += unroll) {
+                prefetch(std::bit_cast<const void*>(prefetch_at));
+                prefetch_at += strip.prefetch_step;
+                ONNXLITE_UNROLL
+                for (int i = 0; i < unroll; ++i) {
+                    add_depth(rows, k + i, weights + i * panel_columns, block.panel_stride);
+                }
+                weights += unroll * panel_columns;
+            }
+            for (; unroll > 1 && k < block.depth; ++k) {
+                add_depth(rows, k, weights, block.panel_stride);
+                weights += panel_columns;
+            }
+        }
+        strip.prefetch_at = prefetch_at;
+    }
+
+    ONNXLITE_ALWAYS_INLINE void add_rows(const float* from, int64_t stride) {
+        for_each([&](Vec& sum, int r, int column) { sum = sum + load(from + r * stride + column); });
+    }
+
+    ONNXLITE_ALWAYS_INLINE void store_rows(float* to, int64_t stride) {
+        for_each([&](const Vec& sum, int r, int column) { store(to + r * stride + column, sum); });
+    }
+
+    ONNXLITE_ALWAYS_INLINE void finish(const Strip& strip, bool accumulates, int64_t row) {
+        float* out = strip.out.data + row * strip.out.stride;
+        if (accumulates) {
+            add_rows(out, strip.out.stride);
+        }
+        if (strip.head.adds_residual) {
+            add_rows(strip.out.residual + row * strip.out.residual_stride, strip.out.residual_stride);
+        }
+        if (strip.head.clamps) {
+            const Vec low = splat(strip.head.low);
+            const Vec high = splat(strip.head.high);
+            for_each([&](Vec& sum, int /*r*/, int /*column*/) { sum = clamp(sum, low, high); });
+        }
+        store_rows(out, strip.out.stride);
+    }
+};
+
+/// Tile::finish for a tile that overhangs the block. `sums` has rows of `width` floats.
+template <class Tag>
+ONNXLITE_NOINLINE void finish_overhanging(Tag /*tag*/, const Strip& strip, bool accumulates, int64_t first_row,
+                                          int64_t rows, const float* sums, int64_t width) {
+    for (int64_t column = 0; column < strip.columns; column += lanes) {
+        const int64_t left = strip.columns - column;
+        for (int64_t row = first_row; row < first_row + rows; ++row) {
+            float* out = strip.out.data + row * strip.out.stride + column;
+            Vec sum = load(sums + (row - first_row) * width + column);
+            if (accumulates) {
+                sum = sum + load_up_to(out, left);
+            }
+            if (strip.head.adds_residual) {
+                sum = sum + load_up_to(strip.out.residual + row * strip.out.residual_stride + column, left);
+            }
+            store_up_to(out, clamp(sum, splat(strip.head.low), splat(strip.head.high)), left);
+        }
+    }
+}
+
+template <int Rows, int Vectors, class Tag>
+ONNXLITE_NOINLINE void multiply_tiles(Tag tag, const ProductBlock& block, Strip& strip, int64_t first, int64_t last) {
+    constexpr int64_t width = int64_t{Vectors} * lanes;
+    alignas(Vec) float bias[width];
+    for (int64_t column = 0; column < width; column += lanes) {
+        const bool has_bias = strip.out.bias != nullptr && column < strip.columns;
+        store(bias + column, has_bias ? load_up_to(strip.out.bias + column, strip.columns - column) : zeros());
+    }
+    for (int64_t row = first; row < last; row += Rows) {
+        Tile<Rows, Vectors> tile;
+        tile.for_each([&](Vec& sum, int /*r*/, int column) { sum = load(bias + column); });
+        tile.add_products(block, strip, row);
+        if (strip.columns == width && row + Rows <= last) [[likely]] {
+            tile.finish(strip, block.accumulates, row);
+        } else {
+            alignas(Vec) float sums[Rows * width];
+            tile.store_rows(sums, width);
+            finish_overhanging(tag, strip, block.accumulates, row, std::min<int64_t>(Rows, last - row), sums, width);
+        }
+    }
+}
+
+/// Covers the rows with tiles of six and of four, which waste at most one row between them.
+template <class Tag>
+void multiply_wide_strip(Tag tag, const ProductBlock& block, Strip& strip) {
+    if constexpr (has_leftover_tiles) {
+        constexpr int64_t rows_in_fours[tile_rows] = {0, 7, 8, 3, 4, 0};
+        const int64_t in_sixes = std::max<int64_t>(block.rows - rows_in_fours[block.rows % tile_rows], 0);
+        multiply_tiles<tile_rows, tile_vectors>(tag, block, strip, 0, in_sixes);
+        if (in_sixes < block.rows) {
+            multiply_tiles<4, tile_vectors>(tag, block, strip, in_sixes, block.rows);
+        }
+    } else {
+        multiply_tiles<tile_rows, tile_vectors>(tag, block, strip, 0, block.rows);
+    }
+}
+
+/// The vectors in the widest tile that has work for all of them.
+inline int64_t strip_vectors(int64_t rows, int64_t columns_left) {
+    const int64_t needed = blocks_of(columns_left, lanes);
+    if (rows == 1 && needed >= single_row_vectors) {
+        return single_row_vectors;
+    }
+    if (!has_leftover_tiles || needed >= tile_vectors) {
+        return tile_vectors;
+    }
+    return std::min<int64_t>(needed, 2);
+}
+
+/// Computes the strip that starts at `column`, and returns its width.
+template <class Tag>
+int64_t multiply_strip(Tag tag, const ProductBlock& block, Strip& strip, int64_t column) {
+    const int64_t vectors = strip_vectors(block.rows, block.columns - column);
+    const int64_t next_panel = blocks_of(column + vectors * lanes, panel_columns);
+    const float* next = block.next_weights != nullptr ? block.next_weights : block.weights;
+    if (next_panel * panel_columns < block.columns) {
+        next = block.weights + next_panel * block.panel_stride;
+    }
+    strip.weights = block.weights + column / panel_columns * block.panel_stride + column % panel_columns;
+    strip.columns = std::min(vectors * lanes, block.columns - column);
+    strip.out = block.out.from(0, column);
+    strip.prefetch_at = std::bit_cast<uintptr_t>(next);
+
+    if (block.rows == 1 && vectors == single_row_vectors) {
+        multiply_tiles<1, single_row_vectors>(tag, block, strip, 0, 1);
+    } else if (vectors == tile_vectors) {
+        multiply_wide_strip(tag, block, strip);
+    } else if constexpr (has_leftover_tiles) {
+        if (vectors == 1) {
+            multiply_tiles<tile_rows, 1>(tag, block, strip, 0, block.rows);
+        } else {
+            multiply_tiles<tile_rows, 2>(tag, block, strip, 0, block.rows);
+        }
+    }
+    return strip.columns;
+}
+
+template <class Tag>
+ONNXLITE_NOINLINE void multiply_block(const ProductBlock& block) {
+    constexpr int64_t epilogue_columns = 128;  // With `block_rows`, about a first-level cache.
+    constexpr uint32_t bytes_per_turn = 4 * panel_columns * sizeof(float) / (lanes >= 8 ? 1 : 4);
+    Strip strip;
+    strip.head = block.out.head(true);
+    strip.prefetch_step = std::min(bytes_per_turn / static_cast<uint32_t>(blocks_of(block.rows, tile_rows)) + 1, 64U);
+    for (int64_t first = 0; first < block.columns; first += epilogue_columns) {
+        const int64_t last = std::min(first + epilogue_columns, block.columns);
+        for (int64_t column = first; column < last;) {
+            column += multiply_strip(Tag{}, block, strip, column);
+        }
+        if (block.out.epilogue != nullptr && strip.head.count < block.out.epilogue->count) {
+            const EpilogueBlock results = block.out.from(0, first).block(block.rows, last - first);
+            apply_epilogue(Tag{}, *block.out.epilogue, results, strip.head.count);
+        }
+    }
+}
+
+/// The same for so few columns that most lanes would idle: vectors run along the depth instead. The weights are not in
+/// panels but column after column, `panel_stride` apart.
+template <class Tag>
+void multiply_narrow_block(const ProductBlock& block) {
+    for (int64_t row = 0; row < block.rows; row += tile_rows) {
+        for (int64_t column = 0; column < block.columns; ++column) {
+            Tile<tile_rows, 1> tile;
+            tile.for_each([&](Vec& sum, int /*r*/, int /*column*/) { sum = zeros(); });
+            for (int64_t segment = 0; segment < block.segment_count; ++segment) {
+                const float* const* rows = block.segments[segment].row + row;
+                const float* weights = block.weights + column * block.panel_stride + segment * block.depth;
+                const auto add = [&](int64_t k, int64_t count) {
+                    const Vec b = load_up_to(weights + k, count);
+                    tile.for_each([&](Vec& sum, int r, int) { sum = mul_add(load_up_to(rows[r] + k, count), b, sum); });
+                };
+                int64_t k = 0;
+                for (; k + lanes <= block.depth; k += lanes) {
+                    add(k, lanes);
+                }
+                if (k < block.depth) {
+                    add(k, (block.depth - k) % lanes);
+                }
+            }
+            float sums[tile_rows];
+            tile.for_each([&](const Vec& sum, int r, int /*column*/) { sums[r] = sum_of_lanes(sum); });
+            const float bias = block.out.bias != nullptr ? block.out.bias[column] : 0.0F;
+            for (int64_t r = 0; r < std::min<int64_t>(tile_rows, block.rows - row); ++r) {
+                float& out = block.out.data[(row + r) * block.out.stride + column];
+                out = sums[r] + (block.accumulates ? out : bias);
+            }
+        }
+    }
+    if (block.out.epilogue != nullptr) {
+        apply_epilogue(Tag{}, *block.out.epilogue, block.out.block(block.rows, block.columns));
+    }
+}

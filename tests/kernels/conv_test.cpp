@@ -1,0 +1,87 @@
+// Dense, grouped and depthwise convolution against a plain one.
+#include "onnxlite/kernels/conv.hpp"
+
+#include <random>
+#include <vector>
+
+#include "onnxlite/kernels/depthwise.hpp"
+#include "onnxlite/platform/thread_pool.hpp"
+#include "support/catch.hpp"
+#include "support/convolutions.hpp"
+
+namespace onnxlite::testing {
+namespace {
+
+using detail::ProductOutput;
+using detail::Slide;
+using detail::Workers;
+
+void check_conv(const ConvProblem& p, const Workers& two_threads) {
+    std::vector<float> packed = nan_floats(p.filter.packed_floats());
+    p.check().on_every_isa(two_threads, [&](auto tag, const ProductOutput& out, const Workers& workers) {
+        std::vector<float> scratch = nan_floats(detail::conv_scratch(p.filter, workers.count));
+        pack_filter(tag, p.filter, Misaligned(p.weights).data(), packed.data());
+        conv(tag, {p.slide, p.filter, p.in.data(), p.in_stride, packed.data(), out, scratch.data(), workers});
+    });
+}
+
+void check_depthwise(const ConvProblem& p, const Workers& two_threads) {
+    const int64_t channels = p.filter.groups;
+    std::vector<float> packed = nan_floats(detail::packed_depthwise_size(channels, p.slide.taps()));
+    p.check().on_every_isa(two_threads, [&](auto tag, const ProductOutput& out, const Workers& workers) {
+        pack_depthwise(tag, Misaligned(p.weights).data(), channels, p.slide.taps(), packed.data());
+        depthwise(tag, {{p.slide, channels, p.in.data(), p.in_stride}, packed.data(), out, workers});
+    });
+}
+
+TEST_CASE("Convolutions of common and extreme shapes match a plain one") {
+    struct Case {
+        Slide slide;
+        int64_t groups;
+        int64_t outputs;
+        int64_t inputs;
+    };
+    const Case cases[] = {
+        {{1, slide_axis(30, 7, 2, 3, 3), slide_axis(31, 7, 2, 3, 3)}, 1, 24, 3},
+        {{2, slide_axis(9, 1), slide_axis(9, 1)}, 1, 70, 40},
+        {{1, slide_axis(9, 1, 2), slide_axis(9, 1, 2)}, 1, 130, 64},
+        {{1, slide_axis(5, 3, 1, 1, 1), slide_axis(5, 3, 1, 1, 1)}, 1, 17, 300},
+        {{1, slide_axis(12, 5, 1, 2, 2), slide_axis(13, 5, 1, 2, 2)}, 1, 1, 8},
+        {{1, {}, slide_axis(900, 256, 64, 100, 100)}, 1, 20, 1},
+        {{1, slide_axis(20, 13, 1, 6, 6), slide_axis(4, 2)}, 2, 2, 5},
+        {{1, {}, {}}, 1, 100, 50},
+        {{0, slide_axis(3, 3), slide_axis(3, 3)}, 1, 8, 8},
+        {{1, slide_axis(4, 3), slide_axis(4, 3)}, 1, 8, 0},
+    };
+    detail::ThreadPool pool(2);
+    uint32_t seed = 0;
+    for (const Case& c : cases) {
+        CAPTURE(seed);
+        check_conv(ConvProblem(c.slide, c.groups, c.outputs, c.inputs, seed++), pool.workers());
+    }
+}
+
+TEST_CASE("Random convolutions match a plain one") {
+    detail::ThreadPool pool(2);
+    for (uint32_t seed = 0; seed < 150; ++seed) {
+        std::minstd_rand engine(seed * 7919 + 1);
+        const Slide slide{pick(engine, {1, 1, 2}), random_axis(engine, 6), random_axis(engine, 14)};
+        const int64_t groups = pick(engine, {1, 1, 1, 2, 3});
+        const int64_t outputs = pick(engine, {1, 2, 4, 5, 8, 16, 19, 40});
+        CAPTURE(seed);
+        check_conv(ConvProblem(slide, groups, outputs, pick(engine, {1, 3, 6, 16, 33}), seed), pool.workers());
+    }
+}
+
+TEST_CASE("Random depthwise convolutions match a plain one") {
+    detail::ThreadPool pool(2);
+    for (uint32_t seed = 0; seed < 200; ++seed) {
+        std::minstd_rand engine(seed * 7919 + 1);
+        const Slide slide{pick(engine, {1, 1, 2}), random_axis(engine, 6), random_axis(engine, 40)};
+        CAPTURE(seed);
+        check_depthwise(ConvProblem(slide, pick(engine, {1, 3, 8, 16, 21, 48, 270}), 1, 1, seed), pool.workers());
+    }
+}
+
+}  // namespace
+}  // namespace onnxlite::testing

@@ -1,0 +1,69 @@
+// The matrix product against a plain one, at sizes on both sides of every tile and block edge.
+#include "onnxlite/kernels/gemm.hpp"
+
+#include <vector>
+
+#include "onnxlite/platform/thread_pool.hpp"
+#include "support/catch.hpp"
+#include "support/kernels.hpp"
+#include "support/products.hpp"
+
+namespace onnxlite::testing {
+namespace {
+
+struct GemmCase {
+    int64_t rows;
+    int64_t columns;
+    int64_t depth;
+};
+
+void check_gemm(const GemmCase& c, uint32_t seed, const detail::Workers& two_threads) {
+    const bool transposed = seed % 2 == 1;
+    const int64_t a_stride = c.depth + seed % 3;
+    const int64_t b_stride = (transposed ? c.depth : c.columns) + seed % 4;
+    const std::vector<float> a = uniform_floats(strided_size(c.rows, c.depth, a_stride), seed);
+    const std::vector<float> b = uniform_floats(
+        transposed ? strided_size(c.columns, c.depth, b_stride) : strided_size(c.depth, c.columns, b_stride), seed + 1);
+    const Misaligned b_bytes(b);
+    const detail::UnpackedMatrix source{b_bytes.data(), c.depth, c.columns, b_stride, transposed};
+
+    const ProductCheck check(c.rows, c.columns, seed, [&](int64_t row, int64_t column) {
+        double sum = 0;
+        for (int64_t k = 0; k < c.depth; ++k) {
+            sum += at(a, row * a_stride + k) * at(b, transposed ? column * b_stride + k : k * b_stride + column);
+        }
+        return sum;
+    });
+    std::vector<float> packed = nan_floats(detail::packed_size(c.depth, c.columns));
+    check.on_every_isa(two_threads, [&](auto tag, const detail::ProductOutput& out, const detail::Workers& workers) {
+        pack_matrix(tag, source, packed.data());
+        gemm(tag, detail::GemmArgs{c.rows, c.columns, c.depth, a.data(), a_stride, packed.data(), out, workers});
+    });
+    check.on_every_isa(two_threads, [&](auto tag, const detail::ProductOutput& out, const detail::Workers& workers) {
+        std::vector<float> scratch = nan_floats(detail::unpacked_gemm_scratch(c.depth, c.columns, workers.count));
+        gemm(tag, detail::UnpackedGemmArgs{c.rows, a.data(), a_stride, source, out, scratch.data(), workers});
+    });
+}
+
+TEST_CASE("Products match a plain one, with the same bits on any number of threads") {
+    std::vector<GemmCase> cases = {{0, 5, 3},     {5, 0, 3},      {4, 20, 0},    {1, 1000, 300}, {73, 130, 65},
+                                   {145, 40, 33}, {13, 70, 2100}, {7, 300, 400}, {610, 17, 19},  {49, 200, 64}};
+    for (int64_t rows = 1; rows <= 14; ++rows) {
+        for (const int64_t columns : {1, 3, 8, 9, 16, 24, 31, 48, 64, 91}) {
+            cases.push_back({rows, columns, 1 + (rows * 7 + columns) % 21});
+        }
+    }
+    detail::ThreadPool pool(2);
+    uint32_t seed = 0;
+    for (const GemmCase& c : cases) {
+        seed += seed % 7 == 0 ? 2 : 1;
+        CAPTURE(c.rows, c.columns, c.depth, seed);
+        check_gemm(c, seed, pool.workers());
+    }
+}
+
+static_assert(detail::packed_size(3, 17) == 96);
+static_assert(detail::unpacked_gemm_scratch(3, 17, 2) == 192);
+
+}  // namespace
+}  // namespace onnxlite::testing
