@@ -1,0 +1,11 @@
+# The quick checks on the text of the project.
+mapfile -t cpp < <(sources '*.hpp' '*.cpp' '*.inl')
+check "clang-format" clang-format-19 --dry-run --Werror "${cpp[@]}"
+check "ruff check" ruff check .
+check "ruff format" ruff format --check .
+# Folder by folder, as scripts import their neighbours and two folders may use one name.
+for folder in $(sources '*.py' | grep -v '^tests/' | xargs dirname | sort -u); do
+    check "mypy $folder" mypy "$folder"/*.py
+done
+check "layers" cmake/check_layers.py
+check "the single header is current" cmake/amalgamate.py --check
