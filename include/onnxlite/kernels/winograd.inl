@@ -1,0 +1,237 @@
+// A block of tiles at a time: transform its inputs, then for each panel make 36 small products and transform back.
+
+/// Transforms `count` input channels of one panel, from `first` on.
+template <class Tag>
+ONNXLITE_NOINLINE void transform_weights(Tag /*tag*/, const ConvArgs& args, int64_t panel, int64_t first, int64_t count,
+                                         float* to, int64_t stride) {
+    const int64_t tap_stride = args.filter.inputs * panel_columns;
+    const float* from = args.weights + panel * 9 * tap_stride + first * panel_columns;
+    const int64_t real = std::min(count, args.filter.inputs - first) * panel_columns;
+    for (int64_t i = 0; i < real; i += lanes) {
+        transform_weight_tile(from + i, tap_stride, to + i, stride);
+    }
+    for (int64_t point = 0; real < count * panel_columns && point < winograd_points; ++point) {
+        std::fill(to + point * stride + real, to + point * stride + count * panel_columns, 0.0F);
+    }
+}
+
+/// Copies one vector of a tile's input pixels, with zeros for padding.
+ONNXLITE_ALWAYS_INLINE void gather_input_tile(const ConvArgs& args, const WinogradTile& tile, int64_t channel,
+                                              float* to) {
+    const Slide& slide = args.slide;
+    for (int64_t y = tile.y - slide.y.pad; y < tile.y - slide.y.pad + winograd_inputs; ++y) {
+        const int64_t row = (tile.image * slide.y.in + y) * slide.x.in;
+        for (int64_t x = tile.x - slide.x.pad; x < tile.x - slide.x.pad + winograd_inputs; ++x, to += lanes) {
+            const bool inside = slide.y.contains(y) && slide.x.contains(x);
+            const int64_t offset = (row + x) * args.in_stride + channel;
+            store(to, inside ? load_up_to(args.in + offset, args.filter.inputs - channel) : zeros());
+        }
+    }
+}
+
+template <class Tag>
+ONNXLITE_NOINLINE void transform_inputs(Tag /*tag*/, const WinogradBlock& block) {
+    const ConvArgs& args = block.args;
+    const Slide& slide = args.slide;
+    const int64_t stride = block.layout.input_stride();
+    WinogradTile tile = block.first;
+    for (int64_t index = 0; index < padded_to(block.tiles, 4); ++index) {
+        const int64_t y = tile.y - slide.y.pad;
+        const int64_t x = tile.x - slide.x.pad;
+        const bool inside = y >= 0 && x >= 0 && y + winograd_inputs <= slide.y.in && x + winograd_inputs <= slide.x.in;
+        for (int64_t channel = 0; channel < args.filter.inputs; channel += lanes) {
+            alignas(Vec) float gathered[winograd_points * lanes];
+            const float* from = gathered;
+            int64_t pixel_stride = lanes;
+            int64_t row_stride = int64_t{winograd_inputs} * lanes;
+            if (inside && channel + lanes <= args.filter.inputs) {
+                pixel_stride = args.in_stride;
+                row_stride = slide.x.in * pixel_stride;
+                from = args.in + (tile.image * slide.y.in + y) * row_stride + x * pixel_stride + channel;
+            } else {
+                gather_input_tile(args, tile, channel, gathered);
+            }
+            float* to = block.inputs + (channel & ~15) * block.layout.block_tiles + index * 16 + (channel & 15);
+            transform_input_tile(from, row_stride, pixel_stride, to, stride);
+        }
+        if (index + 1 < block.tiles) {  // The rows that fill up the last register tile repeat the last real one.
+            tile.advance(slide);
+        }
+    }
+}
+
+/// One point's product, for a piece of the depth.
+struct PointProduct {
+    const float* inputs;
+    int64_t input_step;  ///< From 16 channels to the next 16.
+    const float* weights;
+    int64_t depth;
+    float* sums;
+    bool accumulates;
+    uintptr_t prefetch_at;
+    uintptr_t prefetch_step;
+};
+
+template <int Rows>
+ONNXLITE_ALWAYS_INLINE void multiply_point_rows(PointProduct& product, int64_t row) {
+    Tile<Rows, panel_columns / lanes> tile;
+    float* sums = product.sums + row * panel_columns;
+    if (product.accumulates) {
+        tile.for_each([&](Vec& sum, int r, int column) { sum = load(sums + r * panel_columns + column); });
+    } else {
+        tile.for_each([&](Vec& sum, int /*r*/, int /*column*/) { sum = zeros(); });
+    }
+    const float* inputs = product.inputs + row * 16;
+    const float* weights = product.weights;
+    for (int64_t k = 0; k < product.depth; k += 4, weights += 4 * panel_columns) {
+        prefetch(std::bit_cast<const void*>(product.prefetch_at));
+        product.prefetch_at += product.prefetch_step;
+        const float* rows[Rows];
+        ONNXLITE_UNROLL
+        for (int64_t r = 0; r < Rows; ++r) {
+            rows[r] = inputs + r * 16;
+        }
+        ONNXLITE_UNROLL
+        for (int i = 0; i < 4; ++i) {
+            tile.add_depth(rows, i, weights + i * panel_columns, 0);
+        }
+        inputs += (k & 12) == 12 ? product.input_step - 12 : 4;
+    }
+    tile.store_rows(sums, panel_columns);
+}
+
+template <class Tag>
+ONNXLITE_NOINLINE void multiply_point(Tag /*tag*/, PointProduct product, int64_t tiles) {
+    constexpr int tall = lanes == 16 ? 12 : 6;
+    const int64_t rows = std::max<int64_t>(padded_to(tiles, lanes == 16 ? 4 : 2), 4);
+    int64_t row = 0;
+    for (; rows - row >= tall && rows - row != tall + 2; row += tall) {
+        multiply_point_rows<tall>(product, row);
+    }
+    for (; row < rows; row += 4) {
+        multiply_point_rows<4>(product, row);
+    }
+}
+
+/// Leaves one panel's sums in the block.
+template <class Tag>
+void multiply_panel(Tag tag, const WinogradBlock& block, int64_t panel) {
+    const WinogradLayout& layout = block.layout;
+    const int64_t channels = block.args.filter.inputs;
+    const int64_t weight_stride = layout.weight_stride();
+    const auto row_tiles = static_cast<uintptr_t>(blocks_of(block.tiles, tile_rows));
+    for (int64_t k = 0; k < layout.depth; k += layout.pass_depth) {
+        const int64_t depth = std::min(layout.pass_depth, layout.depth - k);
+        const float* weights = layout.shares_weights ? block.args.scratch + panel * layout.panel_size() : block.weights;
+        if (!layout.shares_weights) {
+            transform_weights(tag, block.args, panel, k, depth, block.weights, weight_stride);
+        }
+        const int64_t next_piece = panel * 9 * channels + (k + depth < layout.depth ? k + depth : 9 * channels);
+        for (int64_t point = 0; point < winograd_points; ++point) {
+            PointProduct product{block.inputs + point * layout.input_stride() + k * layout.block_tiles,
+                                 16 * layout.block_tiles,
+                                 weights + point * weight_stride,
+                                 depth,
+                                 block.sums + point * layout.sum_stride(),
+                                 k > 0,
+                                 std::bit_cast<uintptr_t>(weights + (point + 1) * weight_stride),
+                                 std::min<uintptr_t>(256 / row_tiles, 64)};
+            if (!layout.shares_weights) {  // Each point fetches a quarter of one tap of the next piece.
+                const int64_t line = next_piece + point / 4 * channels + point % 4 * layout.pass_depth / 4;
+                product.prefetch_at = std::bit_cast<uintptr_t>(block.args.weights) + static_cast<uintptr_t>(line) * 64;
+                product.prefetch_step = 64 / row_tiles + 1;
+            }
+            multiply_point(tag, product, block.tiles);
+        }
+    }
+}
+
+/// Writes one panel's outputs. Returns whether all of them are finite.
+template <class Tag>
+ONNXLITE_NOINLINE bool transform_outputs(Tag /*tag*/, const WinogradBlock& block, int64_t panel) {
+    const Slide slide = block.args.slide;
+    const ProductOutput out = block.args.out.from(0, panel * panel_columns);
+    const EpilogueHead head = out.head(false);
+    const int64_t columns = std::min(panel_columns, block.args.filter.outputs - panel * panel_columns);
+    const int64_t sum_stride = block.layout.sum_stride();
+    Vec total = zeros();
+    WinogradTile tile = block.first;
+    for (int64_t index = 0; index < block.tiles; ++index, tile.advance(slide)) {
+        const int64_t rows = std::min<int64_t>(winograd_outputs, slide.y.out - tile.y);
+        const int64_t width = slide.x.out - tile.x;
+        for (int64_t column = 0; column < columns; column += lanes) {
+            const Vec bias = out.bias != nullptr ? load_up_to(out.bias + column, columns - column) : zeros();
+            float* first = out.data + tile.pixel(slide) * out.stride + column;
+            const float* sums = block.sums + index * panel_columns + column;
+            transform_output_tile(sums, sum_stride, rows, [&](int64_t y, const Vec* line) {
+                total = total + (line[0] + line[3]);  // Between them, these two depend on every point of the row.
+                ONNXLITE_UNROLL
+                for (int x = 0; x < winograd_outputs; ++x) {
+                    const Vec value = line[x] + bias;
+                    if (x < width) [[likely]] {
+                        store_up_to(first + (y * slide.x.out + x) * out.stride,
+                                    head.clamps ? clamp(value, splat(head.low), splat(head.high)) : value,
+                                    columns - column);
+                    }
+                }
+            });
+        }
+    }
+    return all_true(is_less(absolute(total), splat(float_infinity)));
+}
+
+/// The steps that transform_outputs left, on the columns `[first, last)` of a block.
+template <class Tag>
+void finish_winograd_block(Tag tag, const WinogradBlock& block, int64_t first, int64_t last) {
+    const Slide& slide = block.args.slide;
+    const ProductOutput& out = block.args.out;
+    const int first_step = out.head(false).count;
+    if (out.epilogue == nullptr || first_step == out.epilogue->count) {
+        return;
+    }
+    WinogradTile tile = block.first;
+    for (int64_t left = block.tiles; left > 0;) {
+        const int64_t pixels = std::min(left * winograd_outputs, slide.x.out - tile.x);
+        for (int64_t y = 0; y < std::min<int64_t>(winograd_outputs, slide.y.out - tile.y); ++y) {
+            const ProductOutput part = out.from(tile.pixel(slide) + y * slide.x.out, first);
+            apply_epilogue(tag, *out.epilogue, part.block(pixels, last - first), first_step);
+        }
+        left -= blocks_of(pixels, winograd_outputs);
+        tile.advance(slide, blocks_of(pixels, winograd_outputs));
+    }
+}
+
+template <class Tag>
+void winograd_task(const ConvArgs& args, const WinogradLayout& layout, const WinogradTask& task) {
+    const Tag tag;
+    const WinogradBlock block = task.block_of(args, layout);
+    WinogradProgress progress = WinogradProgress::read(task.scratch);
+    if (progress.transformed_block != task.block) {
+        transform_inputs(tag, block);
+        progress.transformed_block = task.block;
+    }
+    for (int64_t panel = task.first_panel; panel < task.last_panel; ++panel) {
+        multiply_panel(tag, block, panel);
+        progress.all_finite &= transform_outputs(tag, block, panel);
+    }
+    progress.write(task.scratch);
+    const int64_t last_column = std::min(task.last_panel * panel_columns, args.filter.outputs);
+    finish_winograd_block(tag, block, task.first_panel * panel_columns, last_column);
+}
+
+/// For a convolution that `suits_winograd`, with `winograd_scratch` floats of scratch memory.
+template <class Tag>
+void winograd_conv(Tag tag, const ConvArgs& args) {
+    if constexpr (Tag::isa != Isa::Scalar && Tag::isa != Isa::Sse2) {
+        const WinogradLayout layout(args.slide, args.filter);
+        args.workers.for_each(layout.shares_weights ? layout.panels : 0, [&](int64_t panel, int /*worker*/) {
+            float* to = args.scratch + panel * layout.panel_size();
+            transform_weights(tag, args, panel, 0, layout.depth, to, layout.weight_stride());
+        });
+        if (run_winograd_tasks(args, layout, winograd_task<Tag>)) {
+            return;
+        }
+    }
+    // The transforms would spread one infinite or NaN input over a whole tile, so such an image is done again.
+    conv(tag, args);
+}
