@@ -47,7 +47,7 @@ struct Tile {
             const Vec a = splat(rows[r][k]);
             ONNXLITE_UNROLL
             for (int v = 0; v < Vectors; ++v) {
-                sums[r][v] = mul_add(a, b[v], sums[r][v]);
+                add_product(sums[r][v], a, b[v]);
             }
         }
     }
@@ -203,7 +203,8 @@ ONNXLITE_NOINLINE void multiply_block(const ProductBlock& block) {
     constexpr uint32_t bytes_per_turn = 4 * panel_columns * sizeof(float) / (lanes >= 8 ? 1 : 4);
     Strip strip;
     strip.head = block.out.head(true);
-    strip.prefetch_step = std::min(bytes_per_turn / static_cast<uint32_t>(blocks_of(block.rows, tile_rows)) + 1, 64U);
+    strip.prefetch_step =
+        std::min<uint32_t>(bytes_per_turn / static_cast<uint32_t>(blocks_of(block.rows, tile_rows)) + 1, 64);
     for (int64_t first = 0; first < block.columns; first += epilogue_columns) {
         const int64_t last = std::min(first + epilogue_columns, block.columns);
         for (int64_t column = first; column < last;) {

@@ -55,6 +55,15 @@ ONNXLITE_ALWAYS_INLINE Vec to_float(IVec v) { return _mm256_cvtepi32_ps(v); }
 ONNXLITE_ALWAYS_INLINE IVec to_int(Vec v) { return _mm256_cvtps_epi32(v); }
 // clang-format on
 
+/// Spelled out because g++ 12 otherwise picks forms that move the sums around, and spills some: a fifth of the speed.
+ONNXLITE_ALWAYS_INLINE void add_product(Vec& sum, Vec a, Vec b) {
+#ifdef __clang__
+    sum = mul_add(a, b, sum);
+#else
+    __asm__("vfmadd231ps {%2, %1, %0|%0, %1, %2}" : "+x"(sum) : "x"(a), "x"(b));
+#endif
+}
+
 ONNXLITE_ALWAYS_INLINE Vec load_first(const float* from, int count) {
     return _mm256_maskload_ps(from, _mm256_cmpgt_epi32(splat_int(count), _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7)));
 }

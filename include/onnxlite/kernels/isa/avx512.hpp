@@ -63,6 +63,10 @@ ONNXLITE_ALWAYS_INLINE Vec to_float(IVec v) { return _mm512_maskz_cvtepi32_ps(al
 ONNXLITE_ALWAYS_INLINE IVec to_int(Vec v) { return _mm512_maskz_cvtps_epi32(all_lanes, v); }
 // clang-format on
 
+ONNXLITE_ALWAYS_INLINE void add_product(Vec& sum, Vec a, Vec b) {
+    sum = mul_add(a, b, sum);
+}
+
 ONNXLITE_ALWAYS_INLINE Mask first_lanes(int count) {
     return static_cast<Mask>((1U << count) - 1);
 }

@@ -79,6 +79,11 @@ ONNXLITE_ALWAYS_INLINE IVec to_int(Vec v) { return static_cast<IVec>(std::lrint(
 ONNXLITE_ALWAYS_INLINE void transpose_lanes(Vec* /*rows*/) {}
 // clang-format on
 
+/// sum += a * b, for the inner loop of a register tile.
+ONNXLITE_ALWAYS_INLINE void add_product(Vec& sum, Vec a, Vec b) {
+    sum = mul_add(a, b, sum);
+}
+
 /// Floats at any byte address, as weights lie in a model's file.
 ONNXLITE_ALWAYS_INLINE Vec load_bytes(const void* from) {
     Vec v = 0;

@@ -54,6 +54,10 @@ ONNXLITE_ALWAYS_INLINE Vec to_float(IVec v) { return _mm_cvtepi32_ps(v); }
 ONNXLITE_ALWAYS_INLINE IVec to_int(Vec v) { return _mm_cvtps_epi32(v); }
 // clang-format on
 
+ONNXLITE_ALWAYS_INLINE void add_product(Vec& sum, Vec a, Vec b) {
+    sum = mul_add(a, b, sum);
+}
+
 ONNXLITE_ALWAYS_INLINE Vec load_first(const float* from, int count) {
     return _mm_setr_ps(count > 0 ? from[0] : 0, count > 1 ? from[1] : 0, count > 2 ? from[2] : 0, 0);
 }
