@@ -18,7 +18,7 @@ public:
     constexpr bool is_present() const { return present_; }
 
     /// The last occurrence; its number is 0 if there is none.
-    ONNXLITE_NOINLINE constexpr Field last(uint32_t number, WireType type) const;
+    constexpr Field last(uint32_t number, WireType type) const;
 
     constexpr bool has(uint32_t number, WireType type) const { return last(number, type).number != 0; }
     constexpr std::string_view text(uint32_t number) const { return last(number, WireType::Length).bytes(); }
@@ -32,7 +32,7 @@ public:
     }
 
     /// A singular sub-message. `number` is below 64.
-    ONNXLITE_NOINLINE constexpr Message child(uint32_t number) const;
+    constexpr Message child(uint32_t number) const;
 
 private:
     static constexpr int max_depth = 10;

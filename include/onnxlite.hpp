@@ -1,0 +1,10 @@
+// onnxlite reads, inspects and runs ONNX models. This is the one header to include.
+#pragma once
+
+#include "onnxlite/exec/executor.hpp"
+#include "onnxlite/platform/cpu.hpp"
+
+// With the library onnxlite::compiled, declarations are enough.
+#ifndef ONNXLITE_COMPILED
+#include "onnxlite/exec/engine_factory.hpp"
+#endif

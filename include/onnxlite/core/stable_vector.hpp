@@ -1,0 +1,36 @@
+// A growable list whose items never move, so that references to them stay valid.
+#pragma once
+
+#include "onnxlite/core/vector.hpp"
+
+namespace onnxlite::detail {
+
+template <class T>
+class StableVector {
+public:
+    constexpr StableVector() = default;
+    constexpr StableVector(StableVector&& other) noexcept = default;
+    StableVector& operator=(StableVector&& other) = delete;
+
+    constexpr ~StableVector() {
+        for (T* item : items_) {
+            delete item;
+        }
+    }
+
+    constexpr int size() const { return static_cast<int>(items_.size()); }
+    constexpr T& operator[](int index) { return *items_.data()[index]; }
+    constexpr const T& operator[](int index) const { return *items_.data()[index]; }
+
+    /// Appends a default item and returns its index.
+    ONNXLITE_NOINLINE constexpr int add() {
+        items_.push_back(nullptr);
+        items_.back() = new T();
+        return size() - 1;
+    }
+
+private:
+    Vector<T*> items_;
+};
+
+}  // namespace onnxlite::detail

@@ -1,0 +1,80 @@
+// Executor: runs a model that is loaded at run time.
+#pragma once
+
+#include "onnxlite/exec/options.hpp"
+#include "onnxlite/exec/outputs.hpp"
+#include "onnxlite/model/model.hpp"
+
+namespace onnxlite {
+namespace detail {
+
+/// Everything behind an Executor, so that a file that only uses one need not compile it.
+class EngineInterface {
+public:
+    virtual ~EngineInterface() = default;
+    virtual Result<Outputs> run(std::span<const NamedTensor> inputs) = 0;
+
+    std::vector<Port> inputs;
+    std::vector<Port> outputs;
+    std::vector<StepProfile> profile;
+    Isa isa = Isa::Scalar;
+    int threads = 1;
+};
+
+/// Stands for every built-in operator.
+struct DefaultOps {};
+
+template <class Ops>
+struct EngineFactory;
+
+#ifdef ONNXLITE_COMPILED
+Result<std::unique_ptr<EngineInterface>> make_compiled_engine(const Model& model, const Options& options);
+
+template <>
+struct EngineFactory<DefaultOps> {
+    static Result<std::unique_ptr<EngineInterface>> make(const Model& model, const Options& options) {
+        return make_compiled_engine(model, options);
+    }
+};
+#endif
+
+}  // namespace detail
+
+/// `Ops` is an `OpSet` of the operators to compile; without it, all are. One thread at a time may use an executor.
+template <class Ops = detail::DefaultOps>
+class Executor {
+public:
+    /// Checks and optimises the graph, and prepares the weights. Throws `Error`.
+    explicit Executor(const Model& model, const Options& options = {})
+        : engine_(detail::EngineFactory<Ops>::make(model, options).value()) {}
+
+    static Result<Executor> create(const Model& model, const Options& options = {}) {
+        Result<Engine> engine = detail::EngineFactory<Ops>::make(model, options);
+        return engine ? Result<Executor>(Executor(std::move(engine).value())) : engine.error();
+    }
+
+    /// Shapes may change from call to call. The executor stays usable after an error.
+    Result<Outputs> run(std::span<const NamedTensor> inputs = {}) { return engine_->run(inputs); }
+    Result<Outputs> run(std::initializer_list<NamedTensor> inputs) {
+        return engine_->run({inputs.begin(), inputs.size()});
+    }
+
+    /// The inputs that a run needs. One that has an initializer is not listed, yet may be given.
+    std::span<const Port> inputs() const { return engine_->inputs; }
+    std::span<const Port> outputs() const { return engine_->outputs; }
+
+    Isa isa() const { return engine_->isa; }
+    int threads() const { return engine_->threads; }
+
+    /// The steps of the most recent run, if `Options::profile` is set.
+    std::span<const StepProfile> profile() const { return engine_->profile; }
+
+private:
+    using Engine = std::unique_ptr<detail::EngineInterface>;
+
+    explicit Executor(Engine engine) : engine_(std::move(engine)) {}
+
+    Engine engine_;
+};
+
+}  // namespace onnxlite

@@ -1,0 +1,136 @@
+// Program: the part of an executor that no run changes: the rewritten graph and its weights.
+#pragma once
+
+#include "onnxlite/graph/import.hpp"
+#include "onnxlite/model/model.hpp"
+#include "onnxlite/passes/pipeline.hpp"
+#include "onnxlite/plan/constant_needs.hpp"
+
+namespace onnxlite::detail {
+
+class Program {
+public:
+    Program(Model model, OpRegistry registry) : model_(std::move(model)), registry_(std::move(registry)) {}
+
+    bool load(const ImportOptions& import_options, const PassOptions& pass_options, Error& error) {
+        return import_model(model_, import_options, graph_, error) &&
+               run_passes(graph_, registry_, pass_options, external_reader(), error) &&
+               load_constants(pass_options.limits, error);
+    }
+
+    const Model& model() const { return model_; }
+    const OpRegistry& registry() const { return registry_; }
+    const Graph& graph() const { return graph_; }
+
+    const RunFunction* kernels_of(const Node& node) const {
+        return registry_.find(node.op->schema->name, node.op->kind)->kernels;
+    }
+
+    const void* constant_data(ValueId id) const {
+        const Value& value = graph_.values[id];
+        return value.is_precomputed ? precomputed_[id] : stored_[value.constant].data;
+    }
+
+    /// Takes an output of the prologue. A small one can settle shapes in later plans.
+    void set_precomputed(ValueId id, const Tensor& tensor) {
+        precomputed_[id] = tensor.data();
+        prologue_results_.push_back(tensor);
+        if (tensor.shape().count() <= max_carried(tensor.type())) {
+            load_values(graph_.values[id].info, static_cast<const unsigned char*>(tensor.data()), tensor.size());
+        }
+    }
+
+    /// Gives back the memory of a node's constant inputs that only the prologue reads.
+    void release_inputs(const Node& node) const {
+        for (const ValueId id : node.inputs) {
+            const int constant = id == none ? none : graph_.values[id].constant;
+            if (constant != none && !needs_[constant].after_prologue) {
+                release_pages(graph_.constants[constant].in_place());
+            }
+        }
+    }
+
+    void finish_prologue() {
+        for (size_t i = 0; i < stored_.size(); ++i) {
+            if (!needs_[i].after_prologue) {
+                stored_[i] = {};
+            }
+        }
+    }
+
+private:
+    struct Stored {
+        const void* data = nullptr;
+        Buffer copy;
+    };
+
+    bool load_constants(const Limits& limits, Error& error) {
+        needs_ = constant_needs(graph_);
+        stored_.resize(needs_.size());
+        precomputed_.resize(static_cast<size_t>(graph_.values.size()));
+        for (size_t i = 0; i < needs_.size(); ++i) {
+            if (needs_[i].value != none && !load_constant(needs_[i], stored_[i], limits, error)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    bool load_constant(const ConstantNeed& need, Stored& stored, const Limits& limits, Error& error) const {
+        const Constant& constant = graph_.constant_of(need.value);
+        const TensorInfo& info = graph_.values[need.value].info;
+        const std::string_view bytes = constant.in_place();
+        const size_t size = element_size(info.type);
+        stored.data = bytes.empty() ? constant.pointer : bytes.data();
+        if (stored.data != nullptr && (!need.alignment || reinterpret_cast<uintptr_t>(stored.data) % size == 0)) {
+            return true;
+        }
+        const int64_t count = info.count().value();
+        const int64_t total = count * static_cast<int64_t>(size);
+        stored.copy = total <= limits.max_buffer_bytes ? Buffer::allocate(static_cast<uint64_t>(total)) : Buffer();
+        if (!stored.copy) {
+            return fail(error, ErrorCode::OutOfMemory, "cannot allocate ", total, " bytes of memory for the tensor ",
+                        Quoted{graph_.values[need.value].name});
+        }
+        stored.data = stored.copy.data();
+        if (!bytes.empty()) {
+            copy_bytes(stored.copy.data(), bytes.data(), bytes.size());
+            release_pages(bytes);
+        } else if (info.type == DataType::String) {
+            auto* strings = reinterpret_cast<std::string_view*>(stored.copy.data());
+            std::uninitialized_default_construct_n(strings, count);
+            write_strings(constant, strings);
+        } else {
+            write_constant(constant, info, reinterpret_cast<unsigned char*>(stored.copy.data()));
+        }
+        return true;
+    }
+
+#if ONNXLITE_HAS_OS
+    ExternalReader external_reader() { return external_.reader(); }
+
+    void release_pages(std::string_view bytes) const {
+        constexpr size_t worth_a_system_call = 32768;
+        if (bytes.size() >= worth_a_system_call && mapping_of(model_) != nullptr) {
+            mapping_of(model_)->release_pages(bytes);
+            external_.release_pages(bytes);
+        }
+    }
+#else
+    static ExternalReader external_reader() { return {}; }
+    static void release_pages(std::string_view) {}
+#endif
+
+    Model model_;
+#if ONNXLITE_HAS_OS
+    ExternalFiles external_ = external_files_of(model_);
+#endif
+    OpRegistry registry_;
+    Graph graph_;
+    Vector<ConstantNeed> needs_;
+    Vector<Stored> stored_;            // For each constant.
+    Vector<const void*> precomputed_;  // For each value.
+    Vector<Tensor> prologue_results_;
+};
+
+}  // namespace onnxlite::detail

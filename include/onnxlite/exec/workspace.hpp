@@ -1,0 +1,69 @@
+// What the runners of one executor share: the planner, the memory pool and the memory that lasts for one run.
+#pragma once
+
+#include "onnxlite/exec/options.hpp"
+#include "onnxlite/exec/program.hpp"
+#include "onnxlite/plan/planner.hpp"
+
+namespace onnxlite::detail {
+
+class Workspace {
+public:
+    Workspace(const Program& shared, const Options& options, Isa chosen_isa, const Workers& pool_workers)
+        : program(shared),
+          isa(chosen_isa),
+          workers(pool_workers),
+          seed(options.seed),
+          planner(shared.graph(), pool_workers.count, options.limits, error) {}
+
+    /// Converts to false after a failure, which `error` describes.
+    Buffer allocate(int64_t bytes, bool is_recycled = true) {
+        if (bytes > planner.limit()) {
+            fail(error, ErrorCode::LimitExceeded, bytes, " bytes of memory are needed, and the limit is ",
+                 planner.limit());
+            return {};
+        }
+        const auto size = static_cast<uint64_t>(bytes);
+        Buffer buffer = is_recycled ? pool_.take(size) : Buffer::allocate(size);
+        if (!buffer) {
+            fail(error, ErrorCode::OutOfMemory, "cannot allocate ", bytes, " bytes of memory");
+        }
+        return buffer;
+    }
+
+    /// Valid until `end_run`.
+    std::byte* keep(size_t bytes) {
+        constexpr size_t smallest_block = 4096;
+        bytes = round_up(bytes, deep_copy_alignment);
+        if (kept_.empty() || kept_.back().capacity() - kept_used_ < bytes) {
+            Buffer block = allocate(static_cast<int64_t>(bytes < smallest_block ? smallest_block : bytes));
+            if (!block) {
+                return nullptr;
+            }
+            kept_.push_back(std::move(block));
+            kept_used_ = 0;
+        }
+        return kept_.back().data() + std::exchange(kept_used_, kept_used_ + bytes);
+    }
+
+    void end_run() {
+        for (Buffer& block : kept_) {
+            block = {};
+        }
+        kept_.clear();
+    }
+
+    const Program& program;
+    Isa isa;
+    Workers workers;
+    uint64_t seed;
+    Error error;
+    Planner planner;
+
+private:
+    BufferPool pool_;
+    Vector<Buffer> kept_;
+    size_t kept_used_ = 0;
+};
+
+}  // namespace onnxlite::detail

@@ -1,0 +1,178 @@
+// The editable graph. Values are numbered across all subgraphs, so a subgraph reads an outer value by its own id.
+#pragma once
+
+#include "onnxlite/core/stable_vector.hpp"
+#include "onnxlite/graph/attribute.hpp"
+#include "onnxlite/graph/constant.hpp"
+
+namespace onnxlite::detail {
+
+struct OpDefinition;
+
+/// The newest opset of the default domain, and the one that nodes made by passes follow.
+inline constexpr int latest_opset = 27;
+
+/// The domain of the operators that only passes create.
+inline constexpr std::string_view own_domain = "onnxlite";
+
+constexpr uint64_t op_kind(std::string_view domain, std::string_view op_type) {
+    return domain.empty() ? hash_text(op_type) : hash_text(op_type, hash_text(".", hash_text(domain)));
+}
+
+/// An operator's name, hashed by the compiler: "Relu", or with its domain, "com.microsoft.QGemm".
+struct OpName {
+    std::string_view op_type;
+    uint64_t kind;
+
+    consteval OpName(const char* text) : op_type(text), kind(hash_text(text)) {
+        op_type.remove_prefix(op_type.rfind('.') + 1);
+    }
+
+    constexpr OpName(std::string_view domain, std::string_view name) : op_type(name), kind(op_kind(domain, name)) {}
+};
+
+struct Value {
+    std::string_view name;
+    TensorInfo info;
+    NodeId producer = none;
+    int constant = none;          ///< Index into `Graph::constants`.
+    ValueId replaced_by = none;   ///< Readers are redirected when they are next visited.
+    int uses = 0;                 ///< Kept up to date while a pass runs.
+    bool is_constant = false;     ///< Stored, or computed from constants alone.
+    bool is_precomputed = false;  ///< An output of the prologue.
+};
+
+struct Node {
+    std::string_view name;
+    std::string_view op_type;
+    std::string_view domain;
+    std::string_view source_type;  ///< For messages: the operator in the file that this node stems from.
+    int source_index = 0;          ///< And that node's position in its graph.
+    int version = latest_opset;    ///< The opset imported for the domain, or 0.
+    Vector<ValueId> inputs;        ///< `none` where an optional one is left out.
+    Vector<ValueId> outputs;
+    Attributes attributes;
+    Vector<BlockId> subgraphs;  ///< Those of the attributes, in their order.
+    Vector<ValueId> captures;   ///< The outer values that the subgraphs read.
+    BlockId block = none;
+    const OpDefinition* op = nullptr;
+    uint64_t kind = 0;  ///< 0 for a node that rewrites must leave alone.
+    bool is_dead = false;
+    bool is_faulty = false;  ///< In a subgraph: inference refused it, which only matters if it is reached.
+
+    constexpr bool is(OpName op_name) const { return kind == op_name.kind; }
+    constexpr int input_count() const { return static_cast<int>(inputs.size()); }
+    constexpr int output_count() const { return static_cast<int>(outputs.size()); }
+    constexpr ValueId input(int index) const { return index < input_count() ? inputs[index] : none; }
+    constexpr ValueId output(int index = 0) const { return index < output_count() ? outputs[index] : none; }
+
+    friend ONNXLITE_COLD constexpr void describe(Error& error, const Node* node) {
+        error.append("node ");
+        if (node->name.empty()) {
+            error.append("#");
+            error.append(node->source_index);
+        } else {
+            error.append(Quoted{node->name});
+        }
+        error.append(" of type ");
+        error.append(Quoted{node->source_type});
+    }
+};
+
+/// The main graph, a subgraph or the prologue.
+struct Block {
+    Vector<NodeId> nodes;  ///< In an order that can run, once sorted. `Graph::nodes` keeps the file's order.
+    Vector<ValueId> inputs;
+    Vector<ValueId> outputs;
+    Vector<ValueId> captures;    ///< The outer values that it reads, apart from constants.
+    Vector<int> capture_places;  ///< Where each stands in the `captures` of the subgraph's node.
+};
+
+struct Graph {
+    static constexpr BlockId main = 0;
+    static constexpr BlockId prologue = 1;  ///< The nodes that depend on constants alone, and run once.
+
+    StableVector<Value> values;
+    StableVector<Node> nodes;
+    StableVector<Block> blocks;
+    StableVector<Constant> constants;
+    Vector<std::string_view> output_names;  ///< Passes may replace the main block's outputs; these stay.
+    int symbol_count = 0;
+
+    constexpr Graph() {
+        blocks.add();
+        blocks.add();
+    }
+
+    constexpr bool has_subgraphs() const { return blocks.size() > prologue + 1; }
+
+    constexpr ValueId resolve(ValueId id) const {
+        while (id != none && values[id].replaced_by != none) {
+            id = values[id].replaced_by;
+        }
+        return id;
+    }
+
+    /// Its elements are there before any run.
+    constexpr bool is_ready(ValueId id) const { return values[id].constant != none || values[id].is_precomputed; }
+
+    constexpr const Constant& constant_of(ValueId id) const { return constants[values[id].constant]; }
+
+    constexpr ValueId add_value(std::string_view name = {}) {
+        const ValueId id = values.add();
+        values[id].name = name;
+        return id;
+    }
+
+    constexpr Constant& make_constant(ValueId id, Constant::Origin origin) {
+        values[id].constant = constants.add();
+        values[id].is_constant = true;
+        constants[values[id].constant].origin = origin;
+        return constants[values[id].constant];
+    }
+
+    /// A constant from the bits of its elements.
+    constexpr ValueId add_literal(DataType type, const Shape& shape, Vector<uint64_t> words) {
+        const ValueId id = add_value();
+        TensorInfo& info = values[id].info;
+        info.type = type;
+        info.set_shape(shape);
+        if (info.carry_values()) {
+            for (size_t i = 0; i < words.size(); ++i) {
+                info.values[i] = carried_from_bits(type, words[i]);
+            }
+        }
+        make_constant(id, Constant::Origin::Literal).words = std::move(words);
+        return id;
+    }
+
+    /// A constant with the elements that `info` knows.
+    constexpr ValueId add_literal(const TensorInfo& info) {
+        Vector<uint64_t> words(info.values.size());
+        for (size_t i = 0; i < words.size(); ++i) {
+            words[i] = bits_of_carried(info.type, info.values[i]);
+        }
+        return add_literal(info.type, info.shape(), std::move(words));
+    }
+
+    /// Gives each unknown dimension a symbol, so that values computed from this one are known to share its sizes.
+    constexpr void name_unknown_dims(TensorInfo& info) {
+        for (Dim& dim : info.dims) {
+            if (dim.is_unknown()) {
+                dim = Dim::symbol(symbol_count++);
+            }
+        }
+    }
+
+    /// Calls `visit(block)` for a block and the subgraphs of its nodes, outer ones first.
+    constexpr void for_each_block(BlockId id, const auto& visit) const {
+        visit(id);
+        for (const NodeId node : blocks[id].nodes) {
+            for (const BlockId subgraph : nodes[node].subgraphs) {
+                for_each_block(subgraph, visit);
+            }
+        }
+    }
+};
+
+}  // namespace onnxlite::detail

@@ -1,0 +1,102 @@
+// What an operator's `plan` works with: concrete shapes in, parameters and requests for memory out.
+#pragma once
+
+#include "onnxlite/ops/api/node_context.hpp"
+
+namespace onnxlite {
+namespace detail {
+
+/// What `plan` asks of the planner.
+struct StepRequest {
+    int kernel = none;
+    int64_t scratch_bytes = 0;
+    uint32_t in_place = 0;  ///< A bit for each input.
+    bool is_deferred = false;
+    double multiply_adds = 0;
+    const char* label = "";
+};
+
+struct ViewRequest {
+    int input = none;
+    int64_t offset = 0;
+};
+
+template <class Wanted, class... Kernels>
+constexpr int index_in(TypeList<Kernels...>) {
+    int index = 0;
+    static_cast<void>(((std::is_same_v<Wanted, Kernels> || (++index, false)) || ...));
+    return index;
+}
+
+}  // namespace detail
+
+/// `infer` has accepted these shapes. `plan` is not called when every output is empty.
+class PlanContext : public NodeContext {
+public:
+    constexpr PlanContext(const detail::NodeCursor& cursor, int threads, detail::StepRequest& request,
+                          detail::Vector<detail::ViewRequest>& views)
+        : NodeContext(cursor), threads_(threads), request_(request), views_(views) {}
+
+    /// Concrete, unless the schema is `dynamic`.
+    constexpr const TensorInfo& output(int index = 0) const { return cursor_.infos->read(cursor_.node->output(index)); }
+
+    constexpr Shape input_shape(int index = 0) const { return input(index).shape(); }
+    constexpr Shape output_shape(int index = 0) const { return output(index).shape(); }
+
+    /// The position of an attribute's subgraph, for `RunContext::subgraph`.
+    constexpr int subgraph_index(std::string_view attribute_name) const {
+        int index = 0;
+        while (cursor_.node->subgraphs[index] != attributes().find(attribute_name)->graph) {
+            ++index;
+        }
+        return index;
+    }
+
+    constexpr int threads() const { return threads_; }
+
+    /// Reserves `count` elements of scratch memory, and returns their offset for `RunContext::scratch`.
+    template <class T = std::byte>
+    constexpr int64_t add_scratch(Dim count) const {
+        const int64_t offset = detail::round_up<int64_t>(request_.scratch_bytes, 64);
+        const Dim end = Dim(offset) + count * Dim(sizeof(T));
+        const bool fits = end.is_known() && end.value() >= offset && end.value() < too_large;
+        request_.scratch_bytes = fits ? end.value() : too_large;
+        return offset;
+    }
+
+    /// The first output may take this input's memory, if it is as large and nothing reads it later.
+    constexpr void allow_in_place(int index = 0) const { request_.in_place |= index < 32 ? uint32_t{1} << index : 0; }
+
+    /// An output is a contiguous part of an input. If all are, the step usually vanishes; `run` must still copy.
+    constexpr void set_view(int output_index, int input_index, int64_t byte_offset) const {
+        views_.resize(static_cast<size_t>(output_count()));
+        views_[output_index] = {input_index, byte_offset};
+    }
+
+    /// Picks an entry of `Op::Kernels`. Without this, the type `T` picks.
+    template <class Op, class Kernel>
+    constexpr void use_kernel() const {
+        request_.kernel = detail::index_in<Kernel>(typename Op::Kernels{});
+    }
+
+    /// For an input whose elements `plan` needs and does not know: it is called again during the run.
+    constexpr bool defer() const {
+        request_.is_deferred = true;
+        return true;
+    }
+
+    /// For profiles.
+    constexpr void describe_work(const char* label, Dim multiply_adds = 0) const {
+        request_.label = label;
+        request_.multiply_adds = multiply_adds.is_known() ? static_cast<double>(multiply_adds.value()) : 0;
+    }
+
+private:
+    static constexpr int64_t too_large = int64_t{1} << 60;
+
+    int threads_;
+    detail::StepRequest& request_;
+    detail::Vector<detail::ViewRequest>& views_;
+};
+
+}  // namespace onnxlite

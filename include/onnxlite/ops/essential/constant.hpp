@@ -1,0 +1,59 @@
+// Constant: becomes a constant of the graph, like an initializer.
+#pragma once
+
+#include "onnxlite/ops/api/operator.hpp"
+
+namespace onnxlite::ops {
+
+struct Constant {
+    static constexpr Schema schema{
+        .name = "Constant",
+        .outputs = "output:T",
+        .attributes =
+            "value:tensor sparse_value:sparse_tensor value_float:float value_floats:floats value_int:int "
+            "value_ints:ints value_string:string value_strings:strings",
+        .types = {types::tensors},
+    };
+
+    /// So that a subgraph can be inferred before it is lowered.
+    static constexpr bool infer(InferContext& context) {
+        context.output() = context.tensor_attribute("value");
+        return true;
+    }
+
+    static constexpr bool expand(Rewriter& rewriter) {
+        const ValueId value = value_of(rewriter);
+        return value != none ? rewriter.replace(rewriter.out(), value) : rewriter.invalid("it has no value attribute");
+    }
+
+private:
+    static constexpr ValueId value_of(Rewriter& rewriter) {
+        for (const Attribute& attribute : rewriter.attributes()) {
+            const std::string_view name = attribute.name;
+            if (name == "value" || name == "sparse_value") {
+                return attribute.tensor;
+            }
+            if (name == "value_float") {
+                return rewriter.literal(DataType::Float, {}, {std::bit_cast<uint32_t>(attribute.f)});
+            }
+            if (name == "value_int") {
+                return rewriter.literal(DataType::Int64, {}, {static_cast<uint64_t>(attribute.i)});
+            }
+            if (name == "value_floats") {
+                return rewriter.reals(rewriter.attributes().reals(name));
+            }
+            if (name == "value_ints") {
+                return rewriter.ints(attribute.ints);
+            }
+            if (name == "value_string") {
+                return rewriter.texts({&attribute.s, 1}, {});
+            }
+            if (name == "value_strings") {
+                return rewriter.texts(rewriter.attributes().texts(name), {attribute.strings.size()});
+            }
+        }
+        return none;
+    }
+};
+
+}  // namespace onnxlite::ops

@@ -1,0 +1,10 @@
+// Recurrent layers.
+#pragma once
+
+#include "onnxlite/ops/api/operator.hpp"
+
+namespace onnxlite::detail {
+
+using recurrent_ops = OpSet<>;
+
+}  // namespace onnxlite::detail

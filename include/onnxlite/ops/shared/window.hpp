@@ -1,0 +1,150 @@
+// The sliding window that convolutions and pools share: its attributes, its output sizes and its positions.
+#pragma once
+
+#include "onnxlite/ops/api/operator.hpp"
+#include "onnxlite/ops/shared/odometer.hpp"
+
+namespace onnxlite::detail {
+
+/// One entry for each spatial axis, with `auto_pad` resolved.
+struct Window {
+    Shape input;
+    Shape output;
+    Shape kernel;
+    Shape strides;
+    Shape dilations;
+    Shape pads_begin;
+    Shape pads_end;
+
+    /// The input element that a tap of the window at an output position reads, or -1 in the padding.
+    constexpr int64_t source(const Shape& position, const Shape& tap) const {
+        int64_t offset = 0;
+        for (int axis = 0; axis < input.rank(); ++axis) {
+            const int64_t at = position[axis] * strides[axis] + tap[axis] * dilations[axis] - pads_begin[axis];
+            if (at < 0 || at >= input[axis]) {
+                return -1;
+            }
+            offset = offset * input[axis] + at;
+        }
+        return offset;
+    }
+};
+
+class WindowReader {
+public:
+    /// `input` and `kernel` hold the spatial axes alone.
+    constexpr WindowReader(const NodeContext& context, const Dims& input, const Dims& kernel)
+        : context_(context),
+          input_(input),
+          kernel_(kernel),
+          auto_pad_(context.attributes().text("auto_pad")),
+          strides_(context.attributes().ints("strides")),
+          dilations_(context.attributes().ints("dilations")),
+          pads_(context.attributes().ints("pads")) {}
+
+    /// Checks the attributes, and appends the spatial sizes of the output.
+    constexpr bool infer(Dims& output) const {
+        if (!check()) {
+            return false;
+        }
+        for (int axis = 0; axis < input_.size(); ++axis) {
+            const Dim size = output_size(axis);
+            if (size.is_known() && size.value() <= 0 && input_[axis] != 0) {
+                return context_.fail("the window ", kernel_, " does not fit the padded input ", input_);
+            }
+            output.push_back(size.is_known() && size.value() < 0 ? Dim(0) : size);
+        }
+        return true;
+    }
+
+    /// For concrete sizes that `infer` has accepted.
+    constexpr Window window() const {
+        Window result;
+        for (int axis = 0; axis < input_.size(); ++axis) {
+            result.input.push_back(input_[axis].value());
+            result.output.push_back(output_size(axis).value());
+            result.kernel.push_back(kernel_[axis].value());
+            result.strides.push_back(stride(axis));
+            result.dilations.push_back(dilation(axis));
+            const int64_t needed = (result.output[axis] - 1) * stride(axis) + extent(axis).value() - result.input[axis];
+            const int64_t total = needed > 0 ? needed : 0;
+            const int64_t begin = auto_pad_ == "SAME_UPPER" ? total / 2 : total - total / 2;
+            result.pads_begin.push_back(is_same() ? begin : pad(axis));
+            result.pads_end.push_back(is_same() ? total - begin : pad(axis + input_.size()));
+        }
+        return result;
+    }
+
+private:
+    static constexpr int64_t largest = int64_t{1} << 30;  // So that products of two attributes fit.
+
+    constexpr bool is_same() const { return auto_pad_ == "SAME_UPPER" || auto_pad_ == "SAME_LOWER"; }
+    constexpr int64_t stride(int axis) const { return strides_.empty() ? 1 : strides_.data()[axis]; }
+    constexpr int64_t dilation(int axis) const { return dilations_.empty() ? 1 : dilations_.data()[axis]; }
+    constexpr int64_t pad(int index) const { return pads_.empty() || auto_pad_ == "VALID" ? 0 : pads_.data()[index]; }
+    constexpr Dim extent(int axis) const { return (kernel_[axis] - 1) * dilation(axis) + 1; }
+
+    constexpr bool check_list(const char* name, std::span<const int64_t> items, int count, int64_t least) const {
+        if (!items.empty() && items.size() != static_cast<size_t>(count)) {
+            return context_.invalid(name, " has ", items.size(), " values; expected ", count);
+        }
+        for (const int64_t item : items) {
+            if (item < least || item > largest) {
+                return context_.invalid(name, " has the value ", item);
+            }
+        }
+        return true;
+    }
+
+    constexpr bool check() const {
+        const int rank = input_.size();
+        if (kernel_.size() != rank || kernel_.overflowed()) {
+            return context_.fail("the window ", kernel_, " does not match the spatial axes ", input_);
+        }
+        for (const Dim size : kernel_) {
+            if (size.is_known() && (size.value() < 1 || size.value() > largest)) {
+                return context_.fail("the window has the shape ", kernel_);
+            }
+        }
+        if (!is_same() && !auto_pad_.empty() && auto_pad_ != "NOTSET" && auto_pad_ != "VALID") {
+            return context_.invalid("auto_pad cannot be ", Quoted{auto_pad_});
+        }
+        return check_list("strides", strides_, rank, 1) && check_list("dilations", dilations_, rank, 1) &&
+               check_list("pads", pads_, 2 * rank, 0);
+    }
+
+    constexpr Dim output_size(int axis) const {
+        const int64_t step = stride(axis);
+        if (is_same()) {
+            return (input_[axis] + (step - 1)) / step;
+        }
+        // Grouped so that padding which makes up for the window leaves a symbolic size as it is.
+        const Dim lost = extent(axis) - 1 - pad(axis) - pad(axis + input_.size());
+        if (!context_.attributes().flag("ceil_mode") || auto_pad_ == "VALID") {
+            return (input_[axis] + (Dim(step - 1) - lost)) / step;
+        }
+        // The last window may hang over the end, but has to start inside the input or the leading padding.
+        const Dim size = (input_[axis] + (Dim(2 * step - 2) - lost)) / step;
+        const bool starts_outside = size.is_known() && (size.value() - 1) * step >= input_[axis].value() + pad(axis);
+        return starts_outside ? size - 1 : size;
+    }
+
+    const NodeContext& context_;
+    Dims input_;
+    Dims kernel_;
+    std::string_view auto_pad_;
+    std::span<const int64_t> strides_;
+    std::span<const int64_t> dilations_;
+    std::span<const int64_t> pads_;
+};
+
+/// The axes after batch and channels, or after the two channel axes of weights.
+constexpr Dims spatial_dims(const TensorInfo& info) {
+    Dims dims;
+    for (int axis = 2; axis < info.rank(); ++axis) {
+        dims.push_back(info.dims[axis]);
+    }
+    return dims;
+}
+
+}  // namespace onnxlite::detail

@@ -1,0 +1,112 @@
+// Runs the lowering, and lists of rewrite rules, over a whole graph.
+#pragma once
+
+#include "onnxlite/graph/prune.hpp"
+#include "onnxlite/passes/widen.hpp"
+
+namespace onnxlite::detail {
+
+/// Returns true if it replaced the node.
+using Rule = bool (*)(Rewriter& rewriter);
+
+class Sweeper {
+public:
+    constexpr Sweeper(Graph& graph, const OpRegistry& registry, const PassOptions& options, Error& error)
+        : graph_(graph), lowering_(graph, registry, options, error, expand_or_widen) {}
+
+    constexpr Graph& graph() { return graph_; }
+    constexpr Lowering& lowering() { return lowering_; }
+
+    /// Infers, folds, expands and widens every node of a pruned graph.
+    constexpr bool lower() {
+        lowering_.lower_block(Graph::main);
+        lowering_.collect_garbage();
+        return finish();
+    }
+
+    /// Offers each node, in order, to the rules until one takes it. The nodes that a rule adds are offered next,
+    /// so a rule must not produce what it matches. Nodes that read only constants are not offered.
+    constexpr bool apply(std::initializer_list<Rule> rules) {
+        has_changed_ = false;
+        apply(Graph::main, rules);
+        return has_changed_ ? finish() : !lowering_.has_failed();
+    }
+
+private:
+    static constexpr bool expand_or_widen(Lowering& lowering, const Node& node) {
+        Rewriter rewriter(lowering, node);
+        if (node.op->expand != nullptr && node.op->expand(rewriter)) {
+            return true;
+        }
+        return !lowering.has_failed() && widen(rewriter, bound_type(node, *lowering.cursor(node).infos, 0));
+    }
+
+    constexpr bool finish() {
+        if (!lowering_.has_failed()) {
+            prune(graph_);
+        }
+        return !lowering_.has_failed();
+    }
+
+    constexpr bool offer(Node& node, std::initializer_list<Rule> rules) {
+        for (ValueId& input : node.inputs) {
+            input = graph_.resolve(input);
+        }
+        if (node.kind == 0 || (node.output() != none && graph_.values[node.output()].is_constant)) {
+            return false;
+        }
+        Rewriter rewriter(lowering_, node);
+        for (const Rule rule : rules) {
+            if (rule(rewriter)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    constexpr void apply(BlockId id, std::initializer_list<Rule> rules) {
+        Vector<NodeId> pending;
+        push_reversed(pending, graph_.blocks[id].nodes);
+        Vector<NodeId> order;
+        order.reserve(pending.size());
+        while (!pending.empty() && !lowering_.has_failed()) {
+            const NodeId next = pending.back();
+            pending.pop_back();
+            Node& node = graph_.nodes[next];
+            if (node.is_dead) {
+                continue;
+            }
+            const bool is_replaced = offer(node, rules);
+            const Vector<NodeId> added = lowering_.take_kept();
+            lowering_.collect_garbage();
+            if (is_replaced) {
+                has_changed_ = true;
+                push_reversed(pending, added);
+            }
+            if (!node.is_dead) {
+                order.push_back(next);
+                apply_inside(node, rules);
+            }
+        }
+        graph_.blocks[id].nodes = std::move(order);
+    }
+
+    constexpr void apply_inside(const Node& node, std::initializer_list<Rule> rules) {
+        for (const BlockId subgraph : node.subgraphs) {
+            apply(subgraph, rules);
+        }
+    }
+
+    static constexpr void push_reversed(Vector<NodeId>& stack, const Vector<NodeId>& nodes) {
+        stack.reserve(nodes.size());
+        for (size_t i = nodes.size(); i-- > 0;) {
+            stack.push_back(nodes[i]);
+        }
+    }
+
+    Graph& graph_;
+    Lowering lowering_;
+    bool has_changed_ = false;
+};
+
+}  // namespace onnxlite::detail

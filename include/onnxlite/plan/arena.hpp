@@ -1,0 +1,115 @@
+// Gives each buffer an offset in one arena, so that buffers whose lives do not overlap share memory.
+#pragma once
+
+#include "onnxlite/core/buffer.hpp"
+#include "onnxlite/graph/attribute.hpp"
+
+namespace onnxlite::detail {
+
+struct Region {
+    int64_t bytes = 0;
+    int first_step = 0;
+    int last_step = 0;
+    int merged_into = none;  ///< An earlier region, which this one overwrites in place.
+    int output = none;       ///< The output of the block that it is, if the caller provides the memory.
+    int next_dying = none;
+    int64_t offset = 0;
+};
+
+/// One sweep through time, best fit. The list of gaps is bounded, which keeps it linear.
+class ArenaPacker {
+public:
+    /// `regions` are in the order of their first step. Returns the arena's size, or stops once it passes `limit`.
+    constexpr int64_t pack(Vector<Region>& regions, int steps, int64_t limit) {
+        gaps_.clear();
+        top_ = 0;
+        dying_.clear();
+        dying_.resize(static_cast<size_t>(steps), none);
+        int step = 0;
+        for (size_t i = 0; i < regions.size() && top_ <= limit; ++i) {
+            Region& region = regions[i];
+            for (; step < region.first_step; ++step) {
+                for (int dead = dying_[step]; dead != none; dead = regions[dead].next_dying) {
+                    give_back({regions[dead].offset, padded(regions[dead])});
+                }
+            }
+            if (region.merged_into != none || region.output != none || region.bytes == 0) {
+                continue;
+            }
+            region.offset = take(padded(region));
+            if (region.last_step < steps) {
+                region.next_dying = std::exchange(dying_[region.last_step], static_cast<int>(i));
+            }
+        }
+        return top_;
+    }
+
+private:
+    struct Gap {
+        int64_t offset;
+        int64_t bytes;
+    };
+
+    static constexpr size_t max_gaps = 128;
+
+    static constexpr int64_t padded(const Region& region) { return round_up<int64_t>(region.bytes, buffer_alignment); }
+
+    /// The smallest gap of at least that size, or the number of gaps.
+    constexpr size_t smallest(int64_t bytes) const {
+        size_t best = gaps_.size();
+        for (size_t i = 0; i < gaps_.size(); ++i) {
+            if (gaps_[i].bytes >= bytes && (best == gaps_.size() || gaps_[i].bytes < gaps_[best].bytes)) {
+                best = i;
+            }
+        }
+        return best;
+    }
+
+    constexpr int64_t take(int64_t bytes) {
+        const size_t best = smallest(bytes);
+        if (best == gaps_.size()) {
+            return grow(bytes);
+        }
+        const Gap gap = gaps_[best];
+        gaps_[best] = {gap.offset + bytes, gap.bytes - bytes};
+        if (gap.bytes == bytes) {
+            gaps_.erase(best);
+        }
+        return gap.offset;
+    }
+
+    constexpr int64_t grow(int64_t bytes) {
+        int64_t offset = top_;
+        if (!gaps_.empty() && gaps_.back().offset + gaps_.back().bytes == top_) {
+            offset = gaps_.back().offset;
+            gaps_.pop_back();
+        }
+        top_ = offset + bytes;
+        return offset;
+    }
+
+    constexpr void give_back(Gap gap) {
+        size_t at = 0;
+        while (at < gaps_.size() && gaps_[at].offset < gap.offset) {
+            ++at;
+        }
+        if (at < gaps_.size() && gap.offset + gap.bytes == gaps_[at].offset) {
+            gap.bytes += gaps_[at].bytes;
+            gaps_.erase(at);
+        }
+        if (at > 0 && gaps_[at - 1].offset + gaps_[at - 1].bytes == gap.offset) {
+            gaps_[at - 1].bytes += gap.bytes;
+            return;
+        }
+        gaps_.insert(at, gap);
+        if (gaps_.size() > max_gaps) {
+            gaps_.erase(smallest(0));
+        }
+    }
+
+    Vector<Gap> gaps_;  // In order of their offsets.
+    Vector<int> dying_;
+    int64_t top_ = 0;
+};
+
+}  // namespace onnxlite::detail

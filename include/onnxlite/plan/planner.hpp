@@ -1,0 +1,221 @@
+// Makes the plan of a block. One planner serves every plan of an executor and keeps its memory between them.
+#pragma once
+
+#include "onnxlite/plan/lifetimes.hpp"
+#include "onnxlite/plan/node_planner.hpp"
+
+namespace onnxlite::detail {
+
+class Planner : public NodePlanner {
+public:
+    constexpr Planner(const Graph& graph, int threads, const Limits& limits, Error& error)
+        : NodePlanner(graph, threads, limits, error),
+          graph_(graph),
+          places_(static_cast<size_t>(graph.values.size())) {}
+
+    /// First call `infos().forget()`, and `set_actual` for each input whose shape the graph does not fix.
+    constexpr bool plan_block(BlockId id, Plan& plan) {
+        const Block& block = graph_.blocks[id];
+        start(block, plan);
+        is_subgraph_ = id != Graph::main && id != Graph::prologue;
+        for (const NodeId node : block.nodes) {
+            if (!plan_node(node)) {
+                return false;
+            }
+        }
+        for (const ValueId output : block.outputs) {
+            plan.outputs.push_back(slot_of(output));
+        }
+        lifetimes_.finish(plan, graph_, !is_subgraph_, limit());
+        return plan.arena_bytes <= limit() ||
+               fail(error(), ErrorCode::LimitExceeded, "a run needs more memory than the limit of ", limit(), " bytes");
+    }
+
+private:
+    struct Place {
+        uint64_t round = 0;
+        int slot = 0;
+    };
+
+    constexpr void start(const Block& block, Plan& plan) {
+        ++round_;
+        plan_ = &plan;
+        plan.clear();
+        lifetimes_.clear();
+        add_slot({}, {});
+        plan.bound_inputs = 0;
+        own_inputs_ = static_cast<int>(block.inputs.size());
+        for (const Vector<ValueId>* ids : {&block.inputs, &block.captures}) {
+            for (const ValueId input : *ids) {
+                define(input, {Home::Bound, plan.bound_inputs++, 0});
+            }
+        }
+    }
+
+    constexpr int next_step() const { return static_cast<int>(plan_->steps.size()); }
+
+    constexpr int add_slot(const Slot& slot, const Layout& layout) {
+        plan_->slots.push_back(slot);
+        plan_->layouts.push_back(layout);
+        return static_cast<int>(plan_->slots.size()) - 1;
+    }
+
+    constexpr int define(ValueId id, const Slot& slot) {
+        places_[id] = {round_, add_slot(slot, layout_of(infos().read(id)))};
+        return places_[id].slot;
+    }
+
+    /// Constants and folded values get their slots when they are first read.
+    constexpr int slot_of(ValueId id) {
+        if (id == none) {
+            return 0;
+        }
+        if (places_[id].round == round_) {
+            return places_[id].slot;
+        }
+        return define(id, graph_.is_ready(id) ? Slot{Home::Constant, id, 0} : add_literal(infos().read(id)));
+    }
+
+    constexpr Slot add_literal(const TensorInfo& info) {
+        Vector<unsigned char>& literals = plan_->literals;
+        const size_t size = element_size(info.type);
+        const size_t offset = round_up(literals.size(), 8);
+        literals.resize(offset + size * info.values.size());
+        for (size_t i = 0; i < info.values.size(); ++i) {
+            store_little_endian(&literals[offset + i * size], bits_of_carried(info.type, info.values[i]), size);
+        }
+        return {Home::Literal, none, static_cast<int64_t>(offset)};
+    }
+
+    constexpr bool have_changed(const Vector<ValueId>& ids) {
+        for (const ValueId id : ids) {
+            if (id != none && infos().has_changed(id)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    constexpr bool is_folded(const Node& node) {
+        for (const ValueId id : node.outputs) {
+            if (id != none && (!infos().read(id).is_known() || graph_.is_ready(id))) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    constexpr bool plan_node(NodeId id) {
+        const Node& node = graph_.nodes[id];
+        // What was inferred at load still holds where nothing has been learnt since.
+        const bool is_settled =
+            !have_changed(node.inputs) && !have_changed(node.captures) && !node.is_faulty && are_concrete(node.outputs);
+        if (!is_settled && !infer(node)) {
+            return false;
+        }
+        if (is_folded(node)) {
+            return true;
+        }
+        if (outputs_are_empty(node)) {
+            return define_outputs(node, false);
+        }
+        Step step{.node = id};
+        step.request.is_deferred = !are_concrete(node.inputs) || !are_concrete(node.outputs);
+        if (plan_->params.size() == next_step()) {
+            plan_->params.add();
+        }
+        if (!step.request.is_deferred && !plan(node, step.request, plan_->params[next_step()])) {
+            return false;
+        }
+        return (!step.request.is_deferred && define_views(node)) || add_step(node, step);
+    }
+
+    constexpr bool can_view(const Node& node, int input) {
+        const Slot& slot = plan_->slots[slot_of(node.inputs[input])];
+        const bool is_loop_state = is_subgraph_ && slot.home == Home::Bound && slot.base < own_inputs_;
+        const bool may_be_unaligned = slot.home == Home::Constant && node.op->schema->unaligned != 0;
+        return slot.home != Home::Dynamic && !is_loop_state && !may_be_unaligned;
+    }
+
+    constexpr ViewRequest view_of(const Node& node, int output) const {
+        if (node.op->schema->reshapes) {
+            return {0, 0};
+        }
+        return views().empty() ? ViewRequest() : views()[output];
+    }
+
+    /// If every output is a part of an input, no step is needed.
+    constexpr bool define_views(const Node& node) {
+        for (int i = 0; i < node.output_count(); ++i) {
+            const int input = view_of(node, i).input;
+            if (node.outputs[i] != none && (input == none || !can_view(node, input))) {
+                return false;
+            }
+        }
+        for (int i = 0; i < node.output_count(); ++i) {
+            if (node.outputs[i] != none) {
+                const ViewRequest view = view_of(node, i);
+                const int source = slot_of(node.inputs[view.input]);
+                Slot slot = plan_->slots[source];
+                slot.offset += view.offset;
+                define(node.outputs[i], slot);
+            }
+        }
+        return true;
+    }
+
+    constexpr bool define_outputs(const Node& node, bool is_deferred) {
+        for (const ValueId id : node.outputs) {
+            if (id == none) {
+                continue;
+            }
+            const int slot = define(id, {Home::Dynamic, next_step(), 0});
+            if (is_deferred) {
+                plan_->slots[slot].is_fixed = plan_->layouts[slot].count >= 0;
+                continue;
+            }
+            const int64_t bytes = bytes_of(plan_->layouts[slot]);
+            if (!check_size(node, bytes)) {
+                return false;
+            }
+            plan_->slots[slot] = lifetimes_.add_region(bytes, next_step());
+        }
+        return true;
+    }
+
+    constexpr void add_operands(const Vector<ValueId>& ids) {
+        for (const ValueId id : ids) {
+            const int slot = slot_of(id);
+            plan_->operands.push_back(slot);
+            lifetimes_.touch(plan_->slots[slot], next_step());
+        }
+    }
+
+    constexpr bool add_step(const Node& node, Step& step) {
+        if (!define_outputs(node, step.request.is_deferred)) {
+            return false;
+        }
+        step.first_operand = static_cast<int>(plan_->operands.size());
+        add_operands(node.inputs);
+        add_operands(node.outputs);
+        add_operands(node.captures);
+        if (step.request.is_deferred) {
+            step.request.in_place = 0;
+            step.scratch = add_slot({Home::Dynamic, next_step(), 0}, {});
+        } else if (step.request.scratch_bytes > 0) {
+            step.scratch = add_slot(lifetimes_.add_region(step.request.scratch_bytes, next_step()), {});
+        }
+        plan_->steps.push_back(step);
+        return true;
+    }
+
+    const Graph& graph_;
+    Vector<Place> places_;
+    uint64_t round_ = 0;
+    Lifetimes lifetimes_;
+    Plan* plan_ = nullptr;
+    int own_inputs_ = 0;
+    bool is_subgraph_ = false;
+};
+
+}  // namespace onnxlite::detail
