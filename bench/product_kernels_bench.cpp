@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "onnxlite/kernels/depthwise.hpp"
-#include "onnxlite/kernels/winograd.hpp"
+#include "onnxlite/kernels/fast_conv.hpp"
 #include "onnxlite/platform/cpu.hpp"
 
 #define ONNXLITE_KERNEL_FILE "../bench/multiply_add_loop.inl"
@@ -100,22 +100,20 @@ void convolution(benchmark::State& state) {
     const SlideAxis axis{size, blocks_of(size, state.range(4)), window, state.range(4), 1, window / 2};
     const Slide slide{1, axis, axis};
     const FilterShape filter{1, outputs, is_depthwise ? 1 : channels, window, window};
-    const bool is_winograd = suits_winograd(slide, filter);
+    const ConvMethod method = is_depthwise ? ConvMethod::Direct : quickest_method(slide, filter);
     Floats in(slide.in_pixels() * channels);
     Floats weights(filter.packed_floats());
     Floats bias(outputs);
     Floats result(slide.out_pixels() * outputs);
-    Floats scratch(is_winograd ? winograd_scratch(slide, filter, 1) : conv_scratch(filter, 1));
+    Floats scratch(conv_scratch(method, slide, filter, 1));
     const Epilogue relu{{relu_step}, 1};
     const ProductOutput out{result.data(), outputs, bias.data(), &relu};
     const ConvArgs args{slide, filter, in.data(), channels, weights.data(), out, scratch.data()};
     measure(state, slide.out_pixels() * outputs * filter.depth(), [&](auto tag) {
         if (is_depthwise) {
             depthwise(tag, {{slide, channels, args.in, channels}, args.weights, out});
-        } else if (is_winograd) {
-            winograd_conv(tag, args);
         } else {
-            conv(tag, args);
+            conv(tag, method, args);
         }
     });
 }
@@ -133,8 +131,8 @@ void convolution_shapes(benchmark::internal::Benchmark* cases) {
     const std::vector<std::vector<int64_t>> shapes = {
         {224, 3, 64, 7, 2}, {224, 3, 32, 3, 2}, {160, 16, 32, 3, 2},  {28, 256, 256, 3, 2}, {160, 16, 16, 3, 1},
         {80, 32, 32, 3, 1}, {56, 64, 64, 3, 1}, {28, 128, 128, 3, 1}, {14, 256, 256, 3, 1}, {7, 512, 512, 3, 1},
-        {100, 8, 8, 5, 1},  {100, 8, 1, 5, 1},  {112, 32, 0, 3, 1},   {112, 96, 0, 3, 2},   {14, 384, 0, 3, 1},
-        {28, 240, 0, 5, 1}, {7, 1152, 0, 5, 1}, {28, 192, 0, 7, 1}};
+        {100, 8, 8, 5, 1},  {28, 64, 64, 5, 1}, {100, 8, 1, 5, 1},    {112, 32, 0, 3, 1},   {112, 96, 0, 3, 2},
+        {14, 384, 0, 3, 1}, {28, 240, 0, 5, 1}, {7, 1152, 0, 5, 1},   {28, 192, 0, 7, 1}};
     for (const std::vector<int64_t>& shape : shapes) {
         cases->Args(shape);
     }

@@ -1,5 +1,5 @@
 // Winograd convolution against a plain one.
-#include "onnxlite/kernels/winograd.hpp"
+#include "onnxlite/kernels/fast_conv.hpp"
 
 #include <cmath>
 #include <vector>
@@ -11,16 +11,17 @@
 namespace onnxlite::testing {
 namespace {
 
+using detail::ConvMethod;
 using detail::Slide;
 
-void check_winograd(const ConvProblem& p, const detail::Workers& two_threads) {
+void check_winograd(ConvMethod method, const ConvProblem& p, const detail::Workers& two_threads) {
     std::vector<float> packed = nan_floats(p.filter.packed_floats());
     ProductCheck check = p.check();
-    check.tolerance = 2e-5 * std::sqrt(p.filter.inputs);  // The sums grow like this, and the rounding with them.
+    check.tolerance = 7e-6 * std::sqrt(p.filter.depth());  // The sums grow like this, and the rounding with them.
     check.on_every_isa(two_threads, [&](auto tag, const detail::ProductOutput& out, const detail::Workers& workers) {
-        std::vector<float> scratch = nan_floats(detail::winograd_scratch(p.slide, p.filter, workers.count));
+        std::vector<float> scratch = nan_floats(detail::conv_scratch(method, p.slide, p.filter, workers.count));
         pack_filter(tag, p.filter, p.weights.data(), packed.data());
-        winograd_conv(tag, {p.slide, p.filter, p.in.data(), p.in_stride, packed.data(), out, scratch.data(), workers});
+        conv(tag, method, {p.slide, p.filter, p.in.data(), p.in_stride, packed.data(), out, scratch.data(), workers});
     });
 }
 
@@ -46,7 +47,23 @@ TEST_CASE("Winograd convolutions match a plain one") {
     uint32_t seed = 0;
     for (const Case& c : cases) {
         CAPTURE(seed);
-        check_winograd(ConvProblem(c.slide, 1, c.outputs, c.inputs, seed++), pool.workers());
+        check_winograd(ConvMethod::Winograd, ConvProblem(c.slide, 1, c.outputs, c.inputs, seed++), pool.workers());
+    }
+}
+
+TEST_CASE("Winograd convolutions along one axis match a plain one") {
+    detail::ThreadPool pool(2);
+    for (uint32_t seed = 0; seed < 80; ++seed) {
+        std::minstd_rand engine(seed * 7919 + 1);
+        const detail::SlideAxis line =
+            slide_axis(pick(engine, {7, 8, 13, 50}), 3 + seed % 5, 1, pick(engine, {0, 1, 9}), pick(engine, {0, 2}));
+        const int64_t batch = pick(engine, {1, 2});
+        const bool is_1d = seed % 4 == 3;
+        const Slide slide = is_1d ? Slide{batch, slide_axis(3, 1), line} : Slide{batch, line, random_axis(engine, 14)};
+        const int64_t outputs = is_1d ? 19 : pick(engine, {1, 3, 8, 35});
+        CAPTURE(seed);
+        check_winograd(ConvMethod::LineWinograd, ConvProblem(slide, 1, outputs, pick(engine, {1, 8, 37}), seed),
+                       pool.workers());
     }
 }
 
@@ -56,12 +73,14 @@ TEST_CASE("An infinite or NaN input reaches only the outputs whose windows hold 
         ConvProblem problem(padded_slide(1, 7, 6), 1, 16, 8, 1);
         problem.in[pixel * 8] = pixel % 2 == 0 ? detail::float_infinity : std::nanf("");
         CAPTURE(pixel);
-        check_winograd(problem, pool.workers());
+        check_winograd(ConvMethod::Winograd, problem, pool.workers());
+        check_winograd(ConvMethod::LineWinograd, problem, pool.workers());
     }
 }
 
 constexpr detail::SlideAxis same_56{.in = 56, .out = 56, .kernel = 3, .pad = 1};
 constexpr detail::SlideAxis halving_56{.in = 56, .out = 28, .kernel = 3, .stride = 2, .pad = 1};
+static_assert(detail::suits_line_winograd({1, {}, {.in = 500, .out = 496, .kernel = 5}}, {1, 256, 256, 1, 5}));
 static_assert(detail::suits_winograd({1, same_56, same_56}, {1, 64, 64, 3, 3}));
 static_assert(!detail::suits_winograd({1, same_56, same_56}, {1, 64, 3, 3, 3}));
 static_assert(!detail::suits_winograd({1, same_56, halving_56}, {1, 64, 64, 3, 3}));

@@ -80,10 +80,11 @@ public:
         for (int64_t done = 0; done < part.rows; ++line, x = 0) {
             const int64_t run = std::min(slide.x.out - x, part.rows - done);
             const int64_t image = line / slide.y.out;
+            const int64_t out_y = line % slide.y.out;
             int64_t tap_y = first_segment * taps_ / slide.x.kernel;
             int64_t tap_x = first_segment * taps_ % slide.x.kernel;
             for (int64_t segment = 0; segment < count; ++segment) {
-                const int64_t y = slide.y.source(line % slide.y.out, tap_y);
+                const int64_t y = slide.y.source(out_y, tap_y);
                 const float** pointers = segments[segment].row + done;
                 if (slide.y.contains(y)) {
                     const float* pixels = in_ + (image * slide.y.in + y) * slide.x.in * args_.in_stride;
@@ -103,26 +104,52 @@ public:
     }
 
 private:
+    /// Points at the input where it holds a segment as it is, and at a copy elsewhere.
     void fill_run(const float* pixels, int64_t x, int64_t run, const float** pointers) {
         const SlideAxis axis = args_.slide.x;
-        const int64_t stride = args_.in_stride;
-        const bool is_contiguous = taps_ == 1 || (axis.dilation == 1 && stride == args_.filter.inputs);
-        const auto in_place = static_cast<uint64_t>(is_contiguous ? std::max<int64_t>(axis.in - taps_ + 1, 0) : 0);
-        for (int64_t i = 0; i < run; ++i, x += axis.stride) {
-            pointers[i] = static_cast<uint64_t>(x) < in_place ? pixels + x * stride : gather(pixels, x);
+        const bool is_contiguous = taps_ == 1 || (axis.dilation == 1 && args_.in_stride == args_.filter.inputs);
+        int64_t first = is_contiguous ? 0 : run;
+        int64_t last = run;
+        while (first < last && x + first * axis.stride < 0) {
+            ++first;
+        }
+        while (first < last && x + (last - 1) * axis.stride + taps_ > axis.in) {
+            --last;
+        }
+        if (first < last) {
+            point_at(pixels + (x + first * axis.stride) * args_.in_stride, axis.stride * args_.in_stride, last - first,
+                     pointers + first);
+        }
+        if (first > 0) {
+            gather_run(pixels, x, first, pointers);
+        }
+        if (last < run) {
+            gather_run(pixels, x + last * axis.stride, run - last, pointers + last);
         }
     }
 
-    const float* gather(const float* pixels, int64_t x) {
+    void gather_run(const float* pixels, int64_t x, int64_t run, const float** pointers) {
+        const SlideAxis& axis = args_.slide.x;
         if (taps_ == 1) {
-            return zeros_;
+            std::fill_n(pointers, run, zeros_);
+        } else if (axis.dilation == 1 && axis.stride <= taps_) {  // Overlapping windows share one copy.
+            const float* line = gather(pixels, x, (run - 1) * axis.stride + taps_);
+            point_at(line, axis.stride * args_.filter.inputs, run, pointers);
+        } else {
+            for (int64_t i = 0; i < run; ++i) {
+                pointers[i] = gather(pixels, x + i * axis.stride, taps_);
+            }
         }
+    }
+
+    const float* gather(const float* pixels, int64_t x, int64_t count) {
+        const SlideAxis axis = args_.slide.x;
         const int64_t channels = args_.filter.inputs;
-        const float* start = gathered_;
-        for (int64_t tap = 0; tap < taps_; ++tap, x += args_.slide.x.dilation) {
-            copy_few(args_.slide.x.contains(x) ? pixels + x * args_.in_stride : zeros_, channels, gathered_);
-            gathered_ += channels;
+        float* start = gathered_;
+        for (int64_t i = 0; i < count; ++i, x += axis.dilation) {
+            copy_few(axis.contains(x) ? pixels + x * args_.in_stride : zeros_, channels, start + i * channels);
         }
+        gathered_ += count * channels;
         return start;
     }
 

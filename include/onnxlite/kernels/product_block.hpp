@@ -13,20 +13,33 @@ namespace onnxlite::detail {
 /// Six rows by two vectors fill sixteen registers, and six by four fill thirty-two.
 inline constexpr int tile_rows = 6;
 
+/// A tile of one vector needs more rows to hide the latency of a multiply-add.
+inline constexpr int tallest_tile = 8;
+
 /// Enough rows that fetching each weight from memory once per block is hidden, and few enough that they stay in the
 /// second-level cache. A microcontroller has no cache to fill, and little stack.
 inline constexpr int64_t block_rows = ONNXLITE_HAS_OS ? 12 * tile_rows : tile_rows;
 
+/// Fills `count` pointers, `step` floats apart. Two a turn, which shows where a row has little depth.
+inline void point_at(const float* first, int64_t step, int64_t count, const float** pointers) {
+    int64_t i = 0;
+    for (; i + 2 <= count; i += 2) {
+        pointers[i] = first + i * step;
+        pointers[i + 1] = first + (i + 1) * step;
+    }
+    if (i < count) {
+        pointers[i] = first + i * step;
+    }
+}
+
 /// The row pointers of one segment. A tile that overhangs the block reads the spare ones.
 struct RowPointers {
-    const float* row[block_rows + tile_rows];
+    const float* row[block_rows + tallest_tile];
 
-    void repeat_last(int64_t rows) { std::fill_n(row + rows, tile_rows, row[rows - 1]); }
+    void repeat_last(int64_t rows) { std::fill_n(row + rows, tallest_tile, row[rows - 1]); }
 
     void set_strided(const float* first, int64_t stride, int64_t rows) {
-        for (int64_t i = 0; i < rows; ++i) {
-            row[i] = first + i * stride;
-        }
+        point_at(first, stride, rows, row);
         repeat_last(rows);
     }
 };

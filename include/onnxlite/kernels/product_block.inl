@@ -20,9 +20,6 @@ struct Strip {
 
 template <int Rows, int Vectors>
 struct Tile {
-    /// Depths per turn of the inner loop: enough that the loop's own instructions do not slow the multiply-adds.
-    static constexpr int unroll = lanes == 8 && Rows > 1 ? 4 : 1;
-
     Vec sums[Rows][Vectors];
 
     template <class Body>
@@ -57,19 +54,10 @@ struct Tile {
         uintptr_t prefetch_at = strip.prefetch_at;
         for (int64_t segment = 0; segment < block.segment_count; ++segment) {
             const float* const* rows = block.segments[segment].row + first_row;
-            int64_t k = 0;
-            for (; k + unroll <= block.depth; k += unroll) {
+            for (int64_t k = 0; k < block.depth; ++k, weights += panel_columns) {
                 prefetch(std::bit_cast<const void*>(prefetch_at));
                 prefetch_at += strip.prefetch_step;
-                ONNXLITE_UNROLL
-                for (int i = 0; i < unroll; ++i) {
-                    add_depth(rows, k + i, weights + i * panel_columns, block.panel_stride);
-                }
-                weights += unroll * panel_columns;
-            }
-            for (; unroll > 1 && k < block.depth; ++k) {
                 add_depth(rows, k, weights, block.panel_stride);
-                weights += panel_columns;
             }
         }
         strip.prefetch_at = prefetch_at;
@@ -189,7 +177,7 @@ int64_t multiply_strip(Tag tag, const ProductBlock& block, Strip& strip, int64_t
         multiply_wide_strip(tag, block, strip);
     } else if constexpr (has_leftover_tiles) {
         if (vectors == 1) {
-            multiply_tiles<tile_rows, 1>(tag, block, strip, 0, block.rows);
+            multiply_tiles<tallest_tile, 1>(tag, block, strip, 0, block.rows);
         } else {
             multiply_tiles<tile_rows, 2>(tag, block, strip, 0, block.rows);
         }
@@ -200,11 +188,11 @@ int64_t multiply_strip(Tag tag, const ProductBlock& block, Strip& strip, int64_t
 template <class Tag>
 ONNXLITE_NOINLINE void multiply_block(const ProductBlock& block) {
     constexpr int64_t epilogue_columns = 128;  // With `block_rows`, about a first-level cache.
-    constexpr uint32_t bytes_per_turn = 4 * panel_columns * sizeof(float) / (lanes >= 8 ? 1 : 4);
     Strip strip;
     strip.head = block.out.head(true);
-    strip.prefetch_step =
-        std::min<uint32_t>(bytes_per_turn / static_cast<uint32_t>(blocks_of(block.rows, tile_rows)) + 1, 64);
+    // Each tile fetches its share of the next strip, which is one panel wide, or four where a vector fills a panel.
+    const auto tiles = static_cast<uint32_t>(blocks_of(block.rows, tile_rows));
+    strip.prefetch_step = std::min<uint32_t>(64 * (lanes == panel_columns ? tile_vectors : 1) / tiles + 1, 64);
     for (int64_t first = 0; first < block.columns; first += epilogue_columns) {
         const int64_t last = std::min(first + epilogue_columns, block.columns);
         for (int64_t column = first; column < last;) {

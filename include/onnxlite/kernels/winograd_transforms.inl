@@ -11,10 +11,7 @@ ONNXLITE_ALWAYS_INLINE void store_pair(float* to, int64_t stride, Vec even, Vec 
 }
 
 /// Three weights to their polynomial's value at the six points.
-ONNXLITE_ALWAYS_INLINE void transform_weight_line(const float* from, int64_t from_stride, float* to, int64_t stride) {
-    const Vec g0 = load(from);
-    const Vec g1 = load(from + from_stride);
-    const Vec g2 = load(from + 2 * from_stride);
+ONNXLITE_ALWAYS_INLINE void transform_weight_line(Vec g0, Vec g1, Vec g2, float* to, int64_t stride) {
     store(to, g0);
     store_pair(to + stride, stride, mul_add(g2, splat(0.5F), g0), g1, winograd_a);
     store_pair(to + 3 * stride, stride, mul_add(g2, splat(2.0F), g0), g1, winograd_b);
@@ -54,16 +51,20 @@ ONNXLITE_ALWAYS_INLINE void transform_output_line(const float* from, int64_t str
     out[3] = mul_add(odd_a, splat(0.5F), mul_add(odd_b, splat(2.0F), m[5]));
 }
 
-/// From 3x3 taps `tap_stride` apart to 36 points `stride` apart.
+/// From 3x3 taps `tap_stride` apart to 36 points `stride` apart. Stores set the pace, so nothing else is stored.
 ONNXLITE_ALWAYS_INLINE void transform_weight_tile(const float* from, int64_t tap_stride, float* to, int64_t stride) {
-    alignas(Vec) float half[18 * lanes];
-    ONNXLITE_UNROLL
-    for (int64_t x = 0; x < 3; ++x) {
-        transform_weight_line(from + x * tap_stride, 3 * tap_stride, half + x * lanes, int64_t{3} * lanes);
-    }
-    for (int64_t y = 0; y < 6; ++y) {
-        transform_weight_line(half + y * 3 * lanes, lanes, to + y * 6 * stride, stride);
-    }
+    const auto tap = [&](int y, int x) { return load(from + (3 * y + x) * tap_stride); };
+    const auto transform_pair = [&](float point, float square, float* rows) {
+        const auto even = [&](int x) { return mul_add(tap(2, x), splat(square), tap(0, x)); };
+        const Vec evens[3] = {even(0), even(1), even(2)};
+        const Vec odds[3] = {tap(1, 0) * splat(point), tap(1, 1) * splat(point), tap(1, 2) * splat(point)};
+        transform_weight_line(evens[0] + odds[0], evens[1] + odds[1], evens[2] + odds[2], rows, stride);
+        transform_weight_line(evens[0] - odds[0], evens[1] - odds[1], evens[2] - odds[2], rows + 6 * stride, stride);
+    };
+    transform_weight_line(tap(0, 0), tap(0, 1), tap(0, 2), to, stride);
+    transform_pair(winograd_a, 0.5F, to + 6 * stride);
+    transform_pair(winograd_b, 2.0F, to + 18 * stride);
+    transform_weight_line(tap(2, 0), tap(2, 1), tap(2, 2), to + 30 * stride, stride);
 }
 
 /// From 6x6 pixels to 36 points `stride` apart.

@@ -1,0 +1,30 @@
+// Picks the quickest way to compute a dense convolution. All of them take the same arguments and packed weights.
+#pragma once
+
+#include "onnxlite/kernels/conv.hpp"
+#include "onnxlite/kernels/line_winograd.hpp"
+#include "onnxlite/kernels/winograd.hpp"
+
+namespace onnxlite::detail {
+
+enum class ConvMethod : uint8_t { Direct, Winograd, LineWinograd };
+
+constexpr ConvMethod quickest_method(const Slide& slide, const FilterShape& filter) {
+    if (suits_winograd(slide, filter)) {
+        return ConvMethod::Winograd;
+    }
+    return suits_line_winograd(slide, filter) ? ConvMethod::LineWinograd : ConvMethod::Direct;
+}
+
+/// In floats.
+constexpr int64_t conv_scratch(ConvMethod method, const Slide& slide, const FilterShape& filter, int threads) {
+    if (method == ConvMethod::Winograd) {
+        return winograd_scratch(slide, filter, threads);
+    }
+    return method == ConvMethod::Direct ? conv_scratch(filter, threads) : line_winograd_scratch(slide, filter, threads);
+}
+
+}  // namespace onnxlite::detail
+
+#define ONNXLITE_KERNEL_FILE "onnxlite/kernels/fast_conv.inl"
+#include "onnxlite/kernels/for_each_isa.inl"

@@ -1,0 +1,48 @@
+// One loop serves all three transforms: beside the convolutions between them, they cost little.
+
+template <class Tag>
+bool mix_lines(const LineMix& original) {
+    LineMix mix = original;
+    if (mix.in_stride == mix.channels && mix.out_stride == mix.channels) {
+        mix.channels *= std::exchange(mix.pixels, 1);
+    }
+    Vec total = zeros();
+    for (int64_t pixel = 0; pixel < mix.pixels; ++pixel) {
+        for (int64_t channel = 0; channel < mix.channels; channel += lanes) {
+            const int64_t left = mix.channels - channel;
+            Tile<line_points, 1> tile;
+            tile.for_each([&](Vec& sum, int /*j*/, int /*column*/) { sum = zeros(); });
+            for (int i = 0; i < line_points; ++i) {
+                if (mix.in[i] != nullptr) {
+                    const Vec x = load_up_to(mix.in[i] + pixel * mix.in_stride + channel, left);
+                    tile.for_each([&](Vec& sum, int j, int) { add_product(sum, splat(mix.matrix->factors[i][j]), x); });
+                }
+            }
+            total = total + tile.sums[0][0];
+            tile.for_each([&](const Vec& sum, int j, int /*column*/) {
+                if (mix.out[j] != nullptr) {
+                    store_up_to(mix.out[j] + pixel * mix.out_stride + channel, sum, left);
+                }
+            });
+        }
+    }
+    return all_true(is_less(absolute(total), splat(float_infinity)));
+}
+
+template <class Tag>
+void finish_lines(const Epilogue& epilogue, const EpilogueBlock& block) {
+    apply_epilogue(Tag{}, epilogue, block);
+}
+
+/// For a convolution that `suits_line_winograd`, with `line_winograd_scratch` floats of scratch memory.
+template <class Tag>
+void line_winograd_conv(Tag tag, const ConvArgs& args) {
+    if constexpr (Tag::isa != Isa::Scalar) {
+        const BlockKernel multiply = args.filter.is_narrow() ? multiply_narrow_block<Tag> : multiply_block<Tag>;
+        if (LineWinograd({multiply, mix_lines<Tag>, finish_lines<Tag>}, args).run()) {
+            return;
+        }
+    }
+    // The transforms would spread one infinite or NaN input over a whole tile, so such an image is done again.
+    conv(tag, args);
+}
