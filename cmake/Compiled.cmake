@@ -22,7 +22,7 @@ function(onnxlite_add_compiled_library)
     list(REMOVE_ITEM families all)
     if(NOT ONNXLITE_FAMILIES STREQUAL "all")
         list(JOIN ONNXLITE_FAMILIES "|" wanted)
-        list(FILTER families INCLUDE REGEX "^(${wanted})$")
+        list(FILTER families INCLUDE REGEX "^(essential|${wanted})$")
     endif()
 
     set(declarations "")

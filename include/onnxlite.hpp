@@ -3,6 +3,8 @@
 
 #include "onnxlite/exec/executor.hpp"
 #include "onnxlite/platform/cpu.hpp"
+#include "onnxlite/tools/escape.hpp"
+#include "onnxlite/tools/tensor_files.hpp"
 
 // With the library onnxlite::compiled, declarations are enough.
 #ifndef ONNXLITE_COMPILED

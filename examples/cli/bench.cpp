@@ -1,0 +1,194 @@
+// The bench command: times loading, the first run and the runs after it.
+#include <chrono>
+#include <fstream>
+#include <random>
+
+#include "commands.hpp"
+#include "profile.hpp"
+#include "running.hpp"
+#include "text.hpp"
+
+namespace cli {
+namespace {
+
+class Stopwatch {
+public:
+    double milliseconds() const { return std::chrono::duration<double, std::milli>(Clock::now() - start_).count(); }
+
+private:
+    using Clock = std::chrono::steady_clock;
+
+    Clock::time_point start_ = Clock::now();
+};
+
+struct Timings {
+    double load_ms = 0;
+    double first_run_ms = 0;
+    double peak_memory_mb = 0;
+    std::vector<double> runs_ms;
+    Profile profile;
+};
+
+/// 0 where the system does not tell. getrusage() would count the memory of the process that started this one.
+double peak_memory_mb() {
+    std::ifstream status("/proc/self/status");
+    double kilobytes = 0;
+    for (std::string word; status >> word;) {
+        if (word == "VmHWM:") {
+            status >> kilobytes;
+        }
+    }
+    return kilobytes / 1024;
+}
+
+template <class Real>
+void fill_with_noise(ol::Tensor& tensor) {
+    std::minstd_rand random;
+    for (Real& element : tensor.as_mutable<Real>()) {
+        element = Real(static_cast<float>(random() % 4096) / 4096);
+    }
+}
+
+/// Floats are noise between 0 and 1. All else is zero, which is a valid index into anything.
+ol::Tensor made_up_input(ol::DataType type, const ol::Shape& shape) {
+    ol::Tensor tensor = ol::Tensor::zeros(type, shape).value();
+    if (type == ol::DataType::Float) {
+        fill_with_noise<float>(tensor);
+    } else if (type == ol::DataType::Double) {
+        fill_with_noise<double>(tensor);
+    } else if (type == ol::DataType::Float16) {
+        fill_with_noise<ol::Float16>(tensor);
+    } else if (type == ol::DataType::BFloat16) {
+        fill_with_noise<ol::BFloat16>(tensor);
+    }
+    return tensor;
+}
+
+Values bench_inputs(const ol::Model& model, std::span<const ol::Port> ports, const Arguments& arguments) {
+    Values values = read_inputs(model, arguments);
+    const std::map<std::string, ol::Shape> shapes = read_shapes(model, arguments);
+    for (const ol::Port& port : ports) {
+        const std::string name(port.name);
+        const bool has_file = std::ranges::find(values, name, &ol::StoredValue::name) != values.end();
+        if (has_file && shapes.contains(name)) {
+            throw UsageError("the input '" + name + "' has both a file and a --shape");
+        }
+        if (has_file || port.type == ol::DataType::Optional) {
+            continue;
+        }
+        if (port.type == ol::DataType::Sequence || port.type == ol::DataType::Map) {
+            throw Failure("the input '" + name + "' is not a tensor: give it with --input or --data-set");
+        }
+        if (!shapes.contains(name) && !port.shape) {
+            throw Failure("the input '" + name + "' may have any shape: give one with --shape");
+        }
+        ol::Shape shape = shapes.contains(name) ? shapes.at(name) : *port.shape;
+        std::ranges::replace(shape, -1, 1);
+        values.push_back({name, made_up_input(port.type, shape)});
+    }
+    return values;
+}
+
+void time_runs(ol::Executor<>& executor, const Values& values, double seconds, Timings& timings) {
+    const std::vector<ol::NamedTensor> inputs = as_named_tensors(values);
+    const auto time_one = [&] {
+        const Stopwatch watch;
+        executor.run(inputs).value();
+        return watch.milliseconds();
+    };
+    timings.first_run_ms = time_one();
+    const size_t fewest_runs = seconds > 0 ? 3 : 1;
+    const Stopwatch all;
+    while (timings.runs_ms.size() < fewest_runs || all.milliseconds() < 1000 * seconds) {
+        timings.runs_ms.push_back(time_one());
+        timings.profile.add_run(executor.profile());
+        if (timings.runs_ms.size() == 1) {
+            timings.peak_memory_mb = peak_memory_mb();  // Before the list of times adds to it.
+        }
+    }
+}
+
+void print_json(const Timings& timings, const ol::Executor<>& executor, bool with_profile) {
+    JsonObject json;
+    json.number("load_ms", timings.load_ms)
+        .number("first_run_ms", timings.first_run_ms)
+        .number("median_ms", percentile(timings.runs_ms, 0.5))
+        .number("min_ms", percentile(timings.runs_ms, 0))
+        .number("p99_ms", percentile(timings.runs_ms, 0.99))
+        .integer("runs", std::ssize(timings.runs_ms))
+        .integer("threads", executor.threads())
+        .string("isa", ol::name_of(executor.isa()));
+    if (timings.peak_memory_mb > 0) {
+        json.number("peak_memory_mb", timings.peak_memory_mb);
+    }
+    if (with_profile) {
+        json.list("profile", timings.profile.json_steps());
+    }
+    print_line(json.text());
+}
+
+void print_timings(const Timings& timings, const ol::Executor<>& executor, const Values& inputs) {
+    const auto in_ms = [](double milliseconds) { return with_digits(milliseconds, 5) + " ms"; };
+    Table table;
+    for (const ol::StoredValue& input : inputs) {
+        table.add({"input", input.name + ": " + type_and_shape(input.value)});
+    }
+    table.add({"runs", join({with_commas(std::ssize(timings.runs_ms)), "on", ol::name_of(executor.isa()), "with",
+                             std::to_string(executor.threads()), "thread(s)"},
+                            " ")});
+    table.add({"load", in_ms(timings.load_ms)});
+    table.add({"first run", in_ms(timings.first_run_ms)});
+    table.add({"fastest", in_ms(percentile(timings.runs_ms, 0))});
+    table.add({"median", in_ms(percentile(timings.runs_ms, 0.5))});
+    table.add({"p99", in_ms(percentile(timings.runs_ms, 0.99))});
+    if (timings.peak_memory_mb > 0) {
+        table.add({"peak memory", with_decimals(timings.peak_memory_mb, 1) + " MB"});
+    }
+    table.print();
+}
+
+int run_bench(const Arguments& arguments) {
+    const double seconds = arguments.number("--seconds", 2.0);
+    ol::Options options = executor_options(arguments);
+    options.profile = arguments.has("--profile") || arguments.has("--trace");
+
+    Timings timings;
+    const Stopwatch loading;
+    const ol::Model model = ol::Model::open(arguments.operands()[0]).value();
+    ol::Executor<> executor{model, options};
+    timings.load_ms = loading.milliseconds();
+
+    const Values inputs = bench_inputs(model, executor.inputs(), arguments);
+    time_runs(executor, inputs, seconds, timings);
+
+    if (const auto path = arguments.get("--trace")) {
+        ol::write_file(*path, timings.profile.trace()).value();
+    }
+    if (arguments.has("--json")) {
+        print_json(timings, executor, arguments.has("--profile"));
+        return 0;
+    }
+    if (arguments.has("--profile")) {
+        timings.profile.print();
+    }
+    print_timings(timings, executor, inputs);
+    return 0;
+}
+
+}  // namespace
+
+Command bench_command() {
+    return {"bench", "MODEL", "Times loading and running. Inputs that are not given are made up.",
+            with_executor_options({
+                data_set_option,
+                input_option,
+                shape_option,
+                {"--seconds", "S", "How long to keep running (default: 2)."},
+                {"--json", "", "Print JSON."},
+                {"--profile", "", "Also show time, share, GFLOP/s and kernel for each step and each operator."},
+                {"--trace", "FILE", "Write the last run's steps as a trace for Perfetto or Chrome."},
+            }),
+            run_bench};
+}
+
+}  // namespace cli

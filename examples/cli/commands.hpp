@@ -1,0 +1,12 @@
+// The commands. Each has a source file of its own, and a place in the list in main.cpp.
+#pragma once
+
+#include "arguments.hpp"
+
+namespace cli {
+
+Command run_command();
+Command test_command();
+Command bench_command();
+
+}  // namespace cli

@@ -1,0 +1,131 @@
+// Gathers the steps' times over many runs, and reports them as tables, JSON or a trace.
+#include "profile.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <map>
+
+#include "text.hpp"
+
+namespace cli {
+namespace {
+
+struct Total {
+    std::string label;
+    int steps = 0;
+    double seconds = 0;
+    double multiply_adds = 0;
+
+    void add(const ol::StepProfile& step) {
+        ++steps;
+        seconds += step.seconds;
+        multiply_adds += step.multiply_adds;
+    }
+};
+
+/// Milliseconds, share and GFLOP/s, followed by `rest`.
+std::vector<std::string> cost_row(double seconds, double multiply_adds, double whole, std::vector<std::string> rest) {
+    rest.insert(rest.begin(),
+                {with_decimals(1e3 * seconds, 4), with_decimals(whole > 0 ? 100 * seconds / whole : 0, 1),
+                 multiply_adds > 0 && seconds > 0 ? with_decimals(2e-9 * multiply_adds / seconds, 1) : ""});
+    return rest;
+}
+
+std::vector<Total> totals_by_operator(const std::vector<ol::StepProfile>& steps) {
+    std::map<std::string, Total> by_label;
+    for (const ol::StepProfile& step : steps) {
+        by_label[join({step.op_type, step.kernel}, " ")].add(step);
+    }
+    std::vector<Total> totals;
+    for (const auto& [label, total] : by_label) {
+        totals.push_back(total);
+        totals.back().label = label;
+    }
+    std::ranges::sort(totals, std::greater(), &Total::seconds);
+    return totals;
+}
+
+JsonObject step_json(const ol::StepProfile& step) {
+    return JsonObject()
+        .string("node", step.node)
+        .string("op_type", step.op_type)
+        .string("kernel", step.kernel)
+        .raw("shape", list_text(step.output_shape))
+        .number("ms", 1e3 * step.seconds)
+        .number("multiply_adds", step.multiply_adds);
+}
+
+}  // namespace
+
+double percentile(std::vector<double> samples, double share) {
+    const auto rank = static_cast<std::ptrdiff_t>(std::ceil(share * static_cast<double>(samples.size())));
+    const auto chosen = samples.begin() + std::max<std::ptrdiff_t>(rank - 1, 0);
+    std::nth_element(samples.begin(), chosen, samples.end());
+    return *chosen;
+}
+
+void Profile::add_run(std::span<const ol::StepProfile> steps) {
+    constexpr size_t most_runs = 1000;  // Enough for a median, and it bounds the memory.
+    last_run_.assign(steps.begin(), steps.end());
+    seconds_.resize(steps.size());
+    for (size_t index = 0; index < steps.size() && seconds_[index].size() < most_runs; ++index) {
+        seconds_[index].push_back(steps[index].seconds);
+    }
+}
+
+std::vector<ol::StepProfile> Profile::median_steps() const {
+    std::vector<ol::StepProfile> steps = last_run_;
+    for (size_t index = 0; index < steps.size(); ++index) {
+        steps[index].seconds = seconds_[index].empty() ? steps[index].seconds : percentile(seconds_[index], 0.5);
+    }
+    return steps;
+}
+
+void Profile::print() const {
+    const std::vector<ol::StepProfile> steps = median_steps();
+    Total all;
+    for (const ol::StepProfile& step : steps) {
+        all.add(step);
+    }
+    Table by_step("rrr");
+    by_step.add({"ms", "%", "GFLOP/s", "operator", "kernel", "output", "node"});
+    for (const ol::StepProfile& step : steps) {
+        by_step.add(cost_row(step.seconds, step.multiply_adds, all.seconds,
+                             {std::string(step.op_type), std::string(step.kernel), list_text(step.output_shape),
+                              std::string(step.node)}));
+    }
+    print_line(by_step.text());
+
+    Table by_operator("rrrr");
+    by_operator.add({"ms", "%", "GFLOP/s", "steps", "operator and kernel"});
+    std::vector<Total> totals = totals_by_operator(steps);
+    totals.push_back(all);
+    totals.back().label = "total";
+    for (const Total& total : totals) {
+        by_operator.add(
+            cost_row(total.seconds, total.multiply_adds, all.seconds, {std::to_string(total.steps), total.label}));
+    }
+    print_line(by_operator.text());
+}
+
+std::vector<std::string> Profile::json_steps() const {
+    std::vector<std::string> items;
+    for (const ol::StepProfile& step : median_steps()) {
+        items.push_back(step_json(step).text());
+    }
+    return items;
+}
+
+std::string Profile::trace() const {
+    std::vector<std::string> events;
+    for (const ol::StepProfile& step : last_run_) {
+        JsonObject event;
+        event.string("name", step.op_type).string("ph", "X").integer("pid", 1).integer("tid", 1);
+        event.number("ts", 1e6 * step.start_seconds).number("dur", 1e6 * step.seconds);
+        events.push_back(event.raw("args", step_json(step).text()).text());
+    }
+    return JsonObject().list("traceEvents", events).text() + '\n';
+}
+
+}  // namespace cli

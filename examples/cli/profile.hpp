@@ -1,0 +1,36 @@
+// Gathers the steps' times over many runs, and reports them as tables, JSON or a trace.
+#pragma once
+
+#include <onnxlite.hpp>
+
+#include <span>
+#include <string>
+#include <vector>
+
+namespace cli {
+
+namespace ol = onnxlite;
+
+/// It points into the executor's names, so it must not outlive the executor.
+class Profile {
+public:
+    void add_run(std::span<const ol::StepProfile> steps);
+
+    /// A row for each step and one for each operator, with median times.
+    void print() const;
+    std::vector<std::string> json_steps() const;
+
+    /// The last run, in the Trace Event format of Chrome and Perfetto.
+    std::string trace() const;
+
+private:
+    std::vector<ol::StepProfile> median_steps() const;
+
+    std::vector<ol::StepProfile> last_run_;
+    std::vector<std::vector<double>> seconds_;  ///< By step, then by run.
+};
+
+/// The value that `share` of the samples lie at or below. There is at least one sample.
+double percentile(std::vector<double> samples, double share);
+
+}  // namespace cli

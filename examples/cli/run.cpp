@@ -1,0 +1,113 @@
+// The run command: runs a model once, describes its outputs and may save them.
+#include <set>
+
+#include "commands.hpp"
+#include "running.hpp"
+#include "text.hpp"
+
+namespace cli {
+namespace {
+
+/// Names files after values, so that each stays inside the folder and none replaces another, on any file system.
+class FileNames {
+public:
+    std::string for_value(std::string_view name) {
+        constexpr size_t longest = 200;
+        std::string stem(name.empty() ? "output" : name.substr(0, longest));
+        for (char& character : stem) {
+            const bool is_inner_mark = (character == '.' || character == '-') && &character != stem.data();
+            character = is_letter_or_digit(character) || is_inner_mark ? character : '_';
+        }
+        if (is_windows_device(lower_case(stem.substr(0, stem.find('.'))))) {
+            stem.insert(0, 1, '_');
+        }
+        std::string unique = stem;
+        for (int count = 2; !taken_.insert(lower_case(unique)).second; ++count) {
+            unique = stem + "_" + std::to_string(count);
+        }
+        return unique;
+    }
+
+private:
+    static bool is_letter_or_digit(char c) { return (c >= '0' && c <= '9') || ((c | 32) >= 'a' && (c | 32) <= 'z'); }
+
+    static bool is_windows_device(const std::string& name) {
+        const bool is_port = name.size() == 4 && (name.starts_with("com") || name.starts_with("lpt")) && name[3] <= '9';
+        return is_port || name == "con" || name == "prn" || name == "aux" || name == "nul";
+    }
+
+    static std::string lower_case(std::string text) {
+        for (char& character : text) {
+            character = character >= 'A' && character <= 'Z' ? static_cast<char>(character | 32) : character;
+        }
+        return text;
+    }
+
+    std::set<std::string> taken_;
+};
+
+/// All are encoded before any is written, so that one which the format cannot hold leaves no others behind.
+void save_outputs(const ol::Outputs& outputs, const fs::path& folder, bool as_pb) {
+    FileNames names;
+    std::vector<std::pair<std::string, std::string>> files;
+    for (size_t index = 0; index < outputs.size(); ++index) {
+        const std::string_view name = outputs.name(index);
+        ol::Result<std::string> bytes = as_pb ? ol::to_pb(outputs[index], name) : ol::to_npy(outputs[index]);
+        if (!bytes) {
+            throw Failure(join({"cannot save output '", name, "': ", bytes.error().message()}, ""));
+        }
+        const std::string file = as_pb ? "output_" + std::to_string(index) + ".pb" : names.for_value(name) + ".npy";
+        files.emplace_back((folder / file).string(), std::move(bytes).value());
+    }
+    if (std::error_code error; !fs::create_directories(folder, error) && error) {
+        throw Failure("cannot make the folder '" + folder.string() + "': " + error.message());
+    }
+    for (const auto& [path, bytes] : files) {
+        ol::write_file(path, bytes).value();
+        print_line("wrote " + ol::escape_for_terminal(path));
+    }
+}
+
+int run_model(const Arguments& arguments) {
+    const std::string format = arguments.get("--format").value_or("npy");
+    if (format != "npy" && format != "pb") {
+        throw UsageError("--format takes npy or pb, not '" + format + "'");
+    }
+    if (arguments.has("--format") && !arguments.has("--output-dir")) {
+        throw UsageError("--format needs --output-dir");
+    }
+    ol::Options options = executor_options(arguments);
+    options.outputs = arguments.all("--output");
+
+    const ol::Model model = ol::Model::open(arguments.operands()[0]).value();
+    ol::Executor<> executor{model, options};
+    const Values inputs = read_inputs(model, arguments);
+    const ol::Outputs outputs = executor.run(as_named_tensors(inputs)).value();
+
+    for (size_t index = 0; index < outputs.size(); ++index) {
+        print_line(ol::escape_for_terminal(outputs.name(index)) + ": " + type_and_shape(outputs[index]));
+        if (outputs[index].size() > 0) {
+            print_line("  " + ol::escape_for_terminal(preview(outputs[index])));
+        }
+    }
+    if (const auto folder = arguments.get("--output-dir")) {
+        save_outputs(outputs, *folder, format == "pb");
+    }
+    return 0;
+}
+
+}  // namespace
+
+Command run_command() {
+    return {"run", "MODEL", "Runs a model once and describes its outputs.",
+            with_executor_options({
+                input_option,
+                data_set_option,
+                {"--output", "NAME", "Return this value in place of the graph's outputs. May be repeated."},
+                {"--output-dir", "OUT", "Write the outputs into this folder."},
+                {"--format", "npy|pb", "OUT/<name>.npy (the default), or OUT/output_K.pb."},
+            }),
+            run_model};
+}
+
+}  // namespace cli

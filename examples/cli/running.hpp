@@ -1,0 +1,50 @@
+// What the commands that run a model share: their options, and the reading of inputs and expected outputs.
+#pragma once
+
+#include <onnxlite.hpp>
+
+#include <filesystem>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "arguments.hpp"
+#include "values.hpp"
+
+namespace cli {
+
+namespace fs = std::filesystem;
+
+using Values = std::vector<ol::StoredValue>;
+
+inline constexpr Option input_option{"--input", "NAME=FILE", "An input, from a .npy or .pb file. May be repeated."};
+inline constexpr Option data_set_option{"--data-set", "DIR", "Take the inputs from DIR/input_K.pb."};
+inline constexpr Option shape_option{"--shape", "NAME=1x3x224x224", "An input's shape. Other free dimensions are 1."};
+
+/// Adds --threads, --isa and the others that `executor_options` reads.
+std::vector<Option> with_executor_options(std::vector<Option> options);
+
+ol::Options executor_options(const Arguments& arguments);
+
+/// The graph inputs that have no initializer, in the file's order.
+std::vector<ol::ValueInfoView> required_inputs(const ol::Model& model);
+
+/// Reads `input_K.pb`. One with a name feeds that input; one without feeds the K-th required input.
+Values read_data_set(const ol::Model& model, const fs::path& folder);
+
+/// Reads `output_K.pb`.
+Values read_expected_outputs(const ol::Model& model, const fs::path& folder);
+
+/// The `rtol` and `atol` of the case's data.json, or the defaults.
+Tolerance read_tolerance(const fs::path& case_folder);
+
+/// The inputs that --data-set and --input give; the second wins.
+Values read_inputs(const ol::Model& model, const Arguments& arguments);
+
+/// The shapes that --shape gives, by the name of a required input.
+std::map<std::string, ol::Shape> read_shapes(const ol::Model& model, const Arguments& arguments);
+
+/// The result points into `values`.
+std::vector<ol::NamedTensor> as_named_tensors(const Values& values);
+
+}  // namespace cli

@@ -1,0 +1,124 @@
+// Small helpers for writing text: numbers, tables and JSON.
+#pragma once
+
+#include <onnxlite.hpp>
+
+#include <algorithm>
+#include <cstdio>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace cli {
+
+namespace ol = onnxlite;
+
+template <class Parts = std::initializer_list<std::string_view>>
+std::string join(const Parts& parts, std::string_view separator) {
+    std::string text;
+    std::string_view before;
+    for (const auto& part : parts) {
+        text.append(before).append(part);
+        before = separator;
+    }
+    return text;
+}
+
+inline void print_line(std::string_view text) {
+    std::fwrite(text.data(), 1, text.size(), stdout);
+    std::fputc('\n', stdout);
+}
+
+inline std::string with_digits(double number, int significant) {
+    char text[40];
+    std::snprintf(text, sizeof text, "%.*g", significant, number);
+    return text;
+}
+
+inline std::string with_decimals(double number, int decimals) {
+    char text[40];
+    std::snprintf(text, sizeof text, "%.*f", decimals, number);
+    return text;
+}
+
+inline std::string list_text(const ol::Shape& numbers) {
+    std::vector<std::string> parts;
+    for (const int64_t number : numbers) {
+        parts.push_back(std::to_string(number));
+    }
+    return join({"[", join(parts, ", "), "]"}, "");
+}
+
+/// 1234567 is "1,234,567".
+inline std::string with_commas(int64_t count) {
+    std::string text = std::to_string(count);
+    for (size_t end = text.size(); end > 3; end -= 3) {
+        text.insert(end - 3, ",");
+    }
+    return text;
+}
+
+/// Aligned columns. Cells are escaped, so they may hold a model's text.
+class Table {
+public:
+    /// `alignment` has an 'r' for each column that is aligned to the right.
+    explicit Table(std::string alignment = {}) : alignment_(std::move(alignment)) {}
+
+    void add(std::vector<std::string> cells) {
+        widths_.resize(std::max(widths_.size(), cells.size()));
+        alignment_.resize(std::max(alignment_.size(), cells.size()), 'l');
+        for (size_t column = 0; column < cells.size(); ++column) {
+            cells[column] = ol::escape_for_terminal(cells[column]);
+            widths_[column] = std::max(widths_[column], std::min(cells[column].size(), widest_padded));
+        }
+        rows_.push_back(std::move(cells));
+    }
+
+    std::string text() const {
+        std::string out;
+        for (const std::vector<std::string>& row : rows_) {
+            for (size_t column = 0; column < row.size(); ++column) {
+                const std::string padding(widths_[column] - std::min(widths_[column], row[column].size()), ' ');
+                out += "  " + (alignment_[column] == 'r' ? padding + row[column] : row[column] + padding);
+            }
+            out.erase(out.find_last_not_of(' ') + 1);
+            out += '\n';
+        }
+        return out;
+    }
+
+    void print() const { std::fputs(text().c_str(), stdout); }
+
+private:
+    static constexpr size_t widest_padded = 60;  // One very long name does not push all the rows apart.
+
+    std::string alignment_;
+    std::vector<size_t> widths_;
+    std::vector<std::vector<std::string>> rows_;
+};
+
+class JsonObject {
+public:
+    /// `json` is already JSON.
+    JsonObject& raw(std::string_view key, std::string_view json) {
+        members_.push_back(ol::quote_for_json(key).append(": ").append(json));
+        return *this;
+    }
+
+    JsonObject& string(std::string_view key, std::string_view value) { return raw(key, ol::quote_for_json(value)); }
+    JsonObject& integer(std::string_view key, int64_t value) { return raw(key, std::to_string(value)); }
+    JsonObject& number(std::string_view key, double value) { return raw(key, with_digits(value, 9)); }
+
+    /// Each item is already JSON.
+    JsonObject& list(std::string_view key, const std::vector<std::string>& items) {
+        return raw(key, join({"[", join(items, ", "), "]"}, ""));
+    }
+
+    std::string text() const { return join({"{", join(members_, ", "), "}"}, ""); }
+
+private:
+    std::vector<std::string> members_;
+};
+
+}  // namespace cli

@@ -1,0 +1,29 @@
+// Describes values of any type, and finds where two of them differ.
+#pragma once
+
+#include <onnxlite.hpp>
+
+#include <optional>
+#include <string>
+
+namespace cli {
+
+namespace ol = onnxlite;
+
+/// The defaults are those of the backend tests of ONNX.
+struct Tolerance {
+    double relative = 1e-3;
+    double absolute = 1e-7;
+};
+
+/// As in "float [1, 10]" or "sequence of 3".
+std::string type_and_shape(const ol::TensorView& value);
+
+/// The first elements, and for many numbers their range and mean. Not yet escaped.
+std::string preview(const ol::TensorView& value);
+
+/// Says how `actual` differs from `expected`, if it does. Only floating-point elements get the tolerance.
+std::optional<std::string> difference(const ol::TensorView& actual, const ol::TensorView& expected,
+                                      Tolerance tolerance);
+
+}  // namespace cli
