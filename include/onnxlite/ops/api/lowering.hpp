@@ -2,6 +2,8 @@
 // Every node passes through here once, whether it comes from the file or from a rewrite.
 #pragma once
 
+#include <utility>
+
 #include "onnxlite/core/limits.hpp"
 #include "onnxlite/ops/api/infer_context.hpp"
 
