@@ -10,13 +10,6 @@ function(onnxlite_add_compiled_library)
     set(templates ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/compiled)
     set(generated ${PROJECT_BINARY_DIR}/compiled)
 
-    file(GLOB engine CONFIGURE_DEPENDS ${headers}/exec/engine.hpp)
-    if(NOT engine)
-        add_library(onnxlite-compiled INTERFACE)
-        target_link_libraries(onnxlite-compiled INTERFACE onnxlite::onnxlite)
-        return()
-    endif()
-
     file(GLOB families CONFIGURE_DEPENDS RELATIVE ${headers}/ops ${headers}/ops/*.hpp)
     list(TRANSFORM families REPLACE "\\.hpp$" "")
     list(REMOVE_ITEM families all)

@@ -4,9 +4,12 @@
 #include "onnxlite/exec/executor.hpp"
 #include "onnxlite/platform/cpu.hpp"
 #include "onnxlite/tools/escape.hpp"
+#include "onnxlite/tools/summary.hpp"
 #include "onnxlite/tools/tensor_files.hpp"
+#include "onnxlite/tools/workload.hpp"
 
 // With the library onnxlite::compiled, declarations are enough.
 #ifndef ONNXLITE_COMPILED
 #include "onnxlite/exec/engine_factory.hpp"
+#include "onnxlite/tools/workload_factory.hpp"
 #endif

@@ -5,6 +5,7 @@
 
 namespace cli {
 
+Command info_command();
 Command run_command();
 Command test_command();
 Command bench_command();

@@ -17,6 +17,7 @@ namespace {
 
 std::vector<Command> all_commands() {
     return {
+        info_command(),
         run_command(),
         test_command(),
         bench_command(),

@@ -130,15 +130,15 @@ Values read_data_set(const ol::Model& model, const fs::path& folder) {
     return values;
 }
 
-Values read_expected_outputs(const ol::Model& model, const fs::path& folder) {
+Values read_expected_outputs(const ol::Outputs& actual, const fs::path& folder) {
     const std::vector<std::string> paths = numbered_files(folder, "output_");
-    if (paths.size() != model.graph().outputs().size()) {
+    if (paths.size() != actual.size()) {
         throw Failure("'" + folder.string() + "' has " + std::to_string(paths.size()) + " output(s), the model " +
-                      std::to_string(model.graph().outputs().size()));
+                      std::to_string(actual.size()));
     }
     Values values;
-    for (const ol::ValueInfoView output : model.graph().outputs()) {
-        values.push_back(ol::load_pb(paths[values.size()], output.type().data_type()).value());
+    for (const ol::Tensor& output : actual) {
+        values.push_back(ol::load_pb(paths[values.size()], output.type()).value());
     }
     return values;
 }

@@ -32,8 +32,8 @@ std::vector<ol::ValueInfoView> required_inputs(const ol::Model& model);
 /// Reads `input_K.pb`. One with a name feeds that input; one without feeds the K-th required input.
 Values read_data_set(const ol::Model& model, const fs::path& folder);
 
-/// Reads `output_K.pb`.
-Values read_expected_outputs(const ol::Model& model, const fs::path& folder);
+/// Reads `output_K.pb`. The actual outputs say which hold tensors and which containers.
+Values read_expected_outputs(const ol::Outputs& actual, const fs::path& folder);
 
 /// The `rtol` and `atol` of the case's data.json, or the defaults.
 Tolerance read_tolerance(const fs::path& case_folder);

@@ -103,7 +103,7 @@ void check_data_set(const ol::Model& model, ol::Executor<>& executor, const fs::
     if (!outputs) {
         throw Failure(join({folder.filename().string(), outputs.error().message()}, ": "));
     }
-    const Values expected = read_expected_outputs(model, folder);
+    const Values expected = read_expected_outputs(*outputs, folder);
     for (size_t index = 0; index < expected.size(); ++index) {
         if (const auto found = difference((*outputs)[index], expected[index].value, tolerance)) {
             throw Failure(join({folder.filename().string(), ": output '", outputs->name(index), "': ", *found}, ""));
