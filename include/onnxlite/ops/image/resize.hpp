@@ -1,0 +1,217 @@
+// Resize, and Upsample, its predecessor.
+//
+// Interpolation takes one pass for each axis that changes. Types other than float are computed in double, and
+// integers are then rounded to the nearest. As in the reference implementation, `roi` does not affect the output's
+// size.
+#pragma once
+
+#include "onnxlite/kernels/resample.hpp"
+#include "onnxlite/ops/image/resize_nearest.hpp"
+
+namespace onnxlite::ops {
+
+struct Resize {
+    static constexpr Schema schema{
+        .name = "Resize",
+        .since = 10,
+        .inputs = "X:T roi:U? scales:float? sizes:int64?",
+        .outputs = "Y:T",
+        .attributes =
+            "antialias:int axes:ints coordinate_transformation_mode:string cubic_coeff_a:float exclude_outside:int "
+            "extrapolation_value:float keep_aspect_ratio_policy:string mode:string nearest_mode:string",
+        .types = {types::tensors, types::floats},
+        .unaligned = 0b1110,
+    };
+
+    struct Nearest {};
+    struct InFloat {};
+    struct InDouble {};
+    using Kernels = TypeList<Nearest, InFloat, InDouble>;
+    using Params = ResizeParams;
+
+    static constexpr bool infer(InferContext& context) {
+        ResizeGeometry geometry(context);
+        if (!geometry.read()) {
+            return false;
+        }
+        context.output().set_shape(geometry.output);
+        return geometry.modes.interpolation == Interpolation::Nearest ||
+               types::numbers.contains(context.input().type) ||
+               context.invalid("cannot interpolate elements of type ", context.input().type);
+    }
+
+    static constexpr bool plan(PlanContext& context, Params& params) {
+        ResizeGeometry geometry(context);
+        geometry.read();
+        params = {};
+        params.modes = geometry.modes;
+        for (int i = 0; i < geometry.axes.size(); ++i) {
+            const auto axis = static_cast<int>(geometry.axes[i]);
+            ResizeAxis entry{axis,
+                             i,
+                             i + geometry.axes.size(),
+                             context.input().dims[axis].value(),
+                             geometry.output[axis].value(),
+                             geometry.scales[axis]};
+            if (changes(params.modes, entry)) {
+                entry.table = context.add_scratch<int64_t>(entry.to);
+                insert_in_order(params, entry);
+            }
+        }
+        if (params.axes.empty()) {
+            context.set_view(0, 0, 0);
+        }
+        if (params.axes.empty() || params.modes.interpolation == Interpolation::Nearest) {
+            context.use_kernel<Resize, Nearest>();
+        } else {
+            plan_passes(context, params);
+        }
+        return true;
+    }
+
+    template <class Kernel>
+    static void run(const Params& params, const RunContext& context) {
+        if constexpr (std::is_same_v<Kernel, InFloat>) {
+            run_passes(params, context, context.input<float>(), context.output<float>());
+        } else if constexpr (std::is_same_v<Kernel, InDouble>) {
+            run_in_double(params, context);
+        } else if (params.axes.empty()) {
+            copy_bytes(context.output(), context.input(), context.input_view().size_bytes());
+        } else {
+            NearestResizer(params, context).run();
+        }
+    }
+
+private:
+    static constexpr bool changes(const ResizeModes& modes, const ResizeAxis& axis) {
+        return axis.from != axis.to || axis.scale.value() != 1 || modes.coordinates == ResizeModes::Coordinates::Crop ||
+               (modes.coordinates == ResizeModes::Coordinates::HalfPixelForNearest &&
+                (modes.interpolation != Interpolation::Nearest || modes.rounding == ResizeModes::Rounding::Up ||
+                 modes.rounding == ResizeModes::Rounding::HalfUp));
+    }
+
+    /// Passes that shrink come first, and the last axis, which vectors cannot run along, has the smallest tensor.
+    static constexpr int turn_of(const ResizeModes& modes, const ResizeAxis& axis) {
+        const bool grows = modes.interpolation != Interpolation::Nearest && axis.to >= axis.from;
+        return grows ? 2 * max_rank - axis.axis : axis.axis;
+    }
+
+    static constexpr void insert_in_order(Params& params, const ResizeAxis& entry) {
+        params.axes.push_back(entry);
+        for (int i = params.axes.size() - 1; i > 0; --i) {
+            if (turn_of(params.modes, params.axes[i]) < turn_of(params.modes, params.axes[i - 1])) {
+                std::swap(params.axes[i], params.axes[i - 1]);
+            }
+        }
+    }
+
+    /// Pass `i` writes to stage `i % 2`. In float the last one writes the output, and otherwise the input is
+    /// converted into stage 1.
+    static constexpr void plan_passes(PlanContext& context, Params& params) {
+        const bool is_float = context.input().type == DataType::Float;
+        int64_t count = context.input().count().value();
+        int64_t largest[2] = {0, is_float ? 0 : count};
+        Dim weights = 0;
+        for (int i = 0; i < params.axes.size(); ++i) {
+            const ResizeAxis& axis = params.axes[i];
+            count = count / axis.from * axis.to;
+            const bool is_staged = !is_float || i + 1 < params.axes.size();
+            largest[i % 2] = std::max(largest[i % 2], is_staged ? count : 0);
+            weights = weights + Dim(axis.to) * axis.taps(params.modes);
+        }
+        const int64_t size = is_float ? 4 : 8;
+        params.weights = context.add_scratch(weights * size);
+        params.stages[0] = context.add_scratch(largest[0] * size);
+        params.stages[1] = context.add_scratch(largest[1] * size);
+        if (is_float) {
+            context.use_kernel<Resize, InFloat>();
+        } else {
+            context.use_kernel<Resize, InDouble>();
+        }
+        context.describe_work("interpolate");
+    }
+
+    template <class T>
+    static void run_pass(const ResampleArgs<T>& args, int64_t begin, int64_t end, [[maybe_unused]] Isa isa) {
+        if constexpr (std::is_same_v<T, float>) {
+            if (args.inner >= 4) {
+                for_resampled_lines(args, begin, end, [&](const float* in, const float* weights, float* out) {
+                    dispatch(isa, [&](auto tag) { blend_lines(tag, in, weights, args.taps, args.inner, out); });
+                });
+                return;
+            }
+        }
+        resample_plainly(args, begin, end);
+    }
+
+    /// Returns where the result is, which is a stage if `output` is null.
+    template <class T>
+    static const T* run_passes(const Params& params, const RunContext& context, const T* input, T* output) {
+        Shape shape = context.input_layout().shape;
+        T* weights = context.scratch<T>(params.weights);
+        for (int pass = 0; pass < params.axes.size(); ++pass) {
+            const ResizeAxis& axis = params.axes[pass];
+            const ResizeSampler sampler(params.modes, axis, context);
+            const int64_t taps = axis.taps(params.modes);
+            int64_t* first = context.scratch<int64_t>(axis.table);
+            for (int64_t i = 0; i < axis.to; ++i) {
+                first[i] = sampler.weigh(i, weights + i * taps);
+            }
+            const bool is_final = output != nullptr && pass + 1 == params.axes.size();
+            T* result = is_final ? output : context.scratch<T>(params.stages[pass % 2]);
+            const int64_t inner = shape.count(axis.axis + 1);
+            const auto outside = static_cast<T>(params.modes.extrapolation);
+            const ResampleArgs<T> args{input, result, axis.from, axis.to, inner, taps, first, weights, outside};
+            shape[axis.axis] = axis.to;
+            context.workers().for_ranges(
+                shape.count(0, axis.axis + 1), 2 * inner * taps,
+                [&](int64_t begin, int64_t end, int /*worker*/) { run_pass(args, begin, end, context.isa()); });
+            input = result;
+        }
+        return input;
+    }
+
+    template <class = void>
+    static void run_in_double(const Params& params, const RunContext& context) {
+        const DataType type = context.input_layout().type;
+        double* input = context.scratch<double>(params.stages[1]);
+        for (int64_t i = 0; i < context.input_layout().count; ++i) {
+            input[i] = load_any_number(type, context.input(), i);
+        }
+        const double* result = run_passes<double>(params, context, input, nullptr);
+        for (int64_t i = 0; i < context.output_layout().count; ++i) {
+            store_any_number(type, context.output(), i, result[i]);
+        }
+    }
+};
+
+struct Upsample {
+    static constexpr Schema schema{
+        .name = "Upsample",
+        .inputs = "X:T scales:float?",
+        .outputs = "Y:T",
+        .attributes = "height_scale:float mode:string scales:floats width_scale:float",
+        .types = {types::tensors},
+    };
+
+    using Companions = OpSet<Resize>;
+
+    static constexpr bool expand(Rewriter& rewriter) {
+        const Attributes& attributes = rewriter.attributes();
+        ValueId scales = rewriter.in(1);
+        if (rewriter.version() < 7) {
+            const float factors[] = {1, 1, attributes.real("height_scale"), attributes.real("width_scale")};
+            scales = rewriter.reals(factors);
+        } else if (scales == none) {
+            scales = rewriter.reals(attributes.reals("scales"));
+        }
+        const std::string_view mode = attributes.text("mode", "nearest");
+        const ValueId y = rewriter.add("Resize", {rewriter.in(), none, scales},
+                                       {{"mode", mode == "bilinear" ? std::string_view("linear") : mode},
+                                        {"coordinate_transformation_mode", std::string_view("asymmetric")},
+                                        {"nearest_mode", std::string_view("floor")}});
+        return rewriter.replace(rewriter.out(), y);
+    }
+};
+
+}  // namespace onnxlite::ops
