@@ -1,28 +1,16 @@
-// Softmax.
+// Softmax, LogSoftmax and Hardmax.
 #pragma once
 
 #include <cmath>
 
-#include "onnxlite/ops/api/operator.hpp"
+#include "onnxlite/kernels/softmax.hpp"
+#include "onnxlite/ops/norm/axis_lines.hpp"
 
-namespace onnxlite::ops {
+namespace onnxlite::detail {
 
-struct Softmax {
-    static constexpr Schema schema{
-        .name = "Softmax",
-        .inputs = "input:T",
-        .outputs = "output:T",
-        .attributes = "axis:int",
-        .types = {types::floats},
-    };
-
+struct SoftmaxFamily {
     using Kernels = TypeList<float, double>;
-
-    struct Params {
-        int64_t outer = 1;
-        int64_t size = 1;
-        int64_t inner = 1;
-    };
+    using Params = AxisLines;
 
     static constexpr bool read_axis(const NodeContext& context, int& axis) {
         const int64_t given = context.attributes().integer("axis", context.version() < 13 ? 1 : -1);
@@ -45,33 +33,91 @@ struct Softmax {
         context.allow_in_place();
         return true;
     }
+};
+
+constexpr Schema softmax_schema(std::string_view name) {
+    return {
+        .name = name, .inputs = "input:T", .outputs = "output:T", .attributes = "axis:int", .types = {types::floats}};
+}
+
+template <class = void>
+void run_softmax(const AxisLines& lines, const float* x, float* y, bool is_logarithm, const RunContext& context) {
+    constexpr int64_t element_cost = 16;
+    constexpr int64_t band = 256;  // Of lines that lie side by side.
+    const int64_t bands = blocks_of(lines.inner, band);
+    const auto run_lines = [&](int64_t at, int64_t count) {
+        const SoftmaxLines block{x + at, y + at, count, lines.size, lines.inner, is_logarithm};
+        dispatch(context.isa(), [&](auto tag) { softmax(tag, block); });
+    };
+    const int64_t cost = lines.size * std::min(lines.inner, band) * element_cost;
+    context.workers().for_ranges(lines.outer * bands, cost, [&](int64_t first, int64_t last, int /*worker*/) {
+        if (lines.inner == 1) {
+            run_lines(first * lines.size, last - first);
+            return;
+        }
+        for (int64_t index = first; index < last; ++index) {
+            const int64_t column = index % bands * band;
+            run_lines(index / bands * lines.size * lines.inner + column, std::min(band, lines.inner - column));
+        }
+    });
+}
+
+template <class = void>
+void run_softmax(const AxisLines& lines, const double* x, double* y, bool is_logarithm, const RunContext& context) {
+    lines.for_each(context.workers(), [&](int64_t start, int64_t end) {
+        double highest = x[start];
+        for (int64_t i = start; i < end; i += lines.inner) {
+            highest = std::max(highest, x[i]);
+        }
+        double sum = 0;
+        for (int64_t i = start; i < end; i += lines.inner) {
+            sum += std::exp(x[i] - highest);
+        }
+        for (int64_t i = start; i < end; i += lines.inner) {
+            y[i] = is_logarithm ? x[i] - highest - std::log(sum) : std::exp(x[i] - highest) / sum;
+        }
+    });
+}
+
+}  // namespace onnxlite::detail
+
+namespace onnxlite::ops {
+
+struct Softmax : SoftmaxFamily {
+    static constexpr Schema schema = softmax_schema("Softmax");
 
     template <class T>
     static void run(const Params& params, const RunContext& context) {
-        for (int64_t outer = 0; outer < params.outer; ++outer) {
-            for (int64_t inner = 0; inner < params.inner; ++inner) {
-                const int64_t start = outer * params.size * params.inner + inner;
-                run_line(context.input<T>() + start, context.output<T>() + start, params.size * params.inner,
-                         params.inner);
-            }
-        }
+        run_softmax(params, context.input<T>(), context.output<T>(), false, context);
     }
+};
 
-private:
+struct LogSoftmax : SoftmaxFamily {
+    static constexpr Schema schema = softmax_schema("LogSoftmax");
+
     template <class T>
-    static void run_line(const T* x, T* y, int64_t end, int64_t stride) {
-        T highest = x[0];
-        for (int64_t i = 0; i < end; i += stride) {
-            highest = x[i] > highest ? x[i] : highest;
-        }
-        T sum = 0;
-        for (int64_t i = 0; i < end; i += stride) {
-            y[i] = std::exp(x[i] - highest);
-            sum += y[i];
-        }
-        for (int64_t i = 0; i < end; i += stride) {
-            y[i] /= sum;
-        }
+    static void run(const Params& params, const RunContext& context) {
+        run_softmax(params, context.input<T>(), context.output<T>(), true, context);
+    }
+};
+
+/// The first of equal maxima wins, and NaN counts as the greatest, as in NumPy.
+struct Hardmax : SoftmaxFamily {
+    static constexpr Schema schema = softmax_schema("Hardmax");
+
+    template <class T>
+    static void run(const Params& params, const RunContext& context) {
+        const T* x = context.input<T>();
+        T* y = context.output<T>();
+        params.for_each(context.workers(), [&](int64_t start, int64_t end) {
+            int64_t best = start;
+            for (int64_t i = start; i < end && !std::isnan(x[best]); i += params.inner) {
+                best = x[i] <= x[best] ? best : i;
+            }
+            for (int64_t i = start; i < end; i += params.inner) {
+                y[i] = i == best ? 1 : 0;
+            }
+        });
     }
 };
 

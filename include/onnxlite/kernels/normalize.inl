@@ -1,0 +1,67 @@
+// The variance comes from a second pass around the mean of the first.
+
+/// The sums of x - centre and, if `WithSquares`, of its squares. Blocks keep the rounding errors of long rows small.
+template <bool WithSquares>
+ONNXLITE_ALWAYS_INLINE void sum_deviations(const float* row, int64_t size, float centre, float& sum, float& squares) {
+    constexpr int64_t block = 256 * lanes;
+    for (int64_t first = 0; first < size; first += block) {
+        const int64_t last = std::min(first + block, size);
+        Vec sums[4] = {zeros(), zeros(), zeros(), zeros()};
+        Vec powers[4] = {zeros(), zeros(), zeros(), zeros()};
+        int64_t i = first;
+        for (; i + 4 * lanes <= last; i += 4 * lanes) {
+            ONNXLITE_UNROLL
+            for (int v = 0; v < 4; ++v) {
+                const Vec x = WithSquares ? load(row + i + v * lanes) - splat(centre) : load(row + i + v * lanes);
+                sums[v] = sums[v] + x;
+                powers[v] = mul_add(x, x, powers[v]);
+            }
+        }
+        for (; i < last; i += lanes) {
+            const Vec x = first_lanes_or(load_up_to(row + i, last - i) - splat(centre), last - i, 0);
+            sums[0] = sums[0] + x;
+            powers[0] = mul_add(x, x, powers[0]);
+        }
+        sum += sum_of_lanes((sums[0] + sums[1]) + (sums[2] + sums[3]));
+        if constexpr (WithSquares) {
+            squares += sum_of_lanes((powers[0] + powers[1]) + (powers[2] + powers[3]));
+        }
+    }
+}
+
+/// Without `is_centred`, the mean is taken to be zero.
+template <class Tag>
+ONNXLITE_NOINLINE RowMoments<float> row_moments(Tag /*tag*/, const float* row, int64_t size, bool is_centred) {
+    const float share = 1 / static_cast<float>(size);
+    float total = 0;
+    float sum = 0;
+    float squares = 0;
+    if (is_centred) {
+        sum_deviations<false>(row, size, 0, total, squares);
+    }
+    sum_deviations<true>(row, size, total * share, sum, squares);
+    const float offset = is_centred ? sum * share : 0;
+    return {total * share, offset, std::max(squares * share - offset * offset, 0.0F)};
+}
+
+template <class Tag>
+ONNXLITE_NOINLINE void scale_row(Tag /*tag*/, const RowScaling<float>& args) {
+    const RowScaling<float> row = args;
+    const auto scale = [&](int64_t i, int64_t count) {
+        Vec y = mul_add(load_up_to(row.in + i, count) - splat(row.centre), splat(row.factor), splat(row.shift));
+        if (row.scales != nullptr) {
+            y = y * load_up_to(row.scales + i, count);
+        }
+        if (row.biases != nullptr) {
+            y = y + load_up_to(row.biases + i, count);
+        }
+        store_up_to(row.out + i, y, count);
+    };
+    int64_t i = 0;
+    for (; i + lanes <= row.size; i += lanes) {
+        scale(i, lanes);
+    }
+    if (i < row.size) {
+        scale(i, (row.size - i) % lanes);
+    }
+}

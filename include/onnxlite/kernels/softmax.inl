@@ -1,0 +1,103 @@
+// A NaN may be lost from a maximum, but its exponential is NaN, and so then is the sum and the whole line.
+
+/// The first `count` lanes of `v`, and `filler` in the others.
+ONNXLITE_ALWAYS_INLINE Vec first_lanes_or(Vec v, int64_t count, float filler) {
+    return select(is_less(load(lane_numbers), splat(static_cast<float>(count))), v, splat(filler));
+}
+
+/// The greatest of `value(index, count)` over a row, where `count` floats from `index` on fill a vector or end the row.
+template <class Value>
+ONNXLITE_ALWAYS_INLINE float greatest_over_row(int64_t size, const Value& value) {
+    Vec even = splat(-float_infinity);
+    Vec odd = even;
+    int64_t i = 0;
+    for (; i + 2 * lanes <= size; i += 2 * lanes) {
+        even = maximum(even, value(i, lanes));
+        odd = maximum(odd, value(i + lanes, lanes));
+    }
+    for (; i < size; i += lanes) {
+        even = maximum(even, first_lanes_or(value(i, size - i), size - i, -float_infinity));
+    }
+    return max_of_lanes(maximum(even, odd));
+}
+
+/// The sum of e^(x - highest) over a row. The terms go to `out`, unless that is null.
+ONNXLITE_ALWAYS_INLINE float sum_of_exponentials(const float* in, float* out, int64_t size, float highest) {
+    const Vec shift = splat(highest);
+    Vec sum = zeros();
+    int64_t i = 0;
+    for (; i + lanes <= size; i += lanes) {
+        const Vec term = exp_bounded_above(load(in + i) - shift);
+        sum = sum + term;
+        if (out != nullptr) {
+            store(out + i, term);
+        }
+    }
+    if (lanes > 1 && i < size) {
+        const Vec term = exp_bounded_above(load_first(in + i, static_cast<int>(size - i)) - shift);
+        sum = sum + first_lanes_or(term, size - i, 0);
+        if (out != nullptr) {
+            store_first(out + i, term, static_cast<int>(size - i));
+        }
+    }
+    return sum_of_lanes(sum);
+}
+
+ONNXLITE_ALWAYS_INLINE void multiply_row(float* row, int64_t size, float factor) {
+    for (int64_t i = 0; i < size; i += lanes) {
+        store_up_to(row + i, load_up_to(row + i, size - i) * splat(factor), size - i);
+    }
+}
+
+template <class Tag>
+void softmax_row(Tag /*tag*/, const float* in, float* out, int64_t size, bool is_logarithm) {
+    const float highest = greatest_over_row(size, [&](int64_t i, int64_t count) { return load_up_to(in + i, count); });
+    const float sum = sum_of_exponentials(in, is_logarithm ? nullptr : out, size, highest);
+    if (!is_logarithm) {
+        multiply_row(out, size, 1 / sum);
+        return;
+    }
+    const Vec log_sum = log(splat(sum));
+    for (int64_t i = 0; i < size; i += lanes) {
+        store_up_to(out + i, load_up_to(in + i, size - i) - splat(highest) - log_sum, size - i);
+    }
+}
+
+/// The first vector of lines, a lane each.
+template <class Tag>
+void softmax_columns(Tag /*tag*/, const SoftmaxLines block) {
+    const int64_t count = block.lines;
+    const int64_t end = block.size * block.stride;
+    Vec highest = splat(-float_infinity);
+    for (int64_t i = 0; i < end; i += block.stride) {
+        highest = maximum(highest, load_up_to(block.in + i, count));
+    }
+    Vec sum = zeros();
+    for (int64_t i = 0; i < end; i += block.stride) {
+        const Vec shifted = load_up_to(block.in + i, count) - highest;
+        const Vec term = exp_bounded_above(shifted);
+        sum = sum + term;
+        store_up_to(block.out + i, block.is_logarithm ? shifted : term, count);
+    }
+    const Vec factor = block.is_logarithm ? splat(1.0F) : splat(1.0F) / sum;
+    const Vec shift = block.is_logarithm ? -log(sum) : zeros();
+    for (int64_t i = 0; i < end; i += block.stride) {
+        store_up_to(block.out + i, mul_add(load_up_to(block.out + i, count), factor, shift), count);
+    }
+}
+
+template <class Tag>
+ONNXLITE_NOINLINE void softmax(Tag tag, const SoftmaxLines& block) {
+    // With one lane, a row is a column like any other, and firmware is spared the code.
+    if (lanes > 1 && block.stride == 1) {
+        for (int64_t at = 0; at < block.lines * block.size; at += block.size) {
+            softmax_row(tag, block.in + at, block.out + at, block.size, block.is_logarithm);
+        }
+        return;
+    }
+    for (int64_t line = 0; line < block.lines; line += lanes) {
+        const int64_t at = block.stride == 1 ? line * block.size : line;
+        softmax_columns(
+            tag, {block.in + at, block.out + at, block.lines - line, block.size, block.stride, block.is_logarithm});
+    }
+}

@@ -1,0 +1,128 @@
+// Gemm.
+#pragma once
+
+#include <cmath>
+
+#include "onnxlite/ops/linear/product.hpp"
+
+namespace onnxlite::detail {
+
+/// alpha sum + beta c. Integers are exact, and wrap round, unless a factor has a fraction; then they are truncated.
+template <class T>
+T gemm_result(float alpha, T sum, float beta, T c) {
+    if constexpr (std::is_floating_point_v<T>) {
+        return static_cast<T>(alpha) * sum + static_cast<T>(beta) * c;
+    } else {
+        const auto is_whole = [](float x) { return std::abs(x) < 0x1p62F && std::trunc(x) == x; };
+        const auto wrapping = [](auto x) { return static_cast<uint64_t>(static_cast<int64_t>(x)); };
+        if (is_whole(alpha) && is_whole(beta)) {
+            return static_cast<T>(wrapping(alpha) * wrapping(sum) + wrapping(beta) * wrapping(c));
+        }
+        const double real = gemm_result(alpha, static_cast<double>(sum), beta, static_cast<double>(c));
+        if (real >= 0x1p63 && real < 0x1p64) {
+            return static_cast<T>(static_cast<uint64_t>(real));
+        }
+        return std::abs(real) < 0x1p63 ? static_cast<T>(wrapping(real)) : T{0};
+    }
+}
+
+}  // namespace onnxlite::detail
+
+namespace onnxlite::ops {
+
+struct Gemm {
+    static constexpr Schema schema{
+        .name = "Gemm",
+        .inputs = "A:T B:T C:T?",
+        .outputs = "Y:T",
+        .attributes = "alpha:float beta:float broadcast:int transA:int transB:int",
+        .types = {product_types},
+        .unaligned = 0b110,
+    };
+
+    using Kernels = ProductKernels;
+
+    struct Params {
+        ProductPlan product;
+        int64_t transposed_a = -1;  ///< In the scratch memory, if A has to be transposed.
+        int64_t c_row_stride = 0;
+        int64_t c_column_stride = 0;
+        float alpha = 1;
+        float beta = 0;  ///< With 0, C is not read, so that its NaNs do not count.
+    };
+
+    static constexpr bool infer(InferContext& context) {
+        const TensorInfo& a = context.input(0);
+        const TensorInfo& b = context.input(1);
+        if (a.rank() != 2 || b.rank() != 2) {
+            return context.fail("A and B must be matrices, but have the shapes ", a.dims, " and ", b.dims);
+        }
+        if (!infer_matmul(context, swap_last_two(a.dims, context.attributes().flag("transA")),
+                          swap_last_two(b.dims, context.attributes().flag("transB")))) {
+            return false;
+        }
+        const Dims& c = context.input(2).dims;
+        const Dims& y = context.output().dims;
+        for (int back = 1; back <= c.size(); ++back) {
+            if (back > 2 || (c[c.size() - back] != 1 && differ(c[c.size() - back], y[2 - back]))) {
+                return context.fail("C of shape ", c, " cannot be broadcast to ", y);
+            }
+        }
+        return true;
+    }
+
+    static constexpr bool plan(PlanContext& context, Params& params) {
+        const Attributes& attributes = context.attributes();
+        const Shape a = swap_last_two(context.input_shape(0), attributes.flag("transA"));
+        const Shape b = swap_last_two(context.input_shape(1), attributes.flag("transB"));
+        params.product = plan_product<Gemm>(context, a, b, attributes.flag("transB"));
+        if (attributes.flag("transA") && a[0] > 1 && a[1] > 1) {
+            params.transposed_a = context.add_scratch(Dim(a.count()) * element_size(context.input().type));
+        }
+        const Shape c_strides = broadcast_strides(context.input_shape(2), 2);
+        params.c_row_stride = c_strides[0];
+        params.c_column_stride = c_strides[1];
+        params.alpha = attributes.real("alpha", 1);
+        params.beta = context.has_input(2) ? attributes.real("beta", 1) : 0;
+        return true;
+    }
+
+    template <class Kernel>
+    static void run(const Params& params, const RunContext& context) {
+        using T = ProductElement<Kernel>;
+        const ProductOperands<T> operands{rows_of_a<T>(params, context), context.unaligned_input<T>(1),
+                                          context.output<T>()};
+        run_product<Kernel>(params.product, operands, context);
+        if (params.alpha != 1 || params.beta != 0) {
+            finish(params, context.unaligned_input<T>(2), operands.y);
+        }
+    }
+
+private:
+    template <class T>
+    static const T* rows_of_a(const Params& params, const RunContext& context) {
+        const T* a = context.input<T>(0);
+        if (params.transposed_a < 0) {
+            return a;
+        }
+        T* rows = context.scratch<T>(params.transposed_a);
+        for (int64_t row = 0; row < params.product.m; ++row) {
+            for (int64_t k = 0; k < params.product.k; ++k) {
+                rows[row * params.product.k + k] = a[k * params.product.m + row];
+            }
+        }
+        return rows;
+    }
+
+    template <class T>
+    static void finish(const Params& params, Unaligned<T> c, T* y) {
+        for (int64_t row = 0; row < params.product.m; ++row) {
+            for (int64_t column = 0; column < params.product.n; ++column, ++y) {
+                const T addend = params.beta != 0 ? c[row * params.c_row_stride + column * params.c_column_stride] : 0;
+                *y = gemm_result(params.alpha, *y, params.beta, addend);
+            }
+        }
+    }
+};
+
+}  // namespace onnxlite::ops
