@@ -1,10 +1,10 @@
 // Operators that pick or place elements by index.
 #pragma once
 
-#include "onnxlite/ops/api/operator.hpp"
+#include "onnxlite/ops/indexing/gather.hpp"
 
 namespace onnxlite::detail {
 
-using indexing_ops = OpSet<>;
+using indexing_ops = OpSet<ops::Gather>;
 
 }  // namespace onnxlite::detail

@@ -56,9 +56,10 @@ private:
         return true;
     }
 
-    /// Cancels the symbols that both sides have, so that a free batch does not hide the other sizes.
+    /// Cancels the symbols and zeros that both sides have, so that a free or empty batch does not hide the others.
     static constexpr bool solve_free_axis(InferContext& context, int free_axis) {
-        TensorInfo rest = context.input();
+        TensorInfo rest;
+        rest.set_shape_like(context.input());
         Dims& dims = context.output().dims;
         Dim taken = 1;
         for (int axis = 0; axis < dims.size(); ++axis) {
@@ -75,9 +76,9 @@ private:
         return true;
     }
 
-    static constexpr bool cancel(Dims& dims, Dim symbol) {
+    static constexpr bool cancel(Dims& dims, Dim size) {
         for (Dim& dim : dims) {
-            if (symbol.is_symbol() && dim == symbol) {
+            if ((size.is_symbol() || size == 0) && dim == size) {
                 dim = 1;
                 return true;
             }

@@ -1,28 +1,25 @@
 // Transpose.
 #pragma once
 
-#include "onnxlite/ops/api/operator.hpp"
-#include "onnxlite/ops/shared/odometer.hpp"
+#include "onnxlite/ops/shared/strided_move.hpp"
 
 namespace onnxlite::ops {
 
-struct Transpose {
+struct Transpose : StridedMove<> {
     static constexpr Schema schema{
         .name = "Transpose",
         .inputs = "data:T",
         .outputs = "transposed:T",
         .attributes = "perm:ints",
         .types = {types::tensors},
-    };
-
-    struct Params {
-        Shape strides;  ///< Of the input, along each axis of the output.
+        .unaligned = 1,
     };
 
     /// For each axis of the output, the axis of the input.
     static constexpr Shape permutation(const Attributes& attributes, int rank) {
         Shape perm = attributes.ints("perm");
-        for (int axis = 0; attributes.ints("perm").empty() && axis < rank; ++axis) {
+        const bool is_given = !perm.empty();
+        for (int axis = 0; !is_given && axis < rank; ++axis) {
             perm.push_back(rank - 1 - axis);
         }
         return perm;
@@ -39,28 +36,31 @@ struct Transpose {
                 dims.push_back(data.dims[axis]);
             }
         }
+        if (perm.rank() != data.rank() || perm.overflowed() || std::popcount(seen) != data.rank()) {
+            return context.fail("perm ", perm, " is no permutation of the axes of ", data.dims);
+        }
         context.output().set_shape(dims);
-        return (perm.rank() == data.rank() && !perm.overflowed() && std::popcount(seen) == data.rank()) ||
-               context.fail("perm ", perm, " is no permutation of the axes of ", data.dims);
-    }
-
-    static constexpr bool plan(PlanContext& context, Params& params) {
-        const Shape strides = context.input_shape().strides();
-        for (const int64_t axis : permutation(context.attributes(), strides.rank())) {
-            params.strides.push_back(strides[axis]);
+        if (carries_values(context)) {
+            Params copy;
+            describe_copy(context, 1, copy);
+            move_values(context, copy);
         }
         return true;
     }
 
-    template <class = void>
-    static void run(const Params& params, const RunContext& context) {
-        const auto size = static_cast<int64_t>(element_size(context.input_layout().type));
-        std::byte* out = context.output();
-        Shape position = origin_of(params.strides);
-        do {
-            copy_bytes(out, context.input() + offset_of(position, params.strides) * size, size);
-            out += size;
-        } while (advance(position, context.output_layout().shape));
+    static constexpr bool plan(PlanContext& context, Params& copy) {
+        describe_copy(context, bytes_per_element(context.input().type), copy);
+        return choose_kernel(context, copy);
+    }
+
+private:
+    static constexpr void describe_copy(const NodeContext& context, int64_t element_bytes, Params& copy) {
+        const Shape shape = context.input().shape();
+        const Shape strides = byte_strides(shape, element_bytes);
+        for (const int64_t axis : permutation(context.attributes(), shape.rank())) {
+            copy.add_axis(shape[axis], strides[axis]);
+        }
+        copy.finish(element_bytes);
     }
 };
 
