@@ -66,7 +66,9 @@ ONNXLITE_NOINLINE void fill_units(std::byte* to, const std::byte* value, int64_t
     copy_run(to, value, done);
     if (total >= word_bytes && (unit == 1 || unit == 2 || unit == 4 || unit == word_bytes)) {
         uint64_t word = 0;
-        copy_run(reinterpret_cast<std::byte*>(&word), value, unit);
+        for (int64_t i = 0; i < unit; ++i) {
+            word |= static_cast<uint64_t>(value[i]) << (8 * i);
+        }
         for (int64_t bits = 8 * unit; bits < 64; bits *= 2) {
             word |= word << bits;
         }

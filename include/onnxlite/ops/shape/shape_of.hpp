@@ -3,9 +3,8 @@
 
 #include "onnxlite/ops/api/operator.hpp"
 
-namespace onnxlite::ops {
+namespace onnxlite::detail {
 
-/// The operator Shape. Under that name it would hide the class Shape from every other operator.
 struct ShapeOf {
     static constexpr Schema schema{
         .name = "Shape",
@@ -56,6 +55,18 @@ private:
         return static_cast<int>(axis < 0 ? 0 : (axis > rank ? rank : axis));
     }
 };
+
+}  // namespace onnxlite::detail
+
+// Declared in onnxlite::ops, this name would hide the class Shape from every operator. Brought in from outside
+// onnxlite, it is found as `ops::Shape` and in no other way.
+namespace onnxlite_detail {
+using Shape = onnxlite::detail::ShapeOf;
+}
+
+namespace onnxlite::ops {
+
+using namespace ::onnxlite_detail;
 
 struct Size {
     static constexpr Schema schema{
