@@ -1,59 +1,94 @@
-// MaxPool.
+// MaxPool and GlobalMaxPool. A NaN in a window is its maximum.
 #pragma once
 
-#include "onnxlite/ops/shared/window.hpp"
+#include <cmath>
 
-namespace onnxlite::ops {
+#include "onnxlite/ops/pool/pooling.hpp"
 
-struct MaxPool {
-    static constexpr Schema schema{
-        .name = "MaxPool",
-        .inputs = "X:T",
-        .outputs = "Y:T",
-        .attributes = "auto_pad:string ceil_mode:int dilations:ints kernel_shape:ints! pads:ints strides:ints",
-        .types = {types::floats},
-    };
+namespace onnxlite::detail {
 
-    using Kernels = TypeList<float, double>;
-    using Params = Window;
+struct MaxPoolParams {
+    Window window;
+    bool is_column_major = false;
+};
 
-    static constexpr WindowReader reader(const NodeContext& context) {
-        Dims kernel;
-        kernel.append(context.attributes().ints("kernel_shape"));
-        return {context, spatial_dims(context.input()), kernel};
+/// The row-major `offset` into `shape` as a column-major one.
+constexpr int64_t column_major_offset(int64_t offset, const Shape& shape) {
+    int64_t result = 0;
+    for (int axis = shape.rank() - 1; axis >= 0; --axis) {
+        result = result * shape[axis] + offset % shape[axis];
+        offset /= shape[axis];
     }
+    return result;
+}
 
-    static constexpr bool infer(InferContext& context) {
-        const TensorInfo& x = context.input();
-        if (x.rank() < 3) {
-            return context.fail("its input ", x.dims, " has no spatial axis");
+/// The first of equal maxima gives the index. A window wholly in the padding gives minus infinity, and the index -1.
+template <class T>
+void run_max_pool(const MaxPoolParams& params, const RunContext& context) {
+    const Window& window = params.window;
+    T* y = context.output<T>();
+    auto* indices = context.output<int64_t>(1);
+    for_each_pooled(window, context, [&](int64_t index, int64_t plane, const Shape& position) {
+        const T* x = context.input<T>() + plane;
+        T largest = -std::numeric_limits<T>::infinity();
+        int64_t found = -1;
+        window.for_each_line(position, [&](int64_t source, int64_t /*tap*/, int64_t count) {
+            for (; count > 0 && !std::isnan(largest); --count, source += window.dilations.back()) {
+                if (!(x[source] <= largest) || found < 0) {
+                    largest = x[source];
+                    found = source;
+                }
+            }
+        });
+        y[index] = largest;
+        if (indices != nullptr) {
+            const bool reorders = params.is_column_major && found >= 0;
+            indices[index] = found < 0 ? -1 : plane + (reorders ? column_major_offset(found, window.input) : found);
         }
-        context.output().set_shape({x.dims[0], x.dims[1]});
-        return reader(context).infer(context.output().dims);
-    }
+    });
+}
 
-    static constexpr bool plan(PlanContext& context, Params& window) {
-        window = reader(context).window();
+template <bool IsGlobal>
+struct MaxPoolOperator : PoolOperator<IsGlobal> {
+    using Params = MaxPoolParams;
+
+    static constexpr bool plan(PlanContext& context, Params& params) {
+        params = {PoolOperator<IsGlobal>::window_of(context), context.attributes().flag("storage_order")};
         return true;
     }
 
     template <class T>
-    static void run(const Params& window, const RunContext& context) {
-        T* y = context.output<T>();
-        for (int64_t plane = 0; plane < context.output_layout().shape.count(0, 2); ++plane) {
-            const T* x = context.input<T>() + plane * window.input.count();
-            Shape position = origin_of(window.output);
-            do {
-                *y = std::numeric_limits<T>::lowest();
-                Shape tap = origin_of(window.kernel);
-                do {
-                    const int64_t source = window.source(position, tap);
-                    *y = source >= 0 && x[source] > *y ? x[source] : *y;
-                } while (advance(tap, window.kernel));
-                ++y;
-            } while (advance(position, window.output));
-        }
+    static void run(const Params& params, const RunContext& context) {
+        run_max_pool<T>(params, context);
     }
+};
+
+}  // namespace onnxlite::detail
+
+namespace onnxlite::ops {
+
+struct MaxPool : MaxPoolOperator<false> {
+    static constexpr Schema schema{
+        .name = "MaxPool",
+        .inputs = "X:T",
+        .outputs = "Y:T Indices:int64?",
+        .attributes =
+            "auto_pad:string ceil_mode:int dilations:ints kernel_shape:ints! pads:ints storage_order:int strides:ints",
+        .types = {types::floats | types::bytes},
+    };
+
+    static constexpr bool infer(InferContext& context) {
+        if (!PoolOperator::infer(context)) {
+            return false;
+        }
+        context.output(1).set_shape_like(context.output());
+        return true;
+    }
+};
+
+struct GlobalMaxPool : MaxPoolOperator<true> {
+    static constexpr Schema schema{
+        .name = "GlobalMaxPool", .inputs = "X:T", .outputs = "Y:T", .types = {types::floats}};
 };
 
 }  // namespace onnxlite::ops

@@ -1,6 +1,7 @@
 // The sliding window that convolutions and pools share: its attributes, its output sizes and its positions.
 #pragma once
 
+#include "onnxlite/kernels/slide.hpp"
 #include "onnxlite/ops/api/operator.hpp"
 #include "onnxlite/ops/shared/odometer.hpp"
 
@@ -27,6 +28,34 @@ struct Window {
             offset = offset * input[axis] + at;
         }
         return offset;
+    }
+
+    constexpr SlideAxis axis(int i) const {
+        return {input[i], output[i], kernel[i], strides[i], dilations[i], pads_begin[i], pads_end[i]};
+    }
+
+    /// For one or two axes.
+    constexpr Slide slide(int64_t batch) const {
+        return {batch, input.rank() == 2 ? axis(0) : SlideAxis{}, axis(input.rank() - 1)};
+    }
+
+    /// Calls `body(source, tap, count)` for each line of the window at an output position, less its padding: `count`
+    /// taps from number `tap` on read the input from `source` on, `dilations.back()` apart.
+    template <class Body>
+    void for_each_line(const Shape& position, const Body& body, int i = 0, int64_t source = 0, int64_t tap = 0) const {
+        const SlideAxis along = axis(i);
+        const TapRange taps = along.taps_inside(position[i]);
+        for (int64_t k = taps.first; k < taps.last; ++k) {
+            const int64_t next_source = source * along.in + along.source(position[i], k);
+            // Only a pool's window can have so many taps that their number wraps, and a pool ignores it.
+            const auto next_tap = static_cast<int64_t>(
+                static_cast<uint64_t>(tap) * static_cast<uint64_t>(along.kernel) + static_cast<uint64_t>(k));
+            if (i + 1 == input.rank()) {
+                body(next_source, next_tap, taps.count());
+                return;
+            }
+            for_each_line(position, body, i + 1, next_source, next_tap);
+        }
     }
 };
 
@@ -75,7 +104,7 @@ public:
         return result;
     }
 
-private:
+protected:
     static constexpr int64_t largest = int64_t{1} << 30;  // So that products of two attributes fit.
 
     constexpr bool is_same() const { return auto_pad_ == "SAME_UPPER" || auto_pad_ == "SAME_LOWER"; }
@@ -137,6 +166,73 @@ private:
     std::span<const int64_t> dilations_;
     std::span<const int64_t> pads_;
 };
+
+/// The window of a transposed convolution slides over its output, so there `input` and `output` change places.
+class TransposedWindowReader : WindowReader {
+public:
+    constexpr TransposedWindowReader(const NodeContext& context, const Dims& input, const Dims& kernel)
+        : WindowReader(context, input, kernel),
+          extra_(context.attributes().ints("output_padding")),
+          wanted_(context.attributes().ints("output_shape")) {
+        if (wanted_.size() == static_cast<size_t>(input.size()) + 2) {  // Some exporters include batch and channels.
+            wanted_ = wanted_.subspan(2);
+        }
+    }
+
+    constexpr bool infer(Dims& output) const {
+        if (!check() || !check_list("output_padding", extra_, input_.size(), 0) ||
+            !check_list("output_shape", wanted_, input_.size(), 0)) {
+            return false;
+        }
+        for (int axis = 0; axis < input_.size(); ++axis) {
+            const bool is_known = input_[axis].is_known() && kernel_[axis].is_known();
+            if (is_known && !(full_size(axis).is_known() && full_size(axis).value() <= max_elements)) {
+                return context_.fail("the input ", input_, " is too large for its strides");
+            }
+            output.push_back(result_size(axis));
+        }
+        return true;
+    }
+
+    constexpr Window window() const {
+        Window result;
+        for (int axis = 0; axis < input_.size(); ++axis) {
+            result.input.push_back(result_size(axis).value());
+            result.output.push_back(input_[axis].value());
+            result.kernel.push_back(kernel_[axis].value());
+            result.strides.push_back(stride(axis));
+            result.dilations.push_back(dilation(axis));
+            // An output larger than the windows cover grows at its end.
+            const int64_t total = std::max<int64_t>((full_size(axis) - result_size(axis)).value(), 0);
+            const int64_t begin = auto_pad_ == "SAME_UPPER" ? total / 2 : total - total / 2;
+            result.pads_begin.push_back(is_same() || !wanted_.empty() ? begin : pad(axis));
+            result.pads_end.push_back(total - result.pads_begin[axis]);
+        }
+        return result;
+    }
+
+private:
+    constexpr Dim full_size(int axis) const {
+        return input_[axis] * stride(axis) + (extent(axis) - stride(axis) + (extra_.empty() ? 0 : extra_.data()[axis]));
+    }
+
+    constexpr Dim result_size(int axis) const {
+        if (!wanted_.empty()) {
+            return wanted_.data()[axis];
+        }
+        return is_same() ? input_[axis] * stride(axis) : full_size(axis) - (pad(axis) + pad(axis + input_.size()));
+    }
+
+    std::span<const int64_t> extra_;
+    std::span<const int64_t> wanted_;
+};
+
+/// The attribute `kernel_shape`.
+constexpr Dims kernel_dims(const NodeContext& context) {
+    Dims kernel;
+    kernel.append(context.attributes().ints("kernel_shape"));
+    return kernel;
+}
 
 /// The axes after batch and channels, or after the two channel axes of weights.
 constexpr Dims spatial_dims(const TensorInfo& info) {
