@@ -12,4 +12,5 @@
 #ifndef ONNXLITE_COMPILED
 #include "onnxlite/exec/engine_factory.hpp"
 #include "onnxlite/tools/workload_factory.hpp"
+#include "onnxlite/exec/static_executor.hpp"
 #endif

@@ -17,15 +17,6 @@ inline Port port_of(std::string_view name, const TensorInfo& info) {
     return port;
 }
 
-inline bool fits_shape(const TensorInfo& declared, const Shape& shape) {
-    for (int axis = 0; axis < declared.rank() && axis < shape.rank(); ++axis) {
-        if (differ(declared.dims[axis], shape[axis])) {
-            return false;
-        }
-    }
-    return !declared.ranked || declared.rank() == shape.rank();
-}
-
 inline bool check_elements(std::string_view name, const TensorView& value, Error& error) {
     if (!value.shape().is_valid()) {
         return fail(error, ErrorCode::InvalidInput, "the input ", Quoted{name}, " has the shape ", value.shape(),
@@ -71,9 +62,8 @@ inline bool check_input(const Value& input, const TensorView& value, Error& erro
     if (!check_value(input.name, value, types, error)) {
         return false;
     }
-    return fits_shape(input.info, value.shape()) ||
-           fail(error, ErrorCode::InvalidInput, "the input ", Quoted{input.name}, " has the shape ", value.shape(),
-                "; expected ", input.info.dims);
+    return input.info.admits(value.shape()) || fail(error, ErrorCode::InvalidInput, "the input ", Quoted{input.name},
+                                                    " has the shape ", value.shape(), "; expected ", input.info.dims);
 }
 
 }  // namespace onnxlite::detail

@@ -12,6 +12,14 @@ struct OpDefinition;
 /// The newest opset of the default domain, and the one that nodes made by passes follow.
 inline constexpr int latest_opset = 27;
 
+/// The newest opset that is known of a domain, or 0 for a domain without such a bound.
+constexpr int newest_opset(std::string_view domain) {
+    if (domain.empty()) {
+        return latest_opset;
+    }
+    return domain == "ai.onnx.ml" ? 5 : 0;
+}
+
 /// The domain of the operators that only passes create.
 inline constexpr std::string_view own_domain = "onnxlite";
 
@@ -96,6 +104,7 @@ struct Graph {
     StableVector<Node> nodes;
     StableVector<Block> blocks;
     StableVector<Constant> constants;
+    StableVector<Vector<char>> texts;
     Vector<std::string_view> output_names;  ///< Passes may replace the main block's outputs; these stay.
     int symbol_count = 0;
 
@@ -129,6 +138,20 @@ struct Graph {
         values[id].is_constant = true;
         constants[values[id].constant].origin = origin;
         return constants[values[id].constant];
+    }
+
+    /// Makes the value a tensor of a file, which is opened once it is known to be used.
+    constexpr void store(ValueId id, Constant::Origin origin, const Message& message) {
+        Constant& constant = make_constant(id, origin);
+        constant.message = message;
+        constant.is_open = false;
+    }
+
+    /// A copy that lives as long as the graph.
+    constexpr std::string_view keep_text(std::string_view text) {
+        Vector<char>& copy = texts[texts.add()];
+        copy.assign(text.data(), text.size());
+        return {copy.data(), copy.size()};
     }
 
     /// A constant from the bits of its elements.

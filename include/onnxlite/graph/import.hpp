@@ -13,6 +13,11 @@ struct ImportOptions {
     Limits limits = {};
 };
 
+/// A function is identified by its domain, its name and its overload.
+constexpr uint64_t function_key(const auto& view, std::string_view name) {
+    return hash_text(view.overload(), hash_text(":", op_kind(canonical_domain(view.domain()), name)));
+}
+
 class Importer {
 public:
     constexpr Importer(Graph& graph, const ImportOptions& options, Error& error)
@@ -21,7 +26,7 @@ public:
     constexpr bool import(const ModelView& model) {
         for (const FunctionView function : model.functions()) {
             const std::string_view name = function.name();
-            function_names_.insert(name, key_of(function, name), static_cast<int>(functions_.size()));
+            function_names_.insert(name, function_key(function, name), static_cast<int>(functions_.size()));
             functions_.push_back(function);
         }
         Frame frame;
@@ -51,11 +56,6 @@ private:
 
     /// In a function, the id of an input that the call leaves out.
     static constexpr ValueId left_out = -2;
-
-    /// A function is identified by its domain, its name and its overload.
-    static constexpr uint64_t key_of(const auto& view, std::string_view name) {
-        return hash_text(view.overload(), hash_text(":", op_kind(canonical_domain(view.domain()), name)));
-    }
 
     static constexpr void import_opsets(const Repeated<OpsetView>& opsets, Frame& frame) {
         for (const OpsetView opset : opsets) {
@@ -95,16 +95,21 @@ private:
                fail(error_, ErrorCode::InvalidModel, "the value ", Quoted{name}, " is defined twice");
     }
 
-    constexpr void store(ValueId id, Constant::Origin origin, const Message& message) {
-        Constant& constant = graph_.make_constant(id, origin);
-        constant.message = message;
-        constant.is_open = false;
-    }
-
     constexpr bool check_depth(const Scope& scope) {
         return scope.depth <= options_.limits.max_nesting ||
                fail(error_, ErrorCode::LimitExceeded, "subgraphs and functions are nested more than ",
                     options_.limits.max_nesting, " deep");
+    }
+
+    constexpr bool import_initializers(const auto& tensors, Constant::Origin origin, Scope& scope) {
+        for (const auto tensor : tensors) {
+            ValueId id = none;
+            if (!define(tensor.name(), scope, id)) {
+                return false;
+            }
+            graph_.store(id, origin, message_of(tensor));
+        }
+        return true;
     }
 
     constexpr bool import_block(const GraphView& view, BlockId id, Scope scope) {
@@ -130,17 +135,6 @@ private:
         }
         if (id == Graph::main) {
             graph_.output_names = std::move(names);
-        }
-        return true;
-    }
-
-    constexpr bool import_initializers(const auto& tensors, Constant::Origin origin, Scope& scope) {
-        for (const auto tensor : tensors) {
-            ValueId id = none;
-            if (!define(tensor.name(), scope, id)) {
-                return false;
-            }
-            store(id, origin, message_of(tensor));
         }
         return true;
     }
@@ -227,7 +221,7 @@ private:
             node.inputs.push_back(input == left_out ? none : input);
         }
         if (!functions_.empty()) {
-            const int function = function_names_.find(node.op_type, key_of(view, node.op_type));
+            const int function = function_names_.find(node.op_type, function_key(view, node.op_type));
             if (function != NameMap::absent) {
                 return inline_call(view, node, function, scope);
             }
@@ -309,10 +303,10 @@ private:
         attribute.name = name;
         if (attribute.type == AttributeType::Tensor) {
             attribute.tensor = graph_.add_value();
-            store(attribute.tensor, Constant::Origin::Stored, message_of(view.t()));
+            graph_.store(attribute.tensor, Constant::Origin::Stored, message_of(view.t()));
         } else if (attribute.type == AttributeType::SparseTensor) {
             attribute.tensor = graph_.add_value();
-            store(attribute.tensor, Constant::Origin::Sparse, message_of(view.sparse_tensor()));
+            graph_.store(attribute.tensor, Constant::Origin::Sparse, message_of(view.sparse_tensor()));
         } else if (attribute.type == AttributeType::Graph) {
             attribute.graph = graph_.blocks.add();
             node.subgraphs.push_back(attribute.graph);

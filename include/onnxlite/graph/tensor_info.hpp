@@ -121,6 +121,16 @@ struct TensorInfo {
         return sizes;
     }
 
+    /// Nothing that is known contradicts the shape.
+    constexpr bool admits(const Shape& sizes) const {
+        for (int axis = 0; axis < rank() && axis < sizes.rank(); ++axis) {
+            if (differ(dims[axis], sizes[axis])) {
+                return false;
+            }
+        }
+        return !ranked || rank() == sizes.rank();
+    }
+
     /// Every element is known.
     constexpr bool is_known() const {
         if (!has_values) {

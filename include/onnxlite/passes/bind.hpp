@@ -5,14 +5,6 @@
 
 namespace onnxlite::detail {
 
-/// The newest opset that is known of a domain, or 0 for a domain without such a bound.
-constexpr int newest_opset(std::string_view domain) {
-    if (domain.empty()) {
-        return latest_opset;
-    }
-    return domain == "ai.onnx.ml" ? 5 : 0;
-}
-
 class Binder {
 public:
     constexpr Binder(Graph& graph, const OpRegistry& registry, const ExternalReader& external, Error& error)

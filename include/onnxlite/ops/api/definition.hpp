@@ -76,6 +76,7 @@ struct RegisteredOp {
     const OpDefinition* definition = nullptr;
     const RunFunction* kernels = nullptr;  ///< Null at compile time.
     bool is_builtin = true;
+    int position = 0;  ///< At compile time: where it stands in the operator set.
 };
 
 /// The operators that an executor has.

@@ -1,0 +1,168 @@
+// Runs the import, the passes and the planner in constant evaluation, and keeps the result as constants.
+//
+// Memory cannot leave an evaluation, so there are two: the first finds the sizes of the tables, and the second
+// fills arrays of those sizes. Each has the compiler's whole budget.
+#pragma once
+
+#include "onnxlite/exec/static/diagnostic.hpp"
+#include "onnxlite/exec/static/linker.hpp"
+#include "onnxlite/exec/static/source.hpp"
+#include "onnxlite/ops/all.hpp"
+#include "onnxlite/ops/api/closure.hpp"
+#include "onnxlite/passes/pipeline.hpp"
+
+namespace onnxlite::detail {
+
+template <size_t Index, class T>
+struct Numbered {};
+
+template <class Indices, class... Types>
+struct Numbering;
+
+template <size_t... Indices, class... Types>
+struct Numbering<std::index_sequence<Indices...>, Types...> : Numbered<Indices, Types>... {};
+
+template <size_t Index, class T>
+std::type_identity<T> numbered(const Numbered<Index, T>&);
+
+template <template <class...> class List, class... Types>
+Numbering<std::index_sequence_for<Types...>, Types...> numbering_of(List<Types...>);
+
+/// An entry of an OpSet or a TypeList.
+template <size_t Index, class List>
+using TypeAt = typename decltype(numbered<Index>(numbering_of(List{})))::type;
+
+template <class Set>
+struct DefinitionList;
+
+template <class... Ops>
+struct DefinitionList<OpSet<Ops...>> {
+    static constexpr size_t size = sizeof...(Ops);
+    static constexpr const OpDefinition* items[size] = {&definition_of<Ops>...};
+};
+
+template <size_t OpCount>
+struct StaticSizes {
+    bool is_accepted = false;
+    Error error = {};
+    std::array<size_t, GrowingTables::list_count> lists = {};
+    std::array<size_t, OpCount> steps_of_op = {};
+    std::array<size_t, OpCount> used_ops = {};
+    size_t used_op_count = 0;
+};
+
+template <const auto& Source, class... Options>
+struct StaticCompiler {
+    using Ops = FlatSet<OpSet<AllOps, typename OpsOfOption<Options>::type...>>;
+    using Definitions = DefinitionList<Ops>;
+    using Sizes = StaticSizes<Definitions::size>;
+
+    static constexpr OpRegistry make_registry() {
+        OpRegistry registry;
+        registry.reserve(Definitions::size);
+        for (size_t i = 0; i < Definitions::size; ++i) {
+            registry.add(
+                {Definitions::items[i], nullptr, i < DefinitionList<FlatSet<AllOps>>::size, static_cast<int>(i)});
+        }
+        return registry;
+    }
+
+    /// Returns `use(linker)`, or `refuse(error)`.
+    static constexpr auto compile(const auto& use, const auto& refuse) {
+        const auto plan = [&](Graph& graph) {
+            constexpr bool prepares = prepares_weights<Options...>;
+            const OpRegistry registry = make_registry();
+            Error error;
+            if (!(apply_option<Options>(graph, error) && ...) || !settle_inputs(graph, error) ||
+                !run_passes(graph, registry, {.prepare_weights = prepares}, {}, error)) {
+                return refuse(error);
+            }
+            StaticLinker linker(graph, registry, prepares, error);
+            return linker.link() ? use(linker) : refuse(error);
+        };
+        return with_source_graph<Source>(plan, refuse);
+    }
+
+    static constexpr Sizes sizes_of(const StaticLinker& linker) {
+        Sizes sizes{.is_accepted = true};
+        size_t next = 0;
+        GrowingTables().pair_with(linker.tables(), [&](auto&, const auto& list) { sizes.lists[next++] = list.size(); });
+        for (size_t op = 0; op < Definitions::size; ++op) {
+            if (linker.steps_of(op) > 0) {
+                sizes.steps_of_op[op] = static_cast<size_t>(linker.steps_of(op));
+                sizes.used_ops[sizes.used_op_count++] = op;
+            }
+        }
+        return sizes;
+    }
+
+    static constexpr Sizes measure() {
+        return compile(sizes_of, [](const Error& error) { return Sizes{.error = error}; });
+    }
+};
+
+template <class Compiler>
+inline constexpr auto static_sizes = Compiler::measure();
+
+template <class Compiler>
+inline constexpr Error static_error = static_sizes<Compiler>.error;
+
+template <class Compiler, size_t Op>
+struct StaticParams {
+    using Params = typename TypeAt<Op, typename Compiler::Ops>::Params;
+
+    std::array<Params, static_sizes<Compiler>.steps_of_op[Op]> of_steps = {};
+
+    constexpr void fill(const StaticLinker& linker) {
+        size_t index = 0;
+        for (const StaticStep& step : linker.tables().steps) {
+            const ParamsBox* box = linker.params()[index++];
+            if (static_cast<size_t>(step.op) == Op) {
+                of_steps[static_cast<size_t>(step.ordinal)] = static_cast<const BoxOf<Params>*>(box)->value;
+            }
+        }
+    }
+};
+
+template <class Compiler, class Used = std::make_index_sequence<static_sizes<Compiler>.used_op_count>>
+struct StaticImage;
+
+template <class Compiler, size_t... Used>
+struct StaticImage<Compiler, std::index_sequence<Used...>>
+    : StaticParams<Compiler, static_sizes<Compiler>.used_ops[Used]>... {
+    template <class T, size_t Index>
+    using FixedList = std::array<T, static_sizes<Compiler>.lists[Index]>;
+
+    StaticTables<FixedList> tables = {};
+
+    static constexpr StaticImage from(const StaticLinker& linker) {
+        StaticImage image;
+        image.tables.pair_with(linker.tables(), [](auto& fixed, const auto& list) {
+            auto* next = fixed.data();
+            for (const auto& item : list) {
+                *next++ = item;
+            }
+        });
+        image.tables.arena_bytes = linker.tables().arena_bytes;
+        image.tables.storage_bytes = linker.tables().storage_bytes;
+        (image.StaticParams<Compiler, static_sizes<Compiler>.used_ops[Used]>::fill(linker), ...);
+        return image;
+    }
+
+    static constexpr StaticImage make() {
+        return Compiler::compile(from, [](const Error&) { return StaticImage(); });
+    }
+};
+
+/// Only read by the compiler: the program gets copies of the parts that it needs.
+template <class Compiler>
+inline constexpr auto static_image = StaticImage<Compiler>::make();
+
+struct ModelAccepted {};
+
+/// As a base class, fails to compile if the model is refused.
+template <class Compiler>
+using ModelVerdict = typename std::conditional_t<static_sizes<Compiler>.is_accepted, std::type_identity<ModelAccepted>,
+                                                 Diagnostic<static_error<Compiler>>>::type;
+
+}  // namespace onnxlite::detail

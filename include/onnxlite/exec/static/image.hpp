@@ -1,0 +1,105 @@
+// What is left of a model once the compiler has planned it: flat tables, with every address settled.
+#pragma once
+
+#include <array>
+
+#include "onnxlite/plan/plan.hpp"
+
+namespace onnxlite::detail {
+
+struct StaticAddress {
+    enum class Base : uint8_t {
+        None,
+        Pointer,  ///< The model's bytes or the user's array.
+        Pool,     ///< Constants that the compiler has written out, aligned.
+        Arena,
+        Storage,  ///< Inputs, outputs and prepared weights.
+        Bound,    ///< An input or a capture of a subgraph.
+    };
+
+    const void* pointer = nullptr;
+    size_t offset = 0;
+    uint16_t input = 0;
+    Base base = Base::None;
+};
+
+struct TextRange {
+    size_t begin = 0;
+    size_t size = 0;
+};
+
+struct StaticStep {
+    int op = 0;       ///< Its position in the operator set.
+    int kernel = 0;   ///< Its position in the operator's `Kernels`.
+    int ordinal = 0;  ///< Among the steps of that operator.
+    int first_operand = 0;
+    int inputs = 0;
+    int outputs = 0;
+    int scratch = 0;
+    int first_subgraph = 0;  ///< A block; a step's subgraphs follow one another.
+    TextRange label = {};    ///< Names the node, if the step can fail.
+};
+
+struct StaticBlock {
+    int first_step = 0;
+    int end_step = 0;
+    int first_slot = 0;
+    int end_slot = 0;
+    int inputs = 0;
+    int first_output = 0;   ///< In the operands: slots.
+    int first_capture = 0;  ///< In the operands: for each capture, its position among those of the outer step.
+    int captures = 0;
+};
+
+/// The constructor makes these: of unaligned weights before the prologue, and of its results after.
+struct StaticCopy {
+    StaticAddress from;
+    size_t to = 0;  ///< In the storage.
+    size_t bytes = 0;
+    bool is_after_prologue = false;
+};
+
+struct StaticPort {
+    TextRange name;
+    int slot = 0;
+};
+
+/// `List<T, I>` is a growing vector while the tables are made, and an array in what is kept.
+template <template <class, size_t> class List>
+struct StaticTables {
+    List<StaticAddress, 0> addresses = {};
+    List<Layout, 1> layouts = {};
+    List<int, 2> operands = {};
+    List<StaticStep, 3> steps = {};
+    List<StaticBlock, 4> blocks = {};  ///< Numbered as in a Graph: the main block, the prologue, then subgraphs.
+    List<StaticCopy, 5> copies = {};
+    List<StaticPort, 6> inputs = {};
+    List<StaticPort, 7> outputs = {};
+    List<unsigned char, 8> pool = {};
+    List<char, 9> text = {};
+    size_t arena_bytes = 0;
+    size_t storage_bytes = 0;
+
+    static constexpr size_t list_count = 10;
+
+    /// Calls `visit(mine, theirs)` for each list.
+    constexpr void pair_with(const auto& other, const auto& visit) {
+        visit(addresses, other.addresses);
+        visit(layouts, other.layouts);
+        visit(operands, other.operands);
+        visit(steps, other.steps);
+        visit(blocks, other.blocks);
+        visit(copies, other.copies);
+        visit(inputs, other.inputs);
+        visit(outputs, other.outputs);
+        visit(pool, other.pool);
+        visit(text, other.text);
+    }
+};
+
+template <class T, size_t>
+using GrowingList = Vector<T>;
+
+using GrowingTables = StaticTables<GrowingList>;
+
+}  // namespace onnxlite::detail

@@ -1,0 +1,226 @@
+// Runs the tables of a compiled model: each step is a direct call with constant parameters.
+#pragma once
+
+#include <atomic>
+
+#include "onnxlite/exec/static/compile.hpp"
+
+namespace onnxlite::detail {
+
+template <class Compiler>
+class StaticMachine final : public RunServices {
+    using Base = StaticAddress::Base;
+
+public:
+    static constexpr const auto& tables = static_image<Compiler>.tables;
+
+    explicit StaticMachine(Isa chosen) {
+        isa = chosen;
+        seed = &seed_;
+        for (size_t slot = 0; slot < addresses.size(); ++slot) {
+            data_[slot] = resolve(addresses[slot]);
+        }
+        copy_weights(false);
+        Result<void> prepared = run_block<Graph::prologue>();
+        copy_weights(true);
+        if constexpr (can_fail(Graph::prologue)) {
+            prologue_ = prepared;
+        }
+    }
+
+    StaticMachine(const StaticMachine&) = delete;
+    StaticMachine& operator=(const StaticMachine&) = delete;
+
+    void* data(int slot) const { return data_[static_cast<size_t>(slot)]; }
+
+    Result<void> run() {
+        if constexpr (can_fail(Graph::prologue)) {
+            if (!prologue_) {
+                return prologue_;
+            }
+        }
+        return run_block<Graph::main>();
+    }
+
+private:
+    // Each is a constant of its own, so that the program holds only those that it reads.
+    static constexpr auto addresses = tables.addresses;
+    static constexpr auto layouts = tables.layouts;
+    static constexpr auto operands = tables.operands;
+    static constexpr auto copies = tables.copies;
+    static constexpr auto text = tables.text;
+    static constexpr auto blocks = tables.blocks;
+    static constexpr auto steps = tables.steps;
+    alignas(16) static constexpr auto pool = tables.pool;
+
+    template <int Index>
+    static constexpr StaticStep step = tables.steps[Index];
+
+    template <int Index>
+    using OpOf = TypeAt<step<Index>.op, typename Compiler::Ops>;
+
+    template <int Index>
+    static constexpr typename OpOf<Index>::Params params =
+        static_cast<const StaticParams<Compiler, step<Index>.op>&>(static_image<Compiler>)
+            .of_steps[step<Index>.ordinal];
+
+    static constexpr size_t subgraph_count = tables.blocks.size() - (Graph::prologue + 1);
+
+    static constexpr bool can_fail(size_t block) {
+        for (int index = tables.blocks[block].first_step; index < tables.blocks[block].end_step; ++index) {
+            if (tables.steps[static_cast<size_t>(index)].label.size > 0) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    class Runner final : public SubgraphRunner {
+    public:
+        StaticMachine* machine = nullptr;
+        const StaticBlock* block = nullptr;
+        bool (StaticMachine::*body)() = nullptr;
+
+        void set_input(int index, const TensorView& value) override { bind(index, value.data()); }
+        bool run() override { return (machine->*body)(); }
+
+        TensorView output(int index) const override {
+            const auto slot = static_cast<size_t>(operands.data()[block->first_output + index]);
+            return {layouts[slot].type, machine->data_[slot], layouts[slot].shape};
+        }
+
+        void bind(int input, const void* memory) const {
+            for (auto slot = static_cast<size_t>(block->first_slot); slot < static_cast<size_t>(block->end_slot);
+                 ++slot) {
+                if (addresses[slot].base == Base::Bound && addresses[slot].input == input) {
+                    machine->data_[slot] = static_cast<std::byte*>(const_cast<void*>(memory)) + addresses[slot].offset;
+                }
+            }
+        }
+    };
+
+    void* resolve(const StaticAddress& address) {
+        switch (address.base) {
+            case Base::Pointer:
+                return static_cast<std::byte*>(const_cast<void*>(address.pointer)) + address.offset;
+            case Base::Pool:
+                return const_cast<unsigned char*>(pool.data()) + address.offset;
+            case Base::Arena:
+                return memory_ + tables.storage_bytes + address.offset;
+            case Base::Storage:
+                return memory_ + address.offset;
+            default:
+                return nullptr;
+        }
+    }
+
+    void copy_weights(bool is_after_prologue) {
+        for (const StaticCopy& copy : copies) {
+            if (copy.is_after_prologue == is_after_prologue) {
+                copy_bytes(memory_ + copy.to, resolve(copy.from), copy.bytes);
+            }
+        }
+    }
+
+    template <size_t Block>
+    Result<void> run_block() {
+        if constexpr (can_fail(Block)) {
+            Error fault;
+            error = &fault;
+            const bool succeeded = run_body<Block>();
+            error = nullptr;
+            return succeeded ? Result<void>() : Result<void>(fault);
+        } else {
+            run_body<Block>();
+            return {};
+        }
+    }
+
+    template <size_t Block>
+    bool run_body() {
+        return run_steps<tables.blocks[Block].first_step, tables.blocks[Block].end_step>();
+    }
+
+    /// By halves, since compilers limit the depth of an expression.
+    template <int Begin, int End>
+    bool run_steps() {
+        if constexpr (End - Begin > 1) {
+            return run_steps<Begin, (Begin + End) / 2>() && run_steps<(Begin + End) / 2, End>();
+        } else if constexpr (End > Begin) {
+            return run_step<Begin>();
+        } else {
+            return true;
+        }
+    }
+
+    template <int Index>
+    bool run_step() {
+        using Op = OpOf<Index>;
+        using Kernel = TypeAt<step<Index>.kernel, typename KernelsOf<Op>::type>;
+        constexpr StaticStep here = step<Index>;
+        const RunContext context({data_.data(), layouts.data(), operands.data() + here.first_operand, here.inputs,
+                                  here.outputs, here.scratch, Index, this});
+        const bool succeeded = run_kernel<Op, Kernel>(&params<Index>, context);
+        // The next step may use the same bytes for another type, so accesses must not move across.
+        std::atomic_signal_fence(std::memory_order_seq_cst);
+        if constexpr (here.label.size > 0) {
+            return succeeded || blame_step(here.label);
+        } else {
+            return true;
+        }
+    }
+
+    ONNXLITE_COLD bool blame_step(TextRange label) {
+        const Error cause = *error;
+        return fail(*error, cause.code(), std::string_view(text.data() + label.begin, label.size), ": ",
+                    cause.message());
+    }
+
+    bool resize_output(const RunContext& context, int index, const Shape& shape) override {
+        if constexpr (can_fail(Graph::main) || can_fail(Graph::prologue)) {
+            const Shape& planned = context.output_layout(index).shape;
+            return planned == shape ||
+                   context.fail("an output has the shape ", shape, " where ", planned, " was expected");
+        } else {
+            return true;
+        }
+    }
+
+    /// Never called: the compiler refuses operators that need it.
+    std::byte* keep(size_t) override { return nullptr; }
+
+    SubgraphRunner& subgraph(const RunContext& context, int index) override {
+        if constexpr (subgraph_count > 0) {
+            const StepFrame& frame = frame_of(context);
+            const auto block = static_cast<size_t>(steps.data()[frame.step].first_subgraph + index);
+            Runner& runner = runners_[block - (Graph::prologue + 1)];
+            runner.machine = this;
+            runner.block = &blocks[block];
+            runner.body = body_of(block, std::make_index_sequence<blocks.size()>{});
+            const int* captured = frame.slots + frame.inputs + frame.outputs;
+            for (int i = 0; i < runner.block->captures; ++i) {
+                runner.bind(runner.block->inputs + i, data(captured[operands.data()[runner.block->first_capture + i]]));
+            }
+            return runner;
+        } else {
+            __builtin_trap();
+        }
+    }
+
+    template <size_t... Blocks>
+    static auto body_of(size_t block, std::index_sequence<Blocks...>) {
+        static constexpr bool (StaticMachine::* bodies[])() = {&StaticMachine::run_body<Blocks>...};
+        return bodies[block];
+    }
+
+    struct Nothing {};
+
+    // One more byte, since an array cannot be empty.
+    alignas(buffer_alignment) std::byte memory_[tables.storage_bytes + tables.arena_bytes + 1] = {};
+    std::array<void*, tables.addresses.size()> data_ = {};
+    std::array<Runner, subgraph_count> runners_ = {};
+    std::conditional_t<can_fail(Graph::prologue), Result<void>, Nothing> prologue_;
+    uint64_t seed_ = 0;
+};
+
+}  // namespace onnxlite::detail

@@ -1,0 +1,134 @@
+// The options of a StaticExecutor.
+#pragma once
+
+#include <array>
+
+#include "onnxlite/graph/graph.hpp"
+#include "onnxlite/ops/api/schema.hpp"
+
+namespace onnxlite {
+namespace detail {
+
+/// A string literal as a template argument.
+template <size_t Size>
+struct Text {
+    char characters[Size] = {};
+
+    constexpr Text() = default;
+
+    constexpr Text(const char (&literal)[Size]) {
+        for (size_t i = 0; i < Size; ++i) {
+            characters[i] = literal[i];
+        }
+    }
+
+    constexpr std::string_view view() const { return {characters, Size - 1}; }
+};
+
+constexpr Value* find_input(Graph& graph, std::string_view name, Error& error) {
+    for (const ValueId id : graph.blocks[Graph::main].inputs) {
+        if (graph.values[id].name == name) {
+            return &graph.values[id];
+        }
+    }
+    fail(error, ErrorCode::InvalidArgument, "the model has no input ", Quoted{name}, " to pin");
+    return nullptr;
+}
+
+constexpr bool pin_shape(Graph& graph, std::string_view name, const Shape& shape, Error& error) {
+    Value* input = find_input(graph, name, error);
+    if (input == nullptr) {
+        return false;
+    }
+    if (!shape.is_valid() || !input->info.admits(shape)) {
+        return fail(error, ErrorCode::InvalidArgument, "cannot pin the input ", Quoted{name}, " to the shape ", shape,
+                    "; expected ", input->info.dims);
+    }
+    input->info.set_shape(shape);
+    return true;
+}
+
+/// The input becomes a constant. `bits_of(type)` gives its elements.
+constexpr bool pin_value(Graph& graph, std::string_view name, const auto& bits_of, Error& error) {
+    Value* input = find_input(graph, name, error);
+    if (input == nullptr) {
+        return false;
+    }
+    const DataType type = input->info.type;
+    Vector<uint64_t> words = bits_of(type);
+    const bool is_scalar = !input->info.ranked && words.size() == 1;
+    const Shape shape = input->info.is_concrete() ? input->info.shape() : (is_scalar ? Shape() : Shape{words.size()});
+    if (max_carried(type) < 0 || !input->info.admits(shape) || static_cast<size_t>(shape.count()) != words.size()) {
+        return fail(error, ErrorCode::InvalidArgument, "cannot pin the input ", Quoted{name}, " to ", words.size(),
+                    " number(s); it is ", &input->info);
+    }
+    input->replaced_by = graph.add_literal(type, shape, std::move(words));
+    Vector<ValueId>& inputs = graph.blocks[Graph::main].inputs;
+    size_t position = 0;
+    while (&graph.values[inputs[position]] != input) {
+        ++position;
+    }
+    inputs.erase(position);
+    return true;
+}
+
+}  // namespace detail
+
+/// Fixes the shape of an input: `PinShape<"audio", 1, 576>`.
+template <detail::Text Name, int64_t... Sizes>
+struct PinShape {
+    static constexpr bool apply(detail::Graph& graph, Error& error) {
+        return detail::pin_shape(graph, Name.view(), Shape{Sizes...}, error);
+    }
+};
+
+/// Makes an input a constant: `PinValue<"rate", 16000>`. The numbers are converted to the input's type.
+template <detail::Text Name, auto... Numbers>
+struct PinValue {
+    static constexpr bool apply(detail::Graph& graph, Error& error) {
+        const auto bits_of = [](DataType type) {
+            return detail::Vector<uint64_t>{(detail::is_real(type)
+                                                 ? detail::bits_of_real(type, static_cast<double>(Numbers))
+                                                 : static_cast<uint64_t>(static_cast<int64_t>(Numbers)))...};
+        };
+        return detail::pin_value(graph, Name.view(), bits_of, error);
+    }
+};
+
+/// Weights are read from the model's bytes, which can stay in flash. The default on bare metal.
+struct WeightsInPlace {};
+
+/// The constructor packs the weights into the executor, for the fastest kernels. The default elsewhere.
+struct WeightsPrepared {};
+
+namespace detail {
+
+template <class Option>
+struct OpsOfOption {
+    static_assert(
+        requires { Option::apply; } || std::is_same_v<Option, WeightsInPlace> ||
+            std::is_same_v<Option, WeightsPrepared>,
+        "an option of StaticExecutor is PinShape, PinValue, WeightsInPlace, WeightsPrepared or an OpSet");
+    using type = OpSet<>;
+};
+
+template <class... Ops>
+struct OpsOfOption<OpSet<Ops...>> {
+    using type = OpSet<Ops...>;
+};
+
+template <class Option>
+constexpr bool apply_option(Graph& graph, Error& error) {
+    if constexpr (requires { Option::apply; }) {
+        return Option::apply(graph, error);
+    } else {
+        return true;
+    }
+}
+
+template <class... Options>
+inline constexpr bool prepares_weights = ONNXLITE_HAS_OS ? !(std::is_same_v<Options, WeightsInPlace> || ...)
+                                                         : (std::is_same_v<Options, WeightsPrepared> || ...);
+
+}  // namespace detail
+}  // namespace onnxlite
