@@ -22,6 +22,7 @@ endif()
 
 include(cmake/Flags.cmake)
 include(cmake/Compiled.cmake)
+include(cmake/Embed.cmake)
 
 if(ONNXLITE_BUILD_EXAMPLES)
     add_subdirectory(examples)

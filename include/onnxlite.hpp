@@ -2,7 +2,9 @@
 #pragma once
 
 #include "onnxlite/exec/executor.hpp"
+#include "onnxlite/graph/builder.hpp"
 #include "onnxlite/platform/cpu.hpp"
+#include "onnxlite/tools/embed.hpp"
 #include "onnxlite/tools/escape.hpp"
 #include "onnxlite/tools/summary.hpp"
 #include "onnxlite/tools/tensor_files.hpp"

@@ -9,5 +9,6 @@ Command info_command();
 Command run_command();
 Command test_command();
 Command bench_command();
+Command embed_command();
 
 }  // namespace cli

@@ -21,6 +21,7 @@ std::vector<Command> all_commands() {
         run_command(),
         test_command(),
         bench_command(),
+        embed_command(),
     };
 }
 

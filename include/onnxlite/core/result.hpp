@@ -10,6 +10,13 @@ namespace onnxlite {
 
 template <class T>
 class [[nodiscard]] Result {
+    static constexpr auto& checked(auto& self) {
+        if (!self.value_) {
+            detail::raise_error(self.error());
+        }
+        return *self.value_;
+    }
+
 public:
     using value_type = T;
     using error_type = Error;
@@ -43,13 +50,6 @@ public:
     }
 
 private:
-    static constexpr auto& checked(auto& self) {
-        if (!self.value_) {
-            detail::raise_error(self.error());
-        }
-        return *self.value_;
-    }
-
     std::optional<T> value_;
     std::optional<Error> error_;
 };

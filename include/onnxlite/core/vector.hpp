@@ -131,7 +131,11 @@ public:
     using value_type = T;
 
     constexpr InlineVector() = default;
-    constexpr InlineVector(std::initializer_list<T> items) { append(items); }
+    constexpr InlineVector(std::initializer_list<T> items) {
+        for (const T& item : items) {
+            push_back(item);
+        }
+    }
 
     constexpr int size() const { return size_; }
     constexpr bool empty() const { return size_ == 0; }

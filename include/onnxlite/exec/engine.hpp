@@ -28,8 +28,8 @@ Result<T> guard_allocations(const auto& body) {
 
 class Engine final : public EngineInterface {
 public:
-    Engine(const Model& model, Options options, OpRegistry registry)
-        : options_(std::move(options)), program_(model, std::move(registry)) {}
+    Engine(EngineSource source, Options options, OpRegistry registry)
+        : options_(std::move(options)), program_(source, std::move(registry)) {}
 
     bool start(Error& error) {
         isa = options_.isa.value_or(best_isa());
@@ -175,7 +175,8 @@ private:
     /// Initializers are folded into the program, so feeding one takes a program of its own, made on first use.
     ONNXLITE_NOINLINE Result<Outputs> run_overriding(std::span<const NamedTensor> feeds) {
         std::vector<std::string_view> overridden;
-        for (const ValueInfoView declared : program_.model().graph().inputs()) {
+        const GraphView graph = program_.model() != nullptr ? program_.model()->graph() : GraphView();
+        for (const ValueInfoView declared : graph.inputs()) {
             const std::string_view name = declared.name();
             const auto is_named = [&](const NamedTensor& feed) { return feed.name == name; };
             if (input_names_.find(name) == NameMap::absent && std::any_of(feeds.begin(), feeds.end(), is_named)) {
@@ -199,7 +200,7 @@ private:
                 return variant.get();
             }
         }
-        auto variant = std::make_unique<Engine>(program_.model(), options_, program_.registry());
+        auto variant = std::make_unique<Engine>(EngineSource{program_.model()}, options_, program_.registry());
         variant->isa = isa;
         variant->overridden_ = std::move(overridden);
         if (!variant->load(workspace_->workers, error)) {
@@ -236,11 +237,14 @@ private:
     Vector<std::unique_ptr<Engine>> variants_;
 };
 
-inline Result<std::unique_ptr<EngineInterface>> make_engine(const Model& model, const Options& options,
+inline Result<std::unique_ptr<EngineInterface>> make_engine(EngineSource source, const Options& options,
                                                             OpRegistry registry) {
     using Pointer = std::unique_ptr<EngineInterface>;
     return guard_allocations<Pointer>([&]() -> Result<Pointer> {
-        auto engine = std::make_unique<Engine>(model, options, std::move(registry));
+        if (source.builder != nullptr && error_of(*source.builder)) {
+            return *error_of(*source.builder);
+        }
+        auto engine = std::make_unique<Engine>(source, options, std::move(registry));
         Error error;
         return engine->start(error) ? Result<Pointer>(std::move(engine)) : error;
     });

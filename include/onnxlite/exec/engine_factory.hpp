@@ -9,11 +9,11 @@ namespace onnxlite::detail {
 
 template <class Ops>
 struct EngineFactory {
-    static Result<std::unique_ptr<EngineInterface>> make(const Model& model, const Options& options) {
+    static Result<std::unique_ptr<EngineInterface>> make(EngineSource source, const Options& options) {
         using Set = std::conditional_t<std::is_same_v<Ops, DefaultOps>, AllOps, OpSet<essential_ops, Ops>>;
         OpRegistry registry;
         Closure<AllOps, Set>::add(registry);
-        return make_engine(model, options, std::move(registry));
+        return make_engine(source, options, std::move(registry));
     }
 };
 

@@ -6,7 +6,16 @@
 #include "onnxlite/model/model.hpp"
 
 namespace onnxlite {
+
+class GraphBuilder;
+
 namespace detail {
+
+/// One of the two is set. A builder's graph is taken from it.
+struct EngineSource {
+    const Model* model = nullptr;
+    GraphBuilder* builder = nullptr;
+};
 
 /// Everything behind an Executor, so that a file that only uses one need not compile it.
 class EngineInterface {
@@ -28,12 +37,12 @@ template <class Ops>
 struct EngineFactory;
 
 #ifdef ONNXLITE_COMPILED
-Result<std::unique_ptr<EngineInterface>> make_compiled_engine(const Model& model, const Options& options);
+Result<std::unique_ptr<EngineInterface>> make_compiled_engine(EngineSource source, const Options& options);
 
 template <>
 struct EngineFactory<DefaultOps> {
-    static Result<std::unique_ptr<EngineInterface>> make(const Model& model, const Options& options) {
-        return make_compiled_engine(model, options);
+    static Result<std::unique_ptr<EngineInterface>> make(EngineSource source, const Options& options) {
+        return make_compiled_engine(source, options);
     }
 };
 #endif
@@ -45,12 +54,17 @@ template <class Ops = detail::DefaultOps>
 class Executor {
 public:
     /// Checks and optimises the graph, and prepares the weights. Throws `Error`.
-    explicit Executor(const Model& model, const Options& options = {})
-        : engine_(detail::EngineFactory<Ops>::make(model, options).value()) {}
+    explicit Executor(const Model& model, const Options& options = {}) : Executor(create(model, options).value()) {}
+
+    explicit Executor(GraphBuilder&& builder, const Options& options = {})
+        : Executor(create(std::move(builder), options).value()) {}
 
     static Result<Executor> create(const Model& model, const Options& options = {}) {
-        Result<Engine> engine = detail::EngineFactory<Ops>::make(model, options);
-        return engine ? Result<Executor>(Executor(std::move(engine).value())) : engine.error();
+        return create_from({.model = &model}, options);
+    }
+
+    static Result<Executor> create(GraphBuilder&& builder, const Options& options = {}) {
+        return create_from({.builder = &builder}, options);
     }
 
     /// Shapes may change from call to call. The executor stays usable after an error.
@@ -73,6 +87,11 @@ private:
     using Engine = std::unique_ptr<detail::EngineInterface>;
 
     explicit Executor(Engine engine) : engine_(std::move(engine)) {}
+
+    static Result<Executor> create_from(detail::EngineSource source, const Options& options) {
+        Result<Engine> engine = detail::EngineFactory<Ops>::make(source, options);
+        return engine ? Result<Executor>(Executor(std::move(engine).value())) : engine.error();
+    }
 
     Engine engine_;
 };

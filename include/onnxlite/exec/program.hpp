@@ -1,8 +1,9 @@
 // Program: the part of an executor that no run changes: the rewritten graph and its weights.
 #pragma once
 
+#include "onnxlite/exec/executor.hpp"
+#include "onnxlite/graph/builder.hpp"
 #include "onnxlite/graph/import.hpp"
-#include "onnxlite/model/model.hpp"
 #include "onnxlite/passes/pipeline.hpp"
 #include "onnxlite/plan/constant_needs.hpp"
 
@@ -10,15 +11,22 @@ namespace onnxlite::detail {
 
 class Program {
 public:
-    Program(Model model, OpRegistry registry) : model_(std::move(model)), registry_(std::move(registry)) {}
+    Program(EngineSource source, OpRegistry registry)
+        : model_(source.model != nullptr ? std::optional(*source.model) : std::nullopt),
+          registry_(std::move(registry)),
+          graph_(source.builder != nullptr ? std::move(graph_of(*source.builder)) : Graph()) {}
 
     bool load(const ImportOptions& import_options, const PassOptions& pass_options, Error& error) {
-        return import_model(model_, import_options, graph_, error) &&
+        if (!model_ && !import_options.outputs.empty()) {
+            return fail(error, ErrorCode::InvalidArgument, "the values of a built graph have no names to choose from");
+        }
+        return (!model_ || import_model(*model_, import_options, graph_, error)) &&
                run_passes(graph_, registry_, pass_options, external_reader(), error) &&
                load_constants(pass_options.limits, error);
     }
 
-    const Model& model() const { return model_; }
+    /// Null for a graph that was built in C++.
+    const Model* model() const { return model_ ? &*model_ : nullptr; }
     const OpRegistry& registry() const { return registry_; }
     const Graph& graph() const { return graph_; }
 
@@ -111,8 +119,8 @@ private:
 
     void release_pages(std::string_view bytes) const {
         constexpr size_t worth_a_system_call = 32768;
-        if (bytes.size() >= worth_a_system_call && mapping_of(model_) != nullptr) {
-            mapping_of(model_)->release_pages(bytes);
+        if (bytes.size() >= worth_a_system_call && model_ && mapping_of(*model_) != nullptr) {
+            mapping_of(*model_)->release_pages(bytes);
             external_.release_pages(bytes);
         }
     }
@@ -121,9 +129,9 @@ private:
     static void release_pages(std::string_view) {}
 #endif
 
-    Model model_;
+    std::optional<Model> model_;
 #if ONNXLITE_HAS_OS
-    ExternalFiles external_ = external_files_of(model_);
+    ExternalFiles external_ = model_ ? external_files_of(*model_) : ExternalFiles("");
 #endif
     OpRegistry registry_;
     Graph graph_;

@@ -65,6 +65,15 @@ struct Attribute {
 
 /// The schema has been checked, so an attribute that it lists has the type that it gives.
 class Attributes : public detail::Vector<Attribute> {
+    template <class T>
+    constexpr std::span<const T> list(std::string_view name, detail::Vector<T> Attribute::* member) const {
+        const Attribute* attribute = find(name);
+        if (attribute == nullptr) {
+            return {};
+        }
+        return {(attribute->*member).data(), (attribute->*member).size()};
+    }
+
 public:
     using Vector::Vector;
 
@@ -113,16 +122,6 @@ public:
         } else {
             push_back(attribute);
         }
-    }
-
-private:
-    template <class T>
-    constexpr std::span<const T> list(std::string_view name, detail::Vector<T> Attribute::* member) const {
-        const Attribute* attribute = find(name);
-        if (attribute == nullptr) {
-            return {};
-        }
-        return {(attribute->*member).data(), (attribute->*member).size()};
     }
 };
 

@@ -11,6 +11,13 @@ namespace onnxlite {
 
 /// Mistakes are reported by the executor that is made from it. Text is copied; weights are borrowed.
 class GraphBuilder {
+    constexpr bool check(bool condition, const auto&... parts) {
+        if (!condition && !error_) {
+            error_ = Error(ErrorCode::InvalidArgument, parts...);
+        }
+        return condition;
+    }
+
 public:
     /// A value of the graph. The default one stands for an optional input that is left out.
     struct Value {
@@ -70,11 +77,6 @@ public:
         return {graph_.add_literal(data_type_of<T>, sizes, std::move(words))};
     }
 
-    /// A node with one output. `op` may start with a domain, as in "ai.onnx.ml.Scaler".
-    constexpr Value add(std::string_view op, std::initializer_list<Value> inputs, Attributes attributes = {}) {
-        return add<1>(op, inputs, std::move(attributes))[0];
-    }
-
     /// A node with several outputs: `auto [a, b] = builder.add<2>("Split", {x}, {{"num_outputs", 2}})`.
     template <size_t Outputs>
     constexpr std::array<Value, Outputs> add(std::string_view op, std::initializer_list<Value> inputs,
@@ -89,6 +91,11 @@ public:
         return outputs;
     }
 
+    /// A node with one output. `op` may start with a domain, as in "ai.onnx.ml.Scaler".
+    constexpr Value add(std::string_view op, std::initializer_list<Value> inputs, Attributes attributes = {}) {
+        return add<1>(op, inputs, std::move(attributes))[0];
+    }
+
     constexpr void output(std::string_view name, Value value) {
         check(value.id >= 0 && value.id < graph_.values.size(), "the output ", detail::Quoted{name}, " has no value");
         graph_.output_names.push_back(graph_.keep_text(name));
@@ -99,13 +106,6 @@ public:
     friend constexpr const std::optional<Error>& error_of(const GraphBuilder& builder) { return builder.error_; }
 
 private:
-    constexpr bool check(bool condition, const auto&... parts) {
-        if (!condition && !error_) {
-            error_ = Error(ErrorCode::InvalidArgument, parts...);
-        }
-        return condition;
-    }
-
     constexpr Shape checked_shape(const Shape& shape, size_t count) {
         const bool fits = shape.is_valid() && static_cast<uint64_t>(shape.count()) == count;
         return check(fits, count, " elements do not fill the shape ", shape) ? shape : Shape{count};

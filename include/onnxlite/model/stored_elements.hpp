@@ -59,6 +59,9 @@ public:
     constexpr DataType type() const { return type_; }
     constexpr uint64_t count() const { return count_; }
 
+    /// As `raw_data` would hold them; empty if they are in a typed field that has to be decoded.
+    constexpr std::string_view raw() const { return raw_; }
+
     /// The elements as they lie in memory, though at any alignment; empty if they have to be decoded.
     /// A bool is always decoded, since a file may hold any byte.
     constexpr std::string_view in_place() const {

@@ -74,7 +74,8 @@ struct StaticCompiler {
             const OpRegistry registry = make_registry();
             Error error;
             if (!(apply_option<Options>(graph, error) && ...) || !settle_inputs(graph, error) ||
-                !run_passes(graph, registry, {.prepare_weights = prepares}, {}, error)) {
+                !run_passes(graph, registry, {.prepare_weights = prepares}, {nullptr, read_embedded_file<Source>},
+                            error)) {
                 return refuse(error);
             }
             StaticLinker linker(graph, registry, prepares, error);

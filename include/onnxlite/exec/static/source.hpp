@@ -36,6 +36,21 @@ constexpr Result<ModelView> parse_constant() {
     }
 }
 
+/// A header from the CMake function holds a model's other files too, as pairs of a location and its bytes.
+template <const auto& Source>
+constexpr bool read_embedded_file(void*, std::string_view location, std::string_view& bytes, Error& error) {
+    if constexpr (requires { Source.external_data; }) {
+        for (const auto& file : Source.external_data) {
+            if (file[0] == location) {
+                bytes = file[1];
+                return true;
+            }
+        }
+    }
+    return fail(error, ErrorCode::ExternalData, "the external data ", Quoted{location},
+                " is not embedded; make the header with onnxlite embed");
+}
+
 /// Calls `use(graph)`, or `refuse(error)`.
 template <const auto& Source>
 constexpr auto with_source_graph(const auto& use, const auto& refuse) {

@@ -86,15 +86,6 @@ public:
         return attribute != nullptr ? IntList(*attribute) : IntList();
     }
 
-    /// Makes an axis that may count from the back non-negative, or refuses the node.
-    constexpr bool resolve_axis(int64_t given, int rank, int& axis) const {
-        if (given < -rank || given >= rank) {
-            return fail("axis ", given, " is out of range for ", rank, " dimensions");
-        }
-        axis = static_cast<int>(given < 0 ? given + rank : given);
-        return true;
-    }
-
     /// Refuses the node, and returns false. The message names the node by itself. Parts are text, numbers, types,
     /// dimensions, shapes, `&input(i)`, and `Quoted{}` for any text from the model.
     template <class... Parts>
@@ -114,6 +105,15 @@ public:
             *cursor_.has_failed = true;
         }
         return detail::blame(*cursor_.error, *cursor_.node);
+    }
+
+    /// Makes an axis that may count from the back non-negative, or refuses the node.
+    constexpr bool resolve_axis(int64_t given, int rank, int& axis) const {
+        if (given < -rank || given >= rank) {
+            return fail("axis ", given, " is out of range for ", rank, " dimensions");
+        }
+        axis = static_cast<int>(given < 0 ? given + rank : given);
+        return true;
     }
 
 protected:
