@@ -13,6 +13,6 @@
 // With the library onnxlite::compiled, declarations are enough.
 #ifndef ONNXLITE_COMPILED
 #include "onnxlite/exec/engine_factory.hpp"
-#include "onnxlite/tools/workload_factory.hpp"
 #include "onnxlite/exec/static_executor.hpp"
+#include "onnxlite/tools/workload_factory.hpp"
 #endif
