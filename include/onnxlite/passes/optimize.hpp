@@ -2,6 +2,7 @@
 // another's results share a sweep.
 #pragma once
 
+#include "onnxlite/passes/simplify.hpp"
 #include "onnxlite/passes/sweep.hpp"
 
 namespace onnxlite::detail {
@@ -10,6 +11,7 @@ constexpr bool optimize(Sweeper& sweeper) {
     bool ok = true;
 
     // Simplify: what does nothing, or can be said in fewer nodes.
+    ok = ok && sweeper.apply({merge_transposes, merge_reshapes, remove_idle_move, remove_idle_arithmetic});
 
     // Integer kernels for quantised graphs.
 

@@ -1,0 +1,39 @@
+// Merges adjacent Transposes, and removes one that leaves every axis in its place.
+#pragma once
+
+#include "onnxlite/ops/shape/transpose.hpp"
+
+namespace onnxlite::detail {
+
+constexpr bool is_identity_permutation(const Shape& perm) {
+    for (int axis = 0; axis < perm.rank(); ++axis) {
+        if (perm[axis] != axis) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/// The first Transpose stays only if something else reads it.
+constexpr bool merge_transposes(Rewriter& rewriter) {
+    if (!rewriter.node().is("Transpose") || !rewriter.input().ranked) {
+        return false;
+    }
+    const int rank = rewriter.input().rank();
+    Shape perm = ops::Transpose::permutation(rewriter.attributes(), rank);
+    ValueId source = rewriter.in();
+    const Node* first = rewriter.producer(source, "Transpose");
+    if (first != nullptr) {
+        const Shape first_perm = ops::Transpose::permutation(first->attributes, rank);
+        for (int64_t& axis : perm) {
+            axis = first_perm[axis];
+        }
+        source = first->input(0);
+    }
+    if (is_identity_permutation(perm)) {
+        return rewriter.replace(rewriter.out(), source);
+    }
+    return first != nullptr && rewriter.replace(rewriter.out(), rewriter.add("Transpose", {source}, {{"perm", perm}}));
+}
+
+}  // namespace onnxlite::detail
