@@ -1,0 +1,4 @@
+# On request only: it is meant to be built with one compiler command, which is at the top of main.cpp.
+add_executable(digits EXCLUDE_FROM_ALL main.cpp)
+target_link_libraries(digits PRIVATE onnxlite::onnxlite)
+onnxlite_own_target(digits)
