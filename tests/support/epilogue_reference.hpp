@@ -57,6 +57,14 @@ inline double reference_step(const detail::EpilogueStep& step, double x, double 
             return std::sqrt(x);
         case Square:
             return x * x;
+        case Divide:
+            return x / a;
+        case Elu:
+            return x < 0 ? a * std::expm1(b * x) : x;
+        case Softplus:
+            return x > 40 ? x : std::log1p(std::exp(x));
+        case Mish:
+            return x * std::tanh(std::log1p(std::exp(x)));
         case Abs:
             return std::abs(x);
         case Reciprocal:

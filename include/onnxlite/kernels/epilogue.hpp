@@ -30,6 +30,10 @@ enum class EpilogueOp : uint8_t {
     Square,
     Abs,
     Reciprocal,
+    Divide,  ///< x / a
+    Elu,     ///< x < 0 ? a (e^(b x) - 1) : x
+    Softplus,
+    Mish,
 };
 
 struct EpilogueStep {

@@ -65,6 +65,14 @@ ONNXLITE_NOINLINE void apply_step(Tag /*tag*/, const EpilogueStep& step, const E
             return map_block(block, [&](Vec x) { return absolute(x); });
         case EpilogueOp::Reciprocal:
             return map_block(block, [&](Vec x) { return one / x; });
+        case EpilogueOp::Divide:
+            return map_block(block, [&](Vec x) { return x / a; });
+        case EpilogueOp::Elu:
+            return map_block(block, [&](Vec x) { return select(is_less(x, zeros()), a * exp_minus_one(b * x), x); });
+        case EpilogueOp::Softplus:
+            return map_block(block, [&](Vec x) { return softplus(x); });
+        case EpilogueOp::Mish:
+            return map_block(block, [&](Vec x) { return mish(x); });
     }
 }
 

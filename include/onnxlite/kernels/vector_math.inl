@@ -101,3 +101,26 @@ ONNXLITE_ALWAYS_INLINE Vec gelu(Vec x) {
 ONNXLITE_ALWAYS_INLINE Vec gelu_tanh(Vec x) {
     return x / one_plus_exp(x * polynomial(x * x, -1.59576912F, -0.0713548163F));
 }
+
+/// e^x - 1 with a relative error below 1e-6; infinite above 88.3.
+ONNXLITE_ALWAYS_INLINE Vec exp_minus_one(Vec x) {
+    const Vec near_zero = x * polynomial(x, 1.0F, 1.0F / 2, 1.0F / 6, 1.0F / 24, 1.0F / 120, 1.0F / 720, 1.0F / 5040);
+    const Vec far = exp_bounded_above(minimum(splat(89.0F), x)) - splat(1.0F);
+    return select(is_less(absolute(x), splat(0.4F)), near_zero, far);
+}
+
+/// ln(1 + e^x) with a relative error below 1e-6; zero below -87.7.
+ONNXLITE_ALWAYS_INLINE Vec softplus(Vec x) {
+    // max(x, 0) + ln(1 + t) with t = e^-|x|, and ln(1 + t) = 2 atanh(s) with s at most a third.
+    const Vec t = exp_bounded_above(-absolute(x));
+    const Vec s = t / (t + splat(2.0F));
+    const Vec series = polynomial(s * s, 2.0F, 2.0F / 3, 2.0F / 5, 2.0F / 7, 2.0F / 9, 2.0F / 11, 2.0F / 13);
+    return mul_add(s, series, maximum(zeros(), x));
+}
+
+/// x tanh(softplus x) with a relative error below 1e-6. Like that formula, it is NaN at minus infinity.
+ONNXLITE_ALWAYS_INLINE Vec mish(Vec x) {
+    const Vec t = exp_bounded_above(minimum(splat(20.0F), x));
+    const Vec n = t * (t + splat(2.0F));
+    return x * (n / (n + splat(2.0F)));
+}
