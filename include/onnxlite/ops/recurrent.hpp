@@ -1,10 +1,10 @@
 // Recurrent layers.
 #pragma once
 
-#include "onnxlite/ops/api/operator.hpp"
+#include "onnxlite/ops/recurrent/layers.hpp"
 
 namespace onnxlite::detail {
 
-using recurrent_ops = OpSet<>;
+using recurrent_ops = OpSet<ops::GRU, ops::LSTM, ops::RNN, PackRecurrent, PackedRecurrent>;
 
 }  // namespace onnxlite::detail

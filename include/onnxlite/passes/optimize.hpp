@@ -2,6 +2,7 @@
 // another's results share a sweep.
 #pragma once
 
+#include "onnxlite/passes/pack_recurrent.hpp"
 #include "onnxlite/passes/simplify.hpp"
 #include "onnxlite/passes/sweep.hpp"
 
@@ -20,6 +21,7 @@ constexpr bool optimize(Sweeper& sweeper) {
     // Convolutions and their layout.
 
     // Matrix products.
+    ok = ok && sweeper.apply({pack_recurrent});
 
     // Chains of element-wise nodes that no producer has absorbed.
 

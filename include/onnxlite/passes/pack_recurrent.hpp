@@ -1,0 +1,59 @@
+// Puts the usual float LSTM, GRU and RNN layers on packed weights.
+#pragma once
+
+#include "onnxlite/ops/api/rewriter.hpp"
+#include "onnxlite/ops/recurrent/activation.hpp"
+#include "onnxlite/ops/recurrent/layer.hpp"
+
+namespace onnxlite::detail {
+
+constexpr bool has_default_cell(const Rewriter& rewriter, int gates) {
+    RecurrentLayer layer;
+    GateActivations activations;
+    return !rewriter.has_input(recurrent_operand::peepholes) && !rewriter.attributes().has("clip") &&
+           !rewriter.attributes().flag("input_forget") && layer.read_attributes(rewriter) &&
+           activations.read(rewriter, gates, layer.directions()) && activations.are_default();
+}
+
+/// The shapes of W and R are fixed, and the node's inference, which waits for every rank, has checked them.
+constexpr bool has_checked_weights(const Rewriter& rewriter) {
+    for (int i = 0; i < rewriter.input_count(); ++i) {
+        if (rewriter.has_input(i) && !rewriter.input(i).ranked) {
+            return false;
+        }
+    }
+    const TensorInfo& w = rewriter.input(recurrent_operand::w);
+    return w.is_concrete() && w.count() != 0 && rewriter.input(recurrent_operand::r).is_concrete();
+}
+
+/// Weights that are not constant are packed on every run, which costs about as much as one time step.
+constexpr bool pack_recurrent(Rewriter& rewriter) {
+    namespace operand = recurrent_operand;
+    const Node& node = rewriter.node();
+    const int gates = node.is("LSTM") ? 4 : node.is("GRU") ? 3 : node.is("RNN") ? 1 : 0;
+    if (gates == 0 || !rewriter.options().prepare_weights || rewriter.input().type != DataType::Float ||
+        !rewriter.has("onnxlite.PackedRecurrent") || !has_checked_weights(rewriter) ||
+        !has_default_cell(rewriter, gates)) {
+        return false;
+    }
+    const auto pack = [&](int weights, int half) {
+        return rewriter.add("onnxlite.PackRecurrent", {rewriter.in(weights), rewriter.in(operand::bias)},
+                            {{"gates", gates}, {"half", half}});
+    };
+    const Attributes& given = rewriter.attributes();
+    const Vector<ValueId> results = rewriter.add_with_outputs(
+        "onnxlite.PackedRecurrent",
+        {rewriter.in(), pack(operand::w, 0), pack(operand::r, 1), none, rewriter.in(operand::lengths),
+         rewriter.in(operand::initial_h), rewriter.in(operand::initial_c)},
+        {{"gates", gates},
+         {"direction", given.text("direction", "forward")},
+         {"layout", given.integer("layout")},
+         {"linear_before_reset", given.integer("linear_before_reset")}},
+        node.output_count());
+    for (int i = 0; i < node.output_count(); ++i) {
+        rewriter.replace(node.outputs[i], results[i]);
+    }
+    return true;
+}
+
+}  // namespace onnxlite::detail
