@@ -2,6 +2,7 @@
 #pragma once
 
 #include "onnxlite/ops/pool/average_pool.hpp"
+#include "onnxlite/ops/pool/channels_last_pool.hpp"
 #include "onnxlite/ops/pool/lp_pool.hpp"
 #include "onnxlite/ops/pool/max_pool.hpp"
 #include "onnxlite/ops/pool/max_unpool.hpp"
@@ -9,6 +10,6 @@
 namespace onnxlite::detail {
 
 using pool_ops = OpSet<ops::AveragePool, ops::GlobalAveragePool, ops::GlobalLpPool, ops::GlobalMaxPool, ops::LpPool,
-                       ops::MaxPool, ops::MaxUnpool>;
+                       ops::MaxPool, ops::MaxUnpool, ChannelsLastPool>;
 
 }  // namespace onnxlite::detail

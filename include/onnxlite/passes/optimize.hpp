@@ -2,8 +2,12 @@
 // another's results share a sweep.
 #pragma once
 
+#include "onnxlite/passes/conv_epilogue.hpp"
+#include "onnxlite/passes/conv_parts.hpp"
 #include "onnxlite/passes/pack_recurrent.hpp"
 #include "onnxlite/passes/simplify.hpp"
+#include "onnxlite/passes/sink_channel_shuffle.hpp"
+#include "onnxlite/passes/sink_layout.hpp"
 #include "onnxlite/passes/sweep.hpp"
 
 namespace onnxlite::detail {
@@ -19,6 +23,11 @@ constexpr bool optimize(Sweeper& sweeper) {
     // Recognise functions that exporters spell out.
 
     // Convolutions and their layout.
+    ok = ok && sweeper.apply({fold_pad_into_conv, fold_normalization_into_conv, fold_arithmetic_into_conv});
+    ok = ok &&
+         sweeper.apply({conv_to_channels_last, conv_transpose_to_channels_last, pool_to_channels_last,
+                        sink_past_single_input, sink_past_broadcast, sink_past_channel_shuffle, fuse_conv_epilogue});
+    ok = ok && sweeper.apply({read_conv_operands_in_place});
 
     // Matrix products.
     ok = ok && sweeper.apply({pack_recurrent});

@@ -5,6 +5,9 @@
 
 namespace onnxlite::detail {
 
+struct ChannelsLastConv;
+struct ScaleChannels;
+
 /// What Conv and ConvTranspose ask alike of their operands, given the channels that the weights take and give.
 constexpr bool check_conv_operands(const NodeContext& context, Dim inputs, Dim outputs) {
     const TensorInfo& x = context.input(0);
@@ -33,6 +36,9 @@ constexpr bool check_conv_operands(const NodeContext& context, Dim inputs, Dim o
 
 namespace onnxlite::ops {
 
+struct Reshape;
+struct Transpose;
+
 struct Conv {
     static constexpr Schema schema{
         .name = "Conv",
@@ -43,6 +49,7 @@ struct Conv {
         .unaligned = 0b110,
     };
 
+    using Companions = OpSet<ChannelsLastConv, ScaleChannels, Reshape, Transpose>;
     using Kernels = TypeList<float, double>;
 
     struct Params {

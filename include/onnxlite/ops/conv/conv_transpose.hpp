@@ -3,6 +3,12 @@
 
 #include "onnxlite/ops/conv/conv.hpp"
 
+namespace onnxlite::detail {
+
+struct OverlapAdd;
+
+}  // namespace onnxlite::detail
+
 namespace onnxlite::ops {
 
 struct ConvTranspose {
@@ -17,6 +23,7 @@ struct ConvTranspose {
         .unaligned = 0b110,
     };
 
+    using Companions = OpSet<ChannelsLastConv, OverlapAdd, ScaleChannels, Reshape, Transpose>;
     using Kernels = TypeList<float, double>;
     using Params = Conv::Params;
 

@@ -36,6 +36,7 @@ void run_average_pool(const AveragePoolParams& params, const RunContext& context
 
 template <bool IsGlobal>
 struct AveragePoolOperator : PoolOperator<IsGlobal> {
+    using Companions = OpSet<ChannelsLastPool, ops::Transpose>;
     using Params = AveragePoolParams;
 
     static constexpr bool plan(PlanContext& context, Params& params) {

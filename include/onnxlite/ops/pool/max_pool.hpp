@@ -50,6 +50,7 @@ void run_max_pool(const MaxPoolParams& params, const RunContext& context) {
 
 template <bool IsGlobal>
 struct MaxPoolOperator : PoolOperator<IsGlobal> {
+    using Companions = OpSet<ChannelsLastPool, ops::Transpose>;
     using Params = MaxPoolParams;
 
     static constexpr bool plan(PlanContext& context, Params& params) {

@@ -42,7 +42,7 @@ struct MaxUnpool {
         for (int axis = 0; wanted.is_present() && axis < x.rank(); ++axis) {
             y.dims[axis] = wanted[axis];
         }
-        return true;
+        return y.count() != 0 || !differ(x.count(), 0) || context.fail("the output ", y.dims, " is empty");
     }
 
     static constexpr bool plan(PlanContext& context, Params& window) {

@@ -3,7 +3,15 @@
 
 #include "onnxlite/ops/shared/window.hpp"
 
+namespace onnxlite::ops {
+
+struct Transpose;
+
+}  // namespace onnxlite::ops
+
 namespace onnxlite::detail {
+
+struct ChannelsLastPool;
 
 /// `IsGlobal` pools take the whole input as their window.
 template <bool IsGlobal>

@@ -1,0 +1,248 @@
+// The fast form of Conv and ConvTranspose, for float with one or two spatial axes.
+#pragma once
+
+#include <numeric>
+
+#include "onnxlite/kernels/fast_conv.hpp"
+#include "onnxlite/kernels/joined_gemm.hpp"
+#include "onnxlite/kernels/overlap_add.hpp"
+#include "onnxlite/ops/conv/pack_filter.hpp"
+#include "onnxlite/ops/shared/channels_last.hpp"
+#include "onnxlite/ops/shared/epilogue_attributes.hpp"
+#include "onnxlite/ops/shared/window.hpp"
+
+namespace onnxlite::detail {
+
+/// What ChannelsLastConv and OverlapAdd do after their sums. The residual has the output's pixels, and its channels
+/// from the attribute `residual_channel` on.
+struct ConvFinish {
+    static constexpr int bias_input = 1;
+    static constexpr int residual_input = 2;
+
+    Epilogue epilogue = {};
+    int64_t residual_channel = 0;
+
+    static constexpr ConvFinish of(const Attributes& attributes) {
+        return {get_epilogue(attributes), attributes.integer("residual_channel")};
+    }
+
+    ProductOutput output(const RunContext& context) const {
+        ProductOutput out{context.output<float>(), context.output_layout().shape.back(),
+                          context.input<float>(bias_input)};
+        out.epilogue = epilogue.count > 0 ? &epilogue : nullptr;
+        if (context.has_input(residual_input)) {
+            out.residual = context.input<float>(residual_input) + residual_channel;
+            out.residual_stride = context.input_layout(residual_input).shape.back();
+        }
+        return out;
+    }
+};
+
+/// Has Conv's attributes, and `weights`, the shape that the weights had before PackFilter.
+///
+/// With `parts`, a pair (first channel, count) for each of X and `more`, it reads those channels of them as if they
+/// had been split off and concatenated. Only a pointwise convolution has more than one part.
+struct ChannelsLastConv {
+    static constexpr Schema schema{
+        .domain = own_domain,
+        .name = "ChannelsLastConv",
+        .inputs = "X:T B:T? residual:T? packed:T more:T*",
+        .outputs = "Y:T",
+        .attributes = "weights:ints! parts:ints residual_channel:int",
+        .types = {DataType::Float},
+    };
+
+    using Companions = OpSet<PackFilter>;
+
+    static constexpr int weights_input = 3;
+
+    static constexpr int input_of_part(size_t part) { return part == 0 ? 0 : weights_input + static_cast<int>(part); }
+
+    struct Direct {};
+    struct Winograd {};
+    struct LineWinograd {};
+    struct Depthwise {};
+    struct Joined {};
+    using Kernels = TypeList<Direct, Winograd, LineWinograd, Depthwise, Joined>;
+
+    /// Equally deep pieces of the parts.
+    struct Piece {
+        int input = 0;
+        int64_t channel = 0;
+    };
+
+    struct Params {
+        Slide slide;
+        FilterShape filter;
+        ConvFinish finish;
+        InlineVector<Piece, most_segments_per_pass> pieces;
+    };
+
+    static constexpr FilterShape filter_of(const Attributes& attributes) {
+        return filter_shape_of(attributes.ints("weights"), attributes.integer("group", 1));
+    }
+
+    /// The depth of the largest equal pieces that the parts can be cut into.
+    static constexpr int64_t piece_depth(std::span<const int64_t> parts) {
+        int64_t depth = 0;
+        for (size_t i = 1; i < parts.size(); i += 2) {
+            depth = std::gcd(depth, parts[i]);
+        }
+        return depth;
+    }
+
+    static constexpr WindowReader reader(const NodeContext& context) {
+        Dims kernel;
+        kernel.append(context.attributes().ints("weights").subspan(2));
+        return {context, channels_last_spatial_dims(context.input()), kernel};
+    }
+
+    static constexpr bool infer(InferContext& context) {
+        const TensorInfo& x = context.input();
+        const FilterShape filter = filter_of(context.attributes());
+        if (!context.attributes().has("parts") && differ(x.dims.back(), filter.groups * filter.inputs)) {
+            return context.fail("the input has ", x.dims.back(), " channels, but the weights expect ",
+                                filter.groups * filter.inputs);
+        }
+        for (int index = weights_input + 1; index < context.input_count(); ++index) {
+            for (int axis = 0; axis + 1 < x.rank(); ++axis) {
+                if (differ(context.input(index).dims[axis], x.dims[axis])) {
+                    return context.fail("cannot concatenate the channels-last images ", x.dims, " and ",
+                                        context.input(index).dims);
+                }
+            }
+        }
+        TensorInfo& y = context.output();
+        y.set_shape(Dims{x.dims[0]});
+        if (!reader(context).infer(y.dims)) {
+            return false;
+        }
+        y.dims.push_back(filter.groups * filter.outputs);
+        return true;
+    }
+
+    static constexpr bool plan(PlanContext& context, Params& params) {
+        params.slide = reader(context).window().slide(context.input().dims[0].value());
+        params.filter = filter_of(context.attributes());
+        params.finish = ConvFinish::of(context.attributes());
+        params.pieces.clear();
+        const std::span<const int64_t> parts = context.attributes().ints("parts");
+        const int64_t depth = piece_depth(parts);
+        for (size_t i = 0; i < parts.size(); i += 2) {
+            for (int64_t channel = 0; channel < parts[i + 1]; channel += depth) {
+                params.pieces.push_back({input_of_part(i / 2), parts[i] + channel});
+            }
+        }
+        context.describe_work(choose_kernel(context, params), context.output().count() * params.filter.depth());
+        return true;
+    }
+
+    template <class Kernel>
+    static void run(const Params& params, const RunContext& context) {
+        const ConvArgs args{params.slide,
+                            params.filter,
+                            context.input<float>() + (params.pieces.empty() ? 0 : params.pieces[0].channel),
+                            context.input_layout().shape.back(),
+                            context.input<float>(weights_input),
+                            params.finish.output(context),
+                            context.scratch<float>(),
+                            context.workers()};
+        dispatch(context.isa(), [&](auto tag) {
+            if constexpr (std::is_same_v<Kernel, Direct>) {
+                conv(tag, args);
+            } else if constexpr (std::is_same_v<Kernel, Winograd>) {
+                winograd_conv(tag, args);
+            } else if constexpr (std::is_same_v<Kernel, LineWinograd>) {
+                line_winograd_conv(tag, args);
+            } else if constexpr (std::is_same_v<Kernel, Depthwise>) {
+                depthwise(
+                    tag,
+                    {{args.slide, args.filter.groups, args.in, args.in_stride}, args.weights, args.out, args.workers});
+            } else {
+                gemm(tag, joined_args(params, context, args));
+            }
+        });
+    }
+
+private:
+    template <class Kernel>
+    static constexpr const char* use(PlanContext& context, const char* label) {
+        context.use_kernel<ChannelsLastConv, Kernel>();
+        return label;
+    }
+
+    /// Also reserves its scratch memory. Returns its name.
+    static constexpr const char* choose_kernel(PlanContext& context, const Params& params) {
+        if (params.pieces.size() > 1) {
+            return use<Joined>(context, "joined");
+        }
+        if (is_depthwise(params.filter)) {
+            return use<Depthwise>(context, "depthwise");
+        }
+        const ConvMethod method = quickest_method(params.slide, params.filter);
+        context.add_scratch<float>(conv_scratch(method, params.slide, params.filter, context.threads()));
+        if (method == ConvMethod::Direct) {
+            return use<Direct>(context, params.slide.is_pointwise() ? "pointwise" : "direct");
+        }
+        return method == ConvMethod::Winograd ? use<Winograd>(context, "winograd")
+                                              : use<LineWinograd>(context, "line winograd");
+    }
+
+    static JoinedGemmArgs joined_args(const Params& params, const RunContext& context, const ConvArgs& args) {
+        JoinedGemmArgs joined{{args.slide.out_pixels(), args.filter.outputs, args.filter.inputs, nullptr, 0,
+                               args.weights, args.out, args.workers}};
+        for (const Piece& piece : params.pieces) {
+            joined.pieces[joined.count] = context.input<float>(piece.input) + piece.channel;
+            joined.strides[joined.count++] = context.input_layout(piece.input).shape.back();
+        }
+        return joined;
+    }
+};
+
+/// Has ConvTranspose's attributes, `kernel_shape` always. The channels of X are `[group][tap][output channel]`.
+struct OverlapAdd {
+    static constexpr Schema schema{
+        .domain = own_domain,
+        .name = "OverlapAdd",
+        .inputs = "X:T B:T? residual:T?",
+        .outputs = "Y:T",
+        .attributes = "kernel_shape:ints!",
+        .types = {DataType::Float},
+    };
+
+    struct Params {
+        Slide slide;
+        int64_t groups = 1;
+        ConvFinish finish;
+    };
+
+    static constexpr TransposedWindowReader reader(const NodeContext& context) {
+        return {context, channels_last_spatial_dims(context.input()), kernel_dims(context)};
+    }
+
+    static constexpr bool infer(InferContext& context) {
+        TensorInfo& y = context.output();
+        y.set_shape(Dims{context.input().dims[0]});
+        if (!reader(context).infer(y.dims)) {
+            return false;
+        }
+        y.dims.push_back(context.input().dims.back() / Shape(context.attributes().ints("kernel_shape")).count());
+        return true;
+    }
+
+    static constexpr bool plan(PlanContext& context, Params& params) {
+        params = {reader(context).window().slide(context.input().dims[0].value()),
+                  context.attributes().integer("group", 1), ConvFinish::of(context.attributes())};
+        return true;
+    }
+
+    template <class = void>
+    static void run(const Params& params, const RunContext& context) {
+        const ProductOutput out = params.finish.output(context);
+        const OverlapAddArgs args{params.slide,           params.groups, out.stride / params.groups,
+                                  context.input<float>(), out,           context.workers()};
+        dispatch(context.isa(), [&](auto tag) { overlap_add(tag, args); });
+    }
+};
+
+}  // namespace onnxlite::detail
