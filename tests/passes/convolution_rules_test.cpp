@@ -177,6 +177,10 @@ TEST_CASE("What only resembles a rule around a convolution keeps its result") {
     const std::function<std::string(ConvNet&)> cases[] = {
         [](ConvNet& n) { return n.add("Add", {n.normalize(n.x), n.x}); },
         [](ConvNet& n) { return n.add("Mul", {n.x, n.weights({1, 1, 1, 1, 1})}); },
+        [](ConvNet& n) {
+            const std::string half = n.add("Cast", {n.add("Sign", {n.x})}, {{"to", DataType::Float16}});
+            return n.add("MaxPool", {half}, {{"kernel_shape", {2, 2}}});
+        },
         [](ConvNet& n) { return n.add("Mul", {n.x, n.weights({16, 1, 1, 1, 1})}); },
         [](ConvNet& n) { return n.add("ReduceMax", {n.x, n.list({2, 3})}, {{"keepdims", 0}}); },
         [](ConvNet& n) { return n.add("ReduceMean", {n.x, n.list({1, 3})}, {{"keepdims", 0}}); },

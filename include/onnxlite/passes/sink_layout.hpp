@@ -122,6 +122,10 @@ constexpr bool sink_past_broadcast(Rewriter& rewriter) {
     if (rank < 3 || !(is_concat || works_in_any_layout(node)) || !inputs_can_sink(rewriter, rank)) {
         return false;
     }
+    // Lowering would move a Transpose of narrowed floats back above their Cast, and the two would take turns for ever.
+    if (small_float_format(rewriter.info(rewriter.out()).type) != nullptr) {
+        return false;
+    }
     Vector<ValueId> inputs = node.inputs;
     for (ValueId& id : inputs) {
         id = operand_to_channels_last(rewriter, id, rank);
