@@ -15,7 +15,7 @@ struct ModelRefused {
 
 /// Clang cuts each string of a diagnostic short, so there the message is broken between words.
 #ifdef __clang__
-inline constexpr size_t diagnostic_width = 34;
+inline constexpr size_t diagnostic_width = 30;
 #else
 inline constexpr size_t diagnostic_width = 4096;
 #endif

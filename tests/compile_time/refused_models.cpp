@@ -1,0 +1,38 @@
+// Models that must not compile. check_refusals.sh builds each in turn, and looks for the words after "expect:".
+#include <onnxlite.hpp>
+
+namespace refused {
+
+namespace ol = onnxlite;
+
+constexpr ol::GraphBuilder one_node(std::string_view op, const ol::Shape& shape) {
+    ol::GraphBuilder builder;
+    builder.output("y", builder.add(op, {builder.input("samples", ol::DataType::Float, shape)}));
+    return builder;
+}
+
+#if REFUSED == 1  // expect: truncated graph
+constexpr std::string_view model = "\x08\x08\x3a\x7f\x12\x01g";
+#elif REFUSED == 2  // expect: HTML
+constexpr unsigned char model[] = {'<', 'h', 't', 'm', 'l', '>'};
+#elif REFUSED == 3  // expect: unsupported Wobble head_wobble
+constexpr std::string_view model =
+    "\x08\x08\x42\x02\x10\x11\x3a\x1f\x0a\x18\x12\x01y\x1a\x0bhead_wobble\x22\x06Wobble\x62\x03\x0a\x01y";
+#elif REFUSED == 4  // expect: unpinned samples PinShape
+constexpr auto model = [] { return one_node("Relu", {1, -1}); };
+#elif REFUSED == 5  // expect: depends data NonZero
+constexpr auto model = [] { return one_node("NonZero", {4}); };
+#elif REFUSED == 6  // expect: MatMul multiply 13 11
+constexpr auto model = [] {
+    ol::GraphBuilder builder;
+    const auto a = builder.input("a", ol::DataType::Float, {2, 13});
+    builder.output("y", builder.add("MatMul", {a, builder.input("b", ol::DataType::Float, {11, 3})}));
+    return builder;
+};
+#else
+constexpr auto model = [] { return one_node("Relu", {1, 4}); };
+#endif
+
+ol::StaticExecutor<model> net;
+
+}  // namespace refused
