@@ -98,19 +98,19 @@ TEST_CASE("a broken tensor is named") {
 
 TEST_CASE("external data is read from inside the model's folder only") {
     const TemporaryFolder folder;
-    std::filesystem::create_directory(folder / "inner");
-    write_file(folder / "inner/data", "x\x00\x00\xc0\x3f"sv).value();
-    write_file(folder / "secret", "abcd").value();
-    std::filesystem::create_symlink(folder / "secret", folder / "inner/link");
+    std::filesystem::create_directory(folder.path("inner"));
+    write_file(folder.path("inner/data"), "x\x00\x00\xc0\x3f"sv).value();
+    write_file(folder.path("secret"), "abcd").value();
+    std::filesystem::create_symlink(folder.path("secret"), folder.path("inner/link"));
     const auto load = [&](std::string_view location, std::string_view offset) {
-        write_file(folder / "inner/model.onnx", model_with(external(location, offset))).value();
-        return first_output(Model::open(folder / "inner/model.onnx").value());
+        write_file(folder.path("inner/model.onnx"), model_with(external(location, offset))).value();
+        return first_output(Model::open(folder.path("inner/model.onnx")).value());
     };
     CHECK(mismatch(load("data", "1").value(), floats({1}, {1.5})) == "");
     CHECK(contains(load("data", "2").error().message(), "'data' is too short"));
     CHECK(contains(load("data", "-1").error().message(), "not a size"));
     CHECK(contains(load("absent", "0").error().message(), "'absent' is missing"));
-    for (const std::string& location : {std::string("../secret"), std::string("link"), folder / "secret"}) {
+    for (const std::string& location : {std::string("../secret"), std::string("link"), folder.path("secret")}) {
         CHECK(contains(load(location, "0").error().message(), "is refused"));
     }
 }
@@ -134,9 +134,9 @@ TEST_CASE("a file that is no model is called what it is") {
 
 TEST_CASE("a header holds the model with its external data moved in") {
     const TemporaryFolder folder;
-    write_file(folder / "data", "\x01\x02\x03\x04").value();
-    write_file(folder / "model.onnx", model_with(external("data", "0"))).value();
-    const Model model = Model::open(folder / "model.onnx").value();
+    write_file(folder.path("data"), "\x01\x02\x03\x04").value();
+    write_file(folder.path("model.onnx"), model_with(external("data", "0"))).value();
+    const Model model = Model::open(folder.path("model.onnx")).value();
     const std::string header = to_header(model, "net").value();
     std::string bytes;
     for (size_t at = header.find("\\x"); at != std::string::npos; at = header.find("\\x", at + 1)) {
