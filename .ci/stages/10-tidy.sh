@@ -23,11 +23,8 @@ for folder in $(sources '*_test.cpp' | cut -d/ -f2 | sort -u); do
 done
 tidy "$(source_of_group benchmarks bench/*_bench.cpp)" -DONNXLITE_COMPILED
 
-# Programs of one file. Those with a header that the build generates are checked by the stage that builds them.
+# Programs of one file. Some include the digits model as a header.
+cmake -DMODEL="$PWD/examples/digits/digits.onnx" -DNAME=digits -DHEADER="$WORK/digits.hpp" -P cmake/WriteModelHeader.cmake
 for file in $(sources '*.cpp' | grep -vE '_test\.cpp$|_bench\.cpp$|^examples/cli/|^tests/support/main'); do
-    if clang++-19 -std=c++20 -Iinclude -Itests -M "$file" >/dev/null 2>&1; then
-        tidy "$file"
-    else
-        note "$file needs generated headers"
-    fi
+    tidy "$file" -isystem "$WORK"
 done

@@ -12,3 +12,5 @@ check "$command" prints "This is a " bash -c "$command" && check "every digit" c
 
 check "single header, clang" clang++-19 -std=c++20 -O1 "${WARNINGS[@]}" -Isingle_include examples/digits/main.cpp \
     -o "$WORK/digits" && check "every digit" classifies_all "$WORK/digits"
+
+check "three ways to compile the model in" prints "All three agree." build/examples/digits/digits-three-ways

@@ -41,8 +41,9 @@ float bias3[10];
 
 constexpr ol::GraphBuilder with_arrays() {
     ol::GraphBuilder graph;
-    add_network(graph, {graph.weights(conv1, {8, 1, 5, 5}), graph.weights(bias1, {8}), graph.weights(conv2, {16, 8, 5, 5}),
-                        graph.weights(bias2, {16}), graph.weights(dense, {10, 256}), graph.weights(bias3, {10})});
+    add_network(graph,
+                {graph.weights(conv1, {8, 1, 5, 5}), graph.weights(bias1, {8}), graph.weights(conv2, {16, 8, 5, 5}),
+                 graph.weights(bias2, {16}), graph.weights(dense, {10, 256}), graph.weights(bias3, {10})});
     return graph;
 }
 

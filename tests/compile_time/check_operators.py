@@ -16,7 +16,15 @@ import static_library as library
 # Their output shapes depend on the elements of whole tensors.
 DATA_DEPENDENT = {"Compress", "NonMaxSuppression", "NonZero", "Unique"}
 NOT_COMPARABLE = {"Bernoulli", "Gradient", "ImageDecoder"}
-SIZES_IN_FIRST_INPUT = {"BlackmanWindow", "ConstantOfShape", "HammingWindow", "HannWindow", "Loop", "MelWeightMatrix", "Range"}
+SIZES_IN_FIRST_INPUT = {
+    "BlackmanWindow",
+    "ConstantOfShape",
+    "HammingWindow",
+    "HannWindow",
+    "Loop",
+    "MelWeightMatrix",
+    "Range",
+}
 
 
 def has_plain_tensors(graph):

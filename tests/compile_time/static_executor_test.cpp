@@ -32,7 +32,9 @@ constexpr Writer node(std::string_view op, std::initializer_list<std::string_vie
 struct WrittenGraph : Writer {
     constexpr WrittenGraph& add(const Writer& encoded) { return with(detail::proto::Graph::node, encoded); }
     constexpr WrittenGraph& input(const Writer& info) { return with(detail::proto::Graph::input, info); }
-    constexpr WrittenGraph& output(std::string_view name) { return with(detail::proto::Graph::output, Writer().text(1, name)); }
+    constexpr WrittenGraph& output(std::string_view name) {
+        return with(detail::proto::Graph::output, Writer().text(1, name));
+    }
 
     constexpr WrittenGraph& with(uint32_t field, const Writer& part) {
         message(field, part);
@@ -43,7 +45,9 @@ struct WrittenGraph : Writer {
         return Writer().text(1, name).message(detail::proto::Attribute::g, *this);
     }
 
-    constexpr Writer as_model() const { return Writer().integer(1, 10).message(8, Writer().integer(2, 21)).message(7, *this); }
+    constexpr Writer as_model() const {
+        return Writer().integer(1, 10).message(8, Writer().integer(2, 21)).message(7, *this);
+    }
 };
 
 /// As unsigned bytes, the way `xxd -i` and `#embed` give them.
@@ -68,7 +72,9 @@ constexpr Writer write_branches() {
 /// Adds x to itself `count` times, and returns every partial sum.
 constexpr Writer write_loop() {
     WrittenGraph body;
-    body.input(value("turn", DataType::Int64, {})).input(value("go", DataType::Bool, {})).input(value("sum", DataType::Float, {2}));
+    body.input(value("turn", DataType::Int64, {}))
+        .input(value("go", DataType::Bool, {}))
+        .input(value("sum", DataType::Float, {2}));
     body.add(node("Add", {"sum", "x"}, {"next"})).output("go").output("next").output("sum");
     WrittenGraph graph;
     graph.input(value("x", DataType::Float, {2})).input(value("count", DataType::Int64, {}));
@@ -99,7 +105,8 @@ constexpr std::array<float, Count> wave = [] {
 constexpr GraphBuilder convolutional() {
     GraphBuilder graph;
     auto x = graph.input("image", DataType::Float, {-1, 2, 6, 6});
-    x = graph.add("Conv", {x, graph.weights(wave<72>, {4, 2, 3, 3}), graph.weights(wave<4>, {4})}, {{"pads", {1, 1, 1, 1}}});
+    x = graph.add("Conv", {x, graph.weights(wave<72>, {4, 2, 3, 3}), graph.weights(wave<4>, {4})},
+                  {{"pads", {1, 1, 1, 1}}});
     x = graph.add("MaxPool", {graph.add("Relu", {x})}, {{"kernel_shape", {2, 2}}, {"strides", {2, 2}}});
     const auto batch = graph.add("Shape", {x}, {{"end", 1}});
     x = graph.add("Reshape", {x, graph.add("Concat", {batch, graph.constant<int64_t>({-1})}, {{"axis", 0}})});

@@ -146,7 +146,9 @@ def check_outputs(net: Net, case: Path, data_set: Path) -> None:
         if expected.dtype.kind in "iub":
             np.testing.assert_array_equal(actual, expected)
         else:
-            np.testing.assert_allclose(actual.astype(float), expected.astype(float), tolerance["rtol"], tolerance["atol"])
+            np.testing.assert_allclose(
+                actual.astype(float), expected.astype(float), tolerance["rtol"], tolerance["atol"]
+            )
 
 
 def check_case(net: Net, case: Path) -> None:

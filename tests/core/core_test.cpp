@@ -44,8 +44,8 @@ static_assert(std::is_convertible_v<const Tensor&, TensorView> && !std::is_conve
 }  // namespace
 
 TEST_CASE("every code of every small float format survives a round trip") {
-    for (const FloatFormat& format : {float16_format, bfloat16_format, e4m3fn_format, e4m3fnuz_format, e5m2_format,
-                                      e5m2fnuz_format, e2m1_format}) {
+    for (const FloatFormat& format :
+         {float16_format, bfloat16_format, e4m3fn_format, e4m3fnuz_format, e5m2_format, e5m2fnuz_format, e2m1_format}) {
         uint32_t changed = 0;
         for (uint32_t bits = 0; bits < 2 * format.sign_bit(); ++bits) {
             const double value = decode_float(bits, format);

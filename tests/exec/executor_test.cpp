@@ -115,7 +115,8 @@ TEST_CASE("any value can be asked for as an output") {
     Executor executor{Model::parse(bytes).value(), {.outputs = {"sum"}}};
     const Tensor x = floats({1, 2}, {0, 0});
     CHECK(mismatch(executor.run({{"x", x}}).value()["sum"], floats({1, 2}, {1, -1})) == "");
-    CHECK(Executor<>::create(Model::parse(bytes).value(), {.outputs = {"no"}}).error().code() == ErrorCode::InvalidArgument);
+    CHECK(Executor<>::create(Model::parse(bytes).value(), {.outputs = {"no"}}).error().code() ==
+          ErrorCode::InvalidArgument);
 }
 
 TEST_CASE("nodes are sorted, and what is unused is no error") {

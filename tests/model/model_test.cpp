@@ -11,7 +11,8 @@ using detail::Writer;
 using Stored = detail::proto::Tensor;
 using namespace std::string_view_literals;
 
-constexpr std::string_view tiny_model = "\x08\x08\x42\x02\x10\x11\x3a\x12\x0a\x0b\x12\x01y\x22\x06Wobble\x62\x03\x0a\x01y";
+constexpr std::string_view tiny_model =
+    "\x08\x08\x42\x02\x10\x11\x3a\x12\x0a\x0b\x12\x01y\x22\x06Wobble\x62\x03\x0a\x01y";
 
 static_assert(ModelView::parse(tiny_model)->opset("ai.onnx") == 17);
 static_assert(ModelView::parse(tiny_model)->graph().nodes().size() == 1);
@@ -19,7 +20,10 @@ static_assert(ModelView::parse(tiny_model)->graph().nodes()[0].op_type() == "Wob
 static_assert(ModelView::parse(tiny_model.substr(0, 20)).error().code() == ErrorCode::Truncated);
 
 Writer stored(DataType type, int64_t size) {
-    return Writer().text(Stored::name, "w").integer(Stored::data_type, static_cast<int>(type)).integer(Stored::dims, size);
+    return Writer()
+        .text(Stored::name, "w")
+        .integer(Stored::data_type, static_cast<int>(type))
+        .integer(Stored::dims, size);
 }
 
 /// A model that returns its one initializer.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string_view>
+#include <type_traits>
 
 #include "onnxlite/core/vector.hpp"
 
@@ -19,7 +20,16 @@ constexpr uint64_t hash_text(std::string_view text, uint64_t seed = 0xcbf29ce484
 /// Like `==`, in a fraction of the constant-evaluation steps.
 constexpr bool same_text(std::string_view a, std::string_view b) {
     const size_t size = a.size();
-    return size == b.size() && (size == 0 || __builtin_memcmp(a.data(), b.data(), size) == 0);
+    if (size != b.size() || !std::is_constant_evaluated()) {
+        return size == b.size() && a == b;
+    }
+    const char* const end = a.data() + size;
+    for (const char *left = a.data(), *right = b.data(); left != end; ++left, ++right) {
+        if (*left != *right) {
+            return false;
+        }
+    }
+    return true;
 }
 
 /// The names are borrowed.

@@ -74,13 +74,13 @@ class StaticExecutor : detail::ModelVerdict<detail::StaticCompiler<Source, Optio
 
 public:
     /// Inputs with an initializer or a pinned value are not listed.
-    static constexpr auto input_names = names_of(tables.inputs);
-    static constexpr auto output_names = names_of(tables.outputs);
-    static constexpr auto input_shapes = shapes_of(tables.inputs);
-    static constexpr auto output_shapes = shapes_of(tables.outputs);
+    [[maybe_unused]] static constexpr auto input_names = names_of(tables.inputs);
+    [[maybe_unused]] static constexpr auto output_names = names_of(tables.outputs);
+    [[maybe_unused]] static constexpr auto input_shapes = shapes_of(tables.inputs);
+    [[maybe_unused]] static constexpr auto output_shapes = shapes_of(tables.outputs);
 
     /// The operator of each step of a run, after folding and fusion; those of subgraphs come last.
-    static constexpr auto operators = list_operators();
+    [[maybe_unused]] static constexpr auto operators = list_operators();
 
     /// The memory for intermediate values. `sizeof` also counts inputs, outputs and prepared weights.
     static constexpr size_t arena_bytes = tables.arena_bytes;
