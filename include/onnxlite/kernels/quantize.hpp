@@ -1,0 +1,34 @@
+// Conversions between floats and 8-bit integers. They give the same bits on every instruction set.
+#pragma once
+
+#include "onnxlite/kernels/isa/avx2_integer.hpp"
+#include "onnxlite/kernels/isa/avx512_integer.hpp"
+#include "onnxlite/kernels/isa/neon_integer.hpp"
+#include "onnxlite/kernels/isa/scalar_integer.hpp"
+#include "onnxlite/kernels/isa/sse2_integer.hpp"
+#include "onnxlite/kernels/vector.hpp"
+
+namespace onnxlite::detail {
+
+/// How bytes stand for numbers. A signed byte with its top bit flipped is an unsigned one that is 128 larger, so
+/// `zero`, `low` and `high` are always from 0 to 255.
+struct ByteCoding {
+    float scale = 1;
+    int32_t zero = 0;
+    uint8_t flip = 0;  ///< 128 for signed bytes.
+    int32_t low = 0;   ///< Results are clamped to these.
+    int32_t high = 255;
+
+    constexpr int32_t centred(uint8_t byte) const { return (byte ^ flip) - zero; }
+};
+
+/// Always holds 0. NaN is ignored.
+struct FloatRange {
+    float low = 0;
+    float high = 0;
+};
+
+}  // namespace onnxlite::detail
+
+#define ONNXLITE_KERNEL_FILE "onnxlite/kernels/quantize.inl"
+#include "onnxlite/kernels/for_each_isa.inl"

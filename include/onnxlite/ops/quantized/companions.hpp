@@ -1,0 +1,42 @@
+// The operators that the quantised ones expand into, or that their rules create.
+#pragma once
+
+#include "onnxlite/ops/api/schema.hpp"
+
+namespace onnxlite::ops {
+
+struct Add;
+struct AveragePool;
+struct Cast;
+struct Concat;
+struct DequantizeLinear;
+struct Div;
+struct DynamicQuantizeLinear;
+struct Flatten;
+struct GlobalAveragePool;
+struct LeakyRelu;
+struct MatMul;
+struct Mul;
+struct QuantizeLinear;
+struct ReduceMean;
+struct Reshape;
+struct Sigmoid;
+struct Softmax;
+struct Transpose;
+struct Where;
+
+}  // namespace onnxlite::ops
+
+namespace onnxlite::detail {
+
+struct IntegerConv;
+struct IntegerMatMul;
+struct ShapeOf;
+
+using QuantizedCompanions = OpSet<IntegerConv, IntegerMatMul, ops::QuantizeLinear, ops::DequantizeLinear, ops::Add,
+                                  ops::Cast, ops::Div, ops::Mul, ops::Reshape, ops::Transpose>;
+
+/// The domain of ONNX Runtime's own operators.
+inline constexpr std::string_view microsoft_domain = "com.microsoft";
+
+}  // namespace onnxlite::detail

@@ -1,0 +1,151 @@
+// The matrix products of 8-bit integers, which are all forms of IntegerMatMul.
+#pragma once
+
+#include "onnxlite/ops/quantized/expansion.hpp"
+#include "onnxlite/ops/quantized/granularity.hpp"
+
+namespace onnxlite::detail {
+
+/// Sums of int32 as floats, times a scale for the rows and one for the columns, in any of their shapes.
+constexpr ValueId scale_integer_sums(Rewriter& r, ValueId sums, ValueId row_scale, ValueId column_scale) {
+    if (r.info(row_scale).rank() == 1 && r.info(row_scale).count() != 1 && r.info(sums).rank() > 1) {
+        row_scale = r.add("Reshape", {row_scale, r.ints({-1, 1})});
+    }
+    return r.add("Mul", {r.cast(sums, DataType::Float), r.add("Mul", {row_scale, column_scale})});
+}
+
+constexpr ValueId add_if_present(Rewriter& r, ValueId value, ValueId addend) {
+    return addend == none ? value : r.add("Add", {value, addend});
+}
+
+}  // namespace onnxlite::detail
+
+namespace onnxlite::ops {
+
+struct MatMulInteger {
+    static constexpr Schema schema{
+        .name = "MatMulInteger",
+        .since = 10,
+        .inputs = "A:T B:U a_zero_point:T? b_zero_point:U?",
+        .outputs = "Y:int32",
+        .types = {types::bytes, types::bytes},
+    };
+
+    using Companions = QuantizedCompanions;
+
+    static constexpr bool expand(Rewriter& r) {
+        return r.replace(r.out(), r.add("onnxlite.IntegerMatMul", r.node().inputs));
+    }
+};
+
+struct QLinearMatMul {
+    static constexpr TypeSet elements = types::bytes | DataType::Float8E4M3FN | DataType::Float8E4M3FNUZ |
+                                        DataType::Float8E5M2 | DataType::Float8E5M2FNUZ;
+
+    static constexpr Schema schema{
+        .name = "QLinearMatMul",
+        .since = 10,
+        .inputs = "a:T a_scale:W a_zero_point:T b:U b_scale:W b_zero_point:U y_scale:W y_zero_point:V",
+        .outputs = "y:V",
+        .types = {elements, elements, elements, DataType::Float | DataType::Float16 | DataType::BFloat16},
+    };
+
+    using Companions = OpSet<QuantizedCompanions, MatMul>;
+
+    static constexpr bool expand(Rewriter& r) {
+        const QuantizedExpansion expansion(r);
+        const DataType type = r.input(7).type;
+        if (!is_integer(r.input(0).type) || !is_integer(r.input(3).type)) {
+            const auto a = r.add("DequantizeLinear", {r.in(0), expansion.float_input(1), r.in(2)}, {{"axis", -2}});
+            const auto b = r.add("DequantizeLinear", {r.in(3), expansion.float_input(4), r.in(5)}, {{"axis", -1}});
+            return expansion.finish_quantized(r.add("MatMul", {a, b}), 6, type);
+        }
+        if (!expansion.are_single({6, 7})) {
+            return false;
+        }
+        const auto a_scale = expansion.float_input(1);
+        const auto b_scale = expansion.float_input(4);
+        if (r.input(1).count() == 1 && r.input(4).ranked && r.input(4).rank() <= 1 && is_integer(type)) {
+            const auto scale = r.add("Div", {r.add("Mul", {a_scale, b_scale}), expansion.float_input(6)});
+            return expansion.finish(
+                r.add("onnxlite.IntegerMatMul", {r.in(0), r.in(3), r.in(2), r.in(5), none, scale, none, r.in(7)}));
+        }
+        const auto sums = r.add("onnxlite.IntegerMatMul", {r.in(0), r.in(3), r.in(2), r.in(5)});
+        return expansion.finish_quantized(scale_integer_sums(r, sums, a_scale, b_scale), 6, type);
+    }
+};
+
+struct QGemm {
+    static constexpr Schema schema{
+        .domain = microsoft_domain,
+        .name = "QGemm",
+        .inputs =
+            "A:T a_scale:float a_zero_point:T B:U b_scale:float b_zero_point:U C:int32? y_scale:float? y_zero_point:V?",
+        .outputs = "Y:tensor",
+        .attributes = "alpha:float transA:int transB:int",
+        .types = {types::bytes, types::bytes, types::bytes},
+    };
+
+    using Companions = QuantizedCompanions;
+
+    static constexpr bool expand(Rewriter& r) {
+        const QuantizedExpansion expansion(r);
+        if (!expansion.are_single({1, 2, 7, 8})) {
+            return false;
+        }
+        const auto a = r.attributes().flag("transA") ? r.add("Transpose", {r.in(0)}, {{"perm", {1, 0}}}) : r.in(0);
+        const auto alpha = r.number(DataType::Float, r.attributes().real("alpha", 1));
+        auto scale = r.add("Mul", {r.add("Mul", {alpha, r.in(1)}), r.in(4)});
+        scale = r.has_input(7) ? r.add("Div", {scale, r.in(7)}) : scale;
+        const Attributes layout{{"transposed", r.attributes().flag("transB")}};
+        const TensorInfo& c = r.input(6);
+        if (!r.has_input(6) || (c.ranked && c.count(0, c.rank() - 1) == 1)) {
+            return expansion.finish(
+                r.add("onnxlite.IntegerMatMul", {a, r.in(3), r.in(2), r.in(5), r.in(6), scale, none, r.in(8)}, layout));
+        }
+        const auto sums =
+            r.add("Add", {r.add("onnxlite.IntegerMatMul", {a, r.in(3), r.in(2), r.in(5)}, layout), r.in(6)});
+        const auto y = r.add("Mul", {r.cast(sums, DataType::Float), scale});
+        return expansion.finish(r.has_input(8) ? r.add("QuantizeLinear", {y, r.number(DataType::Float, 1), r.in(8)})
+                                               : y);
+    }
+};
+
+struct MatMulIntegerToFloat {
+    static constexpr Schema schema{
+        .domain = microsoft_domain,
+        .name = "MatMulIntegerToFloat",
+        .inputs = "A:T B:U a_scale:V b_scale:V a_zero_point:T? b_zero_point:U? bias:V?",
+        .outputs = "Y:V",
+        .types = {types::bytes, types::bytes, DataType::Float | DataType::Float16},
+    };
+
+    using Companions = QuantizedCompanions;
+
+    static constexpr bool expand(Rewriter& r) {
+        const QuantizedExpansion expansion(r);
+        const auto sums = r.add("onnxlite.IntegerMatMul", {r.in(0), r.in(1), r.in(4), r.in(5)});
+        const auto y = scale_integer_sums(r, sums, expansion.float_input(2), expansion.float_input(3));
+        return expansion.finish(r.narrow(add_if_present(r, y, expansion.float_input(6)), r.input(2).type));
+    }
+};
+
+struct DynamicQuantizeMatMul {
+    static constexpr Schema schema{
+        .domain = microsoft_domain,
+        .name = "DynamicQuantizeMatMul",
+        .inputs = "A:float B:T b_scale:float b_zero_point:T? bias:float?",
+        .outputs = "Y:float",
+        .types = {types::bytes},
+    };
+
+    using Companions = OpSet<QuantizedCompanions, DynamicQuantizeLinear>;
+
+    static constexpr bool expand(Rewriter& r) {
+        const auto a = r.add_with_outputs("DynamicQuantizeLinear", {r.in(0)}, {}, 3);
+        const auto sums = r.add("onnxlite.IntegerMatMul", {a[0], r.in(1), a[2], r.in(3)});
+        return r.replace(r.out(), add_if_present(r, scale_integer_sums(r, sums, a[1], r.in(2)), r.in(4)));
+    }
+};
+
+}  // namespace onnxlite::ops
