@@ -2,6 +2,7 @@
 #pragma once
 
 #include "onnxlite/ops/api/operator.hpp"
+#include "onnxlite/ops/shared/choice.hpp"
 
 namespace onnxlite::detail {
 
@@ -44,16 +45,10 @@ constexpr int64_t constant_length(const Rewriter& rewriter, ValueId id) {
 }
 
 /// The position of a string attribute among its choices, the first being the default, or -1 after refusing the node.
-ONNXLITE_COLD constexpr int attribute_choice(const NodeContext& context, std::string_view name,
+ONNXLITE_COLD constexpr int attribute_choice(const NodeContext& context, const char* name,
                                              std::initializer_list<std::string_view> choices) {
-    const std::string_view given = context.attributes().text(name, *choices.begin());
-    for (const std::string_view& choice : choices) {
-        if (same_text(given, choice)) {
-            return static_cast<int>(&choice - choices.begin());
-        }
-    }
-    context.invalid("its ", name, " cannot be ", Quoted{given});
-    return -1;
+    int choice = 0;
+    return read_choice(context, name, choices, choice) ? choice : -1;
 }
 
 }  // namespace onnxlite::detail
