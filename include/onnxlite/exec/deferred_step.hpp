@@ -64,27 +64,58 @@ public:
 private:
     int output_slot(int index) const { return operands_[node_.input_count() + index]; }
 
+    void describe(ValueId id, int slot, bool with_long_lists) {
+        const Layout& layout = live_.plan.layouts[slot];
+        TensorInfo& info = planner_.set_actual(id, layout.shape);
+        const int64_t most = max_carried(layout.type);
+        if (layout.count <= most || (with_long_lists && most > 0 && layout.shape.rank() == 1)) {
+            load_values(info, static_cast<const unsigned char*>(live_.data[slot]), static_cast<size_t>(layout.count));
+        }
+    }
+
     void describe_inputs(bool with_long_lists) {
         planner_.infos().forget();
         for (int i = 0; i < node_.input_count(); ++i) {
             const ValueId id = node_.inputs[i];
-            if (id == none || (workspace_.program.graph().is_ready(id) && !with_long_lists)) {
-                continue;
-            }
-            const Layout& layout = live_.plan.layouts[operands_[i]];
-            TensorInfo& info = planner_.set_actual(id, layout.shape);
-            const int64_t most = max_carried(layout.type);
-            if (layout.count <= most || (with_long_lists && most > 0 && layout.shape.rank() == 1)) {
-                const auto* bytes = static_cast<const unsigned char*>(live_.data[operands_[i]]);
-                load_values(info, bytes, static_cast<size_t>(layout.count));
+            if (id != none && (with_long_lists || !workspace_.program.graph().is_ready(id))) {
+                describe(id, operands_[i], with_long_lists);
             }
         }
+    }
+
+    void describe_fixed_outputs() {
+        for (int i = 0; i < node_.output_count(); ++i) {
+            if (live_.plan.slots[output_slot(i)].is_fixed) {
+                planner_.set_actual(node_.outputs[i], live_.plan.layouts[output_slot(i)].shape);
+            }
+        }
+    }
+
+    /// For a loop that may not take a single turn: its outputs get their shapes from inference alone.
+    bool infer_subgraphs() {
+        const int* captured = operands_ + node_.input_count() + node_.output_count();
+        for (size_t i = 0; i < node_.captures.size(); ++i) {
+            describe(node_.captures[i], captured[i], false);
+        }
+        if (!planner_.infer(node_)) {
+            return false;
+        }
+        for (const ValueId id : node_.outputs) {
+            const TensorInfo& info = planner_.infos().read(id);
+            Shape shape = info.ranked ? Shape() : Shape{0};
+            for (const Dim dim : info.dims) {
+                shape.push_back(dim.is_known() ? dim.value() : 0);
+            }
+            planner_.set_actual(id, shape);
+        }
+        return true;
     }
 
     /// A node with subgraphs learns its shapes by running them, which is quicker than inferring them first.
     bool infer() {
         describe_inputs(false);
         if (!node_.subgraphs.empty()) {
+            describe_fixed_outputs();
             return true;
         }
         if (!planner_.infer(node_)) {
@@ -106,7 +137,8 @@ private:
         }
         if (step_.request.is_deferred) {
             describe_inputs(true);
-            if (!planner_.infer(node_) || !planner_.plan(node_, step_.request, params)) {
+            const bool is_inferred = node_.subgraphs.empty() ? planner_.infer(node_) : infer_subgraphs();
+            if (!is_inferred || !planner_.plan(node_, step_.request, params)) {
                 return false;
             }
         }

@@ -208,6 +208,7 @@ public:
         return true;
     }
 
+    constexpr const TensorInfo& input(int index) const { return cursor_.infos->read(block_.inputs[index]); }
     constexpr const TensorInfo& output(int index) const { return cursor_.infos->read(block_.outputs[index]); }
 
 private:

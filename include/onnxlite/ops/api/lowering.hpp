@@ -73,6 +73,7 @@ public:
                                    Attributes attributes) {
         Node& node = create(origin, std::move(inputs), std::move(attributes));
         node.version = model.version;
+        node.subgraphs = model.subgraphs;
         for (const ValueId output : model.outputs) {
             node.outputs.push_back(output == none ? none : create_output());
         }

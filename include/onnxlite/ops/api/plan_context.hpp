@@ -52,6 +52,12 @@ public:
         return index;
     }
 
+    /// What `infer` has said of an input of an attribute's subgraph.
+    constexpr const TensorInfo& subgraph_input(std::string_view attribute_name, int index) const {
+        const detail::BlockId block = attributes().find(attribute_name)->graph;
+        return cursor_.infos->read(cursor_.infos->graph().blocks[block].inputs[index]);
+    }
+
     constexpr int threads() const { return threads_; }
 
     /// Reserves `count` elements of scratch memory, and returns their offset for `RunContext::scratch`.
@@ -80,6 +86,7 @@ public:
     }
 
     /// For an input whose elements `plan` needs and does not know: it is called again during the run.
+    /// A node with subgraphs is then inferred too, and the sizes of its outputs that stay unknown start as 0.
     constexpr bool defer() const {
         request_.is_deferred = true;
         return true;

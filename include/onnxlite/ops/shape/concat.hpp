@@ -89,9 +89,6 @@ struct Concat {
 
 private:
     static constexpr bool merge_sizes(InferContext& context, int index, int joined_axis) {
-        if (!context.has_input(index)) {
-            return context.invalid("its input ", index, " is left out");
-        }
         const TensorInfo& part = context.input(index);
         Dims& dims = context.output().dims;
         bool fits = !part.ranked || part.rank() == dims.size();

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "onnxlite/ops/shape/concat.hpp"
+#include "onnxlite/ops/shared/complete_outputs.hpp"
 
 namespace onnxlite::ops {
 
@@ -41,22 +42,7 @@ struct Split {
     }
 
     /// Gives an output that is left out a value, since `run` finds each part from the sizes of those before it.
-    static constexpr bool expand(Rewriter& rewriter) {
-        bool has_gap = false;
-        for (int i = 0; i < rewriter.output_count(); ++i) {
-            has_gap = has_gap || !rewriter.has_output(i);
-        }
-        if (!has_gap) {
-            return false;
-        }
-        Node model = rewriter.node();
-        model.outputs = Vector<ValueId>(model.outputs.size(), rewriter.in());
-        const Vector<ValueId> parts = rewriter.add_like(model, model.inputs, model.attributes);
-        for (int i = 0; i < rewriter.output_count(); ++i) {
-            rewriter.replace(rewriter.out(i), parts[i]);
-        }
-        return true;
-    }
+    static constexpr bool expand(Rewriter& rewriter) { return complete_outputs(rewriter, rewriter.output_count()); }
 
     static constexpr bool plan(PlanContext& context, Params& params) {
         params = Params::of(context.input(), accepted_axis(context.attributes(), context.input().rank()));

@@ -1,4 +1,4 @@
-// Reads the sizes and axes that a node is given as inputs or attributes.
+// Reads and edits the sizes and axes that a node is given as inputs or attributes.
 #pragma once
 
 #include "onnxlite/ops/api/operator.hpp"
@@ -58,6 +58,27 @@ constexpr bool resolve_axes_or_first(const NodeContext& context, const IntList& 
 constexpr int accepted_axis(const Attributes& attributes, int rank, int64_t fallback = 0) {
     const int64_t axis = attributes.integer("axis", fallback);
     return static_cast<int>(axis < 0 ? axis + rank : axis);
+}
+
+/// `sizes` with one more at `axis`.
+template <class Sizes>
+constexpr Sizes with_axis_inserted(const Sizes& sizes, int axis, typename Sizes::value_type size) {
+    Sizes result;
+    for (int i = 0; i <= sizes.size(); ++i) {
+        result.push_back(i == axis ? size : sizes[i < axis ? i : i - 1]);
+    }
+    return result;
+}
+
+template <class Sizes>
+constexpr Sizes with_axis_removed(const Sizes& sizes, int axis) {
+    Sizes result;
+    for (int i = 0; i < sizes.size(); ++i) {
+        if (i != axis) {
+            result.push_back(sizes[i]);
+        }
+    }
+    return result;
 }
 
 /// Of two sizes that have to be equal, the one that says more.

@@ -1,0 +1,139 @@
+// How ScatterElements and ScatterND combine an update with what is there.
+#pragma once
+
+#include "onnxlite/kernels/copy.hpp"
+#include "onnxlite/ops/api/operator.hpp"
+
+namespace onnxlite::detail {
+
+enum class ScatterReduction : uint8_t { None, Add, Mul, Max, Min, Unknown };
+
+constexpr ScatterReduction scatter_reduction(const Attributes& attributes) {
+    constexpr std::string_view names[] = {"none", "add", "mul", "max", "min"};
+    const std::string_view name = attributes.text("reduction", "none");
+    int index = 0;
+    while (index < static_cast<int>(ScatterReduction::Unknown) && names[index] != name) {
+        ++index;
+    }
+    return static_cast<ScatterReduction>(index);
+}
+
+/// The type in which a reduction is computed, or Undefined if the type has no arithmetic.
+constexpr DataType scatter_reduction_type(DataType type) {
+    if (is_real(type)) {
+        return type == DataType::Double ? type : DataType::Float;
+    }
+    if (type == DataType::UInt64) {
+        return type;
+    }
+    return is_integer(type) || type == DataType::Bool ? DataType::Int64 : DataType::Undefined;
+}
+
+/// Integers wrap round, and a NaN wins a comparison.
+template <class T>
+T reduce_scattered(ScatterReduction reduction, T old, T update) {
+    using Wrapping = std::conditional_t<std::is_integral_v<T>, uint64_t, T>;
+    switch (reduction) {
+        case ScatterReduction::Add:
+            return static_cast<T>(static_cast<Wrapping>(old) + static_cast<Wrapping>(update));
+        case ScatterReduction::Mul:
+            return static_cast<T>(static_cast<Wrapping>(old) * static_cast<Wrapping>(update));
+        case ScatterReduction::Max:
+            return update > old || update != update ? update : old;  // NOLINT(misc-redundant-expression)
+        default:
+            return update < old || update != update ? update : old;  // NOLINT(misc-redundant-expression)
+    }
+}
+
+template <class T>
+void reduce_scattered_run(ScatterReduction reduction, std::byte* to, const std::byte* from, int64_t bytes) {
+    auto* olds = reinterpret_cast<T*>(to);
+    const auto* updates = reinterpret_cast<const T*>(from);
+    for (int64_t i = 0; i < bytes / int64_t{sizeof(T)}; ++i) {
+        olds[i] = reduce_scattered(reduction, olds[i], updates[i]);
+    }
+}
+
+/// The base of the operators that write their third input into a copy of their first, at `Addresses`.
+template <class Addresses>
+struct ScatterInto {
+    struct Params {
+        Addresses addresses;
+        int64_t run_bytes = 0;
+        ScatterReduction reduction = ScatterReduction::None;
+    };
+
+    struct Assigning {};
+    struct Reducing {};
+    using Kernels = TypeList<Assigning, Reducing>;
+
+    /// Computes a reduction of a narrow type in a wide one.
+    static constexpr bool expand(Rewriter& rewriter) {
+        const DataType type = rewriter.input().type;
+        const DataType wide = scatter_reduction_type(type);
+        if (scatter_reduction(rewriter.attributes()) == ScatterReduction::None || wide == type) {
+            return false;
+        }
+        const Vector<ValueId> inputs{rewriter.cast(rewriter.in(0), wide), rewriter.in(1),
+                                     rewriter.cast(rewriter.in(2), wide)};
+        const ValueId result = rewriter.add_like(rewriter.node(), inputs, rewriter.attributes())[0];
+        return rewriter.replace(rewriter.out(), rewriter.cast(result, type));
+    }
+
+    template <class Kernel>
+    static bool run(const Params& params, const RunContext& context) {
+        std::byte* to = context.output();
+        if (to != context.input()) {
+            copy_bytes(to, context.input(), context.output_view().size_bytes());
+        }
+        const std::byte* from = context.input(2);
+        const int64_t bytes = params.run_bytes;
+        if constexpr (std::is_same_v<Kernel, Assigning>) {
+            return params.addresses.for_each(
+                context, [=](int64_t i, int64_t at) { copy_run(to + at, from + i * bytes, bytes); });
+        } else {
+            const auto reduce = reducer_for(context.output_layout().type);
+            return params.addresses.for_each(
+                context, [&](int64_t i, int64_t at) { reduce(params.reduction, to + at, from + i * bytes, bytes); });
+        }
+    }
+
+protected:
+    /// `updates` is the shape that the third input must have.
+    static constexpr bool infer_scatter(InferContext& context, const TensorInfo& updates) {
+        const ScatterReduction reduction = scatter_reduction(context.attributes());
+        const DataType type = context.input().type;
+        if (reduction == ScatterReduction::Unknown ||
+            (reduction != ScatterReduction::None && scatter_reduction_type(type) == DataType::Undefined)) {
+            return context.invalid("reduction cannot be ", Quoted{context.attributes().text("reduction")}, " for ",
+                                   type);
+        }
+        const Dims& given = context.input(2).dims;
+        bool fits = !updates.ranked || (given.size() == updates.rank() && !updates.dims.overflowed());
+        for (int axis = 0; fits && axis < updates.rank(); ++axis) {
+            fits = !differ(given[axis], updates.dims[axis]);
+        }
+        context.output().set_shape(context.input().dims);
+        return fits || context.fail("its updates have the shape ", given, "; expected ", updates.dims);
+    }
+
+    static constexpr bool plan_scatter(PlanContext& context, Params& params, int64_t run_bytes) {
+        params.run_bytes = run_bytes;
+        params.reduction = scatter_reduction(context.attributes());
+        if (params.reduction != ScatterReduction::None) {
+            context.use_kernel<ScatterInto, Reducing>();
+        }
+        context.allow_in_place();
+        return true;
+    }
+
+private:
+    static auto reducer_for(DataType type) {
+        if (is_real(type)) {
+            return type == DataType::Float ? reduce_scattered_run<float> : reduce_scattered_run<double>;
+        }
+        return type == DataType::Int64 ? reduce_scattered_run<int64_t> : reduce_scattered_run<uint64_t>;
+    }
+};
+
+}  // namespace onnxlite::detail
