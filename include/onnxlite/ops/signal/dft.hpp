@@ -84,27 +84,28 @@ struct DFT {
         const int64_t from = shape[params.axis];
         const int64_t to = context.output_layout().shape[params.axis];
         const int64_t length = params.spectra.size.length;
-        const auto load = [&](int64_t line, Phasor* signal) {
+        const auto load = [&](int64_t line, Phasor<T>* signal) {
             const int64_t start = line / inner * from * inner + line % inner;
             for (int64_t i = 0; i < length; ++i) {
                 const bool is_mirrored = params.gives_reals() && 2 * i > length;
                 const int64_t at = is_mirrored ? length - i : i;
-                const Phasor x = at < from ? params.spectra.element(context.input<T>(), start + at * inner) : Phasor{};
+                const Phasor<T> x =
+                    at < from ? params.spectra.element(context.input<T>(), start + at * inner) : Phasor<T>{};
                 signal[i] = params.is_inverse != is_mirrored ? x.conjugate() : x;
             }
         };
-        const auto store = [&](int64_t line, const Phasor* spectrum) {
+        const auto store = [&](int64_t line, const Phasor<T>* spectrum) {
             const int64_t parts = params.gives_reals() ? 1 : 2;
-            const double scale = params.is_inverse ? 1 / static_cast<double>(length) : 1;
+            const T scale = params.is_inverse ? 1 / static_cast<T>(length) : 1;
             T* out = context.output<T>() + (line / inner * to * inner + line % inner) * parts;
             for (int64_t i = 0; i < to; ++i) {
-                out[i * inner * parts] = static_cast<T>(spectrum[i].re * scale);
+                out[i * inner * parts] = spectrum[i].re * scale;
                 if (parts == 2) {
-                    out[i * inner * 2 + 1] = static_cast<T>(spectrum[i].im * (params.is_inverse ? -scale : scale));
+                    out[i * inner * 2 + 1] = params.spectra.bin(spectrum, i).im * (params.is_inverse ? -scale : scale);
                 }
             }
         };
-        params.spectra.run(context, shape.count(0, params.axis) * inner, load, store);
+        params.spectra.run<T>(context, shape.count(0, params.axis) * inner, load, store);
     }
 };
 

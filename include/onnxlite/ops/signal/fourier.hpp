@@ -1,4 +1,4 @@
-// The discrete Fourier transform of any length, in O(n log n) and in double.
+// The discrete Fourier transform of any length, in O(n log n).
 //
 // Lengths with small factors take Stockham's passes, which need no reordering. Any other becomes a convolution of a
 // power-of-two length, by Bluestein's identity jk = (j^2 + k^2 - (k - j)^2) / 2.
@@ -15,20 +15,22 @@ namespace onnxlite::detail {
 
 inline constexpr double full_turn = 6.283185307179586476925;
 
+template <class Real>
 struct Phasor {
-    double re;
-    double im;
+    Real re;
+    Real im;
 
     Phasor conjugate() const { return {re, -im}; }
+    Phasor turned_back() const { return {im, -re}; }  ///< Times -i.
     Phasor operator+(Phasor b) const { return {re + b.re, im + b.im}; }
     Phasor operator-(Phasor b) const { return {re - b.re, im - b.im}; }
     Phasor operator*(Phasor b) const { return {re * b.re - im * b.im, re * b.im + im * b.re}; }
-    Phasor operator*(double factor) const { return {re * factor, im * factor}; }
+    Phasor operator*(Real factor) const { return {re * factor, im * factor}; }
 
     /// e^(-2 pi i part / whole).
     static Phasor root(int64_t part, int64_t whole) {
         const double angle = full_turn * static_cast<double>(part) / static_cast<double>(whole);
-        return {std::cos(angle), -std::sin(angle)};
+        return {static_cast<Real>(std::cos(angle)), static_cast<Real>(-std::sin(angle))};
     }
 };
 
@@ -56,15 +58,19 @@ struct FourierSize {
     constexpr int64_t work_size() const { return 2 * padded; }
 };
 
+template <class Real>
 class FourierTransform {
 public:
+    using Complex = Phasor<Real>;
+
     /// Fills the tables, for which it borrows `work`.
-    FourierTransform(const FourierSize& size, Phasor* tables, Phasor* work) : size_(size), roots_(tables) {
-        // Each root is the product of two exact ones, which takes far fewer sines than there are roots.
-        const int64_t fine = int64_t{1} << (std::bit_width(static_cast<uint64_t>(size.padded)) / 2);
+    FourierTransform(const FourierSize& size, Complex* tables, Complex* work) : size_(size), roots_(tables) {
+        // Turning a root on is far cheaper than a sine. Starting afresh now and then keeps the error near an ulp.
+        const auto step = Phasor<double>::root(1, size.padded);
+        Phasor<double> root{1, 0};
         for (int64_t i = 0; i < size.padded; ++i) {
-            const int64_t low = i & (fine - 1);
-            roots_[i] = i < fine || low == 0 ? Phasor::root(i, size.padded) : roots_[i - low] * roots_[low];
+            root = i % 16 == 0 ? Phasor<double>::root(i, size.padded) : root * step;
+            roots_[i] = {static_cast<Real>(root.re), static_cast<Real>(root.im)};
         }
         if (size.convolves()) {
             fill_chirp(work);
@@ -72,19 +78,19 @@ public:
     }
 
     /// Transforms the first `length` phasors of `work`, and returns where in `work` the result is.
-    const Phasor* operator()(Phasor* work) const {
+    const Complex* operator()(Complex* work) const {
         if (!size_.convolves()) {
             return run_passes(work);
         }
         for (int64_t i = 0; i < size_.padded; ++i) {
-            work[i] = i < size_.length ? work[i] * chirp()[i] : Phasor{0, 0};
+            work[i] = i < size_.length ? work[i] * chirp()[i] : Complex{0, 0};
         }
         // Conjugating before and after turns the transform into its inverse.
-        const Phasor* spectrum = run_passes(work);
+        const Complex* spectrum = run_passes(work);
         for (int64_t i = 0; i < size_.padded; ++i) {
             work[i] = (spectrum[i] * filter()[i]).conjugate();
         }
-        const Phasor* convolved = run_passes(work);
+        const Complex* convolved = run_passes(work);
         for (int64_t i = 0; i < size_.length; ++i) {
             work[i] = convolved[i].conjugate() * chirp()[i];
         }
@@ -92,27 +98,27 @@ public:
     }
 
 private:
-    Phasor* filter() const { return roots_ + size_.padded; }
-    Phasor* chirp() const { return roots_ + 2 * size_.padded; }
+    Complex* filter() const { return roots_ + size_.padded; }
+    Complex* chirp() const { return roots_ + 2 * size_.padded; }
 
-    void fill_chirp(Phasor* work) const {
-        std::fill_n(work, size_.padded, Phasor{0, 0});
+    void fill_chirp(Complex* work) const {
+        std::fill_n(work, size_.padded, Complex{0, 0});
         int64_t square = 0;  // i^2, modulo the chirp's period.
         for (int64_t i = 0; i < size_.length; ++i) {
-            chirp()[i] = Phasor::root(square, 2 * size_.length);
+            chirp()[i] = Complex::root(square, 2 * size_.length);
             work[i] = chirp()[i].conjugate();
             work[i == 0 ? 0 : size_.padded - i] = work[i];
             square = (square + 2 * i + 1) % (2 * size_.length);
         }
-        const Phasor* spectrum = run_passes(work);
+        const Complex* spectrum = run_passes(work);
         for (int64_t i = 0; i < size_.padded; ++i) {
-            filter()[i] = spectrum[i] * (1 / static_cast<double>(size_.padded));
+            filter()[i] = spectrum[i] * (1 / static_cast<Real>(size_.padded));
         }
     }
 
     /// Each pass splits `stride` interleaved transforms into `radix` times as many shorter ones.
-    const Phasor* run_passes(Phasor* from) const {
-        Phasor* to = from + size_.padded;
+    const Complex* run_passes(Complex* from) const {
+        Complex* to = from + size_.padded;
         for (int64_t stride = 1; stride < size_.padded;) {
             const int64_t rest = size_.padded / stride;
             int64_t radix = rest % 4 == 0 ? 4 : 2;
@@ -123,8 +129,10 @@ private:
             for (int64_t start = 0; start < apart; start += stride) {
                 if (radix == 4) {
                     split_in_four(from + start, apart, to + start * 4, stride, start);
+                } else if (radix == 2) {
+                    split_in_two(from + start, apart, to + start * 2, stride, start);
                 } else {
-                    split(radix, from + start, apart, to + start * radix, stride, start);
+                    split_oddly(radix, from + start, apart, to + start * radix, stride, start);
                 }
             }
             std::swap(from, to);
@@ -133,14 +141,14 @@ private:
         return from;
     }
 
-    void split_in_four(const Phasor* in, int64_t apart, Phasor* out, int64_t stride, int64_t start) const {
-        const Phasor turns[] = {roots_[start], roots_[2 * start], roots_[3 * start]};
+    void split_in_four(const Complex* in, int64_t apart, Complex* out, int64_t stride, int64_t start) const {
+        const Complex turns[] = {roots_[start], roots_[2 * start], roots_[3 * start]};
         for (int64_t i = 0; i < stride; ++i) {
-            const Phasor even_sum = in[i] + in[i + 2 * apart];
-            const Phasor even_difference = in[i] - in[i + 2 * apart];
-            const Phasor odd_sum = in[i + apart] + in[i + 3 * apart];
-            const Phasor odd_difference = in[i + apart] - in[i + 3 * apart];
-            const Phasor turned{odd_difference.im, -odd_difference.re};
+            const Complex even_sum = in[i] + in[i + 2 * apart];
+            const Complex even_difference = in[i] - in[i + 2 * apart];
+            const Complex odd_sum = in[i + apart] + in[i + 3 * apart];
+            const Complex odd_difference = in[i + apart] - in[i + 3 * apart];
+            const Complex turned = odd_difference.turned_back();
             out[i] = even_sum + odd_sum;
             out[i + stride] = (even_difference + turned) * turns[0];
             out[i + 2 * stride] = (even_sum - odd_sum) * turns[1];
@@ -148,22 +156,38 @@ private:
         }
     }
 
-    void split(int64_t radix, const Phasor* in, int64_t apart, Phasor* out, int64_t stride, int64_t start) const {
-        for (int64_t part = 0; part < radix; ++part) {
+    void split_in_two(const Complex* in, int64_t apart, Complex* out, int64_t stride, int64_t start) const {
+        for (int64_t i = 0; i < stride; ++i) {
+            out[i] = in[i] + in[i + apart];
+            out[i + stride] = (in[i] - in[i + apart]) * roots_[start];
+        }
+    }
+
+    /// Opposite parts have conjugate roots, so they share their products.
+    void split_oddly(int64_t radix, const Complex* in, int64_t apart, Complex* out, int64_t stride,
+                     int64_t start) const {
+        for (int64_t part = 0; 2 * part < radix; ++part) {
             for (int64_t i = 0; i < stride; ++i) {
-                Phasor sum = in[i];
+                Complex cosines = in[i];
+                Complex sines{0, 0};
                 int64_t phase = 0;
-                for (int64_t k = 1; k < radix; ++k) {
+                for (int64_t k = 1; 2 * k < radix; ++k) {
                     phase += phase + part < radix ? part : part - radix;
-                    sum = sum + in[i + k * apart] * roots_[phase * apart];
+                    const Complex early = in[i + k * apart];
+                    const Complex late = in[i + (radix - k) * apart];
+                    cosines = cosines + (early + late) * roots_[phase * apart].re;
+                    sines = sines + (early - late) * roots_[phase * apart].im;
                 }
-                out[i + part * stride] = sum * roots_[part * start];
+                out[i + part * stride] = (cosines - sines.turned_back()) * roots_[part * start];
+                if (part > 0) {
+                    out[i + (radix - part) * stride] = (cosines + sines.turned_back()) * roots_[(radix - part) * start];
+                }
             }
         }
     }
 
     FourierSize size_;
-    Phasor* roots_;
+    Complex* roots_;
 };
 
 }  // namespace onnxlite::detail

@@ -38,22 +38,31 @@ struct Spectra {
     constexpr void plan(const PlanContext& context, int64_t length, int64_t input_parts) {
         size = FourierSize::of(length);
         parts = input_parts;
-        tables = context.add_scratch<Phasor>(size.table_size());
-        work = context.add_scratch<Phasor>(Dim(size.work_size()) * context.threads());
+        const Dim phasor_bytes = 2 * element_size(context.input().type);
+        tables = context.add_scratch(phasor_bytes * size.table_size());
+        work = context.add_scratch(phasor_bytes * size.work_size() * context.threads());
         context.describe_work(size.convolves() ? "chirp" : "mixed radix");
     }
 
     template <class T>
-    Phasor element(const T* data, int64_t index) const {
-        return {static_cast<double>(data[index * parts]), parts == 2 ? static_cast<double>(data[2 * index + 1]) : 0};
+    Phasor<T> element(const T* data, int64_t index) const {
+        return {data[index * parts], parts == 2 ? data[2 * index + 1] : 0};
+    }
+
+    /// A real signal's spectrum is real at zero and at half the sample rate. A stray imaginary part there would flip
+    /// the phase between pi and -pi.
+    template <class T>
+    Phasor<T> bin(const Phasor<T>* spectrum, int64_t index) const {
+        const bool is_real_bin = parts == 1 && (index == 0 || 2 * index == size.length);
+        return {spectrum[index].re, is_real_bin ? 0 : spectrum[index].im};
     }
 
     /// For each line, `load(line, signal)` writes `size.length` phasors, and `store(line, spectrum)` takes as many.
-    template <class Load, class Store>
+    template <class T, class Load, class Store>
     void run(const RunContext& context, int64_t lines, const Load& load, const Store& store) const {
-        const FourierTransform transform(size, context.scratch<Phasor>(tables), context.scratch<Phasor>(work));
+        const FourierTransform<T> transform(size, context.scratch<Phasor<T>>(tables), context.scratch<Phasor<T>>(work));
         context.workers().for_ranges(lines, 100 * size.padded, [&](int64_t begin, int64_t end, int worker) {
-            Phasor* own = context.scratch<Phasor>(work) + worker * size.work_size();
+            Phasor<T>* own = context.scratch<Phasor<T>>(work) + worker * size.work_size();
             for (int64_t line = begin; line < end; ++line) {
                 load(line, own);
                 store(line, transform(own));

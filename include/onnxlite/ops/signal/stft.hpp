@@ -67,21 +67,21 @@ struct STFT {
     static void run(const Params& params, const RunContext& context) {
         const Shape& shape = context.output_layout().shape;
         const T* window = context.input<T>(2);
-        const auto load = [&](int64_t frame, Phasor* signal) {
+        const auto load = [&](int64_t frame, Phasor<T>* signal) {
             const int64_t start = frame / shape[1] * context.input_layout().shape[1] + frame % shape[1] * params.step;
             for (int64_t i = 0; i < params.spectra.size.length; ++i) {
-                const double weight = window != nullptr ? static_cast<double>(window[i]) : 1;
+                const T weight = window != nullptr ? window[i] : 1;
                 signal[i] = params.spectra.element(context.input<T>(), start + i) * weight;
             }
         };
-        const auto store = [&](int64_t frame, const Phasor* spectrum) {
+        const auto store = [&](int64_t frame, const Phasor<T>* spectrum) {
             T* out = context.output<T>() + frame * shape[2] * 2;
             for (int64_t i = 0; i < shape[2]; ++i) {
-                out[2 * i] = static_cast<T>(spectrum[i].re);
-                out[2 * i + 1] = static_cast<T>(spectrum[i].im);
+                out[2 * i] = spectrum[i].re;
+                out[2 * i + 1] = params.spectra.bin(spectrum, i).im;
             }
         };
-        params.spectra.run(context, shape[0] * shape[1], load, store);
+        params.spectra.run<T>(context, shape[0] * shape[1], load, store);
     }
 };
 
