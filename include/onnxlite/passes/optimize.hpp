@@ -4,7 +4,9 @@
 
 #include "onnxlite/passes/conv_epilogue.hpp"
 #include "onnxlite/passes/conv_parts.hpp"
+#include "onnxlite/passes/fuse_element_chains.hpp"
 #include "onnxlite/passes/pack_recurrent.hpp"
+#include "onnxlite/passes/recognize_activations.hpp"
 #include "onnxlite/passes/simplify.hpp"
 #include "onnxlite/passes/sink_channel_shuffle.hpp"
 #include "onnxlite/passes/sink_layout.hpp"
@@ -21,6 +23,7 @@ constexpr bool optimize(Sweeper& sweeper) {
     // Integer kernels for quantised graphs.
 
     // Recognise functions that exporters spell out.
+    ok = ok && sweeper.apply({recognize_activations});
 
     // Convolutions and their layout.
     ok = ok && sweeper.apply({fold_pad_into_conv, fold_normalization_into_conv, fold_arithmetic_into_conv});
@@ -33,6 +36,7 @@ constexpr bool optimize(Sweeper& sweeper) {
     ok = ok && sweeper.apply({pack_recurrent});
 
     // Chains of element-wise nodes that no producer has absorbed.
+    ok = ok && sweeper.apply({fuse_element_chains});
 
     return ok && sweeper.apply({});
 }

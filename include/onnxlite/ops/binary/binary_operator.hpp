@@ -11,6 +11,9 @@ struct Unsqueeze;
 
 namespace onnxlite::detail {
 
+struct Activations;
+struct ElementChain;
+
 /// Before opset 7 the second input could line up with any `axis` of the first. Returns the number of axes that then
 /// follow it, which is negative if it does not fit.
 constexpr int64_t legacy_padding(const NodeContext& context, BinaryOp op) {
@@ -85,7 +88,8 @@ template <BinaryOp Op, bool Swaps = false>
 struct BinaryOperator {
     using Params = CombineParams;
     using Kernels = WideNumbers;
-    using Companions = OpSet<ops::Unsqueeze>;
+    using Companions = std::conditional_t<(Op <= BinaryOp::PRelu), OpSet<ops::Unsqueeze, Activations, ElementChain>,
+                                          OpSet<ops::Unsqueeze>>;
 
     static constexpr bool infer(InferContext& context) { return infer_binary(context, Op, Swaps); }
     static constexpr bool expand(Rewriter& rewriter) { return expand_legacy_broadcast(rewriter, Op); }

@@ -32,8 +32,6 @@ ONNXLITE_NOINLINE constexpr ValueId combine_in_pairs(Rewriter& rewriter, OpName 
 
 template <BinaryOp Op>
 struct ExtremeOperator : BinaryOperator<Op> {
-    using Companions = OpSet<>;
-
     static constexpr bool infer(InferContext& context) {
         return context.input_count() == 2 ? infer_binary(context, Op, false) : infer_variadic(context);
     }

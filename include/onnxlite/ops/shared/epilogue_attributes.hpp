@@ -41,14 +41,18 @@ constexpr Epilogue one_step(EpilogueStep step) {
     return epilogue;
 }
 
-/// Appends all the steps, or returns false and changes nothing. A shift joins a scaling that comes just before it.
+/// A scaling and then a shift are one step.
+constexpr bool joins_shift(const EpilogueStep& first, const EpilogueStep& second) {
+    return first.op == EpilogueOp::Affine && first.b == 0 && second.op == EpilogueOp::Affine && second.a == 1;
+}
+
+/// Appends all the steps, or returns false and changes nothing.
 constexpr bool append_steps(Epilogue& epilogue, const Epilogue& more) {
     Epilogue joined = epilogue;
     for (int index = 0; index < more.count; ++index) {
         const EpilogueStep& step = more.at(index);
         const int last = joined.count - 1;
-        const bool follows_scaling = last >= 0 && joined.at(last).op == EpilogueOp::Affine && joined.at(last).b == 0;
-        if (follows_scaling && step.op == EpilogueOp::Affine && step.a == 1) {
+        if (last >= 0 && joins_shift(joined.at(last), step)) {
             joined.steps[static_cast<size_t>(last)].b = step.b;
         } else if (!joined.push(step)) {
             return false;
