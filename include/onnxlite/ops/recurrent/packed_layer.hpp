@@ -57,7 +57,8 @@ struct PackedRecurrent {
         PackedRecurrentKernels kernels;
         dispatch(context.isa(), [&](auto tag) {
             kernels.product = recurrent_product_kernel(tag);
-            kernels.cell = recurrent_kernel<Kernel::cell>(tag);
+            // Without the parentheses, clang does not take the name for a template.
+            kernels.cell = recurrent_kernel<(Kernel::cell)>(tag);
             if constexpr (Kernel::cell == RecurrentCell::GruReset) {
                 kernels.update = recurrent_kernel<RecurrentCell::GruUpdate>(tag);
             }
