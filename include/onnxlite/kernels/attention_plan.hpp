@@ -55,7 +55,7 @@ struct AttentionPlan {
     HeadStrides out = {};
     double scale = 1;
     float softcap = 0;  ///< If positive, scores become softcap tanh(score / softcap) before the masks.
-    AttentionMask masks[most_attention_masks] = {};
+    AttentionMask masks[most_attention_masks];
     ZeroedRows zeroed_rows = ZeroedRows::None;
 
     // Query i stands at `first_position + i`, and sees the keys around it that are below `visible_keys`.

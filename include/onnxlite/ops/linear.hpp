@@ -1,11 +1,14 @@
 // Matrix products and linear algebra.
 #pragma once
 
+#include "onnxlite/ops/linear/det.hpp"
+#include "onnxlite/ops/linear/einsum.hpp"
 #include "onnxlite/ops/linear/gemm.hpp"
+#include "onnxlite/ops/linear/linear.hpp"
 #include "onnxlite/ops/linear/matmul.hpp"
 
 namespace onnxlite::detail {
 
-using linear_ops = OpSet<ops::Gemm, ops::MatMul>;
+using linear_ops = OpSet<ops::Det, ops::Einsum, ops::Gemm, ops::MatMul, Contraction, Linear, PackWeights>;
 
 }  // namespace onnxlite::detail

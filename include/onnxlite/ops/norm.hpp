@@ -11,8 +11,8 @@
 
 namespace onnxlite::detail {
 
-using norm_ops = OpSet<ops::BatchNormalization, ops::GroupNormalization, ops::Hardmax, ops::InstanceNormalization,
-                       ops::LayerNormalization, ops::LogSoftmax, ops::LpNormalization, ops::LRN,
-                       ops::MeanVarianceNormalization, ops::RMSNormalization, ops::Softmax>;
+using norm_ops = OpSet<FusedNormalization, ops::BatchNormalization, ops::GroupNormalization, ops::Hardmax,
+                       ops::InstanceNormalization, ops::LayerNormalization, ops::LogSoftmax, ops::LpNormalization,
+                       ops::LRN, ops::MeanVarianceNormalization, ops::RMSNormalization, ops::Softmax>;
 
 }  // namespace onnxlite::detail

@@ -5,8 +5,11 @@
 #include "onnxlite/passes/conv_epilogue.hpp"
 #include "onnxlite/passes/conv_parts.hpp"
 #include "onnxlite/passes/fuse_element_chains.hpp"
+#include "onnxlite/passes/linear_layers.hpp"
 #include "onnxlite/passes/pack_recurrent.hpp"
 #include "onnxlite/passes/recognize_activations.hpp"
+#include "onnxlite/passes/recognize_attention.hpp"
+#include "onnxlite/passes/recognize_normalization.hpp"
 #include "onnxlite/passes/simplify.hpp"
 #include "onnxlite/passes/sink_channel_shuffle.hpp"
 #include "onnxlite/passes/sink_layout.hpp"
@@ -23,6 +26,7 @@ constexpr bool optimize(Sweeper& sweeper) {
     // Integer kernels for quantised graphs.
 
     // Recognise functions that exporters spell out.
+    ok = ok && sweeper.apply({recognize_normalization, recognize_attention, merge_attention_heads});
     ok = ok && sweeper.apply({recognize_activations});
 
     // Convolutions and their layout.
@@ -33,6 +37,7 @@ constexpr bool optimize(Sweeper& sweeper) {
     ok = ok && sweeper.apply({read_conv_operands_in_place});
 
     // Matrix products.
+    ok = ok && sweeper.apply({make_linear, absorb_into_linear});
     ok = ok && sweeper.apply({pack_recurrent});
 
     // Chains of element-wise nodes that no producer has absorbed.

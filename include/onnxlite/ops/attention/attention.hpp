@@ -77,7 +77,12 @@ struct Attention {
         AttentionShapes in;
         in.read(context);
         AttentionPlan& plan = params.plan;
-        plan = {in.q[0].value(), in.q[1].value(), in.q[2].value(), in.keys().value(), in.q[3].value(), in.v[3].value()};
+        plan.batch = in.q[0].value();
+        plan.heads = in.q[1].value();
+        plan.queries = in.q[2].value();
+        plan.keys = in.keys().value();
+        plan.depth = in.q[3].value();
+        plan.value_depth = in.v[3].value();
         const bool is_merged = context.input().rank() == 3;
         plan.q = strides_of(plan.heads, plan.queries, plan.depth, is_merged);
         plan.out = strides_of(plan.heads, plan.queries, plan.value_depth, is_merged);

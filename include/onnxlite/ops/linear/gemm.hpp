@@ -3,7 +3,7 @@
 
 #include <cmath>
 
-#include "onnxlite/ops/linear/product.hpp"
+#include "onnxlite/ops/linear/linear.hpp"
 
 namespace onnxlite::detail {
 
@@ -41,6 +41,7 @@ struct Gemm {
     };
 
     using Kernels = ProductKernels;
+    using Companions = OpSet<Linear, PackWeights>;
 
     struct Params {
         ProductPlan product;
@@ -75,7 +76,7 @@ struct Gemm {
         const Attributes& attributes = context.attributes();
         const Shape a = swap_last_two(context.input_shape(0), attributes.flag("transA"));
         const Shape b = swap_last_two(context.input_shape(1), attributes.flag("transB"));
-        params.product = plan_product<Gemm>(context, a, b, attributes.flag("transB"));
+        params.product = plan_product<Gemm>(context, a, b, context.output_shape(), attributes.flag("transB"));
         if (attributes.flag("transA") && a[0] > 1 && a[1] > 1) {
             params.transposed_a = context.add_scratch(Dim(a.count()) * element_size(context.input().type));
         }

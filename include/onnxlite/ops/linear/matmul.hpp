@@ -1,7 +1,7 @@
 // MatMul.
 #pragma once
 
-#include "onnxlite/ops/linear/product.hpp"
+#include "onnxlite/ops/linear/linear.hpp"
 
 namespace onnxlite::ops {
 
@@ -15,6 +15,7 @@ struct MatMul {
     };
 
     using Kernels = ProductKernels;
+    using Companions = OpSet<Linear, PackWeights>;
     using Params = ProductPlan;
 
     static constexpr bool infer(InferContext& context) {
@@ -22,7 +23,8 @@ struct MatMul {
     }
 
     static constexpr bool plan(PlanContext& context, Params& params) {
-        params = plan_product<MatMul>(context, context.input_shape(0), context.input_shape(1), false);
+        params = plan_product<MatMul>(context, context.input_shape(0), context.input_shape(1), context.output_shape(),
+                                      false);
         return true;
     }
 

@@ -16,6 +16,7 @@ struct TrailingNormalization {
         int64_t rows = 1;
         int64_t size = 1;
         float epsilon = 0;
+        bool is_centred = true;
         bool is_per_column = true;  ///< The scale and the bias are one row each. Otherwise the strides apply.
         Shape shape;
         Shape scale_strides;
@@ -49,7 +50,11 @@ struct TrailingNormalization {
         params.rows = params.shape.count(0, axis);
         params.size = params.shape.count(axis);
         params.epsilon = context.attributes().real("epsilon", 1e-5F);
-        for (int index = 1; index <= 2 && context.has_input(index); ++index) {
+        params.is_centred = context.attributes().flag("centres", true);
+        for (int index = 1; index <= 2; ++index) {
+            if (!context.has_input(index)) {
+                continue;
+            }
             const Shape given = context.input_shape(index);
             const int leading = given.rank() - (params.shape.rank() - axis);
             params.is_per_column = params.is_per_column && given.count() == params.size && given.count(0, leading) == 1;
@@ -60,7 +65,7 @@ struct TrailingNormalization {
     }
 
     template <class T>
-    static void normalize(const Params& params, const RunContext& context, bool is_centred) {
+    static void run(const Params& params, const RunContext& context) {
         const T* scales = params.is_per_column ? context.input<T>(1) : nullptr;
         const T* biases = params.is_per_column ? context.input<T>(2) : nullptr;
         auto* means = context.output<float>(1);
@@ -69,7 +74,7 @@ struct TrailingNormalization {
         context.workers().for_ranges(params.rows, cost, [&](int64_t first, int64_t last, int /*worker*/) {
             for (int64_t row = first; row < last; ++row) {
                 const T* x = context.input<T>() + row * params.size;
-                const RowMoments<T> moments = moments_of_row(context.isa(), x, params.size, is_centred);
+                const RowMoments<T> moments = moments_of_row(context.isa(), x, params.size, params.is_centred);
                 const T factor = inverse_deviation(moments.variance, params.epsilon);
                 if (context.has_output(0)) {
                     apply_row_scaling<T>(
@@ -98,6 +103,25 @@ private:
             *y = *y * scales[offset_of(position, params.scale_strides)] + bias;
             ++y;
         } while (advance(position, params.shape));
+    }
+};
+
+/// What the rules make of a normalisation that is spelled out. The scale and the bias are one row each.
+struct FusedNormalization : TrailingNormalization {
+    static constexpr Schema schema{
+        .domain = own_domain,
+        .name = "FusedNormalization",
+        .inputs = "X:T scale:T? bias:T?",
+        .outputs = "Y:T",
+        .attributes = "axis:int centres:int epsilon:float",
+        .types = {DataType::Float},
+    };
+
+    using Kernels = TypeList<float>;
+
+    static constexpr bool infer(InferContext& context) {
+        int axis = 0;
+        return infer_result(context, axis);
     }
 };
 
@@ -151,11 +175,6 @@ struct LayerNormalization : TrailingNormalization {
         }
         return true;
     }
-
-    template <class T>
-    static void run(const Params& params, const RunContext& context) {
-        normalize<T>(params, context, true);
-    }
 };
 
 struct RMSNormalization : TrailingNormalization {
@@ -175,9 +194,10 @@ struct RMSNormalization : TrailingNormalization {
 
     static constexpr bool expand(Rewriter& rewriter) { return compute_in_common_float(rewriter); }
 
-    template <class T>
-    static void run(const Params& params, const RunContext& context) {
-        normalize<T>(params, context, false);
+    static constexpr bool plan(PlanContext& context, Params& params) {
+        TrailingNormalization::plan(context, params);
+        params.is_centred = false;
+        return true;
     }
 };
 

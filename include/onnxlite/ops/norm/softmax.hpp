@@ -8,6 +8,8 @@
 
 namespace onnxlite::detail {
 
+struct FusedAttention;
+
 struct SoftmaxFamily {
     using Kernels = TypeList<float, double>;
     using Params = AxisLines;
@@ -85,6 +87,8 @@ namespace onnxlite::ops {
 
 struct Softmax : SoftmaxFamily {
     static constexpr Schema schema = softmax_schema("Softmax");
+
+    using Companions = OpSet<FusedAttention>;
 
     template <class T>
     static void run(const Params& params, const RunContext& context) {

@@ -12,6 +12,8 @@ struct Sqrt;
 
 namespace onnxlite::detail {
 
+struct FusedNormalization;
+
 constexpr Schema reduce_schema(std::string_view name, TypeSet allowed = types::numbers) {
     return {.name = name,
             .inputs = "data:T axes:int64?",
@@ -153,6 +155,8 @@ struct ReduceMin : ReduceToExtreme<FoldOp::Min> {
 /// The mean of no elements is NaN, or 0 for integers.
 struct ReduceMean : ReduceOperator<FoldOp::Sum> {
     static constexpr Schema schema = reduce_schema("ReduceMean");
+
+    using Companions = OpSet<FusedNormalization>;
 
     static constexpr bool infer(InferContext& context) { return infer_reduce(context); }
 

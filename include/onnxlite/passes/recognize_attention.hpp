@@ -1,0 +1,139 @@
+// Recognises MatMul(Softmax(masks(scale MatMul(Q, K'))), V), where nothing else reads the scores.
+#pragma once
+
+#include "onnxlite/kernels/attention_plan.hpp"
+#include "onnxlite/passes/attention_operands.hpp"
+
+namespace onnxlite::detail {
+
+/// What lies between the first product and the Softmax.
+struct AttentionScores {
+    const Node* product = nullptr;
+    double scale = 1;
+    Vector<ValueId> masks;  ///< In the order in which they apply.
+    Vector<int64_t> kinds;
+    Vector<float> fills;
+
+    /// Changes nothing unless it succeeds.
+    constexpr bool read(const Rewriter& rewriter, ValueId id, int masks_left = most_attention_masks) {
+        const Node* node = rewriter.producer(id);
+        if (node == nullptr || rewriter.readers(id) != 1) {
+            return false;
+        }
+        if (!node->is("Add") && !node->is("Where")) {
+            return read_product(rewriter, id);
+        }
+        for (int side = 0; masks_left > 0 && side < 2; ++side) {
+            if (node->is("Add")
+                    ? read_mask(rewriter, node->input(side), node->input(1 - side), MaskKind::Add, 0, masks_left)
+                    : read_where(rewriter, *node, side, masks_left)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+private:
+    constexpr bool read_product(const Rewriter& rewriter, ValueId id) {
+        double factor = 1;
+        while (id != none && rewriter.readers(id) == 1) {
+            product = rewriter.producer(id, "MatMul");
+            if (product != nullptr) {
+                scale = factor;
+                return true;
+            }
+            id = before_scaling(rewriter, id, factor);
+        }
+        return false;
+    }
+
+    constexpr bool read_where(const Rewriter& rewriter, const Node& node, int side, int masks_left) {
+        const std::optional<float> fill = known_float(rewriter, node.input(2 - side));
+        const MaskKind kind = side == 0 ? MaskKind::FillWhereFalse : MaskKind::FillWhereTrue;
+        return fill && read_mask(rewriter, node.input(1 + side), node.input(0), kind, *fill, masks_left);
+    }
+
+    constexpr bool read_mask(const Rewriter& rewriter, ValueId scores, ValueId mask, MaskKind kind, float fill,
+                             int masks_left) {
+        if (!read(rewriter, scores, masks_left - 1)) {
+            return false;
+        }
+        masks.push_back(mask);
+        kinds.push_back(static_cast<int64_t>(kind));
+        fills.push_back(fill);
+        return true;
+    }
+};
+
+/// The x of Where(IsNaN(x), 0, x), if nothing else reads it.
+constexpr ValueId before_nan_guard(const Rewriter& rewriter, ValueId id) {
+    const Node* where = rewriter.producer(id, "Where");
+    const Node* test = where != nullptr ? rewriter.sole_producer(where->input(0), "IsNaN") : nullptr;
+    const bool is_guard = test != nullptr && test->input(0) == where->input(2) &&
+                          rewriter.scalar(where->input(1)) == 0.0 && rewriter.readers(where->input(2)) == 2;
+    return is_guard ? where->input(2) : none;
+}
+
+constexpr bool recognize_attention(Rewriter& rewriter) {
+    if (!rewriter.node().is("MatMul") || rewriter.input().type != DataType::Float ||
+        rewriter.readers(rewriter.in()) != 1) {
+        return false;
+    }
+    const ValueId guarded = before_nan_guard(rewriter, rewriter.in());
+    const Node* softmax = rewriter.producer(guarded != none ? guarded : rewriter.in(), "Softmax");
+    const int rank = rewriter.input().rank();
+    if (softmax == nullptr || rank < 2 || rank > 4 || !rewriter.has("onnxlite.FusedAttention")) {
+        return false;
+    }
+    const int64_t axis = softmax->attributes.integer("axis", softmax->version < 13 ? 1 : -1);
+    AttentionScores scores;
+    if ((axis != -1 && axis != rank - 1) || !scores.read(rewriter, softmax->input(0))) {
+        return false;
+    }
+    AttentionOperand q(rewriter, scores.product->input(0));
+    AttentionOperand k(rewriter, scores.product->input(1));
+    AttentionOperand v(rewriter, rewriter.in(1));
+    // With one key, a mask could make more of them.
+    if (q.perm.rank() != rank || k.perm.rank() != rank || v.perm.rank() != rank ||
+        rewriter.info(k.value).dims.back() == 1) {
+        return false;
+    }
+    const Shape identity = q.perm;
+    k.perm = swap_last_two(k.perm);
+    q.look_back(rewriter, &scores.scale, true);
+    k.look_back(rewriter, &scores.scale, false);
+    v.look_back(rewriter, nullptr, false);
+    Vector<ValueId> inputs{q.value, k.value, v.value};
+    for (const ValueId mask : scores.masks) {
+        inputs.push_back(mask);
+    }
+    Attributes attributes{{"q_perm", q.perm},           {"k_perm", k.perm},
+                          {"v_perm", v.perm},           {"y_perm", identity},
+                          {"k_repeat", k.repeat},       {"v_repeat", v.repeat},
+                          {"scale", scores.scale},      {"mask_kinds", scores.kinds},
+                          {"mask_fills", scores.fills}, {"zeroes_nan", guarded != none}};
+    return rewriter.replace(rewriter.out(),
+                            rewriter.add("onnxlite.FusedAttention", std::move(inputs), std::move(attributes)));
+}
+
+/// The Transpose that brings the heads together again.
+constexpr bool merge_attention_heads(Rewriter& rewriter) {
+    const Node* attention =
+        rewriter.node().is("Transpose") ? rewriter.sole_producer(rewriter.in(), "onnxlite.FusedAttention") : nullptr;
+    if (attention == nullptr) {
+        return false;
+    }
+    Shape perm = ops::Transpose::permutation(rewriter.attributes(), rewriter.input().rank());
+    for (int64_t& axis : perm) {
+        axis = attention->attributes.ints("y_perm")[static_cast<size_t>(axis)];
+    }
+    if (perm.back() != perm.rank() - 1) {
+        return false;
+    }
+    Attributes attributes = attention->attributes;
+    attributes.set({"y_perm", perm});
+    return rewriter.replace(rewriter.out(),
+                            rewriter.add("onnxlite.FusedAttention", attention->inputs, std::move(attributes)));
+}
+
+}  // namespace onnxlite::detail
