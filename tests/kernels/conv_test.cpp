@@ -4,6 +4,7 @@
 #include <random>
 #include <vector>
 
+#include "onnxlite/kernels/banded_conv.hpp"
 #include "onnxlite/kernels/depthwise.hpp"
 #include "onnxlite/platform/thread_pool.hpp"
 #include "support/catch.hpp"
@@ -22,6 +23,13 @@ void check_conv(const ConvProblem& p, const Workers& two_threads) {
         std::vector<float> scratch = nan_floats(detail::conv_scratch(p.filter, workers.count));
         pack_filter(tag, p.filter, Misaligned(p.weights).data(), packed.data());
         conv(tag, {p.slide, p.filter, p.in.data(), p.in_stride, packed.data(), out, scratch.data(), workers});
+    });
+    if (!detail::fits_bands(p.filter)) {
+        return;
+    }
+    p.check().on_every_isa(two_threads, [&](auto tag, const ProductOutput& out, const Workers& workers) {
+        std::vector<float> scratch = nan_floats(workers.count * detail::BandLayout(p.slide, p.filter).size());
+        banded_conv(tag, {p.slide, p.filter, p.in.data(), p.in_stride, packed.data(), out, scratch.data(), workers});
     });
 }
 
@@ -43,6 +51,7 @@ TEST_CASE("Convolutions of common and extreme shapes match a plain one") {
     };
     const Case cases[] = {
         {{1, slide_axis(30, 7, 2, 3, 3), slide_axis(31, 7, 2, 3, 3)}, 1, 24, 3},
+        {{2, slide_axis(70, 3, 2, 1, 1), slide_axis(90, 3, 1, 1, 1)}, 1, 8, 2},
         {{2, slide_axis(9, 1), slide_axis(9, 1)}, 1, 70, 40},
         {{1, slide_axis(9, 1, 2), slide_axis(9, 1, 2)}, 1, 130, 64},
         {{1, slide_axis(5, 3, 1, 1, 1), slide_axis(5, 3, 1, 1, 1)}, 1, 17, 300},

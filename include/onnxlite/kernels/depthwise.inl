@@ -68,7 +68,16 @@ ONNXLITE_NOINLINE int64_t depthwise_fixed(Tag /*tag*/, const DepthwiseArgs& args
         const int64_t first = std::clamp<int64_t>(-start, 0, 31);
         const int64_t last = std::clamp<int64_t>(args.in.slide.x.in - start, 0, (count - 1) * Stride + Width);
         const uint32_t inside = ((1U << last) - 1) >> first << first;
+        float* first_out = args.out.data + (run.first_pixel + done) * out_stride;
+        // The next tile's inputs in the rows that no earlier output read, and its outputs.
+        const int64_t fresh = run.offset + (run.tap_rows.count() - 1) * run.row_step +
+                              (start + window_tile_width * Stride + Width - Stride) * in_stride;
         for (int64_t channel = 0; channel < channels; channel += lanes) {
+            for (int row = 0; row < Stride; ++row) {
+                prefetch_floats<window_tile_width * Stride * lanes>(
+                    args.in.data, fresh - row * run.row_step + channel * window_tile_width * Stride);
+            }
+            prefetch_floats<window_tile_width * lanes>(first_out, (out_stride + channel) * window_tile_width);
             WindowTile tile;
             tile.fill(args.out.bias != nullptr ? load(args.out.bias + channel) : zeros());
             const float* weights = depthwise_weights(args, channel);
@@ -80,7 +89,7 @@ ONNXLITE_NOINLINE int64_t depthwise_fixed(Tag /*tag*/, const DepthwiseArgs& args
             if (head.clamps) {
                 tile.for_each([&](Vec& sum, int /*i*/) { sum = clamp(sum, splat(head.low), splat(head.high)); });
             }
-            float* out = args.out.data + (run.first_pixel + done) * out_stride + channel;
+            float* out = first_out + channel;
             tile.for_each([&](const Vec& sum, int i) {
                 if (i < count) [[likely]] {
                     store(out + i * out_stride, sum);

@@ -3,6 +3,9 @@
 template <class Tag>
 void conv(Tag tag, ConvMethod method, const ConvArgs& args) {
     if constexpr (ONNXLITE_HAS_OS) {
+        if (method == ConvMethod::Banded) {
+            return banded_conv(tag, args);
+        }
         if (method == ConvMethod::Winograd) {
             return winograd_conv(tag, args);
         }

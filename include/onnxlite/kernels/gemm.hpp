@@ -35,6 +35,9 @@ struct UnpackedGemmArgs {
 /// The most depth in one pass: a block of A and two panels then fit a second-level cache of 512 KB.
 inline constexpr int64_t gemm_pass_depth = 1024;
 
+/// So few weights stay in the second-level cache from one block of rows to the next.
+inline constexpr int64_t cached_weights = 32768;
+
 /// The piece of B that is packed at a time: 192 KB, or 2 KB on a microcontroller.
 inline constexpr int64_t unpacked_pass_depth = ONNXLITE_HAS_OS ? 384 : 32;
 inline constexpr int64_t unpacked_pass_columns = ONNXLITE_HAS_OS ? 128 : 16;
@@ -55,6 +58,10 @@ inline void gemm_part(BlockKernel kernel, const GemmArgs& args, const ProductPar
     RowPointers rows;
     ProductBlock block{.segments = &rows, .rows = part.rows, .columns = part.columns};
     block.panel_stride = args.depth * panel_columns;
+    const bool has_more_rows = part.row + part.rows < args.rows && args.a_stride == args.depth;
+    if (has_more_rows && part.row > 0 && args.depth * args.columns <= cached_weights) {
+        block.next_rows = args.a + (part.row + part.rows) * args.a_stride;
+    }
     for (int64_t k = 0; k == 0 || k < args.depth; k += pass_depth) {
         const bool is_last = k + pass_depth >= args.depth;
         rows.set_strided(args.a + part.row * args.a_stride + k, args.a_stride, part.rows);

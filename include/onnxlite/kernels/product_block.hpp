@@ -4,6 +4,10 @@
 // result is summed in the same order whichever tile computes it, so splitting the work changes no bit.
 #pragma once
 
+#include <algorithm>
+#include <cstddef>
+#include <utility>
+
 #include "onnxlite/kernels/epilogue.hpp"
 #include "onnxlite/kernels/pack.hpp"
 #include "onnxlite/kernels/vector.hpp"
@@ -80,6 +84,10 @@ struct ProductBlock {
     const float* weights = nullptr;  ///< The first panel, at the first segment's depth.
     int64_t panel_stride = 0;
     const float* next_weights = nullptr;  ///< What will be needed after this block, to prefetch; may be null.
+    /// If the weights stay in the cache: the next block's rows, dense, to prefetch in their stead.
+    const float* next_rows = nullptr;
+    /// For multiply_offset_block, whose one segment has depth k of a row at `row[offsets[k]]`.
+    const std::ptrdiff_t* offsets = nullptr;
     ProductOutput out = {};
     bool accumulates = false;  ///< Adds to what `out` holds.
 

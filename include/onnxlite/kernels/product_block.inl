@@ -22,31 +22,22 @@ template <int Rows, int Vectors>
 struct Tile {
     Vec sums[Rows][Vectors];
 
+    /// Calls `body(sum, row, column)`. Not a loop: g++ unrolls a long one too late to keep the sums in registers.
     template <class Body>
     ONNXLITE_ALWAYS_INLINE void for_each(const Body& body) {
-        ONNXLITE_UNROLL
-        for (int r = 0; r < Rows; ++r) {
-            ONNXLITE_UNROLL
-            for (int v = 0; v < Vectors; ++v) {
-                body(sums[r][v], r, v * lanes);
-            }
-        }
+        for_each(body, std::make_integer_sequence<int, Rows * Vectors>{});
+    }
+
+    template <class Body, int... Index>
+    ONNXLITE_ALWAYS_INLINE void for_each(const Body& body, std::integer_sequence<int, Index...> /*all*/) {
+        (body(sums[Index / Vectors][Index % Vectors], Index / Vectors, Index % Vectors * lanes), ...);
     }
 
     ONNXLITE_ALWAYS_INLINE void add_depth(const float* const* rows, int64_t k, const float* weights, int64_t stride) {
-        Vec b[Vectors];
-        ONNXLITE_UNROLL
-        for (int v = 0; v < Vectors; ++v) {
-            b[v] = load(weights + v * lanes / panel_columns * stride + v * lanes % panel_columns);
-        }
-        ONNXLITE_UNROLL
-        for (int r = 0; r < Rows; ++r) {
-            const Vec a = splat(rows[r][k]);
-            ONNXLITE_UNROLL
-            for (int v = 0; v < Vectors; ++v) {
-                add_product(sums[r][v], a, b[v]);
-            }
-        }
+        for_each([&](Vec& sum, int r, int column) {
+            add_product(sum, splat(rows[r][k]),
+                        load(weights + column / panel_columns * stride + column % panel_columns));
+        });
     }
 
     ONNXLITE_ALWAYS_INLINE void add_products(const ProductBlock& block, Strip& strip, int64_t first_row) {
@@ -63,28 +54,49 @@ struct Tile {
         strip.prefetch_at = prefetch_at;
     }
 
-    ONNXLITE_ALWAYS_INLINE void add_rows(const float* from, int64_t stride) {
-        for_each([&](Vec& sum, int r, int column) { sum = sum + load(from + r * stride + column); });
+    ONNXLITE_ALWAYS_INLINE void add_products_at_offsets(const ProductBlock& block, const Strip& strip, int64_t row) {
+        for (int64_t k = 0; k < block.depth; ++k) {
+            add_depth(block.segments->row + row, block.offsets[k], strip.weights + k * panel_columns,
+                      block.panel_stride);
+        }
     }
 
-    ONNXLITE_ALWAYS_INLINE void store_rows(float* to, int64_t stride) {
-        for_each([&](const Vec& sum, int r, int column) { store(to + r * stride + column, sum); });
+    /// Asks for the lines that `finish` will need: the processor cannot foresee rows so far apart.
+    static ONNXLITE_ALWAYS_INLINE void prefetch_rows(const float* first, int64_t stride) {
+        ONNXLITE_UNROLL
+        for (int r = 0; r < Rows; ++r) {
+            prefetch(first + r * stride);
+        }
+    }
+
+    /// Only a tile of one vector may have fewer `columns` than it has lanes.
+    ONNXLITE_ALWAYS_INLINE void add_rows(const float* from, int64_t stride, int64_t columns) {
+        const int64_t count = Vectors == 1 ? columns : lanes;
+        for_each([&](Vec& sum, int r, int column) { sum = sum + load_up_to(from + r * stride + column, count); });
+    }
+
+    ONNXLITE_ALWAYS_INLINE void store_rows(float* to, int64_t stride, int64_t columns = lanes) {
+        const int64_t count = Vectors == 1 ? columns : lanes;
+        for_each([&](const Vec& sum, int r, int column) { store_up_to(to + r * stride + column, sum, count); });
     }
 
     ONNXLITE_ALWAYS_INLINE void finish(const Strip& strip, bool accumulates, int64_t row) {
         float* out = strip.out.data + row * strip.out.stride;
         if (accumulates) {
-            add_rows(out, strip.out.stride);
+            add_rows(out, strip.out.stride, strip.columns);
         }
         if (strip.head.adds_residual) {
-            add_rows(strip.out.residual + row * strip.out.residual_stride, strip.out.residual_stride);
+            add_rows(strip.out.residual + row * strip.out.residual_stride, strip.out.residual_stride, strip.columns);
         }
         if (strip.head.clamps) {
             const Vec low = splat(strip.head.low);
-            const Vec high = splat(strip.head.high);
-            for_each([&](Vec& sum, int /*r*/, int /*column*/) { sum = clamp(sum, low, high); });
+            for_each([&](Vec& sum, int /*r*/, int /*column*/) { sum = maximum(low, sum); });
         }
-        store_rows(out, strip.out.stride);
+        if (strip.head.high < float_infinity) {
+            const Vec high = splat(strip.head.high);
+            for_each([&](Vec& sum, int /*r*/, int /*column*/) { sum = minimum(high, sum); });
+        }
+        store_rows(out, strip.out.stride, strip.columns);
     }
 };
 
@@ -108,8 +120,8 @@ ONNXLITE_NOINLINE void finish_overhanging(Tag /*tag*/, const Strip& strip, bool 
     }
 }
 
-template <int Rows, int Vectors, class Tag>
-ONNXLITE_NOINLINE void multiply_tiles(Tag tag, const ProductBlock& block, Strip& strip, int64_t first, int64_t last) {
+template <int Rows, int Vectors, bool AtOffsets, class Tag>
+ONNXLITE_FLAT void multiply_tiles(Tag tag, const ProductBlock& block, Strip& strip, int64_t first, int64_t last) {
     constexpr int64_t width = int64_t{Vectors} * lanes;
     alignas(Vec) float bias[width];
     for (int64_t column = 0; column < width; column += lanes) {
@@ -119,8 +131,19 @@ ONNXLITE_NOINLINE void multiply_tiles(Tag tag, const ProductBlock& block, Strip&
     for (int64_t row = first; row < last; row += Rows) {
         Tile<Rows, Vectors> tile;
         tile.for_each([&](Vec& sum, int /*r*/, int column) { sum = load(bias + column); });
-        tile.add_products(block, strip, row);
-        if (strip.columns == width && row + Rows <= last) [[likely]] {
+        const bool has_all_rows = row + Rows <= last;
+        if (ONNXLITE_HAS_OS && has_all_rows) {
+            tile.prefetch_rows(strip.out.data + row * strip.out.stride, strip.out.stride);
+            if (strip.out.residual != nullptr) {
+                tile.prefetch_rows(strip.out.residual + row * strip.out.residual_stride, strip.out.residual_stride);
+            }
+        }
+        if constexpr (AtOffsets) {
+            tile.add_products_at_offsets(block, strip, row);
+        } else {
+            tile.add_products(block, strip, row);
+        }
+        if ((Vectors == 1 || strip.columns == width) && has_all_rows) [[likely]] {
             tile.finish(strip, block.accumulates, row);
         } else {
             alignas(Vec) float sums[Rows * width];
@@ -136,12 +159,12 @@ void multiply_wide_strip(Tag tag, const ProductBlock& block, Strip& strip) {
     if constexpr (has_leftover_tiles) {
         constexpr int64_t rows_in_fours[tile_rows] = {0, 7, 8, 3, 4, 0};
         const int64_t in_sixes = std::max<int64_t>(block.rows - rows_in_fours[block.rows % tile_rows], 0);
-        multiply_tiles<tile_rows, tile_vectors>(tag, block, strip, 0, in_sixes);
+        multiply_tiles<tile_rows, tile_vectors, false>(tag, block, strip, 0, in_sixes);
         if (in_sixes < block.rows) {
-            multiply_tiles<4, tile_vectors>(tag, block, strip, in_sixes, block.rows);
+            multiply_tiles<4, tile_vectors, false>(tag, block, strip, in_sixes, block.rows);
         }
     } else {
-        multiply_tiles<tile_rows, tile_vectors>(tag, block, strip, 0, block.rows);
+        multiply_tiles<tile_rows, tile_vectors, false>(tag, block, strip, 0, block.rows);
     }
 }
 
@@ -157,52 +180,84 @@ inline int64_t strip_vectors(int64_t rows, int64_t columns_left) {
     return std::min<int64_t>(needed, 2);
 }
 
-/// Computes the strip that starts at `column`, and returns its width.
-template <class Tag>
-int64_t multiply_strip(Tag tag, const ProductBlock& block, Strip& strip, int64_t column) {
-    const int64_t vectors = strip_vectors(block.rows, block.columns - column);
-    const int64_t next_panel = blocks_of(column + vectors * lanes, panel_columns);
-    const float* next = block.next_weights != nullptr ? block.next_weights : block.weights;
-    if (next_panel * panel_columns < block.columns) {
-        next = block.weights + next_panel * block.panel_stride;
+/// Where the weights that follow those up to `column` start.
+inline const float* weights_after(const ProductBlock& block, int64_t column) {
+    const int64_t panel = blocks_of(column, panel_columns);
+    if (panel * panel_columns < block.columns) {
+        return block.weights + panel * block.panel_stride;
     }
+    return block.next_weights != nullptr ? block.next_weights : block.weights;
+}
+
+/// Computes the strip that starts at `column`, and returns its width.
+template <bool AtOffsets, class Tag>
+int64_t multiply_strip(Tag tag, const ProductBlock& block, Strip& strip, int64_t column) {
+    const int64_t vectors = strip_vectors(AtOffsets ? tile_rows : block.rows, block.columns - column);
     strip.weights = block.weights + column / panel_columns * block.panel_stride + column % panel_columns;
     strip.columns = std::min(vectors * lanes, block.columns - column);
     strip.out = block.out.from(0, column);
-    strip.prefetch_at = std::bit_cast<uintptr_t>(next);
+    if (block.next_rows == nullptr) {
+        strip.prefetch_at = std::bit_cast<uintptr_t>(weights_after(block, column + strip.columns));
+    }
 
-    if (block.rows == 1 && vectors == single_row_vectors) {
-        multiply_tiles<1, single_row_vectors>(tag, block, strip, 0, 1);
-    } else if (vectors == tile_vectors) {
-        multiply_wide_strip(tag, block, strip);
+    if constexpr (!AtOffsets) {
+        if (block.rows == 1 && vectors == single_row_vectors) {
+            multiply_tiles<1, single_row_vectors, false>(tag, block, strip, 0, 1);
+            return strip.columns;
+        }
+    }
+    if (vectors == tile_vectors) {
+        if constexpr (AtOffsets) {
+            multiply_tiles<tile_rows, tile_vectors, true>(tag, block, strip, 0, block.rows);
+        } else {
+            multiply_wide_strip(tag, block, strip);
+        }
     } else if constexpr (has_leftover_tiles) {
         if (vectors == 1) {
-            multiply_tiles<tallest_tile, 1>(tag, block, strip, 0, block.rows);
+            multiply_tiles<tallest_tile, 1, AtOffsets>(tag, block, strip, 0, block.rows);
         } else {
-            multiply_tiles<tile_rows, 2>(tag, block, strip, 0, block.rows);
+            multiply_tiles<tile_rows, 2, AtOffsets>(tag, block, strip, 0, block.rows);
         }
     }
     return strip.columns;
 }
 
-template <class Tag>
-ONNXLITE_NOINLINE void multiply_block(const ProductBlock& block) {
+/// The bytes that each step along the depth moves the prefetch on, so that it covers what comes next in time.
+inline uintptr_t prefetch_step_for(const ProductBlock& block) {
+    constexpr int64_t strip_width = int64_t{tile_vectors} * lanes;
+    const bool fetches_rows = block.next_rows != nullptr;
+    const auto bytes = static_cast<uint32_t>(4 * (fetches_rows ? tile_rows : std::max(strip_width, panel_columns)));
+    const auto shares = fetches_rows ? blocks_of(block.columns, strip_width) : blocks_of(block.rows, tile_rows);
+    return std::min<uint32_t>((bytes - 1) / static_cast<uint32_t>(std::min<int64_t>(shares, 256)) + 1, 64);
+}
+
+template <bool AtOffsets, class Tag>
+ONNXLITE_ALWAYS_INLINE void multiply_strips(Tag tag, const ProductBlock& block) {
     constexpr int64_t epilogue_columns = 128;  // With `block_rows`, about a first-level cache.
     Strip strip;
     strip.head = block.out.head(true);
-    // Each tile fetches its share of the next strip, which is one panel wide, or four where a vector fills a panel.
-    const auto tiles = static_cast<uint32_t>(blocks_of(block.rows, tile_rows));
-    strip.prefetch_step = std::min<uint32_t>(64 * (lanes == panel_columns ? tile_vectors : 1) / tiles + 1, 64);
+    strip.prefetch_at = std::bit_cast<uintptr_t>(block.next_rows);
+    strip.prefetch_step = prefetch_step_for(block);
     for (int64_t first = 0; first < block.columns; first += epilogue_columns) {
         const int64_t last = std::min(first + epilogue_columns, block.columns);
         for (int64_t column = first; column < last;) {
-            column += multiply_strip(Tag{}, block, strip, column);
+            column += multiply_strip<AtOffsets>(tag, block, strip, column);
         }
         if (block.out.epilogue != nullptr && strip.head.count < block.out.epilogue->count) {
             const EpilogueBlock results = block.out.from(0, first).block(block.rows, last - first);
-            apply_epilogue(Tag{}, *block.out.epilogue, results, strip.head.count);
+            apply_epilogue(tag, *block.out.epilogue, results, strip.head.count);
         }
     }
+}
+
+template <class Tag>
+ONNXLITE_NOINLINE void multiply_block(const ProductBlock& block) {
+    multiply_strips<false>(Tag{}, block);
+}
+
+template <class Tag>
+ONNXLITE_NOINLINE void multiply_offset_block(const ProductBlock& block) {
+    multiply_strips<true>(Tag{}, block);
 }
 
 /// The same for so few columns that most lanes would idle: vectors run along the depth instead. The weights are not in

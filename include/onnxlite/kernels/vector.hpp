@@ -45,6 +45,16 @@ ONNXLITE_ALWAYS_INLINE void prefetch([[maybe_unused]] const void* address) {
 #endif
 }
 
+/// Asks for `Count` floats from `base[offset]` on, which need not exist.
+template <int Count>
+ONNXLITE_ALWAYS_INLINE void prefetch_floats(const float* base, int64_t offset) {
+    const uintptr_t first = std::bit_cast<uintptr_t>(base) + static_cast<uintptr_t>(offset) * sizeof(float);
+    ONNXLITE_UNROLL
+    for (uintptr_t byte = 0; byte < Count * sizeof(float); byte += 64) {
+        prefetch(std::bit_cast<const void*>(first + byte));
+    }
+}
+
 /// Calls `body` with the tag of `isa`, which must be supported.
 template <class Body>
 ONNXLITE_ALWAYS_INLINE decltype(auto) dispatch(Isa isa, const Body& body) {

@@ -20,6 +20,7 @@ struct WindowTile {
     ONNXLITE_ALWAYS_INLINE void fold(const SlidingInput& in, const WindowRun& run, int64_t x, int64_t channel,
                                      const WeightOf& weight_of, const Combine& combine) {
         const SlideAxis& axis = in.slide.x;
+        const int64_t step = std::min(axis.stride, axis.in) * in.stride;
         const int64_t left = in.channels - channel;
         const int64_t last_x = std::min(x + window_tile_width, axis.out) - 1;
         const TapRange tap_columns{axis.taps_inside(last_x).first, axis.taps_inside(x).last};
@@ -28,6 +29,11 @@ struct WindowTile {
             for (int64_t tap_x = tap_columns.first; tap_x < tap_columns.last; ++tap_x) {
                 const Vec weight = weight_of(tap_y * axis.kernel + tap_x);
                 int64_t source = axis.source(x, tap_x);
+                if (left >= lanes && source >= 0 && source + (window_tile_width - 1) * axis.stride < axis.in) {
+                    const float* first = in.data + (offset + source * in.stride);
+                    for_each([&](Vec& value, int i) { value = combine(value, load(first + i * step), weight); });
+                    continue;
+                }
                 for_each([&](Vec& value, int /*i*/) {
                     if (static_cast<uint64_t>(source) < static_cast<uint64_t>(axis.in)) {
                         value = combine(value, load_up_to(in.data + (offset + source * in.stride), left), weight);

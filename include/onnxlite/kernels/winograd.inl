@@ -2,8 +2,8 @@
 
 /// Transforms `count` input channels of one panel, from `first` on.
 template <class Tag>
-ONNXLITE_NOINLINE void transform_weights(Tag /*tag*/, const ConvArgs& args, int64_t panel, int64_t first, int64_t count,
-                                         float* to, int64_t stride) {
+ONNXLITE_FLAT void transform_weights(Tag /*tag*/, const ConvArgs& args, int64_t panel, int64_t first, int64_t count,
+                                     float* to, int64_t stride) {
     const int64_t tap_stride = args.filter.inputs * panel_columns;
     const float* from = args.weights + panel * 9 * tap_stride + first * panel_columns;
     const int64_t real = std::min(count, args.filter.inputs - first) * panel_columns;
@@ -12,6 +12,20 @@ ONNXLITE_NOINLINE void transform_weights(Tag /*tag*/, const ConvArgs& args, int6
     }
     for (int64_t point = 0; real < count * panel_columns && point < winograd_points; ++point) {
         std::fill(to + point * stride + real, to + point * stride + count * panel_columns, 0.0F);
+    }
+}
+
+/// Asks for one cache line of each of `Rows` by four pixels, spread over the vectors of `channel` that share the line.
+template <int Rows>
+ONNXLITE_ALWAYS_INLINE void prefetch_pixels(const float* base, int64_t offset, int64_t row_stride, int64_t stride,
+                                            int64_t channel) {
+    constexpr int pixels = winograd_outputs * lanes / 16;
+    offset += (channel & 15) / lanes * pixels * stride;
+    for (int y = 0; y < Rows; ++y) {
+        ONNXLITE_UNROLL
+        for (int x = 0; x < pixels; ++x) {
+            prefetch_floats<1>(base, offset + y * row_stride + x * stride);
+        }
     }
 }
 
@@ -39,6 +53,7 @@ ONNXLITE_NOINLINE void transform_inputs(Tag /*tag*/, const WinogradBlock& block)
         const int64_t y = tile.y - slide.y.pad;
         const int64_t x = tile.x - slide.x.pad;
         const bool inside = y >= 0 && x >= 0 && y + winograd_inputs <= slide.y.in && x + winograd_inputs <= slide.x.in;
+        const int64_t next = ((tile.image * slide.y.in + y) * slide.x.in + x + winograd_inputs) * args.in_stride;
         for (int64_t channel = 0; channel < args.filter.inputs; channel += lanes) {
             alignas(Vec) float gathered[winograd_points * lanes];
             const float* from = gathered;
@@ -51,6 +66,8 @@ ONNXLITE_NOINLINE void transform_inputs(Tag /*tag*/, const WinogradBlock& block)
             } else {
                 gather_input_tile(args, tile, channel, gathered);
             }
+            prefetch_pixels<winograd_inputs>(args.in, next + channel, slide.x.in * args.in_stride, args.in_stride,
+                                             channel);
             float* to = block.inputs + (channel & ~15) * block.layout.block_tiles + index * 16 + (channel & 15);
             transform_input_tile(from, row_stride, pixel_stride, to, stride);
         }
@@ -101,7 +118,7 @@ ONNXLITE_ALWAYS_INLINE void multiply_point_rows(PointProduct& product, int64_t r
 }
 
 template <class Tag>
-ONNXLITE_NOINLINE void multiply_point(Tag /*tag*/, PointProduct product, int64_t tiles) {
+ONNXLITE_FLAT void multiply_point(Tag /*tag*/, PointProduct product, int64_t tiles) {
     constexpr int tall = lanes == 16 ? 12 : 6;
     const int64_t rows = std::max<int64_t>(padded_to(tiles, lanes == 16 ? 4 : 2), 4);
     int64_t row = 0;
@@ -162,6 +179,8 @@ ONNXLITE_NOINLINE bool transform_outputs(Tag /*tag*/, const WinogradBlock& block
         for (int64_t column = 0; column < columns; column += lanes) {
             const Vec bias = out.bias != nullptr ? load_up_to(out.bias + column, columns - column) : zeros();
             float* first = out.data + tile.pixel(slide) * out.stride + column;
+            prefetch_pixels<winograd_outputs>(first, 2 * winograd_outputs * out.stride, slide.x.out * out.stride,
+                                              out.stride, column);
             const float* sums = block.sums + index * panel_columns + column;
             transform_output_tile(sums, sum_stride, rows, [&](int64_t y, const Vec* line) {
                 total = total + (line[0] + line[3]);  // Between them, these two depend on every point of the row.

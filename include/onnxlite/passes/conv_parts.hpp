@@ -1,5 +1,5 @@
 // Lets a channels-last convolution read its input and residual where they lie, rather than after a Split, a Slice or
-// a Concat of channels has copied them.
+// a Concat of channels, or a Transpose, has copied them.
 #pragma once
 
 #include "onnxlite/ops/conv/channels_last_conv.hpp"
@@ -12,6 +12,11 @@ struct ChannelPart {
     int64_t first = 0;
     int64_t count = 0;
 };
+
+constexpr bool are_within(const Node& node, std::string_view attribute, int64_t least, int64_t most) {
+    const std::span<const int64_t> items = node.attributes.ints(attribute);
+    return std::all_of(items.begin(), items.end(), [&](int64_t item) { return item >= least && item <= most; });
+}
 
 constexpr bool acts_on_channels(const Rewriter& rewriter, const Node& node, int64_t axis) {
     const TensorInfo& data = rewriter.info(node.input(0));
@@ -55,13 +60,10 @@ constexpr Vector<ChannelPart> parts_of_input(const Rewriter& rewriter) {
     const FilterShape filter = ChannelsLastConv::filter_of(rewriter.attributes());
     Vector<ChannelPart> whole{{rewriter.in(), 0, filter.groups * filter.inputs}};
     const Node* concat = rewriter.producer(rewriter.in(), "Concat");
-    const auto are_all = [&](std::string_view name, int64_t wanted) {
-        const std::span<const int64_t> items = rewriter.attributes().ints(name);
-        return std::all_of(items.begin(), items.end(), [&](int64_t item) { return item == wanted; });
-    };
     if (concat == nullptr || !acts_on_channels(rewriter, *concat, concat->attributes.integer("axis", 1)) ||
-        filter.depth() != filter.inputs || filter.groups != 1 || filter.is_narrow() || !are_all("strides", 1) ||
-        !are_all("pads", 0) || filter.inputs > 2 * gemm_pass_depth) {
+        filter.depth() != filter.inputs || filter.groups != 1 || filter.is_narrow() ||
+        !are_within(rewriter.node(), "strides", 1, 1) || !are_within(rewriter.node(), "pads", 0, 0) ||
+        filter.inputs > 2 * gemm_pass_depth) {
         return whole;
     }
     Vector<ChannelPart> parts;
@@ -79,10 +81,31 @@ constexpr Vector<ChannelPart> parts_of_input(const Rewriter& rewriter) {
     return depth >= least_depth && filter.inputs / depth <= most_segments_per_pass ? parts : whole;
 }
 
+/// A first layer with few channels copies its input in bands anyway, so it needs no Transpose.
+constexpr bool read_image_channels_first(Rewriter& rewriter) {
+    const Node& node = rewriter.node();
+    const Node* transpose =
+        node.is("onnxlite.ChannelsLastConv") ? rewriter.sole_producer(rewriter.in(), "Transpose") : nullptr;
+    if (transpose == nullptr || node.attributes.has("parts") || node.attributes.has("channels_first") ||
+        !(Shape(transpose->attributes.ints("perm")) == Shape{0, 2, 3, 1})) {
+        return false;
+    }
+    const FilterShape filter = ChannelsLastConv::filter_of(node.attributes);
+    if (filter.inputs > 4 || !fits_bands(filter) || !are_within(node, "pads", 0, most_band_padding) ||
+        !are_within(node, "dilations", 1, 1)) {
+        return false;
+    }
+    Attributes attributes = node.attributes;
+    attributes.set({"channels_first", 1});
+    Vector<ValueId> inputs = node.inputs;
+    inputs[0] = transpose->input(0);
+    return rewriter.replace(rewriter.out(), rewriter.add_like(node, std::move(inputs), std::move(attributes))[0]);
+}
+
 constexpr bool read_conv_operands_in_place(Rewriter& rewriter) {
     const Node& node = rewriter.node();
     if (!node.is("onnxlite.ChannelsLastConv") || node.attributes.has("parts") ||
-        !rewriter.input().dims.back().is_known()) {
+        node.attributes.has("channels_first") || !rewriter.input().dims.back().is_known()) {
         return false;
     }
     const ChannelPart residual = unsplit(rewriter, {rewriter.in(ConvFinish::residual_input)});

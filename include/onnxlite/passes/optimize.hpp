@@ -34,7 +34,7 @@ constexpr bool optimize(Sweeper& sweeper) {
     ok = ok &&
          sweeper.apply({conv_to_channels_last, conv_transpose_to_channels_last, pool_to_channels_last,
                         sink_past_single_input, sink_past_broadcast, sink_past_channel_shuffle, fuse_conv_epilogue});
-    ok = ok && sweeper.apply({read_conv_operands_in_place});
+    ok = ok && sweeper.apply({read_image_channels_first, read_conv_operands_in_place});
 
     // Matrix products.
     ok = ok && sweeper.apply({make_linear, absorb_into_linear});

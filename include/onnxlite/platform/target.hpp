@@ -50,6 +50,13 @@
 #define ONNXLITE_TARGET_AVX512 ONNXLITE_TARGET_PUSH("avx2,fma,f16c,avx512f,avx512bw,avx512dq,avx512vl")
 #endif
 
+// Marks the function that holds a register tile: its lambdas are inlined however large, and it is not.
+#ifdef __GNUC__
+#define ONNXLITE_FLAT __attribute__((flatten, noinline))
+#else
+#define ONNXLITE_FLAT
+#endif
+
 // Goes before every loop over a register tile: without it g++ keeps the tile in memory, at a third of the speed.
 #ifdef __GNUC__
 #define ONNXLITE_UNROLL ONNXLITE_PRAGMA(GCC unroll 32)

@@ -42,13 +42,15 @@ struct ConvFinish {
 ///
 /// With `parts`, a pair (first channel, count) for each of X and `more`, it reads those channels of them as if they
 /// had been split off and concatenated. Only a pointwise convolution has more than one part.
+///
+/// With `channels_first`, X is a model's input image as it came, which only a filter that `fits_bands` can read.
 struct ChannelsLastConv {
     static constexpr Schema schema{
         .domain = own_domain,
         .name = "ChannelsLastConv",
         .inputs = "X:T B:T? residual:T? packed:T more:T*",
         .outputs = "Y:T",
-        .attributes = "weights:ints! parts:ints residual_channel:int",
+        .attributes = "weights:ints! parts:ints residual_channel:int channels_first:int",
         .types = {DataType::Float},
     };
 
@@ -59,11 +61,12 @@ struct ChannelsLastConv {
     static constexpr int input_of_part(size_t part) { return part == 0 ? 0 : weights_input + static_cast<int>(part); }
 
     struct Direct {};
+    struct Banded {};
     struct Winograd {};
     struct LineWinograd {};
     struct Depthwise {};
     struct Joined {};
-    using Kernels = TypeList<Direct, Winograd, LineWinograd, Depthwise, Joined>;
+    using Kernels = TypeList<Direct, Banded, Winograd, LineWinograd, Depthwise, Joined>;
 
     /// Equally deep pieces of the parts.
     struct Piece {
@@ -75,6 +78,7 @@ struct ChannelsLastConv {
         Slide slide;
         FilterShape filter;
         ConvFinish finish;
+        bool is_channels_first = false;
         InlineVector<Piece, most_segments_per_pass> pieces;
     };
 
@@ -94,14 +98,17 @@ struct ChannelsLastConv {
     static constexpr WindowReader reader(const NodeContext& context) {
         Dims kernel;
         kernel.append(context.attributes().ints("weights").subspan(2));
-        return {context, channels_last_spatial_dims(context.input()), kernel};
+        const bool is_first = context.attributes().has("channels_first");
+        return {context, is_first ? spatial_dims(context.input()) : channels_last_spatial_dims(context.input()),
+                kernel};
     }
 
     static constexpr bool infer(InferContext& context) {
         const TensorInfo& x = context.input();
         const FilterShape filter = filter_of(context.attributes());
-        if (!context.attributes().has("parts") && differ(x.dims.back(), filter.groups * filter.inputs)) {
-            return context.fail("the input has ", x.dims.back(), " channels, but the weights expect ",
+        const Dim channels = context.attributes().has("channels_first") ? x.dims[1] : x.dims.back();
+        if (!context.attributes().has("parts") && differ(channels, filter.groups * filter.inputs)) {
+            return context.fail("the input has ", channels, " channels, but the weights expect ",
                                 filter.groups * filter.inputs);
         }
         for (int index = weights_input + 1; index < context.input_count(); ++index) {
@@ -125,6 +132,7 @@ struct ChannelsLastConv {
         params.slide = reader(context).window().slide(context.input().dims[0].value());
         params.filter = filter_of(context.attributes());
         params.finish = ConvFinish::of(context.attributes());
+        params.is_channels_first = context.attributes().has("channels_first");
         params.pieces.clear();
         const std::span<const int64_t> parts = context.attributes().ints("parts");
         const int64_t depth = piece_depth(parts);
@@ -150,6 +158,8 @@ struct ChannelsLastConv {
         dispatch(context.isa(), [&](auto tag) {
             if constexpr (std::is_same_v<Kernel, Direct>) {
                 conv(tag, args);
+            } else if constexpr (std::is_same_v<Kernel, Banded>) {
+                banded_conv(tag, args, params.is_channels_first);
             } else if constexpr (std::is_same_v<Kernel, Winograd>) {
                 winograd_conv(tag, args);
             } else if constexpr (std::is_same_v<Kernel, LineWinograd>) {
@@ -179,8 +189,12 @@ private:
         if (is_depthwise(params.filter)) {
             return use<Depthwise>(context, "depthwise");
         }
-        const ConvMethod method = quickest_method(params.slide, params.filter);
+        const ConvMethod method =
+            params.is_channels_first ? ConvMethod::Banded : quickest_method(params.slide, params.filter);
         context.add_scratch<float>(conv_scratch(method, params.slide, params.filter, context.threads()));
+        if (method == ConvMethod::Banded) {
+            return use<Banded>(context, "banded");
+        }
         if (method == ConvMethod::Direct) {
             return use<Direct>(context, params.slide.is_pointwise() ? "pointwise" : "direct");
         }
