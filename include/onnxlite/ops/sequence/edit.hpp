@@ -2,6 +2,7 @@
 #pragma once
 
 #include "onnxlite/ops/sequence/items.hpp"
+#include "onnxlite/ops/sequence/shortcuts.hpp"
 
 namespace onnxlite::detail {
 
@@ -159,12 +160,16 @@ struct SequenceAt {
         .dynamic = true,
     };
 
+    using Companions = OpSet<Gather, Slice>;
+
     struct Params {};
 
     static constexpr bool infer(InferContext& context) {
         describe_item(context.output(), context.input());
         return true;
     }
+
+    static constexpr bool expand(Rewriter& rewriter) { return read_item_directly(rewriter); }
 
     template <class = void>
     static bool run(const Params&, const RunContext& context) {

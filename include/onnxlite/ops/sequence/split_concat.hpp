@@ -2,6 +2,7 @@
 #pragma once
 
 #include "onnxlite/ops/sequence/items.hpp"
+#include "onnxlite/ops/sequence/shortcuts.hpp"
 
 namespace onnxlite::ops {
 
@@ -102,6 +103,8 @@ struct ConcatFromSequence {
         .dynamic = true,
     };
 
+    using Companions = OpSet<Concat, Unsqueeze>;
+
     struct Params {
         int64_t axis = 0;
         bool stacks = false;
@@ -111,6 +114,8 @@ struct ConcatFromSequence {
         describe_item(context.output(), context.input());
         return !is_container(context.input().item) || context.invalid("its sequence does not hold tensors");
     }
+
+    static constexpr bool expand(Rewriter& rewriter) { return join_items_directly(rewriter); }
 
     static constexpr bool plan(PlanContext& context, Params& params) {
         params = {context.attributes().integer("axis"), context.attributes().flag("new_axis")};
