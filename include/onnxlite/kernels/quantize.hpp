@@ -22,6 +22,19 @@ struct ByteCoding {
     constexpr int32_t centred(uint8_t byte) const { return (byte ^ flip) - zero; }
 };
 
+/// Fewer than `Limit`, a power of two. A call of memcpy would make a vector loop save all its registers.
+template <int Limit>
+ONNXLITE_ALWAYS_INLINE void copy_few_bytes(uint8_t* to, const uint8_t* from, int64_t count) {
+    ONNXLITE_UNROLL
+    for (int size = Limit / 2; size > 0; size /= 2) {
+        if ((count & size) != 0) {
+            std::memcpy(to, from, static_cast<size_t>(size));
+            to += size;
+            from += size;
+        }
+    }
+}
+
 /// Always holds 0. NaN is ignored.
 struct FloatRange {
     float low = 0;

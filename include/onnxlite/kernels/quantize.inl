@@ -26,11 +26,35 @@ struct ByteCoder {
         return add_int(bits_of(minimum(at_least(steps, low), high) + splat(rounder)), rounded_to_code);
     }
 
+    /// `dequantize(code_of(steps))` in fewer instructions.
+    ONNXLITE_ALWAYS_INLINE Vec value_of(Vec steps) const {
+        return rounded_product((minimum(at_least(steps, low), high) + splat(rounder)) - splat(rounder), scale);
+    }
+
     ONNXLITE_ALWAYS_INLINE IVec quantize(Vec v) const { return code_of(v / scale); }
     ONNXLITE_ALWAYS_INLINE Vec dequantize(IVec code) const {
         return rounded_product(to_float(sub_int(code, zero)), scale);
     }
 };
+
+/// `byte_lanes` bytes, or the `count` that are left of a row.
+ONNXLITE_ALWAYS_INLINE void widen_up_to(const uint8_t* from, int64_t count, uint8_t flip, IVec* to) {
+    uint8_t rest[byte_lanes];
+    if (count < byte_lanes) [[unlikely]] {
+        std::memset(rest, 0, sizeof rest);
+        copy_few_bytes<byte_lanes>(rest, from, count);
+        from = rest;
+    }
+    widen_bytes(from, flip, to);
+}
+
+ONNXLITE_ALWAYS_INLINE void narrow_up_to(const IVec* from, uint8_t flip, uint8_t* to, int64_t count) {
+    uint8_t rest[byte_lanes];
+    narrow_bytes(from, flip, count < byte_lanes ? rest : to);
+    if (count < byte_lanes) [[unlikely]] {
+        copy_few_bytes<byte_lanes>(to, rest, count);
+    }
+}
 
 /// Calls `convert(from, to)` on whole sets of `byte_lanes` elements, and on a copy of the rest.
 template <class From, class To, class Convert>

@@ -1,11 +1,13 @@
 // Quantisation, and operators on quantised tensors.
 #pragma once
 
+#include "onnxlite/ops/quantized/byte_pool.hpp"
 #include "onnxlite/ops/quantized/convolutions.hpp"
 #include "onnxlite/ops/quantized/dequantize_linear.hpp"
 #include "onnxlite/ops/quantized/dynamic_quantize_linear.hpp"
 #include "onnxlite/ops/quantized/integer_conv.hpp"
 #include "onnxlite/ops/quantized/integer_matmul.hpp"
+#include "onnxlite/ops/quantized/packed_product.hpp"
 #include "onnxlite/ops/quantized/products.hpp"
 #include "onnxlite/ops/quantized/qlinear_along_axes.hpp"
 #include "onnxlite/ops/quantized/qlinear_elementwise.hpp"
@@ -22,6 +24,6 @@ using quantized_ops =
           ops::QLinearLeakyRelu, ops::QLinearWhere, ops::QLinearAveragePool, ops::QLinearGlobalAveragePool,
           ops::QLinearReduceMean, ops::QLinearSoftmax, ops::QLinearConcat,
           // Internal
-          IntegerConv, IntegerMatMul>;
+          IntegerConv, IntegerMatMul, PackIntegerWeights, PackedIntegerProduct, BytePool>;
 
 }  // namespace onnxlite::detail

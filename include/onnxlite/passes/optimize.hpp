@@ -4,9 +4,12 @@
 
 #include "onnxlite/passes/conv_epilogue.hpp"
 #include "onnxlite/passes/conv_parts.hpp"
+#include "onnxlite/passes/fold_quantization.hpp"
 #include "onnxlite/passes/fuse_element_chains.hpp"
+#include "onnxlite/passes/integer_kernels.hpp"
 #include "onnxlite/passes/linear_layers.hpp"
 #include "onnxlite/passes/pack_recurrent.hpp"
+#include "onnxlite/passes/quantize_earlier.hpp"
 #include "onnxlite/passes/recognize_activations.hpp"
 #include "onnxlite/passes/recognize_attention.hpp"
 #include "onnxlite/passes/recognize_normalization.hpp"
@@ -24,6 +27,7 @@ constexpr bool optimize(Sweeper& sweeper) {
     ok = ok && sweeper.apply({merge_transposes, merge_reshapes, remove_idle_move, remove_idle_arithmetic});
 
     // Integer kernels for quantised graphs.
+    ok = ok && sweeper.apply({fold_dequantized_operands, fold_into_integer_product, quantize_earlier});
 
     // Recognise functions that exporters spell out.
     ok = ok && sweeper.apply({recognize_normalization, recognize_attention, merge_attention_heads});
@@ -32,7 +36,8 @@ constexpr bool optimize(Sweeper& sweeper) {
     // Convolutions and their layout.
     ok = ok && sweeper.apply({fold_pad_into_conv, fold_normalization_into_conv, fold_arithmetic_into_conv});
     ok = ok &&
-         sweeper.apply({conv_to_channels_last, conv_transpose_to_channels_last, pool_to_channels_last,
+         sweeper.apply({pack_integer_product, fuse_after_integer_product, fuse_byte_pool, sink_past_quantization,
+                        conv_to_channels_last, conv_transpose_to_channels_last, pool_to_channels_last,
                         sink_past_single_input, sink_past_broadcast, sink_past_channel_shuffle, fuse_conv_epilogue});
     ok = ok && sweeper.apply({read_image_channels_first, read_conv_operands_in_place});
 

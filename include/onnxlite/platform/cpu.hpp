@@ -7,6 +7,10 @@
 #include "onnxlite/platform/isa.hpp"
 #include "onnxlite/platform/target.hpp"
 
+#if ONNXLITE_ARM64 && defined(__linux__)
+#include <sys/auxv.h>
+#endif
+
 namespace onnxlite::detail {
 
 struct CpuFeatures {
@@ -14,6 +18,7 @@ struct CpuFeatures {
     bool avx512 = false;  ///< F, BW, DQ and VL.
     bool avx512_vnni = false;
     bool avx_vnni = false;
+    bool neon_dot = false;
 };
 
 #if ONNXLITE_X86
@@ -69,7 +74,13 @@ inline CpuFeatures cpu_features() {
 #else
 
 inline CpuFeatures cpu_features() {
+#ifdef __ARM_FEATURE_DOTPROD
+    return {.neon_dot = true};
+#elif ONNXLITE_ARM64 && defined(__linux__)
+    return {.neon_dot = (getauxval(AT_HWCAP) & HWCAP_ASIMDDP) != 0};
+#else
     return {};
+#endif
 }
 
 #endif

@@ -17,9 +17,6 @@ ONNXLITE_ALWAYS_INLINE Vec at_least(Vec v, Vec low) { return _mm256_max_ps(v, lo
 
 // Words on 16-bit lanes, which wrap.
 ONNXLITE_ALWAYS_INLINE IVec add_short(IVec a, IVec b) { return _mm256_add_epi16(a, b); }
-ONNXLITE_ALWAYS_INLINE IVec sub_short(IVec a, IVec b) { return _mm256_sub_epi16(a, b); }
-ONNXLITE_ALWAYS_INLINE IVec high_bytes(IVec v) { return _mm256_srli_epi16(v, 8); }
-ONNXLITE_ALWAYS_INLINE IVec signed_high_bytes(IVec v) { return _mm256_srai_epi16(v, 8); }
 /// The dot products of neighbouring 16-bit lanes, in 32 bits.
 ONNXLITE_ALWAYS_INLINE IVec short_pair_products(IVec a, IVec b) { return _mm256_madd_epi16(a, b); }
 /// The dot products of neighbouring unsigned and signed bytes, in 16 bits. This one SATURATES.
@@ -55,8 +52,6 @@ ONNXLITE_ALWAYS_INLINE Vec rounded_product(Vec a, Vec b) {
     __asm__("" : "+x"(product));
     return product;
 }
-
-#include "onnxlite/kernels/isa/pair_quads.inl"
 
 }  // namespace onnxlite::detail::isa_avx2
 ONNXLITE_TARGET_POP

@@ -24,9 +24,6 @@ ONNXLITE_ALWAYS_INLINE void store_int(void* to, IVec v) { _mm512_storeu_si512(to
 ONNXLITE_ALWAYS_INLINE Vec at_least(Vec v, Vec low) { return maximum(v, low); }
 
 ONNXLITE_ALWAYS_INLINE IVec add_short(IVec a, IVec b) { return _mm512_add_epi16(a, b); }
-ONNXLITE_ALWAYS_INLINE IVec sub_short(IVec a, IVec b) { return _mm512_sub_epi16(a, b); }
-ONNXLITE_ALWAYS_INLINE IVec high_bytes(IVec v) { return _mm512_srli_epi16(v, 8); }
-ONNXLITE_ALWAYS_INLINE IVec signed_high_bytes(IVec v) { return _mm512_srai_epi16(v, 8); }
 ONNXLITE_ALWAYS_INLINE IVec short_pair_products(IVec a, IVec b) { return _mm512_madd_epi16(a, b); }
 ONNXLITE_ALWAYS_INLINE IVec byte_pair_products(IVec x, IVec w) { return _mm512_maddubs_epi16(x, w); }
 ONNXLITE_ALWAYS_INLINE void settle(IVec& v) { __asm__("" : ONNXLITE_AVX512_OPERAND(v)); }
@@ -54,8 +51,6 @@ ONNXLITE_ALWAYS_INLINE Vec rounded_product(Vec a, Vec b) {
     return product;
 }
 
-#include "onnxlite/kernels/isa/pair_quads.inl"
-
 }  // namespace onnxlite::detail::isa_avx512
 ONNXLITE_TARGET_POP
 
@@ -63,8 +58,6 @@ ONNXLITE_TARGET_VNNI
 namespace onnxlite::detail::isa_avx512::with_dot {
 
 struct DotQuads {
-    static constexpr bool centres = false;
-
     using Inputs = IVec;
     using Weights = IVec;
 

@@ -37,10 +37,8 @@ ONNXLITE_ALWAYS_INLINE Vec rounded_product(Vec a, Vec b) {
     return product;
 }
 
-/// NEON multiplies bytes of one signedness only, so the inputs are made signed.
-struct ExactQuads {
-    static constexpr bool centres = true;
-
+/// NEON multiplies bytes of one signedness only, so 128 is taken off each input.
+struct WideningQuads {
     using Inputs = int8x16_t;
     using Weights = int8x16_t;
 
@@ -71,7 +69,7 @@ struct ExactQuads {
 ONNXLITE_TARGET_DOTPROD
 namespace onnxlite::detail::isa_neon::with_dot {
 
-struct DotQuads : ExactQuads {
+struct DotQuads : WideningQuads {
     ONNXLITE_ALWAYS_INLINE static void add(IVec& sum, Inputs x, Weights w) { sum = vdotq_s32(sum, x, w); }
 };
 

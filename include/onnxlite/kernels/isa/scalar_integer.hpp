@@ -43,10 +43,7 @@ ONNXLITE_ALWAYS_INLINE Vec rounded_product(Vec a, Vec b) {
 }
 
 /// One step of an integer product: each lane gains the dot product of four inputs with its own four weights.
-struct ExactQuads {
-    /// Whether 128 is taken off each input first.
-    static constexpr bool centres = false;
-
+struct WideningQuads {
     using Inputs = const uint8_t*;
     using Weights = const int8_t*;
 

@@ -38,9 +38,7 @@ ONNXLITE_ALWAYS_INLINE Vec rounded_product(Vec a, Vec b) {
 }
 
 /// Widens both sides to 16 bits.
-struct ExactQuads {
-    static constexpr bool centres = false;
-
+struct WideningQuads {
     struct Inputs {
         IVec even;
         IVec odd;

@@ -29,12 +29,16 @@ struct Where;
 
 namespace onnxlite::detail {
 
+struct BytePool;
 struct IntegerConv;
 struct IntegerMatMul;
+struct PackedIntegerProduct;
+struct PackIntegerWeights;
 struct ShapeOf;
 
-using QuantizedCompanions = OpSet<IntegerConv, IntegerMatMul, ops::QuantizeLinear, ops::DequantizeLinear, ops::Add,
-                                  ops::Cast, ops::Div, ops::Mul, ops::Reshape, ops::Transpose>;
+using QuantizedCompanions =
+    OpSet<BytePool, IntegerConv, IntegerMatMul, PackedIntegerProduct, PackIntegerWeights, ops::QuantizeLinear,
+          ops::DequantizeLinear, ops::Add, ops::Cast, ops::Div, ops::Mul, ops::Reshape, ops::Transpose>;
 
 /// The domain of ONNX Runtime's own operators.
 inline constexpr std::string_view microsoft_domain = "com.microsoft";

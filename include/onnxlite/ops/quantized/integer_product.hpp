@@ -13,7 +13,16 @@
 namespace onnxlite::detail {
 
 struct IntegerProduct {
-    enum Input : int { X, W, XZero, WZero, Bias, Scale, Offset, YZero, InputCount };
+    // The positions of the inputs.
+    static constexpr int X = 0;
+    static constexpr int W = 1;
+    static constexpr int XZero = 2;
+    static constexpr int WZero = 3;
+    static constexpr int Bias = 4;
+    static constexpr int Scale = 5;
+    static constexpr int Offset = 6;
+    static constexpr int YZero = 7;
+    static constexpr int InputCount = 8;
 
     static constexpr std::string_view inputs =
         "x:T w:U x_zero_point:T? w_zero_point:U? bias:int32? scale:float? offset:float? y_zero_point:V?";

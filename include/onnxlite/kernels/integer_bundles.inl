@@ -1,0 +1,52 @@
+// A panel's product on x86 without dot-product instructions. A bundle's weights stay in registers while it passes
+// over all rows, whose sums are in the first-level cache. integer_weights.hpp says why nothing saturates.
+
+template <int Size>
+ONNXLITE_ALWAYS_INLINE void multiply_bundle(const PanelJob& job) {
+    constexpr int vectors = panel_channels / lanes;
+    constexpr int prefetch_distance = 16 * quad_bytes;
+    IVec weights[Size][vectors];
+    int64_t offsets[Size];
+    ONNXLITE_UNROLL
+    for (int quad = 0; quad < Size; ++quad) {
+        offsets[quad] = job.offsets[job.sources[quad]] + job.shift;
+        prefetch(job.weights + quad * quad_bytes + prefetch_distance);
+        ONNXLITE_UNROLL
+        for (int v = 0; v < vectors; ++v) {
+            weights[quad][v] = load_int(job.weights + quad * quad_bytes + 4 * v * lanes);
+        }
+    }
+    const IVec ones = splat_int(0x00010001);
+    uint32_t* sums = job.sums;
+    for (const uint8_t* const* row = job.rows; row != job.rows + job.row_count; ++row, sums += integer_sums_stride) {
+        const uint8_t* const inputs = *row;
+        IVec shorts[vectors];
+        ONNXLITE_UNROLL
+        for (int quad = 0; quad < Size; ++quad) {
+            const IVec x = splat_quad(inputs + offsets[quad]);
+            ONNXLITE_UNROLL
+            for (int v = 0; v < vectors; ++v) {
+                const IVec products = byte_pair_products(x, weights[quad][v]);
+                shorts[v] = quad == 0 ? products : add_short(shorts[v], products);
+                settle(shorts[v]);
+            }
+        }
+        ONNXLITE_UNROLL
+        for (int v = 0; v < vectors; ++v) {
+            store_int(sums + v * lanes, add_int(load_int(sums + v * lanes), short_pair_products(shorts[v], ones)));
+        }
+    }
+}
+
+/// Takes the job by value, since stores of vectors may alias anything else.
+template <int Size = largest_bundle>
+ONNXLITE_NOINLINE void multiply_bundles(PanelJob job) {
+    for (int32_t left = job.bundles[Size - 1]; left > 0; --left) {
+        multiply_bundle<Size>(job);
+        job.sources += Size;
+        job.weights += Size * quad_bytes;
+    }
+    if constexpr (Size > 1) {
+        multiply_bundles<Size - 1>(job);
+    }
+}
