@@ -15,15 +15,16 @@ constexpr bool has_default_cell(const Rewriter& rewriter, int gates) {
            activations.read(rewriter, gates, layer.directions()) && activations.are_default();
 }
 
-/// The shapes of W and R are fixed, and the node's inference, which waits for every rank, has checked them.
-constexpr bool has_checked_weights(const Rewriter& rewriter) {
-    for (int i = 0; i < rewriter.input_count(); ++i) {
-        if (rewriter.has_input(i) && !rewriter.input(i).ranked) {
-            return false;
-        }
-    }
+/// The shapes of W and R are fixed and fit. The node's own inference waits for every rank, so it may not have run.
+constexpr bool has_checked_weights(const Rewriter& rewriter, int gates) {
     const TensorInfo& w = rewriter.input(recurrent_operand::w);
-    return w.is_concrete() && w.count() != 0 && rewriter.input(recurrent_operand::r).is_concrete();
+    const TensorInfo& r = rewriter.input(recurrent_operand::r);
+    if (!w.is_concrete() || w.count() == 0 || w.rank() != 3 || !r.is_concrete() || r.rank() != 3) {
+        return false;
+    }
+    const Dim ways = rewriter.attributes().text("direction") == "bidirectional" ? 2 : 1;
+    const Dim hidden = rewriter.attributes().integer("hidden_size", r.dims[2].value());
+    return r.dims == Dims{ways, hidden * gates, hidden} && w.dims[0] == ways && w.dims[1] == r.dims[1];
 }
 
 /// Weights that are not constant are packed on every run, which costs about as much as one time step.
@@ -32,7 +33,7 @@ constexpr bool pack_recurrent(Rewriter& rewriter) {
     const Node& node = rewriter.node();
     const int gates = node.is("LSTM") ? 4 : node.is("GRU") ? 3 : node.is("RNN") ? 1 : 0;
     if (gates == 0 || !rewriter.options().prepare_weights || rewriter.input().type != DataType::Float ||
-        !rewriter.has("onnxlite.PackedRecurrent") || !has_checked_weights(rewriter) ||
+        !rewriter.has("onnxlite.PackedRecurrent") || !has_checked_weights(rewriter, gates) ||
         !has_default_cell(rewriter, gates)) {
         return false;
     }
