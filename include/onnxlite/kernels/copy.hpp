@@ -107,6 +107,26 @@ ONNXLITE_NOINLINE void copy_plane_of(std::byte* to, const std::byte* from, const
     }
 }
 
+/// Collects words of four bytes into contiguous rows of at least four. One store for each four saves most of the time.
+template <class = void>
+ONNXLITE_NOINLINE void copy_spaced_words(std::byte* to, const std::byte* from, const CopyPlane& plane) {
+    constexpr int64_t group = 4;
+    const CopyAxis rows = plane.rows;
+    const CopyAxis columns = plane.columns;
+    for (int64_t row = 0; row < rows.size; ++row) {
+        for (int64_t next = 0; next < columns.size; next += group) {
+            const int64_t column = std::min(next, columns.size - group);
+            const auto word = [&](int64_t i) {
+                uint32_t bits = 0;
+                std::memcpy(&bits, from + row * rows.from + (column + i) * columns.from, sizeof bits);
+                return bits;
+            };
+            const uint32_t words[group] = {word(0), word(1), word(2), word(3)};
+            std::memcpy(to + row * rows.to + column * 4, words, sizeof words);
+        }
+    }
+}
+
 template <class = void>
 ONNXLITE_NOINLINE void copy_plane_of_runs(std::byte* to, const std::byte* from, const CopyPlane& plane) {
     const auto [rows, columns, unit] = plane;
@@ -126,6 +146,8 @@ void copy_plane(std::byte* to, const std::byte* from, const CopyPlane& plane) {
         for (int64_t row = 0; row < plane.rows.size; ++row) {
             fill_units(to + row * plane.rows.to, from + row * plane.rows.from, plane.unit, plane.columns.size);
         }
+    } else if (ONNXLITE_HAS_OS && plane.unit == 4 && plane.columns.to == 4 && plane.columns.size >= 4) {
+        copy_spaced_words(to, from, plane);
     } else if (plane.unit == 4) {
         copy_plane_of<4>(to, from, plane);
     } else if (ONNXLITE_HAS_OS && plane.unit == 8) {

@@ -4,6 +4,7 @@
 #include "onnxlite/ops/indexing/gather.hpp"
 #include "onnxlite/ops/indexing/gather_elements.hpp"
 #include "onnxlite/ops/indexing/gather_nd.hpp"
+#include "onnxlite/ops/indexing/index_runs.hpp"
 #include "onnxlite/ops/indexing/non_zero.hpp"
 #include "onnxlite/ops/indexing/one_hot.hpp"
 #include "onnxlite/ops/indexing/scatter.hpp"
@@ -13,8 +14,8 @@
 
 namespace onnxlite::detail {
 
-using indexing_ops =
-    OpSet<ops::Compress, ops::Gather, ops::GatherElements, ops::GatherND, ops::NonZero, ops::OneHot, ops::Scatter,
-          ops::ScatterElements, ops::ScatterND, ops::TensorScatter, ops::TopK, ops::Unique>;
+using indexing_ops = OpSet<ops::Compress, ops::Gather, ops::GatherElements, ops::GatherND, ops::NonZero, ops::OneHot,
+                           ops::Scatter, ops::ScatterElements, ops::ScatterND, ops::TensorScatter, ops::TopK,
+                           ops::Unique, FindIndexRuns, GatherRuns, ScatterRuns>;
 
 }  // namespace onnxlite::detail

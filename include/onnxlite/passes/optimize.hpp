@@ -2,6 +2,7 @@
 // another's results share a sweep.
 #pragma once
 
+#include "onnxlite/passes/constant_indices.hpp"
 #include "onnxlite/passes/conv_epilogue.hpp"
 #include "onnxlite/passes/conv_parts.hpp"
 #include "onnxlite/passes/fold_quantization.hpp"
@@ -17,6 +18,7 @@
 #include "onnxlite/passes/sink_channel_shuffle.hpp"
 #include "onnxlite/passes/sink_layout.hpp"
 #include "onnxlite/passes/sweep.hpp"
+#include "onnxlite/passes/unstrided_conv_transpose.hpp"
 
 namespace onnxlite::detail {
 
@@ -24,7 +26,8 @@ constexpr bool optimize(Sweeper& sweeper) {
     bool ok = true;
 
     // Simplify: what does nothing, or can be said in fewer nodes.
-    ok = ok && sweeper.apply({merge_transposes, merge_reshapes, remove_idle_move, remove_idle_arithmetic});
+    ok = ok && sweeper.apply({merge_transposes, merge_reshapes, remove_idle_move, remove_idle_arithmetic,
+                              unstrided_conv_transpose_to_conv});
 
     // Integer kernels for quantised graphs.
     ok = ok && sweeper.apply({fold_dequantized_operands, fold_into_integer_product, quantize_earlier});
@@ -48,7 +51,8 @@ constexpr bool optimize(Sweeper& sweeper) {
     // Chains of element-wise nodes that no producer has absorbed.
     ok = ok && sweeper.apply({fuse_element_chains});
 
-    return ok && sweeper.apply({});
+    // Indices that are constant, once no other rule looks for their operators.
+    return ok && sweeper.apply({gather_even_steps, gather_constant_indices, scatter_constant_indices});
 }
 
 }  // namespace onnxlite::detail

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "onnxlite/ops/conv/conv.hpp"
+#include "onnxlite/ops/shape/slice.hpp"
 
 namespace onnxlite::detail {
 
@@ -23,7 +24,7 @@ struct ConvTranspose {
         .unaligned = 0b110,
     };
 
-    using Companions = OpSet<ChannelsLastConv, OverlapAdd, ScaleChannels, Reshape, Transpose>;
+    using Companions = OpSet<ChannelsLastConv, OverlapAdd, ScaleChannels, Reshape, Transpose, Conv, Slice>;
     using Kernels = TypeList<float, double>;
     using Params = Conv::Params;
 

@@ -1,7 +1,8 @@
 // Gather.
 #pragma once
 
-#include "onnxlite/ops/indexing/indices.hpp"
+#include "onnxlite/ops/indexing/index_runs.hpp"
+#include "onnxlite/ops/shape/slice.hpp"
 
 namespace onnxlite::ops {
 
@@ -22,6 +23,8 @@ struct Gather {
         int64_t unit = 0;
         int64_t first = 0;  ///< For `Run`: the first index.
     };
+
+    using Companions = OpSet<FindIndexRuns, GatherRuns, Slice>;
 
     struct Scattered {};
     struct Run {};  ///< The indices are known, and consecutive.
@@ -72,10 +75,14 @@ struct Gather {
             if (!check_indices(context, params.size)) {
                 return false;
             }
-            const auto pick_range = params.unit == 4 ? pick<4> : pick<0>;
-            context.workers().for_ranges(
-                params.rows * count, (params.unit + 4) * copy_cost_per_byte,
-                [&](int64_t begin, int64_t end, int) { pick_range(params, context, begin, end); });
+            const bool splits_rows = params.rows >= count || params.rows >= 16;
+            const int64_t cost = (splits_rows ? count : params.rows) * (params.unit + 4) * copy_cost_per_byte;
+            const auto pick_part = params.unit == 4 ? pick<4> : pick<0>;
+            context.workers().for_ranges(splits_rows ? params.rows : count, cost, [&](int64_t begin, int64_t end, int) {
+                const Span part{begin, end};
+                pick_part(params, context, splits_rows ? part : Span{0, params.rows},
+                          splits_rows ? Span{0, count} : part);
+            });
         }
         return true;
     }
@@ -116,18 +123,30 @@ private:
         return is_run ? first : -1;
     }
 
-    /// Writes the units from `begin` up to `end`. `Unit` is their size, or 0 for any.
+    struct Span {
+        int64_t begin;
+        int64_t end;
+    };
+
+    /// `Unit` is the size of a unit, or 0 for any. Indices are resolved a block at a time, once for all the rows.
     template <int64_t Unit>
-    static void pick(const Params& params, const RunContext& context, int64_t begin, int64_t end) {
+    static void pick(const Params& params, const RunContext& context, Span rows, Span columns) {
+        constexpr int64_t block = ONNXLITE_HAS_OS ? 256 : 8;
         const GivenIndices indices(context, 1);
         const int64_t unit = Unit != 0 ? Unit : params.unit;
-        const int64_t size = params.size;
         const int64_t count = context.input_layout(1).count;
-        std::byte* to = context.output();
-        for (int64_t row = begin / count; begin < end; ++row) {
-            const std::byte* from = context.input() + row * size * unit;
-            for (const int64_t stop = std::min(end, (row + 1) * count); begin < stop; ++begin) {
-                copy_run(to + begin * unit, from + indices.resolved(begin - row * count, size) * unit, unit);
+        for (int64_t first = columns.begin; first < columns.end; first += block) {
+            int64_t offsets[block];
+            const int64_t length = std::min(block, columns.end - first);
+            for (int64_t i = 0; i < length; ++i) {
+                offsets[i] = indices.resolved(first + i, params.size) * unit;
+            }
+            for (int64_t row = rows.begin; row < rows.end; ++row) {
+                std::byte* to = context.output() + (row * count + first) * unit;
+                const std::byte* from = context.input() + row * params.size * unit;
+                for (int64_t i = 0; i < length; ++i) {
+                    copy_run(to + i * unit, from + offsets[i], unit);
+                }
             }
         }
     }

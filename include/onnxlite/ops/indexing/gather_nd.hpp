@@ -48,8 +48,8 @@ struct SliceAddresses {
     }
 
     /// Calls `visit(position, byte offset in the data)` for each tuple, in order, until one is out of range.
-    bool for_each(const RunContext& context, const auto& visit) const {
-        const GivenIndices indices(context, 1);
+    bool for_each(const RunContext& context, const auto& visit, int indices_input = 1) const {
+        const GivenIndices indices(context, indices_input);
         int64_t next = 0;
         for (int64_t batch = 0; batch < batches; ++batch) {
             for (int64_t tuple = 0; tuple < tuples; ++tuple) {

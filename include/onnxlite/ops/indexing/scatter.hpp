@@ -2,7 +2,7 @@
 #pragma once
 
 #include "onnxlite/ops/indexing/gather_elements.hpp"
-#include "onnxlite/ops/indexing/gather_nd.hpp"
+#include "onnxlite/ops/indexing/index_runs.hpp"
 #include "onnxlite/ops/indexing/scatter_reduction.hpp"
 
 namespace onnxlite::ops {
@@ -62,7 +62,7 @@ struct ScatterND : ScatterInto<SliceAddresses> {
         .types = {types::tensors},
     };
 
-    using Companions = OpSet<Cast>;
+    using Companions = OpSet<Cast, FindIndexRuns, ScatterRuns>;
 
     static constexpr bool infer(InferContext& context) {
         TensorInfo updates;
