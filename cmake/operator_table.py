@@ -23,6 +23,8 @@ MARKER = "<!-- cmake/operator_table.py writes the rest of this page. -->\n"
 NEWEST = {"": 27, "ai.onnx.ml": 5, "ai.onnx.preview": 1, "ai.onnx.preview.training": 1, "com.microsoft": 1}
 LEFT_OUT = {"ImageDecoder", "Gradient"}
 CONDITIONAL = {"If", "Loop", "Scan", "Identity"}  # Their schemas are dynamic for the cases that are not known ahead.
+# Attributes whose type changed with the version, which a schema cannot list, or that only opset 1 fails to require.
+UNCHECKED = {"Cast": ["to"], "GlobalLpPool": ["p"], "LpPool": ["p", "kernel_shape"]}
 # Each group may use the names of those before it.
 GROUPS = {
     "floats": "float16 bfloat16 float double",
@@ -99,18 +101,20 @@ def operand_gaps(ours: list[Schema], theirs: Any) -> Iterator[str]:
         kinds = {text.removeprefix("tensor(").split("(")[0].rstrip(")") for text in formal.types}
         if missing := {kind.replace("seq", "sequence") for kind in kinds} - set(operand["allowed"]):
             yield f"{formal.name} lacks the types {', '.join(sorted(missing))}"
-        if formal.option.name != "Single" and operand["mark"] == " ":
-            yield f"{formal.name} is {formal.option.name.lower()}"
+        if formal.option.name == "Optional" and operand["mark"] == " ":
+            yield f"requires the operand {formal.name}"
+        if formal.option.name == "Variadic" and ours[-1]["mark"] != "*":
+            yield f"takes only one {formal.name}"
     yield from (f"requires the operand {operand['name']}" for operand in ours[len(theirs) :] if operand["mark"] == " ")
 
 
-def attribute_gaps(ours: str, theirs: Any) -> Iterator[str]:
+def attribute_gaps(ours: str, theirs: Any, unchecked: set[str]) -> Iterator[str]:
     items = {item.rstrip("!") for item in ours.split()}
     for name, attribute in theirs.items():
-        if f"{name}:{attribute.type.name.lower().replace('type_proto', 'type')}" not in items:
+        if name not in unchecked and f"{name}:{attribute.type.name.lower().replace('type_proto', 'type')}" not in items:
             yield f"lacks the attribute {name} of type {attribute.type.name.lower()}"
     for name in (item.split(":")[0] for item in ours.split() if item.endswith("!")):
-        if name not in theirs or not theirs[name].required:
+        if name not in unchecked and not (name in theirs and theirs[name].required):
             yield f"requires the attribute {name}"
 
 
@@ -123,9 +127,10 @@ def gaps(schemas: list[Schema]) -> Iterator[str]:
             continue
         if ours := by_name.get((theirs.domain, theirs.name)):
             found = ["is not covered"] if theirs.since_version < ours["since"] else []
+            unchecked = {"consumed_inputs", *UNCHECKED.get(theirs.name, [])}  # That one was only a hint.
             found += operand_gaps(ours["inputs"], theirs.inputs)
             found += operand_gaps(ours["outputs"], theirs.outputs)
-            found += attribute_gaps(ours["attributes"], theirs.attributes)
+            found += attribute_gaps(ours["attributes"], theirs.attributes, unchecked)
         else:
             found = ["is missing"]
         yield from (f"{theirs.name}-{theirs.since_version} {gap}" for gap in found)
