@@ -45,6 +45,7 @@ def integer_product(c):
     a_zero, b_zero = c.bytes([], a_type), weights(c, columns, b_type)
     if c.op == "MatMulInteger":
         return c.node(a, b, c.maybe(a_zero), c.maybe(b_zero))
+    c.distrust("runtime", a_shape[-1] == 0)  # It leaves the result unwritten.
     c.distrust("reference")  # It wraps where it should saturate.
     return c.node(a, scale(c), a_zero, b, scale(c, columns), b_zero, scale(c) * 32, c.bytes([], a_type))
 

@@ -67,6 +67,7 @@ def pool(c):
     c.distrust("reference", x.size > 1500)
     if attributes["auto_pad"] is None:
         attributes["ceil_mode"] = c.flag()
+        c.distrust("reference", attributes["ceil_mode"] and c.op != "MaxPool")  # It counts what overhangs the padding.
     if c.op == "MaxPool" and c.opset >= 8 and x.dtype == "float32" and c.chance(0.3):
         return c.node(x, storage_order=c.flag() if len(shape) < 3 else None, outputs=2, **attributes)
     x = x / np.array(25, x.dtype) if x.dtype.kind == "f" else x

@@ -68,7 +68,8 @@ constexpr bool works_in_any_layout(const Node& node) {
 
 /// An operand that broadcasts against images of this rank, in channels-last order.
 constexpr ValueId operand_to_channels_last(Rewriter& rewriter, ValueId id, int rank) {
-    if (id == none || rewriter.info(id).count() == 1) {
+    // A single element fits any layout, but one that is restored would draw this rule again and again.
+    if (id == none || (rewriter.info(id).count() == 1 && channels_last_twin(rewriter, id) == none)) {
         return id;
     }
     if (rewriter.info(id).rank() == rank && !rewriter.is_constant(id)) {
