@@ -1,4 +1,4 @@
-// Spelled-out activations, and chains of element-wise nodes.
+// Spelled-out activations and look-ups, and chains of element-wise nodes.
 #include <sstream>
 
 #include "support/catch.hpp"
@@ -54,6 +54,17 @@ TEST_CASE("What only resembles an activation keeps its meaning") {
                  "x 1e30 Mul 1e30 Mul Sigmoid x Mul", "x Abs 0.5 Add 3 Div Floor", "2 x Sub x Abs 1 Add Div");
     CAPTURE(formula);
     CHECK(graph_of_formula(formula).optimization_mismatch(1e-5, 2e-6) == "");
+}
+
+TEST_CASE("A one-hot encoding times a table is a look-up") {
+    const Tensor keys = GENERATE(ints({0, 1, 2, 3}), ints({7, 2, 2, -1}));
+    const int64_t last = GENERATE(1, 4);
+    TestGraph graph;
+    const std::string wanted = graph.input(random_tensor({2, 20, last}, 1, -2, 9, DataType::Int64));
+    const std::string hot = graph.add("Cast", {graph.add("Equal", {graph.constant(keys), wanted})}, {{"to", 1}});
+    graph.output(graph.add("MatMul", {hot, graph.constant(random_tensor({4, 5}, 2))}));
+    CHECK((graph.steps() == Names{"MatchingRows"}) == (last == 1));
+    CHECK(graph.optimization_mismatch() == "");
 }
 
 TEST_CASE("A chain broadcasts each of its operands, and runs as one step") {

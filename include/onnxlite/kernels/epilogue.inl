@@ -1,14 +1,23 @@
 // Each step makes its own pass over a block that fits the first-level cache, so steps combine freely at the price of
 // one loop each.
 
-/// out = function(in, residual).
-template <bool UsesResidual = false, class Function>
+/// out = function(in, residual). A function of a few instructions is worth `Unroll` vectors to a turn of the loop.
+template <bool UsesResidual = false, int Unroll = 1, class Function>
 ONNXLITE_ALWAYS_INLINE void map_block(const EpilogueBlock& block, const Function& function) {
     const EpilogueBlock local = block;  // Vector stores may alias anything, and would force reloads of the original.
     for (int64_t row = 0; row < local.rows; ++row) {
         const float* in = local.in + row * local.in_stride;
         float* out = local.out + row * local.out_stride;
-        for (int64_t i = 0; i < local.columns; i += lanes) {
+        int64_t i = 0;
+        if constexpr (Unroll > 1 && lanes > 1 && !UsesResidual) {
+            for (; i + Unroll * lanes <= local.columns; i += Unroll * lanes) {
+                ONNXLITE_UNROLL
+                for (int part = 0; part < Unroll; ++part) {
+                    store(out + i + part * lanes, function(load(in + i + part * lanes)));
+                }
+            }
+        }
+        for (; i < local.columns; i += lanes) {
             const int64_t left = local.columns - i;
             const Vec x = load_up_to(in + i, left);
             if constexpr (UsesResidual) {
@@ -28,19 +37,19 @@ ONNXLITE_NOINLINE void apply_step(Tag /*tag*/, const EpilogueStep& step, const E
     const Vec one = splat(1.0F);
     switch (step.op) {
         case EpilogueOp::Affine:
-            return map_block(block, [&](Vec x) { return mul_add(a, x, b); });
+            return map_block<false, 2>(block, [&](Vec x) { return mul_add(a, x, b); });
         case EpilogueOp::Clamp:
-            return map_block(block, [&](Vec x) { return clamp(x, a, b); });
+            return map_block<false, 2>(block, [&](Vec x) { return clamp(x, a, b); });
         case EpilogueOp::AddResidual:
             return map_block<true>(block, [&](Vec x, Vec r) { return x + r; });
         case EpilogueOp::MulResidual:
             return map_block<true>(block, [&](Vec x, Vec r) { return x * r; });
         case EpilogueOp::LeakyRelu:
-            return map_block(block, [&](Vec x) { return select(is_less(x, zeros()), a * x, x); });
+            return map_block<false, 2>(block, [&](Vec x) { return select(is_less(x, zeros()), a * x, x); });
         case EpilogueOp::HardSigmoid:
             return map_block(block, [&](Vec x) { return clamp(mul_add(a, x, b), zeros(), one); });
         case EpilogueOp::HardSwish:
-            return map_block(block, [&](Vec x) { return x * clamp(mul_add(a, x, b), zeros(), one); });
+            return map_block<false, 2>(block, [&](Vec x) { return x * clamp(mul_add(a, x, b), zeros(), one); });
         case EpilogueOp::Sigmoid:
             return map_block(block, [&](Vec x) { return sigmoid(x); });
         case EpilogueOp::Silu:

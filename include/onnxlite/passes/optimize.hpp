@@ -14,6 +14,7 @@
 #include "onnxlite/passes/recognize_activations.hpp"
 #include "onnxlite/passes/recognize_attention.hpp"
 #include "onnxlite/passes/recognize_normalization.hpp"
+#include "onnxlite/passes/recognize_one_hot_product.hpp"
 #include "onnxlite/passes/simplify.hpp"
 #include "onnxlite/passes/sink_channel_shuffle.hpp"
 #include "onnxlite/passes/sink_layout.hpp"
@@ -34,7 +35,7 @@ constexpr bool optimize(Sweeper& sweeper) {
 
     // Recognise functions that exporters spell out.
     ok = ok && sweeper.apply({recognize_normalization, recognize_attention, merge_attention_heads});
-    ok = ok && sweeper.apply({recognize_activations});
+    ok = ok && sweeper.apply({recognize_activations, recognize_one_hot_product});
 
     // Convolutions and their layout.
     ok = ok && sweeper.apply({fold_pad_into_conv, fold_normalization_into_conv, fold_arithmetic_into_conv});

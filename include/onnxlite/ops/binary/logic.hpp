@@ -5,6 +5,8 @@
 
 namespace onnxlite::detail {
 
+struct MatchingRows;
+
 template <BinaryOp Op>
 struct LogicOperator : BinaryOperator<Op> {
     using Kernels = TypeList<bool>;
@@ -35,6 +37,7 @@ struct Equal : BinaryOperator<BinaryOp::Equal> {
         binary_schema("Equal", 1, types::numbers | DataType::Bool | DataType::String, "C:bool");
 
     using Kernels = TypeList<float, double, int32_t, int64_t, uint64_t, std::string_view>;
+    using Companions = OpSet<Unsqueeze, MatchingRows>;
 };
 
 struct Less : BinaryOperator<BinaryOp::Less> {
