@@ -11,7 +11,7 @@ using detail::Writer;
 constexpr Writer value(std::string_view name, DataType type, std::initializer_list<int64_t> sizes) {
     Writer shape;
     for (const int64_t size : sizes) {
-        shape.message(1, size < 0 ? Writer() : Writer().integer(1, size));
+        shape.message(1, Writer().integer(1, size));
     }
     const Writer tensor = Writer().integer(1, static_cast<int>(type)).message(2, shape);
     return Writer().text(1, name).message(2, Writer().message(1, tensor));
