@@ -64,19 +64,26 @@ private:
         return false;
     }
 
+    /// How many of the nodes that stem from one node are offered in turn. Rules are optional, so should two ever
+    /// undo each other, the graph merely ends up less than optimal.
+    static constexpr int allowance_for(const Node& node) { return 16 * (8 + node.input_count() + node.output_count()); }
+
     constexpr void apply(BlockId id, std::initializer_list<Rule> rules) {
         Vector<NodeId> pending;
         push_reversed(pending, graph_.blocks[id].nodes);
         Vector<NodeId> order;
         order.reserve(pending.size());
+        const NodeId first_added = graph_.nodes.size();
+        int allowance = 0;
         while (!pending.empty() && !lowering_.has_failed()) {
             const NodeId next = pending.back();
             pending.pop_back();
             Node& node = graph_.nodes[next];
+            allowance = next < first_added ? allowance_for(node) : allowance - 1;
             if (node.is_dead) {
                 continue;
             }
-            const bool is_replaced = offer(node, rules);
+            const bool is_replaced = allowance > 0 && offer(node, rules);
             const Vector<NodeId> added = lowering_.take_kept();
             lowering_.collect_garbage();
             if (is_replaced) {
