@@ -108,8 +108,6 @@ public:
     }
 
     /// Lists of int64 and of float, and a tensor of strings.
-    constexpr ValueId ints(std::initializer_list<int64_t> items) { return ints<>(items); }
-
     template <class Items>
     constexpr ValueId ints(const Items& items) {
         detail::Vector<uint64_t> words;
@@ -119,6 +117,8 @@ public:
         const Shape shape{words.size()};
         return literal(DataType::Int64, shape, std::move(words));
     }
+
+    constexpr ValueId ints(std::initializer_list<int64_t> items) { return ints<>(items); }
 
     constexpr ValueId reals(std::span<const float> items) {
         detail::Vector<uint64_t> words;

@@ -39,6 +39,16 @@ struct Where {
         return true;
     }
 
+    /// Clang evaluates a member template at compile time only if it stands before its caller.
+    template <size_t Bytes>
+    static constexpr void use_size(PlanContext& context, size_t size) {
+        if (size == Bytes) {
+            context.use_kernel<Where, Size<Bytes>>();
+        } else if constexpr (Bytes < 16) {
+            use_size<2 * Bytes>(context, size);
+        }
+    }
+
     static constexpr bool plan(PlanContext& context, Params& params) {
         const Shape shapes[3] = {context.input_shape(0), context.input_shape(1), context.input_shape(2)};
         plan_combine(context, params, shapes);
@@ -52,15 +62,6 @@ struct Where {
     }
 
 private:
-    template <size_t Bytes>
-    static constexpr void use_size(PlanContext& context, size_t size) {
-        if (size == Bytes) {
-            context.use_kernel<Where, Size<Bytes>>();
-        } else if constexpr (Bytes < 16) {
-            use_size<2 * Bytes>(context, size);
-        }
-    }
-
     /// Returns the number of columns that it has done.
     static int64_t choose_runs(const CombineBlock& block, int64_t row) {
         RowReader<uint8_t> conditions(block.in[0], row);

@@ -130,6 +130,12 @@ struct Cast {
         return rewriter.replace(rewriter.out(), rewriter.add(name, {rewriter.in()}, attributes));
     }
 
+    /// Clang evaluates a member template at compile time only if it stands before its caller.
+    template <class... Routes>
+    static constexpr bool use_first_route(PlanContext& context, const Params& params, TypeList<Routes...>) {
+        return ((Routes::takes(params) && (context.use_kernel<Cast, Routes>(), true)) || ...);
+    }
+
     static constexpr bool plan(PlanContext& context, Params& params) {
         params = conversion_of(context);
         if (element_size(params.from) == element_size(params.to)) {
@@ -145,11 +151,6 @@ struct Cast {
 
 private:
     using Convert = void (*)(const Conversion&, Isa, const std::byte* in, std::byte* out, int64_t count);
-
-    template <class... Routes>
-    static constexpr bool use_first_route(PlanContext& context, const Params& params, TypeList<Routes...>) {
-        return ((Routes::takes(params) && (context.use_kernel<Cast, Routes>(), true)) || ...);
-    }
 
     ONNXLITE_NOINLINE static void run_route(const Params& params, const RunContext& context, Convert convert) {
         for_element_ranges(context, context.output_layout().count, 4, [&](int64_t begin, int64_t end, int) {
