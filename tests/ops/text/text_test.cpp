@@ -64,6 +64,27 @@ TEST_CASE("TfIdfVectorizer counts n-grams with skips") {
     CHECK(contains(refusal_of({"TfIdfVectorizer", {tokens}, with("TF", 0, 2)}), "whole 2-grams"));
 }
 
+TEST_CASE("Tokenizer takes the longest matches") {
+    const auto with = [](const TestAttribute& how, int mark, int shortest) {
+        return TestAttributes{how, {"mark", mark}, {"mincharnum", shortest}, {"pad_value", "#"}};
+    };
+    const std::string op = "com.microsoft.Tokenizer";
+    const Tensor texts = string_list({"é, abc éé", "?"});
+    const OpCase cases[] = {
+        {op, {texts}, with({"tokenexp", "a|[a-zé]*"}, 0, 2), {string_tensor({2, 2}, {"abc", "éé", "#", "#"})}},
+        {op, {string_list({"ab b"})}, with({"tokenexp", R"(\bb|a)"}, 0, 1), {string_tensor({1, 2}, {"a", "b"})}},
+        {op,
+         {string_list({"é", ""})},
+         with({"separators", Names{""}}, 1, 1),
+         {string_tensor({2, 3}, {"\2", "é", "\3", "\2", "\3", "#"})}},
+        {op, {texts}, with({"tokenexp", "x"}, 1, 1), {string_tensor({2, 0}, {})}},
+    };
+    for (const OpCase& test : cases) {
+        CHECK(failure_of(test) == "");
+    }
+    CHECK(contains(refusal_of({op, {texts}, with({"separators", Names{" "}}, 0, 1)}), "not supported"));
+}
+
 TEST_CASE("RegexFullMatch follows RE2's syntax, in linear time") {
     const std::string many(20000, 'a');
     const std::string spoilt = many + "!";
@@ -111,6 +132,7 @@ TEST_CASE("RegexFullMatch says what is wrong with a pattern") {
         {"a{1001}", "above 1000"},
         {"((a{1000}){1000}){1000}", "too large"},
         {deep, "nested"},
+        {"a(?i)*", "follows flags"},
     };
     for (const auto& [pattern, words] : cases) {
         CAPTURE(words);

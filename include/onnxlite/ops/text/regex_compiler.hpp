@@ -103,7 +103,8 @@ private:
             read_flags(flags);
             if (take(")")) {
                 outer = flags;
-                return true;
+                int32_t count = 0;
+                return !take_repetition(count, count) || refuse("a repetition follows flags");
             }
             if (!take(":")) {
                 return refuse("unknown flag");
