@@ -60,7 +60,7 @@ class Amalgamator:
         lines = self.lines_of(name)
         is_once = "#pragma once" in lines
         # A header that first appears under an `#if` may have to appear again outside it.
-        needs_guard = is_once and bool(branches)
+        needs_guard = is_once and (bool(branches) or name in self.places)
         guard = re.sub(r"\W", "_", name).upper()
         if is_once:
             self.places.setdefault(name, []).append(branches)

@@ -30,6 +30,8 @@ def ask_reference(model, feeds):
 
 def fits(array, declared):
     """An answer of another type or shape than ONNX infers is certainly wrong."""
+    if array.dtype == object and not all(isinstance(item, str) for item in array.flat):
+        return False
     tensor = declared.type.tensor_type
     if tensor.elem_type and tensor.elem_type != onnx.helper.np_dtype_to_tensor_dtype(array.dtype):
         return False
