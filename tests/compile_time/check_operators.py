@@ -13,15 +13,14 @@ import numpy as np
 import onnx
 import static_library as library
 
-# Their output shapes depend on the elements of whole tensors.
-DATA_DEPENDENT = {"Compress", "NonMaxSuppression", "NonZero", "Unique"}
+# Their output shapes depend on the elements of whole tensors; in the test of Loop, a slice depends on the turn.
+DATA_DEPENDENT = {"Compress", "Loop", "NonMaxSuppression", "NonZero", "Unique"}
 NOT_COMPARABLE = {"Bernoulli", "Gradient", "ImageDecoder"}
 SIZES_IN_FIRST_INPUT = {
     "BlackmanWindow",
     "ConstantOfShape",
     "HammingWindow",
     "HannWindow",
-    "Loop",
     "MelWeightMatrix",
     "Range",
 }

@@ -39,7 +39,7 @@ struct Attribute {
         : name(key), type(AttributeType::Float), f(static_cast<float>(value)) {}
 
     constexpr Attribute(std::string_view key, std::same_as<DataType> auto value)
-        : Attribute(key, static_cast<int>(value)) {}
+        : name(key), type(AttributeType::Int), i(static_cast<int64_t>(value)) {}
 
     constexpr Attribute(std::string_view key, std::string_view value)
         : name(key), type(AttributeType::String), s(value) {}

@@ -23,6 +23,15 @@ struct FusedAttention {
 
     using Params = AttentionPlan;
 
+    template <class Sizes>
+    static constexpr Sizes permuted(const Sizes& sizes, std::span<const int64_t> perm) {
+        Sizes result;
+        for (const int64_t axis : perm) {
+            result.push_back(sizes[axis]);
+        }
+        return result;
+    }
+
     static constexpr bool infer(InferContext& context) {
         Dims scores;
         Dims y;
@@ -79,15 +88,6 @@ struct FusedAttention {
 private:
     static constexpr std::string_view perm_names[] = {"q_perm", "k_perm", "v_perm"};
     static constexpr std::string_view repeat_names[] = {"q_repeat", "k_repeat", "v_repeat"};
-
-    template <class Sizes>
-    static constexpr Sizes permuted(const Sizes& sizes, std::span<const int64_t> perm) {
-        Sizes result;
-        for (const int64_t axis : perm) {
-            result.push_back(sizes[axis]);
-        }
-        return result;
-    }
 
     static constexpr Dims dims_of(const NodeContext& context, int index) {
         Dims dims = permuted(context.input(index).dims, context.attributes().ints(perm_names[index]));

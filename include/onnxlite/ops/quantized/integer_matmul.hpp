@@ -30,6 +30,12 @@ struct IntegerMatMul : IntegerProduct {
         ByteCoding coding;
     };
 
+    template <class Sizes>
+    static constexpr Sizes batch_of(Sizes sizes) {
+        sizes.resize(std::max(sizes.size() - 2, 0));
+        return sizes;
+    }
+
     static constexpr bool infer(InferContext& context) {
         const TensorInfo& x = context.input(X);
         const TensorInfo& w = context.input(W);
@@ -93,12 +99,6 @@ struct IntegerMatMul : IntegerProduct {
     }
 
 private:
-    template <class Sizes>
-    static constexpr Sizes batch_of(Sizes sizes) {
-        sizes.resize(std::max(sizes.size() - 2, 0));
-        return sizes;
-    }
-
     static constexpr bool check_zero(const NodeContext& context, int operand, Dim lines) {
         const Dim all_lines = context.input(operand).count(0, context.input(operand).rank() - 2) * lines;
         return context.input(operand + XZero).count() == all_lines || !all_lines.is_known() ||
