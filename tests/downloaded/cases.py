@@ -31,7 +31,7 @@ class Case:
         self.count = 0
 
     def open(self, model, atol):
-        """Without `atol` the model only has to run, and the case has no data.json."""
+        """Without `atol` the model only has to run and give no NaN, and the case has no data.json."""
         (self.folder / "model.onnx").symlink_to(Path(model).resolve())
         if atol is not None:
             (self.folder / "data.json").write_text(json.dumps({"rtol": 1e-3, "atol": atol}))
@@ -78,7 +78,7 @@ def piper(case):
 
 
 def kokoro(case):
-    """It draws random numbers, so there is nothing to agree with."""
+    """It takes the phase of bins that hold only rounding errors, so no two runtimes agree on its samples."""
     case.open(hf_hub_download("onnx-community/Kokoro-82M-v1.0-ONNX", "onnx/model.onnx"), atol=None)
     for length in [20, 5]:
         case.add(input_ids=case.tokens(1, length, 150), style=0.1 * case.noise(1, 256), speed=np.ones(1, np.float32))

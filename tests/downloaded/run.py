@@ -45,7 +45,7 @@ def main():
         else:
             commands = [["run", case / "model.onnx", "--data-set", data] for data in sorted(case.glob("test_data_*"))]
         runs = [subprocess.run([args.onnxlite, *command], capture_output=True, text=True) for command in commands]
-        faults = [run.stdout + run.stderr for run in runs if run.returncode != 0]
+        faults = [run.stdout + run.stderr for run in runs if run.returncode != 0 or "NaN" in run.stdout]
         print(f"{case.name}: {faults[0].strip() if faults else 'ok'}", flush=True)
         failed += bool(faults)
     print(f"{len(cases) - failed} passed, {failed} failed")

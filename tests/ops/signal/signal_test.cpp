@@ -72,6 +72,14 @@ TEST_CASE("signal operators follow their lengths, axes and windows") {
     }
 }
 
+TEST_CASE("STFT keeps a bin that float would cancel to zero") {
+    const Tensor window = floats({4}, {1, 1, 0x1p-30, 0});
+    TestGraph graph;
+    graph.output(graph.add(
+        "STFT", {graph.input(floats({1, 4, 1}, {3, 3, 3, 3})), graph.constant(integer(1)), graph.constant(window)}));
+    CHECK(mismatch(graph.run().value()[0], floats({1, 1, 3, 2}, {6, 0, 3, -3, 3 * 0x1p-30, 0}), 1e-6, 1e-14) == "");
+}
+
 TEST_CASE("signal operators name what they refuse") {
     const Tensor x = random_tensor({1, 4, 1}, 1);
     const std::pair<OpCase, const char*> cases[] = {

@@ -72,7 +72,8 @@ struct DFT {
     static constexpr bool plan(PlanContext& context, Params& params) {
         Dim length = 1;
         read(context, params, length);
-        params.spectra.plan(context, length.value(), context.input().dims.back().value());
+        params.spectra.plan(context, length.value(), context.input().dims.back().value(),
+                            element_size(context.input().type));
         return true;
     }
 

@@ -35,10 +35,10 @@ struct Spectra {
     int64_t tables = 0;  ///< Offsets in scratch.
     int64_t work = 0;
 
-    constexpr void plan(const PlanContext& context, int64_t length, int64_t input_parts) {
+    constexpr void plan(const PlanContext& context, int64_t length, int64_t input_parts, size_t real_bytes) {
         size = FourierSize::of(length);
         parts = input_parts;
-        const Dim phasor_bytes = 2 * element_size(context.input().type);
+        const Dim phasor_bytes = 2 * real_bytes;
         tables = context.add_scratch(phasor_bytes * size.table_size());
         work = context.add_scratch(phasor_bytes * size.work_size() * context.threads());
         context.describe_work(size.convolves() ? "chirp" : "mixed radix");

@@ -17,6 +17,10 @@ struct STFT {
 
     using Kernels = TypeList<float, double>;
 
+    /// A window leaves the far bins of a steady signal tiny, and float rounds some to exactly zero. Models that take
+    /// the phase as atan(im / re) then give NaN. So frames are computed in double, except on a microcontroller.
+    static constexpr bool is_wide = ONNXLITE_HAS_OS;
+
     struct Params {
         Spectra spectra;
         int64_t step = 1;
@@ -59,29 +63,32 @@ struct STFT {
         Dim length = 1;
         read(context, step, length);
         params.step = step.value();
-        params.spectra.plan(context, length.value(), context.input().count(2).value());
+        params.spectra.plan(context, length.value(), context.input().count(2).value(),
+                            is_wide ? sizeof(double) : element_size(context.input().type));
         return true;
     }
 
     template <class T>
     static void run(const Params& params, const RunContext& context) {
+        using Real = std::conditional_t<is_wide, double, T>;
         const Shape& shape = context.output_layout().shape;
         const T* window = context.input<T>(2);
-        const auto load = [&](int64_t frame, Phasor<T>* signal) {
+        const auto load = [&](int64_t frame, Phasor<Real>* signal) {
             const int64_t start = frame / shape[1] * context.input_layout().shape[1] + frame % shape[1] * params.step;
             for (int64_t i = 0; i < params.spectra.size.length; ++i) {
-                const T weight = window != nullptr ? window[i] : 1;
-                signal[i] = params.spectra.element(context.input<T>(), start + i) * weight;
+                const Phasor<T> x = params.spectra.element(context.input<T>(), start + i);
+                const auto weight = static_cast<Real>(window != nullptr ? window[i] : 1);
+                signal[i] = {static_cast<Real>(x.re) * weight, static_cast<Real>(x.im) * weight};
             }
         };
-        const auto store = [&](int64_t frame, const Phasor<T>* spectrum) {
+        const auto store = [&](int64_t frame, const Phasor<Real>* spectrum) {
             T* out = context.output<T>() + frame * shape[2] * 2;
             for (int64_t i = 0; i < shape[2]; ++i) {
-                out[2 * i] = spectrum[i].re;
-                out[2 * i + 1] = params.spectra.bin(spectrum, i).im;
+                out[2 * i] = static_cast<T>(spectrum[i].re);
+                out[2 * i + 1] = static_cast<T>(params.spectra.bin(spectrum, i).im);
             }
         };
-        params.spectra.run<T>(context, shape[0] * shape[1], load, store);
+        params.spectra.run<Real>(context, shape[0] * shape[1], load, store);
     }
 };
 
