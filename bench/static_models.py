@@ -24,7 +24,7 @@ ROUND_SECONDS = 0.15
 def static_microseconds(net: library.Net) -> float:
     """The median of short batches, each long enough to hide the cost of calling from Python."""
     batch = 1
-    samples = []
+    samples: list[float] = []
     end = time.perf_counter() + ROUND_SECONDS
     while time.perf_counter() < end or not samples:
         start = time.perf_counter()

@@ -79,13 +79,13 @@ struct Col2Im {
     /// Integers are added without a sign, which wraps.
     template <class T>
     static void run(const Params& params, const RunContext& context) {
-        using Sum = std::conditional_t<std::is_integral_v<T>, uint64_t, T>;
+        using Word = std::conditional_t<std::is_integral_v<T>, uint64_t, T>;
         const int64_t pixels = params.window.input.count();
         const int64_t columns = params.window.kernel.count() * params.window.output.count();
         const int64_t planes = context.output_layout().shape.count(0, 2);
         context.workers().for_ranges(planes, 4 * columns, [&](int64_t begin, int64_t end, int /*worker*/) {
             for (int64_t plane = begin; plane < end; ++plane) {
-                fold(params.window, context.input<Sum>() + plane * columns, context.output<Sum>() + plane * pixels);
+                fold(params.window, context.input<Word>() + plane * columns, context.output<Word>() + plane * pixels);
             }
         });
     }
