@@ -17,7 +17,8 @@ def with_specials(c, array, specials=(0.0, -0.0, 0.5, -1.5, 2.5, 1, np.inf, -np.
 )
 def unary(c):
     reach = c.pick(1, 3, 3, 40)
-    x = with_specials(c, c.array(c.shape(), c.dtype(), -reach, reach))
+    dtype = c.dtype(among=FLOATS if c.op == "Erf" else None)  # Nothing says how Erf rounds to an integer.
+    x = with_specials(c, c.array(c.shape(), dtype, -reach, reach))
     return c.node(x, detect_negative=c.flag(), detect_positive=c.flag())
 
 
