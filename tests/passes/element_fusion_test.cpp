@@ -67,6 +67,22 @@ TEST_CASE("A one-hot encoding times a table is a look-up") {
     CHECK(graph.optimization_mismatch() == "");
 }
 
+TEST_CASE("A Squeeze does not keep a convolution from its bias and activation") {
+    const int axis = GENERATE(2, 3, -1);
+    const Shape term = GENERATE(Shape{6, 1}, Shape{1, 6, 1}, Shape{6}, Shape{2, 1, 1, 6});
+    TestGraph graph;
+    const std::string x = graph.input(random_tensor(axis == 2 ? Shape{1, 4, 1, 6} : Shape{1, 4, 6, 1}, 1));
+    std::string y = graph.add("Conv", {x, graph.constant(random_tensor({6, 4, 1, 1}, 2))});
+    y = graph.add("Squeeze", {y, graph.constant(ints({axis}))});
+    y = graph.add("Tanh", {graph.add("Add", {graph.constant(random_tensor(term, 3)), y})});
+    graph.output(graph.add("GlobalMaxPool", {y}));
+    if (term.back() == 1) {
+        CHECK(graph.steps().back() == "ChannelsLastPool");
+        CHECK(graph.steps().size() <= 3);
+    }
+    CHECK(graph.optimization_mismatch() == "");
+}
+
 TEST_CASE("A chain broadcasts each of its operands, and runs as one step") {
     const Shape shape = GENERATE(Shape{2, 5, 3}, Shape{3, 70, 2}, Shape{2, 67, 131}, Shape{1, 2, 5000});
     const bool is_free = GENERATE(false, true);

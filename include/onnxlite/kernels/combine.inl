@@ -40,6 +40,14 @@ ONNXLITE_NOINLINE void combine_rows(Tag /*tag*/, const CombineBlock& block) {
         const float* a = start_of_row(block.in[0], row, copies[0]);
         const float* b = start_of_row(block.in[1], row, copies[1]);
         int64_t left = columns;
+        if constexpr (lanes > 1 && Op <= BinaryOp::Mul) {
+            for (; left >= 4 * lanes; left -= 4 * lanes, a += 4 * a_step, b += 4 * b_step, out += 4 * lanes) {
+                ONNXLITE_UNROLL
+                for (int i = 0; i < 4; ++i) {
+                    store(out + i * lanes, combine_lanes<Op>(load(a + i * a_step), load(b + i * b_step)));
+                }
+            }
+        }
         for (; left >= lanes; left -= lanes, a += a_step, b += b_step, out += lanes) {
             store(out, combine_lanes<Op>(load(a), load(b)));
         }

@@ -5,6 +5,7 @@
 #include "onnxlite/passes/constant_indices.hpp"
 #include "onnxlite/passes/conv_epilogue.hpp"
 #include "onnxlite/passes/conv_parts.hpp"
+#include "onnxlite/passes/delay_squeeze.hpp"
 #include "onnxlite/passes/fold_quantization.hpp"
 #include "onnxlite/passes/fuse_element_chains.hpp"
 #include "onnxlite/passes/integer_kernels.hpp"
@@ -38,6 +39,7 @@ constexpr bool optimize(Sweeper& sweeper) {
     ok = ok && sweeper.apply({recognize_activations, recognize_one_hot_product});
 
     // Convolutions and their layout.
+    ok = ok && sweeper.apply({delay_squeeze, merge_reshapes});
     ok = ok && sweeper.apply({fold_pad_into_conv, fold_normalization_into_conv, fold_arithmetic_into_conv});
     ok = ok &&
          sweeper.apply({pack_integer_product, fuse_after_integer_product, fuse_byte_pool, sink_past_quantization,

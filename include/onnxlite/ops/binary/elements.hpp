@@ -77,7 +77,7 @@ ONNXLITE_ALWAYS_INLINE constexpr auto combine_elements(T a, T b) {
     } else if constexpr (Op == BinaryOp::Max) {
         return a > b || a != a ? a : b;
     } else if constexpr (Op == BinaryOp::PRelu) {
-        return a > 0 || a == 0 ? a : static_cast<T>(wrapping(a) * wrapping(b));
+        return a < T{0} ? static_cast<T>(wrapping(a) * wrapping(b)) : a;
     } else if constexpr (Op == BinaryOp::Pow && std::integral<T>) {
         return whole_power(a, b);
     } else if constexpr (Op == BinaryOp::Pow) {
