@@ -52,23 +52,7 @@ struct Where {
     static constexpr bool plan(PlanContext& context, Params& params) {
         const Shape shapes[3] = {context.input_shape(0), context.input_shape(1), context.input_shape(2)};
         plan_combine(context, params, shapes);
-        switch (params.out_size) {
-            case 1:
-                context.use_kernel<Where, Size<1>>();
-                break;
-            case 2:
-                context.use_kernel<Where, Size<2>>();
-                break;
-            case 4:
-                context.use_kernel<Where, Size<4>>();
-                break;
-            case 8:
-                context.use_kernel<Where, Size<8>>();
-                break;
-            default:
-                context.use_kernel<Where, Size<16>>();
-                break;
-        }
+        use_size<1>(context, params.out_size);
         return true;
     }
 

@@ -73,11 +73,6 @@ constexpr Conversion conversion_of(const PlanContext& context) {
     return conversion;
 }
 
-template <class Op, class... Routes>
-constexpr bool use_first_route(PlanContext& context, const Conversion& conversion, TypeList<Routes...>) {
-    return ((Routes::takes(conversion) && (context.use_kernel<Op, Routes>(), true)) || ...);
-}
-
 }  // namespace onnxlite::detail
 
 namespace onnxlite::ops {
@@ -146,7 +141,7 @@ struct Cast {
         if (element_size(params.from) == element_size(params.to)) {
             context.allow_in_place();
         }
-        return use_first_route<Cast>(context, params, Kernels{});
+        return use_first_route(context, params, Kernels{});
     }
 
     template <class Route>
