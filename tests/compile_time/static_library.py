@@ -133,7 +133,9 @@ def feed(net: Net, case: Path, data_set: Path) -> bool:
     if any(values[port.label].shape != port.shape for port in ports):
         return False
     for port in ports:
-        ctypes.memmove(port.data, values[port.label].tobytes(), port.bytes)
+        value = values[port.label]
+        sign_extended = value.astype(np.int8) if value.dtype.name in ("int2", "int4") else value
+        ctypes.memmove(port.data, sign_extended.tobytes(), port.bytes)
     return True
 
 
