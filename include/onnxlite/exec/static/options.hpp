@@ -86,7 +86,7 @@ struct PinShape {
 template <detail::Text Name, auto... Numbers>
 struct PinValue {
     static constexpr bool apply(detail::Graph& graph, Error& error) {
-        const auto bits_of = [](DataType type) {
+        const auto bits_of = []([[maybe_unused]] DataType type) {
             return detail::Vector<uint64_t>{(detail::is_real(type)
                                                  ? detail::bits_of_real(type, static_cast<double>(Numbers))
                                                  : static_cast<uint64_t>(static_cast<int64_t>(Numbers)))...};
