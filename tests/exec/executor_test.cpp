@@ -1,6 +1,7 @@
 #include <atomic>
 #include <cstdlib>
 
+#include "onnxlite/platform/float_control.hpp"
 #include "support/catch.hpp"
 #include "support/models.hpp"
 
@@ -148,6 +149,19 @@ TEST_CASE("shape arithmetic and constant nodes take no step") {
     const std::string bias = graph.add("Exp", {graph.constant(random_tensor({40}, 2))});
     graph.output(graph.add("Add", {graph.add("Reshape", {x, shape}), bias}));
     CHECK(graph.steps({.optimize = false}) == Names{"Add"});
+}
+
+TEST_CASE("only products flush denormal numbers, and the caller's floating-point state is kept") {
+    TestGraph graph;
+    const std::string tiny = graph.input(floats({1, 1}, {1e-40}));
+    graph.output(graph.add("MatMul", {tiny, graph.constant(floats({1, 1}, {1e30}))}));
+    graph.output(graph.add("Greater", {tiny, graph.constant(scalar(0))}));
+    const uint32_t exception_flags = 0x3f;
+    const uint32_t before = detail::read_float_control() & ~exception_flags;
+    const Outputs outputs = graph.run().value();
+    CHECK((detail::read_float_control() & ~exception_flags) == before);
+    CHECK((outputs[0].as<float>()[0] == 0) == (detail::flush_denormals_bits != 0));
+    CHECK(outputs[1].as<bool>()[0]);
 }
 
 TEST_CASE("a graph that breaks the rules is refused with its cause") {

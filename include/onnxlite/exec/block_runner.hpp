@@ -178,7 +178,7 @@ private:
             if (!run_deferred(index)) {
                 return false;
             }
-        } else if (!step.run(step.params, step.context)) {
+        } else if (!step.call()) {
             return blame(workspace_.error, graph_.nodes[live_->plan.steps[index].node]);
         }
         for (int at = live_->plan.first_release[index]; at != none; at = live_->plan.releases[at].next) {

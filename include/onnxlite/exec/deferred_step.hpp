@@ -170,7 +170,9 @@ private:
             }
         }
         const RunFunction kernel = workspace_.program.kernels_of(node_)[step_.request.kernel];
-        return kernel(live_.plan.params[index_].get()->params, live_.steps[index_].context) && check_outputs();
+        const LiveStep planned{kernel, live_.plan.params[index_].get()->params, live_.steps[index_].context,
+                               step_.request.flushes_denormals()};
+        return planned.call() && check_outputs();
     }
 
     bool check_outputs() const {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "onnxlite/exec/workspace.hpp"
+#include "onnxlite/platform/float_control.hpp"
 
 namespace onnxlite::detail {
 
@@ -9,6 +10,15 @@ struct LiveStep {
     RunFunction run = nullptr;  ///< Null for a step that is planned when it is reached.
     const void* params = nullptr;
     RunContext context{StepFrame()};
+    bool flushes_denormals = false;
+
+    bool call() const {
+        if (!flushes_denormals) {
+            return run(params, context);
+        }
+        const FlushDenormals flush;
+        return run(params, context);
+    }
 };
 
 struct LivePlan {
@@ -41,8 +51,8 @@ struct LivePlan {
             if (step.request.is_deferred) {
                 steps.push_back({nullptr, nullptr, context});
             } else {
-                steps.push_back(
-                    {program.kernels_of(node)[step.request.kernel], plan.params[index].get()->params, context});
+                steps.push_back({program.kernels_of(node)[step.request.kernel], plan.params[index].get()->params,
+                                 context, step.request.flushes_denormals()});
             }
         }
     }

@@ -37,7 +37,8 @@ struct StaticStep {
     int outputs = 0;
     int scratch = 0;
     int first_subgraph = 0;  ///< A block; a step's subgraphs follow one another.
-    TextRange label = {};    ///< Names the node, if the step can fail.
+    bool flushes_denormals = false;
+    TextRange label = {};  ///< Names the node, if the step can fail.
 };
 
 struct StaticBlock {

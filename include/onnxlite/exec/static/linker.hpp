@@ -199,7 +199,7 @@ private:
             tables_.steps.push_back({op, step.request.kernel, counts_[op]++, first_operand + step.first_operand,
                                      node.input_count(), node.output_count(),
                                      step.scratch == 0 ? 0 : step.scratch + slot_shift_,
-                                     static_cast<int>(order_.size())});
+                                     static_cast<int>(order_.size()), step.request.flushes_denormals()});
             if (node.op->can_fail) {
                 tables_.steps.back().label = add_text(Error(ErrorCode::RunFailed, &node).message());
             }

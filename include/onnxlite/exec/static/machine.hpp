@@ -4,6 +4,7 @@
 #include <atomic>
 
 #include "onnxlite/exec/static/compile.hpp"
+#include "onnxlite/platform/float_control.hpp"
 
 namespace onnxlite::detail {
 
@@ -74,6 +75,8 @@ private:
         }
         return false;
     }
+
+    struct Nothing {};
 
     class Runner final : public SubgraphRunner {
     public:
@@ -160,6 +163,7 @@ private:
         constexpr StaticStep here = step<Index>;
         const RunContext context({data_.data(), layouts.data(), operands.data() + here.first_operand, here.inputs,
                                   here.outputs, here.scratch, Index, this});
+        [[maybe_unused]] const std::conditional_t<here.flushes_denormals, FlushDenormals, Nothing> flush;
         const bool succeeded = run_kernel<Op, Kernel>(&params<Index>, context);
         // The next step may use the same bytes for another type, so accesses must not move across.
         std::atomic_signal_fence(std::memory_order_seq_cst);
@@ -212,8 +216,6 @@ private:
         static constexpr bool (StaticMachine::* bodies[])() = {&StaticMachine::run_body<Blocks>...};
         return bodies[block];
     }
-
-    struct Nothing {};
 
     // One more byte, since an array cannot be empty.
     alignas(buffer_alignment) std::byte memory_[tables.storage_bytes + tables.arena_bytes + 1] = {};

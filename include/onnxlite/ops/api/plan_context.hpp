@@ -14,6 +14,10 @@ struct StepRequest {
     bool is_deferred = false;
     double multiply_adds = 0;
     const char* label = "";
+
+    /// Sums of products treat denormal numbers as zero, since many processors are far slower on them. Any other
+    /// step sees them as they are: a comparison, a logarithm or a cast would give a very different answer.
+    constexpr bool flushes_denormals() const { return multiply_adds > 0; }
 };
 
 struct ViewRequest {
