@@ -1,10 +1,13 @@
 // Quantisation, and operators on quantised tensors.
 #pragma once
 
+#include "onnxlite/ops/quantized/batched_product.hpp"
+#include "onnxlite/ops/quantized/blocked_weights.hpp"
 #include "onnxlite/ops/quantized/byte_pool.hpp"
 #include "onnxlite/ops/quantized/convolutions.hpp"
 #include "onnxlite/ops/quantized/dequantize_linear.hpp"
 #include "onnxlite/ops/quantized/dynamic_quantize_linear.hpp"
+#include "onnxlite/ops/quantized/dynamic_quantize_lstm.hpp"
 #include "onnxlite/ops/quantized/integer_conv.hpp"
 #include "onnxlite/ops/quantized/integer_matmul.hpp"
 #include "onnxlite/ops/quantized/packed_product.hpp"
@@ -22,8 +25,10 @@ using quantized_ops =
           ops::MicrosoftQuantizeLinear, ops::MicrosoftDequantizeLinear, ops::MicrosoftQLinearConv, ops::QGemm,
           ops::MatMulIntegerToFloat, ops::DynamicQuantizeMatMul, ops::QLinearAdd, ops::QLinearMul, ops::QLinearSigmoid,
           ops::QLinearLeakyRelu, ops::QLinearWhere, ops::QLinearAveragePool, ops::QLinearGlobalAveragePool,
-          ops::QLinearReduceMean, ops::QLinearSoftmax, ops::QLinearConcat,
+          ops::QLinearReduceMean, ops::QLinearSoftmax, ops::QLinearConcat, ops::MatMulNBits, ops::MatMulBnb4,
+          ops::GatherBlockQuantized, ops::DynamicQuantizeLSTM,
           // Internal
-          IntegerConv, IntegerMatMul, PackIntegerWeights, PackedIntegerProduct, BytePool>;
+          IntegerConv, IntegerMatMul, PackIntegerWeights, PackedIntegerProduct, BatchedIntegerProduct, BytePool,
+          UnpackBits, QuantizedLstmSteps>;
 
 }  // namespace onnxlite::detail

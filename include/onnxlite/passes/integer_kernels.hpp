@@ -40,12 +40,28 @@ constexpr bool has_packed_integer_kernel(const Rewriter& rewriter, bool is_conv)
            rewriter.has("onnxlite.PackedIntegerProduct") && rewriter.has("Transpose");
 }
 
+/// For stacks of matrices, and for shapes that are not known yet.
+constexpr bool pack_integer_batches(Rewriter& rewriter) {
+    using In = IntegerProduct;
+    for (const int index : {In::XZero, In::WZero}) {
+        if (rewriter.has_input(index) && rewriter.input(index).count() != 1) {
+            return false;
+        }
+    }
+    return rewriter.options().prepare_weights && rewriter.has("onnxlite.BatchedIntegerProduct") &&
+           rewriter.replace(rewriter.out(), rewriter.add("onnxlite.BatchedIntegerProduct", rewriter.node().inputs,
+                                                         rewriter.attributes()));
+}
+
 /// Weights that are not constant are packed in every run, which still costs less than the plain loop.
 constexpr bool pack_integer_product(Rewriter& rewriter) {
     using In = IntegerProduct;
     const bool is_conv = rewriter.node().is("onnxlite.IntegerConv");
-    if (!(is_conv || rewriter.node().is("onnxlite.IntegerMatMul")) || !has_packed_integer_kernel(rewriter, is_conv)) {
+    if (!(is_conv || rewriter.node().is("onnxlite.IntegerMatMul"))) {
         return false;
+    }
+    if (!has_packed_integer_kernel(rewriter, is_conv)) {
+        return !is_conv && pack_integer_batches(rewriter);
     }
     Attributes attributes = is_conv ? window_attributes(rewriter.node()) : Attributes();
     attributes.set({"weights", rewriter.input(In::W).shape()});

@@ -13,6 +13,7 @@ struct DequantizeLinear;
 struct Div;
 struct DynamicQuantizeLinear;
 struct Flatten;
+struct Gather;
 struct GlobalAveragePool;
 struct LeakyRelu;
 struct MatMul;
@@ -21,7 +22,9 @@ struct QuantizeLinear;
 struct ReduceMean;
 struct Reshape;
 struct Sigmoid;
+struct Slice;
 struct Softmax;
+struct Sub;
 struct Transpose;
 struct Where;
 
@@ -29,6 +32,7 @@ struct Where;
 
 namespace onnxlite::detail {
 
+struct BatchedIntegerProduct;
 struct BytePool;
 struct IntegerConv;
 struct IntegerMatMul;
@@ -36,9 +40,9 @@ struct PackedIntegerProduct;
 struct PackIntegerWeights;
 struct ShapeOf;
 
-using QuantizedCompanions =
-    OpSet<BytePool, IntegerConv, IntegerMatMul, PackedIntegerProduct, PackIntegerWeights, ops::QuantizeLinear,
-          ops::DequantizeLinear, ops::Add, ops::Cast, ops::Div, ops::Mul, ops::Reshape, ops::Transpose>;
+using QuantizedCompanions = OpSet<BatchedIntegerProduct, BytePool, IntegerConv, IntegerMatMul, PackedIntegerProduct,
+                                  PackIntegerWeights, ops::QuantizeLinear, ops::DequantizeLinear, ops::Add, ops::Cast,
+                                  ops::Div, ops::Mul, ops::Reshape, ops::Transpose>;
 
 /// The domain of ONNX Runtime's own operators.
 inline constexpr std::string_view microsoft_domain = "com.microsoft";

@@ -2,10 +2,8 @@
 // weights. Both have the shape of the plain weights in the attribute `weights`; a matrix product's has two sizes.
 #pragma once
 
-#include "onnxlite/kernels/integer_conv.hpp"
-#include "onnxlite/kernels/integer_pack.hpp"
 #include "onnxlite/ops/quantized/coding_attributes.hpp"
-#include "onnxlite/ops/quantized/integer_product.hpp"
+#include "onnxlite/ops/quantized/kernel_operands.hpp"
 #include "onnxlite/ops/shared/channels_last.hpp"
 #include "onnxlite/ops/shared/epilogue_attributes.hpp"
 #include "onnxlite/ops/shared/window.hpp"
@@ -58,14 +56,8 @@ struct PackIntegerWeights {
 
     template <class Unused = void>
     static void run(const Params& params, const RunContext& context) {
-        const IntegerWeightSource source{
-            .bytes = context.input<uint8_t>(0),
-            .column_stride = params.column_stride,
-            .channel_stride = params.channel_stride,
-            .zeros = context.input<uint8_t>(1),
-            .zero_stride = context.input_layout(1).count > 1 ? 1 : 0,
-            .flip = static_cast<uint8_t>(sign_flip(context.input_layout().type) ^ 128),
-        };
+        const IntegerWeightSource source =
+            integer_weight_source(context, 0, 1, params.column_stride, params.channel_stride);
         IntegerPacker<Unused>(params.shape, integer_method(context.isa()), context.output(), context.scratch())
             .pack(source);
     }
@@ -95,9 +87,7 @@ struct PackedIntegerProduct {
         Epilogue epilogue;
         ByteCoding coding;
         ByteResidual addition;
-        int64_t staged = 0;
-        int64_t offsets = 0;
-        int64_t blocks = 0;
+        IntegerConvScratch scratch;
     };
 
     static constexpr bool infer(InferContext& context) {
@@ -129,17 +119,13 @@ struct PackedIntegerProduct {
             is_convolution(context) ? window_reader(context).window().slide(x[0]) : Slide{1, {rows, rows}};
         const IntegerWeightShape shape = integer_weight_shape(attributes);
         const IntegerConvLayout layout(slide, shape, is_signed_integer(context.input().type));
-        const Dim staged_bytes =
-            Dim(slide.batch) * layout.height * layout.width * layout.pitch + IntegerConvLayout::slack;
         params = {
             .layout = layout,
             .epilogue = get_epilogue(attributes),
             .coding = IntegerProduct::plan_coding(context),
             .addition = {attributes.real("own_scale", 1), stored_coding(attributes, "residual_coding"),
                          stored_coding(attributes, "sum_coding")},
-            .staged = context.add_scratch(layout.is_staged ? staged_bytes : 0),
-            .offsets = context.add_scratch<int64_t>(shape.quads()),
-            .blocks = context.add_scratch<IntegerBlockScratch>(context.threads()),
+            .scratch = IntegerConvScratch::plan(context, layout),
         };
         if (attributes.has("sum_coding")) {
             context.allow_in_place(residual_input);
@@ -151,27 +137,10 @@ struct PackedIntegerProduct {
 
     template <class Unused = void>
     static void run(const Params& params, const RunContext& context) {
-        using In = IntegerProduct;
-        const IntegerResult with_scale = context.has_input(In::YZero) ? IntegerResult::Bytes : IntegerResult::Floats;
-        IntegerConvArgs args{
-            .x = context.input<uint8_t>(In::X),
-            .x_coding = byte_coding(context.input_layout(In::X).type, 1, context.input<uint8_t>(In::XZero)),
-            .packed = context.input(In::W),
-            .method = integer_method(context.isa()),
-            .bias = per_channel<uint32_t>(context, In::Bias),
-            .scale = per_channel<float>(context, In::Scale),
-            .offset = per_channel<float>(context, In::Offset),
-            .result = context.has_input(In::Scale) ? with_scale : IntegerResult::Sums,
-            .y = context.output(),
-            .residual = context.input(residual_input),
-            .epilogue = params.epilogue,
-            .y_coding = params.coding,
-            .addition = params.addition,
-            .staged = context.scratch<uint8_t>(params.staged),
-            .offsets = context.scratch<int64_t>(params.offsets),
-            .blocks = context.scratch<IntegerBlockScratch>(params.blocks),
-        };
-        args.y_coding.zero = IntegerProduct::at_channel<uint8_t>(context, In::YZero, 0) ^ args.y_coding.flip;
+        IntegerConvArgs args = integer_conv_args(context, params.scratch, params.coding);
+        args.residual = context.input(residual_input);
+        args.epilogue = params.epilogue;
+        args.addition = params.addition;
         IntegerConvolution<Unused>(context.isa(), params.layout, args).run(context.workers());
     }
 
@@ -184,11 +153,6 @@ private:
         Dims kernel;
         kernel.append(context.attributes().ints("weights").subspan(2));
         return {context, channels_last_spatial_dims(context.input()), kernel};
-    }
-
-    template <class T>
-    static PerChannel<T> per_channel(const RunContext& context, int index) {
-        return {context.input<T>(index), context.input_layout(index).count == 1};
     }
 };
 

@@ -1,0 +1,190 @@
+// ONNX Runtime's operators on weights of few bits, with a scale for each block. The products dequantise their weights
+// once and then run in float, so they take the memory of a float model.
+#pragma once
+
+#include <array>
+
+#include "onnxlite/ops/quantized/expansion.hpp"
+#include "onnxlite/ops/quantized/granularity.hpp"
+#include "onnxlite/ops/quantized/unpack_bits.hpp"
+
+namespace onnxlite::detail {
+
+using BlockedWeightCompanions = OpSet<QuantizedCompanions, UnpackBits, ops::Gather, ops::MatMul, ops::Slice, ops::Sub>;
+
+constexpr bool check_weight_sizes(const Rewriter& r) {
+    for (const std::string_view name : {"K", "N", "block_size"}) {
+        const int64_t size = r.attributes().integer(name);
+        if (size < 1 || size > (1 << 24)) {
+            return r.invalid(name, " is ", size, "; expected 1 to ", 1 << 24);
+        }
+    }
+    return true;
+}
+
+/// Multiplies the first input by float weights, which have a row for each output unless `as_given`.
+constexpr bool finish_weight_product(Rewriter& r, ValueId weights, ValueId bias, bool as_given = false) {
+    weights = as_given ? weights : r.add("Transpose", {weights}, {{"perm", {1, 0}}});
+    ValueId y = r.add("MatMul", {r.cast(r.in(), DataType::Float), weights});
+    y = bias != none ? r.add("Add", {y, r.cast(bias, DataType::Float)}) : y;
+    return r.replace(r.out(), r.narrow(y, r.input().type));
+}
+
+}  // namespace onnxlite::detail
+
+namespace onnxlite::ops {
+
+struct MatMulNBits {
+    static constexpr Schema schema{
+        .domain = microsoft_domain,
+        .name = "MatMulNBits",
+        .inputs = "A:T B:uint8 scales:T zero_points:U? g_idx:int32? bias:T?",
+        .outputs = "Y:T",
+        .attributes = "K:int! N:int! accuracy_level:int bits:int block_size:int! weight_prepacked:int",
+        .types = {types::floats, types::floats | DataType::UInt8},
+    };
+
+    using Companions = BlockedWeightCompanions;
+
+    static constexpr bool expand(Rewriter& r) {
+        if (r.attributes().flag("weight_prepacked")) {
+            return r.invalid("its weights are prepacked for another runtime");
+        }
+        if (!check_weight_sizes(r)) {
+            return false;
+        }
+        const int64_t depth = r.attributes().integer("K");
+        const int64_t block = r.attributes().integer("block_size");
+        const int64_t blocks = blocks_of(depth, block);
+        const ValueId codes = unpack(r, r.in(1), depth, !r.has_input(3));
+        const ValueId scales = rows(r, r.cast(r.in(2), DataType::Float), blocks);
+        const bool zeros_are_packed = r.input(3).type == DataType::UInt8;
+        if (!r.has_input(4) && (zeros_are_packed || !r.has_input(3))) {
+            const ValueId zeros = zeros_are_packed ? unpack(r, r.in(3), blocks, false) : none;
+            return finish_weight_product(r, r.add("DequantizeLinear", {codes, scales, zeros}, {{"block_size", block}}),
+                                         r.in(5));
+        }
+        const ValueId groups = r.has_input(4) ? r.in(4) : block_numbers(r, depth, block);
+        ValueId weights = r.cast(codes, DataType::Float);
+        if (r.has_input(3)) {
+            const ValueId zeros = zeros_are_packed ? unpack(r, r.in(3), blocks, false) : rows(r, r.in(3), blocks);
+            weights = r.add("Sub", {weights, r.add("Gather", {r.cast(zeros, DataType::Float), groups}, {{"axis", 1}})});
+        }
+        return finish_weight_product(r, r.add("Mul", {weights, r.add("Gather", {scales, groups}, {{"axis", 1}})}),
+                                     r.in(5));
+    }
+
+private:
+    static constexpr ValueId rows(Rewriter& r, ValueId value, int64_t length) {
+        return r.add("Reshape", {value, r.ints({r.attributes().integer("N"), length})});
+    }
+
+    static constexpr ValueId unpack(Rewriter& r, ValueId packed, int64_t count, bool is_centred) {
+        return r.add("onnxlite.UnpackBits", {rows(r, packed, -1)},
+                     {{"bits", r.attributes().integer("bits", 4)}, {"count", count}, {"centred", is_centred}});
+    }
+
+    static constexpr ValueId block_numbers(Rewriter& r, int64_t depth, int64_t block) {
+        Vector<int64_t> numbers;
+        for (int64_t k = 0; k < depth; ++k) {
+            numbers.push_back(k / block);
+        }
+        return r.ints(numbers);
+    }
+};
+
+struct MatMulBnb4 {
+    static constexpr Schema schema{
+        .domain = microsoft_domain,
+        .name = "MatMulBnb4",
+        .inputs = "A:T B:uint8 absmax:T",
+        .outputs = "Y:T",
+        .attributes = "K:int! N:int! block_size:int! quant_type:int! training_mode:int transB:int",
+        .types = {types::floats},
+    };
+
+    using Companions = BlockedWeightCompanions;
+
+    /// What the codes stand for in the formats FP4 and NF4 of Dettmers et al., "QLoRA" (2023).
+    static constexpr std::array<float, 16> levels[2] = {
+        {0.0F, 1.0F / 192, 2.0F / 3, 1.0F, 1.0F / 3, 0.5F, 1.0F / 6, 0.25F, -0.0F, -1.0F / 192, -2.0F / 3, -1.0F,
+         -1.0F / 3, -0.5F, -1.0F / 6, -0.25F},
+        {-1.0F, -0.696192801F, -0.525073051F, -0.394917488F, -0.284441382F, -0.184773430F, -0.0910500363F, 0.0F,
+         0.0795802996F, 0.160930201F, 0.246112302F, 0.337915242F, 0.440709829F, 0.562617004F, 0.722956836F, 1.0F},
+    };
+
+    static constexpr bool expand(Rewriter& r) {
+        const Attributes& attributes = r.attributes();
+        const int64_t format = attributes.integer("quant_type");
+        if (format != 0 && format != 1) {
+            return r.invalid("quant_type is ", format, "; expected 0 (FP4) or 1 (NF4)");
+        }
+        if (!check_weight_sizes(r)) {
+            return false;
+        }
+        const int64_t count = attributes.integer("N") * attributes.integer("K");
+        const int64_t block = attributes.integer("block_size");
+        const int64_t blocks = blocks_of(count, block);
+        const auto reshape = [&](ValueId value, std::initializer_list<int64_t> shape) {
+            return r.add("Reshape", {value, r.ints(shape)});
+        };
+        const ValueId codes =
+            r.add("onnxlite.UnpackBits", {reshape(r.in(1), {-1})},
+                  {{"bits", 4}, {"count", count}, {"padding", blocks * block - count}, {"high_first", 1}});
+        ValueId weights =
+            r.add("Gather", {r.reals(levels[format]), r.cast(reshape(codes, {blocks, block}), DataType::Int32)});
+        weights = r.add("Mul", {weights, reshape(r.cast(r.in(2), DataType::Float), {blocks, 1})});
+        weights = r.add("Slice", {reshape(weights, {-1}), r.ints({0}), r.ints({count})});
+        return finish_weight_product(r, reshape(weights, {attributes.integer("N"), attributes.integer("K")}), none,
+                                     !attributes.flag("transB", true));
+    }
+};
+
+/// An index that is out of range is an error, as in Gather.
+struct GatherBlockQuantized {
+    static constexpr Schema schema{
+        .domain = microsoft_domain,
+        .name = "GatherBlockQuantized",
+        .inputs = "data:T indices:index scales:U zero_points:T?",
+        .outputs = "output:U",
+        .attributes = "bits:int block_size:int gather_axis:int quantize_axis:int",
+        .types = {DataType::Int4 | DataType::UInt4 | DataType::UInt8, types::floats},
+    };
+
+    using Companions = BlockedWeightCompanions;
+
+    static constexpr bool expand(Rewriter& r) {
+        const int rank = r.input().rank();
+        int gather_axis = 0;
+        int axis = 0;
+        if (!r.input().is_concrete() || !r.input(2).is_concrete() || r.input(2).rank() != rank) {
+            return r.fail("its data ", r.input().dims, " and scales ", r.input(2).dims,
+                          " need fixed shapes of one rank");
+        }
+        if (!r.resolve_axis(r.attributes().integer("gather_axis"), rank, gather_axis) ||
+            !r.resolve_axis(r.attributes().integer("quantize_axis", 1), rank, axis)) {
+            return false;
+        }
+        // Only the rows that are asked for are dequantised, unless blocks or packed bytes lie along the same axis.
+        const bool is_packed = r.input().type == DataType::UInt8;
+        const bool gathers_first = gather_axis < axis;
+        const auto gather = [&](ValueId value) { return r.add("Gather", {value, r.in(1)}, {{"axis", gather_axis}}); };
+        const auto part = [&](int index) {
+            return gathers_first && r.has_input(index) ? gather(r.in(index)) : r.in(index);
+        };
+        const int64_t bits = r.attributes().integer("bits", 4);
+        const auto unpack = [&](ValueId value, int64_t count) {
+            return !is_packed || value == none
+                       ? value
+                       : r.add("onnxlite.UnpackBits", {value},
+                               {{"bits", bits}, {"count", count}, {"centred", !r.has_input(3)}});
+        };
+        const ValueId codes = unpack(part(0), r.input().shape().back() * 8 / std::max<int64_t>(bits, 1));
+        const ValueId zeros = unpack(part(3), r.input(2).shape().back());
+        const ValueId y = r.add("DequantizeLinear", {codes, part(2), zeros},
+                                {{"axis", axis - rank}, {"block_size", r.attributes().integer("block_size", 128)}});
+        return r.replace(r.out(), gathers_first ? y : gather(y));
+    }
+};
+
+}  // namespace onnxlite::ops
