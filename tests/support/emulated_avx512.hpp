@@ -96,6 +96,14 @@ inline __m512 maskz_shuffle_f32x4(unsigned mask, __m512 a, __m512 b, int order) 
         mask, [&](int i) { return lane_of<float>(i < 8 ? a : b, (order >> i / 4 * 2 & 3) * 4 + i % 4); });
 }
 
+inline __m512i maskz_cvtepu8_epi32(unsigned mask, __m128i v) {
+    return from_lanes<__m512i>(mask, [&](int i) { return uint32_t{lane_of<uint8_t>(v, i)}; });
+}
+
+inline __m128i maskz_cvtepi32_epi8(unsigned mask, __m512i v) {
+    return from_lanes<__m128i>(mask, [&](int i) { return lane_of<uint8_t>(v, 4 * i); });
+}
+
 }  // namespace onnxlite::testing::emulated
 
 #undef _mm512_maskz_loadu_ps
@@ -118,6 +126,12 @@ inline __m512 maskz_shuffle_f32x4(unsigned mask, __m512 a, __m512 b, int order) 
 #define _mm512_maskz_sqrt_ps onnxlite::testing::emulated::maskz_sqrt_ps
 #undef _mm512_maskz_shuffle_f32x4
 #define _mm512_maskz_shuffle_f32x4 onnxlite::testing::emulated::maskz_shuffle_f32x4
+#undef _mm512_maskz_cvtepu8_epi32
+#define _mm512_maskz_cvtepu8_epi32 onnxlite::testing::emulated::maskz_cvtepu8_epi32
+#undef _mm512_maskz_cvtepi32_epi8
+#define _mm512_maskz_cvtepi32_epi8 onnxlite::testing::emulated::maskz_cvtepi32_epi8
+#undef _mm512_madd_epi16
+#define _mm512_madd_epi16 simde_mm512_madd_epi16
 #undef _mm512_sub_epi32
 #define _mm512_sub_epi32 onnxlite::testing::emulated::sub_epi32
 // NOLINTEND(bugprone-reserved-identifier)
