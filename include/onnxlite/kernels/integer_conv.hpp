@@ -164,8 +164,18 @@ private:
                 locate_rows(block, scratch.rows);
                 located = row;
             }
+            prefetch_bytes(block);
             multiply(block, scratch);
             finish(block, scratch);
+        }
+    }
+
+    /// A block has one cache line in each row of a result of bytes, and no processor foresees that.
+    void prefetch_bytes(const Block& block) const {
+        const int64_t stride = shape_.groups * shape_.columns;
+        const auto* bytes = static_cast<const uint8_t*>(args_.residual != nullptr ? args_.residual : args_.y);
+        for (int64_t row = 0; args_.result == IntegerResult::Bytes && row < block.rows; ++row) {
+            prefetch(bytes + (block.row + row) * stride + block.group * shape_.columns + block.column);
         }
     }
 
@@ -200,7 +210,7 @@ private:
         const int32_t removed = centres_inputs(isa_) && !shape_.is_depthwise ? 128 : 0;
         const auto excess = static_cast<uint32_t>(args_.x_coding.zero - removed);
         for (int i = 0; i < panel_channels; ++i) {
-            start[i] -= excess * panel.sums[i];
+            start[i] += 128 * panel.centred_sums[i] - excess * panel.sums[i];
         }
         const PanelJob job{
             .rows = scratch.rows,
@@ -251,10 +261,13 @@ private:
         }
         job.out = static_cast<uint8_t*>(args_.y) + at;
         if (args_.residual == nullptr) {
-            return dispatch(isa_, [&](auto tag) { finish_as_bytes<false>(tag, job); });
+            return dispatch(isa_, [&](auto tag) { finish_as_bytes(tag, job); });
         }
         job.residual = static_cast<const uint8_t*>(args_.residual) + at;
-        dispatch(isa_, [&](auto tag) { finish_as_bytes<true>(tag, job); });
+        dispatch(isa_, [&](auto tag) {
+            add_byte_residual(tag, job);
+            quantize_totals(tag, job);
+        });
     }
 
     void finish_floats(IntegerFinish& job, int64_t at) const {

@@ -17,7 +17,7 @@ struct ByteResidual {
 
 /// `scales` and `offsets` have `integer_block_columns` entries. `stride` lies between rows of `out` and `residual`.
 struct IntegerFinish {
-    const uint32_t* sums = nullptr;
+    uint32_t* sums = nullptr;
     int64_t rows = 0;
     int64_t columns = 0;
     const float* scales = nullptr;

@@ -15,41 +15,72 @@ ONNXLITE_NOINLINE void finish_as_floats(Tag /*tag*/, IntegerFinish finish) {
     }
 }
 
-template <bool AddsResidual, class Tag>
+/// Writes `code_at(row, column)` for each vector of the block.
+template <class CodeAt>
+ONNXLITE_ALWAYS_INLINE void write_codes(const IntegerFinish& finish, uint8_t flip, const CodeAt& code_at) {
+    for (int64_t row = 0; row < finish.rows; ++row) {
+        uint8_t* out = static_cast<uint8_t*>(finish.out) + row * finish.stride;
+        for (int64_t column = 0; column < finish.columns; column += byte_lanes) {
+            IVec codes[byte_vectors];
+            ONNXLITE_UNROLL
+            for (int i = 0; i < byte_vectors; ++i) {
+                codes[i] = code_at(row, column + i * lanes);
+            }
+            narrow_up_to(codes, flip, out + column, finish.columns - column);
+        }
+    }
+}
+
+template <class Tag>
 ONNXLITE_NOINLINE void finish_as_bytes(Tag /*tag*/, IntegerFinish finish) {
+    const ByteCoder coder(finish.coding);
+    write_codes(finish, finish.coding.flip,
+                [&](int64_t row, int64_t column) { return coder.code_of(scaled_sums(finish, row, column)); });
+}
+
+/// Leaves floats in place of the sums. As one loop with `quantize_totals`, the chain of dependent instructions would
+/// be longer than a processor looks ahead.
+template <class Tag>
+ONNXLITE_NOINLINE void add_byte_residual(Tag /*tag*/, IntegerFinish finish) {
     finish.coding.scale = finish.addition.own_scale;
     const ByteCoder own(finish.coding);
     const ByteCoder other(finish.addition.other);
-    const ByteCoder sum(finish.addition.sum);
-    const uint8_t flip = AddsResidual ? finish.addition.sum.flip : finish.coding.flip;
     for (int64_t row = 0; row < finish.rows; ++row) {
         for (int64_t column = 0; column < finish.columns; column += byte_lanes) {
-            const int64_t at = row * finish.stride + column;
             IVec codes[byte_vectors];
-            if constexpr (AddsResidual) {
-                widen_up_to(finish.residual + at, finish.columns - column, finish.addition.other.flip, codes);
-            }
+            widen_up_to(finish.residual + row * finish.stride + column, finish.columns - column,
+                        finish.addition.other.flip, codes);
             ONNXLITE_UNROLL
             for (int i = 0; i < byte_vectors; ++i) {
-                const Vec steps = scaled_sums(finish, row, column + i * lanes);
-                if constexpr (AddsResidual) {
-                    codes[i] = sum.quantize(own.value_of(steps) + other.dequantize(codes[i]));
-                } else {
-                    codes[i] = own.code_of(steps);
-                }
+                const Vec total =
+                    own.value_of(scaled_sums(finish, row, column + i * lanes)) + other.dequantize(codes[i]);
+                store_int(finish.sums + row * integer_sums_stride + column + i * lanes, bits_of(total));
             }
-            narrow_up_to(codes, flip, static_cast<uint8_t*>(finish.out) + at, finish.columns - column);
         }
     }
+}
+
+template <class Tag>
+ONNXLITE_NOINLINE void quantize_totals(Tag /*tag*/, IntegerFinish finish) {
+    const ByteCoder coder(finish.addition.sum);
+    write_codes(finish, finish.addition.sum.flip, [&](int64_t row, int64_t column) {
+        return coder.quantize(from_bits(load_int(finish.sums + row * integer_sums_stride + column)));
+    });
 }
 
 /// Every row starts as `start`.
 template <class Tag>
 void fill_panel_sums(Tag /*tag*/, const uint32_t* start, uint32_t* sums, int64_t rows) {
-    for (int v = 0; v < panel_channels; v += lanes) {
-        const IVec value = load_int(start + v);
-        for (int64_t row = 0; row < rows; ++row) {
-            store_int(sums + row * integer_sums_stride + v, value);
+    constexpr int vectors = panel_channels / lanes;
+    IVec values[vectors];
+    ONNXLITE_UNROLL
+    for (int v = 0; v < vectors; ++v) {
+        values[v] = load_int(start + v * lanes);
+    }
+    for (int64_t row = 0; row < rows; ++row) {
+        ONNXLITE_UNROLL
+        for (int v = 0; v < vectors; ++v) {
+            store_int(sums + row * integer_sums_stride + v * lanes, values[v]);
         }
     }
 }

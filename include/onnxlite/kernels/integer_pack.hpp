@@ -1,101 +1,9 @@
 // Packs 8-bit weights into the form that integer_weights.hpp describes.
 #pragma once
 
-#include "onnxlite/kernels/integer_weights.hpp"
+#include "onnxlite/kernels/integer_bundler.hpp"
 
 namespace onnxlite::detail {
-
-/// For each pair of a quad's weights, the sum of the positive ones in one byte, and of the negative ones in the next.
-struct QuadLoad {
-    static constexpr int words = quad_bytes / 8;
-
-    uint64_t sums[words];
-
-    /// Returns false if one of the sums is above 128.
-    bool measure(const int8_t* weights) {
-        constexpr uint64_t low_bytes = 0x00FF00FF00FF00FF;
-        constexpr uint64_t to_ninth_bit = 0x007F007F007F007F;
-        uint64_t excess = 0;
-        std::memcpy(sums, weights, sizeof sums);
-        for (uint64_t& word : sums) {
-            const uint64_t signs = (word >> 7) & 0x0101010101010101;
-            const uint64_t negative_bytes = (signs << 8) - signs;
-            const uint64_t positive = word & ~negative_bytes;
-            const uint64_t negative = (~word & negative_bytes) + signs;
-            const uint64_t above = (positive & low_bytes) + ((positive >> 8) & low_bytes);
-            const uint64_t below = (negative & low_bytes) + ((negative >> 8) & low_bytes);
-            excess |= (above + to_ninth_bit) | (below + to_ninth_bit);
-            word = above | below << 8;
-        }
-        return (excess & ~low_bytes) == 0;
-    }
-
-    /// Whether every sum stays below 128.
-    bool fits_with(const QuadLoad& other) const {
-        uint64_t bits = 0;
-        for (int i = 0; i < words; ++i) {
-            bits |= (sums[i] + other.sums[i]) | sums[i];
-        }
-        return (bits & 0x8080808080808080) == 0;
-    }
-
-    void add(const QuadLoad& other) {
-        for (int i = 0; i < words; ++i) {
-            sums[i] += other.sums[i];
-        }
-    }
-};
-
-struct QuadBundle {
-    int32_t size;
-    int32_t quads[largest_bundle];
-};
-
-/// Puts each quad into the fullest of a few recent bundles that can take it, which keeps the inputs of a bundle close.
-class QuadBundler {
-public:
-    explicit QuadBundler(QuadBundle* bundles) : bundles_(bundles) {}
-
-    int32_t count() const { return count_; }
-
-    void add(int32_t quad, const QuadLoad& load) {
-        int best = -1;
-        int best_size = 0;
-        for (int i = 0; i < open_ && best_size < largest_bundle - 1; ++i) {
-            if (bundles_[indices_[i]].size > best_size && loads_[i].fits_with(load)) {
-                best = i;
-                best_size = bundles_[indices_[i]].size;
-            }
-        }
-        if (best < 0) {
-            return start(quad, load);
-        }
-        QuadBundle& bundle = bundles_[indices_[best]];
-        bundle.quads[bundle.size++] = quad;
-        loads_[best].add(load);
-        if (bundle.size == largest_bundle) {
-            --open_;
-            indices_[best] = indices_[open_];
-            loads_[best] = loads_[open_];
-        }
-    }
-
-private:
-    static constexpr int most_open = 16;
-
-    void start(int32_t quad, const QuadLoad& load) {
-        const auto place = open_ < most_open ? open_++ : std::min_element(indices_, indices_ + most_open) - indices_;
-        indices_[place] = count_;
-        loads_[place] = load;
-        bundles_[count_++] = {1, {quad}};
-    }
-
-    QuadBundle* bundles_;
-    int32_t count_ = 0;
-    int open_ = 0;
-    int32_t indices_[most_open] = {};
-    QuadLoad loads_[most_open] = {};
-};
 
 /// Weight (column, channel, tap) is at `column * column_stride + channel * channel_stride + tap`.
 struct IntegerWeightSource {
@@ -110,9 +18,9 @@ struct IntegerWeightSource {
     int32_t zero(int64_t column) const { return signed_byte(zeros != nullptr ? zeros[column * zero_stride] : 0); }
 };
 
-/// A panel's quads and their split-off parts, then bundles, then the quad that each part comes from.
+/// A panel's quads and their split-off parts, then two rounds of bundles, then the quad that each part comes from.
 constexpr int64_t integer_packing_scratch(const IntegerWeightShape& shape) {
-    return shape.quads() * (2 * quad_bytes + 2 * int64_t{sizeof(QuadBundle)} + 2);
+    return shape.quads() * (2 * quad_bytes + 4 * int64_t{sizeof(QuadBundle)} + 2);
 }
 
 template <class = void>
@@ -127,7 +35,7 @@ public:
           weights_(packed + shape.weights_at()),
           quads_(reinterpret_cast<int8_t*>(scratch)),
           bundles_(reinterpret_cast<QuadBundle*>(quads_ + 2 * shape.quads() * quad_bytes)),
-          split_from_(reinterpret_cast<uint16_t*>(bundles_ + 2 * shape.quads())) {}
+          split_from_(reinterpret_cast<uint16_t*>(bundles_ + 4 * shape.quads())) {}
 
     void pack(const IntegerWeightSource& source) {
         bool has_zeros = false;
@@ -151,7 +59,8 @@ private:
     int8_t* quad(int64_t index) const { return quads_ + index * quad_bytes; }
 
     void pack_depthwise(IntegerPanel& panel, const IntegerWeightSource& source, int64_t column, int count) {
-        panel = {.sums = {}, .zeros = {}, .first = next_, .bundles = {}, .has_zeros = false};
+        panel = {};
+        panel.first = next_;
         for (int32_t tap = 0; tap < quad_count_; ++tap) {
             float weights[panel_channels] = {};
             for (int i = 0; i < count; ++i) {
@@ -217,44 +126,55 @@ private:
                uint32_t{from[3 * stride]} << 24;
     }
 
-    void sum_weights(IntegerPanel& panel) const {
-        constexpr int32_t quads_per_pass = 256;  // As many as 16 bits can add up.
-        for (int32_t first = 0; first < quad_count_; first += quads_per_pass) {
+    /// Adds the packed quads from `first` on to the sums of their channels.
+    void sum_weights(int64_t first, uint32_t (&totals)[panel_channels]) const {
+        constexpr int64_t quads_per_pass = 256;  // As many as 16 bits can add up.
+        for (; first < next_; first += quads_per_pass) {
             int16_t sums[quad_bytes] = {};
-            for (int32_t index = first; index < std::min(first + quads_per_pass, quad_count_); ++index) {
+            for (int64_t index = first; index < std::min(first + quads_per_pass, next_); ++index) {
+                const auto* weights = reinterpret_cast<const int8_t*>(weights_ + index * quad_bytes);
                 for (int i = 0; i < quad_bytes; ++i) {
-                    sums[i] = static_cast<int16_t>(sums[i] + quad(index)[i]);
+                    sums[i] = static_cast<int16_t>(sums[i] + weights[i]);
                 }
             }
             for (int i = 0; i < quad_bytes; ++i) {
-                panel.sums[i / 4] += static_cast<uint32_t>(sums[i]);
+                totals[i / 4] += static_cast<uint32_t>(sums[i]);
             }
         }
     }
 
     void finish_panel(IntegerPanel& panel) {
         panel.first = next_;
-        sum_weights(panel);
-        if (method_ != IntegerMethod::Bundles) {
+        if (method_ == IntegerMethod::Bundles) {
+            append_bundles(panel, bundle_leftovers(form_bundles()));
+        } else {
             for (int32_t index = 0; index < quad_count_; ++index) {
                 append(quad(index), index);
             }
-            return;
         }
-        const int32_t count = form_bundles();
-        for (int size = largest_bundle; size > 0; --size) {
+        sum_weights(panel.first, panel.sums);
+    }
+
+    void append_bundles(IntegerPanel& panel, int32_t count) {
+        for (int number = 0; number < bundle_kind_count; ++number) {
+            const BundleKind kind = bundle_kinds[number];
+            const int64_t first = next_;
             for (const QuadBundle* bundle = bundles_; bundle != bundles_ + count; ++bundle) {
-                for (int i = 0; bundle->size == size && i < size; ++i) {
+                for (int i = 0; bundle->size == kind.size && bundle->is_centred == kind.is_centred && i < kind.size;
+                     ++i) {
                     const int32_t index = bundle->quads[i];
                     append(quad(index), index < quad_count_ ? index : split_from_[index - quad_count_]);
                 }
-                panel.bundles[size - 1] += bundle->size == size ? 1 : 0;
+            }
+            panel.bundles[number] = static_cast<int32_t>(next_ - first) / kind.size;
+            if (kind.is_centred) {
+                sum_weights(first, panel.centred_sums);
             }
         }
     }
 
     int32_t form_bundles() {
-        QuadBundler bundler(bundles_);
+        QuadBundler bundler(bundles_, false);
         int32_t end = quad_count_;
         for (int32_t index = 0; index < end; ++index) {
             QuadLoad load;
@@ -266,6 +186,21 @@ private:
             bundler.add(index, load);
         }
         return bundler.count();
+    }
+
+    /// Empties the bundles of one or two quads into centred ones, and returns the new count.
+    int32_t bundle_leftovers(int32_t count) {
+        QuadBundler bundler(bundles_ + count, true);
+        for (QuadBundle* bundle = bundles_; bundle != bundles_ + count; ++bundle) {
+            while (bundle->size > 0 && bundle->size <= 2) {
+                const int32_t index = bundle->quads[--bundle->size];
+                QuadLoad load;
+                load.measure(quad(index));
+                load.centre();
+                bundler.add(index, load);
+            }
+        }
+        return count + bundler.count();
     }
 
     /// Moves the excess of each pair into a new quad, which is safe and mostly zeros.

@@ -7,6 +7,8 @@
 // for all inputs if its positive weights add up to at most 128, and its negative ones too. So a quad that could
 // saturate is split in two, and quads that are safe even together form a *bundle*, whose products are added in
 // 16 bits before they are widened. That is exact, and takes fewer multiplications than widening each quad.
+// Quads that find too few partners form *centred* bundles, which take 128 off each input at the price of one more
+// addition. There it is enough that the magnitudes of the weights add up to at most 255.
 #pragma once
 
 #include "onnxlite/kernels/vector.hpp"
@@ -17,6 +19,15 @@ namespace onnxlite::detail {
 inline constexpr int panel_channels = 16;
 inline constexpr int quad_bytes = 4 * panel_channels;
 inline constexpr int largest_bundle = 4;
+
+struct BundleKind {
+    int size;
+    bool is_centred;
+};
+
+/// In the order in which a panel lists its bundles.
+inline constexpr BundleKind bundle_kinds[] = {{4, false}, {3, false}, {4, true}, {3, true}, {2, true}, {1, false}};
+inline constexpr int bundle_kind_count = sizeof bundle_kinds / sizeof(BundleKind);
 
 /// Weights are packed for one method, and multiplied by the same.
 enum class IntegerMethod : uint8_t { Widening, Bundles, DotProduct };
@@ -30,10 +41,11 @@ inline IntegerMethod integer_method(Isa isa) {
 
 /// Unsigned weights and their zero points are stored less 128.
 struct IntegerPanel {
-    uint32_t sums[panel_channels];  ///< Of each channel's weights.
+    uint32_t sums[panel_channels];          ///< Of each channel's weights.
+    uint32_t centred_sums[panel_channels];  ///< Of those in centred bundles.
     uint32_t zeros[panel_channels];
-    int64_t first;                    ///< Its first quad, in the list of all panels.
-    int32_t bundles[largest_bundle];  ///< How many there are of 1, 2, 3 and 4 quads. The largest come first.
+    int64_t first;                       ///< Its first quad, in the list of all panels.
+    int32_t bundles[bundle_kind_count];  ///< How many there are of each kind.
     bool has_zeros;
 };
 

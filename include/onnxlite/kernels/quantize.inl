@@ -49,9 +49,11 @@ ONNXLITE_ALWAYS_INLINE void widen_up_to(const uint8_t* from, int64_t count, uint
 }
 
 ONNXLITE_ALWAYS_INLINE void narrow_up_to(const IVec* from, uint8_t flip, uint8_t* to, int64_t count) {
-    uint8_t rest[byte_lanes];
-    narrow_bytes(from, flip, count < byte_lanes ? rest : to);
-    if (count < byte_lanes) [[unlikely]] {
+    if (count >= byte_lanes) [[likely]] {
+        narrow_bytes(from, flip, to);
+    } else {
+        uint8_t rest[byte_lanes];
+        narrow_bytes(from, flip, rest);
         copy_few_bytes<byte_lanes>(to, rest, count);
     }
 }

@@ -17,6 +17,7 @@ ONNXLITE_ALWAYS_INLINE Vec at_least(Vec v, Vec low) { return _mm256_max_ps(v, lo
 
 // Words on 16-bit lanes, which wrap.
 ONNXLITE_ALWAYS_INLINE IVec add_short(IVec a, IVec b) { return _mm256_add_epi16(a, b); }
+ONNXLITE_ALWAYS_INLINE IVec sub_short(IVec a, IVec b) { return _mm256_sub_epi16(a, b); }
 /// The dot products of neighbouring 16-bit lanes, in 32 bits.
 ONNXLITE_ALWAYS_INLINE IVec short_pair_products(IVec a, IVec b) { return _mm256_madd_epi16(a, b); }
 /// The dot products of neighbouring unsigned and signed bytes, in 16 bits. This one SATURATES.

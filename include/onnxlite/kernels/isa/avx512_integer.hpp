@@ -24,6 +24,7 @@ ONNXLITE_ALWAYS_INLINE void store_int(void* to, IVec v) { _mm512_storeu_si512(to
 ONNXLITE_ALWAYS_INLINE Vec at_least(Vec v, Vec low) { return maximum(v, low); }
 
 ONNXLITE_ALWAYS_INLINE IVec add_short(IVec a, IVec b) { return _mm512_add_epi16(a, b); }
+ONNXLITE_ALWAYS_INLINE IVec sub_short(IVec a, IVec b) { return _mm512_sub_epi16(a, b); }
 ONNXLITE_ALWAYS_INLINE IVec short_pair_products(IVec a, IVec b) { return _mm512_madd_epi16(a, b); }
 ONNXLITE_ALWAYS_INLINE IVec byte_pair_products(IVec x, IVec w) { return _mm512_maddubs_epi16(x, w); }
 ONNXLITE_ALWAYS_INLINE void settle(IVec& v) { __asm__("" : ONNXLITE_AVX512_OPERAND(v)); }

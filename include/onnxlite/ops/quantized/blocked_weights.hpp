@@ -157,7 +157,7 @@ struct GatherBlockQuantized {
         const int rank = r.input().rank();
         int gather_axis = 0;
         int axis = 0;
-        if (!r.input().is_concrete() || !r.input(2).is_concrete() || r.input(2).rank() != rank) {
+        if (rank == 0 || r.input(2).rank() != rank || (r.has_input(3) && !r.input(2).is_concrete())) {
             return r.fail("its data ", r.input().dims, " and scales ", r.input(2).dims,
                           " need fixed shapes of one rank");
         }
@@ -172,15 +172,13 @@ struct GatherBlockQuantized {
         const auto part = [&](int index) {
             return gathers_first && r.has_input(index) ? gather(r.in(index)) : r.in(index);
         };
-        const int64_t bits = r.attributes().integer("bits", 4);
-        const auto unpack = [&](ValueId value, int64_t count) {
-            return !is_packed || value == none
-                       ? value
-                       : r.add("onnxlite.UnpackBits", {value},
-                               {{"bits", bits}, {"count", count}, {"centred", !r.has_input(3)}});
-        };
-        const ValueId codes = unpack(part(0), r.input().shape().back() * 8 / std::max<int64_t>(bits, 1));
-        const ValueId zeros = unpack(part(3), r.input(2).shape().back());
+        Attributes packing{{"bits", r.attributes().integer("bits", 4)}, {"centred", !r.has_input(3)}};
+        const ValueId codes = is_packed ? r.add("onnxlite.UnpackBits", {part(0)}, packing) : part(0);
+        ValueId zeros = part(3);
+        if (is_packed && zeros != none) {
+            packing.set({"count", r.input(2).shape().back()});
+            zeros = r.add("onnxlite.UnpackBits", {zeros}, packing);
+        }
         const ValueId y = r.add("DequantizeLinear", {codes, part(2), zeros},
                                 {{"axis", axis - rank}, {"block_size", r.attributes().integer("block_size", 128)}});
         return r.replace(r.out(), gathers_first ? y : gather(y));

@@ -1,5 +1,6 @@
-// Spreads codes of `bits` bits, packed along the last axis, over a byte each. A row gives `count` codes and then
-// `padding` zeros. With `centred`, half their range is taken off the codes, which makes them signed.
+// Spreads codes of `bits` bits, packed along the last axis, over a byte each. A row gives `count` codes, or all
+// that it has, and then `padding` zeros. With `centred`, half their range is taken off the codes, which makes them
+// signed.
 #pragma once
 
 #include "onnxlite/ops/api/operator.hpp"
@@ -28,7 +29,6 @@ struct UnpackBits {
         const TensorInfo& packed = context.input();
         const Attributes& attributes = context.attributes();
         const int64_t bits = attributes.integer("bits");
-        const Dim count = attributes.integer("count");
         context.output().type = attributes.flag("centred") ? DataType::Int8 : DataType::UInt8;
         if (bits != 2 && bits != 4 && bits != 8) {
             return context.invalid("bits is ", bits, "; expected 2, 4 or 8");
@@ -37,7 +37,8 @@ struct UnpackBits {
             return true;
         }
         const Dim room = packed.rank() > 0 ? packed.dims.back() * (8 / bits) : Dim(-1);
-        if (room.is_known() && room.value() < count.value()) {
+        const Dim count = attributes.has("count") ? Dim(attributes.integer("count")) : room;
+        if (packed.rank() == 0 || (room.is_known() && room.value() < count.value())) {
             return context.fail("the packed tensor ", packed.dims, " is too small for rows of ", count, " codes");
         }
         context.output().set_shape(packed.dims);
@@ -48,8 +49,8 @@ struct UnpackBits {
     static constexpr bool plan(PlanContext& context, Params& params) {
         const Attributes& attributes = context.attributes();
         const auto bits = static_cast<int>(attributes.integer("bits"));
-        params = {attributes.integer("count"), bits, attributes.flag("centred") ? 1 << (bits - 1) : 0,
-                  attributes.flag("high_first")};
+        params = {context.output_shape().back() - attributes.integer("padding"), bits,
+                  attributes.flag("centred") ? 1 << (bits - 1) : 0, attributes.flag("high_first")};
         return true;
     }
 
