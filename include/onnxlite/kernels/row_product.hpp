@@ -1,5 +1,5 @@
 // The product of very few rows with a matrix that is read where it lies: at any alignment, in either orientation,
-// once, and in the order of its addresses. Memory sets the pace, so packing could only add to the time.
+// and only once. Memory sets the pace, so packing could only add to the time.
 #pragma once
 
 #include "onnxlite/kernels/pack.hpp"
@@ -25,13 +25,13 @@ using RowKernel = void (*)(const RowProduct&);
 /// Threads take whole stored rows where they can, because a part of each would waste what the processor reads ahead.
 /// For a matrix that is not transposed, that cuts the depth. The cuts depend on the shape alone, and so do the sums.
 constexpr int64_t streamed_depth_pieces(int64_t depth, int64_t columns, bool transposed) {
-    constexpr int64_t least_weights = 1 << 15;
     constexpr int64_t wide_row = 4096;
-    if (!ONNXLITE_HAS_OS || transposed || columns > wide_row) {
+    const int64_t weights = depth * columns;
+    if (!ONNXLITE_HAS_OS || transposed || columns > wide_row || depth < 128 || weights < (1 << 16)) {
         return 1;
     }
-    const int64_t most = std::clamp<int64_t>(std::min(depth * columns / least_weights, depth / 32), 1, 8);
-    return static_cast<int64_t>(std::bit_floor(static_cast<uint64_t>(most)));
+    // Each piece starts its streams anew, so only large matrices get many.
+    return weights < (1 << 20) ? 2 : (weights < (1 << 22) ? 4 : 8);
 }
 
 /// In floats: the sums of all pieces but the first.
