@@ -2,6 +2,7 @@
 #pragma once
 
 #include "onnxlite/exec/deferred_step.hpp"
+#include "onnxlite/platform/large_pages.hpp"
 
 namespace onnxlite::detail {
 
@@ -13,7 +14,8 @@ public:
           id_(id),
           block_(graph_.blocks[id]),
           inputs_(block_.inputs.size() + block_.captures.size()),
-          results_(block_.outputs.size()) {
+          results_(block_.outputs.size()),
+          result_offsets_(block_.outputs.size()) {
         isa = workspace.isa;
         workers = workspace.workers;
         error = &workspace.error;
@@ -50,7 +52,8 @@ public:
         for (const int index : live_->bound) {
             const Slot& slot = live_->plan.slots[index];
             const int result = slot.base - live_->plan.bound_inputs;
-            const void* base = result < 0 ? inputs_[slot.base].data() : results_[result].data();
+            const void* base =
+                result < 0 ? inputs_[slot.base].data() : results_[result].data() + result_offsets_[result];
             live_->data[index] = const_cast<std::byte*>(static_cast<const std::byte*>(base)) + slot.offset;
         }
         return true;
@@ -157,7 +160,29 @@ private:
         return static_cast<bool>(arena_);
     }
 
+    /// Prepared weights share one block, so that it can have large pages: that halves the time to prepare them.
+    bool allocate_results_together() {
+        int64_t total = 0;
+        for (size_t i = 0; i < results_.size() && total <= workspace_.planner.limit(); ++i) {
+            result_offsets_[i] = total;
+            if (live_->plan.writes_output(i)) {
+                total += round_up<int64_t>(bytes_of(live_->plan.layouts[live_->plan.outputs[i]]), buffer_alignment);
+            }
+        }
+        const Buffer all =
+            total <= workspace_.planner.limit() ? Buffer::allocate(static_cast<uint64_t>(total)) : Buffer();
+        prefer_large_pages(all.data(), all.capacity());
+        for (size_t i = 0; i < results_.size(); ++i) {
+            results_[i] = live_->plan.writes_output(i) ? all : Buffer();
+            result_offsets_[i] = all ? result_offsets_[i] : 0;
+        }
+        return static_cast<bool>(all);
+    }
+
     bool allocate_results() {
+        if (id_ == Graph::prologue && allocate_results_together()) {
+            return true;
+        }
         for (size_t i = 0; i < results_.size(); ++i) {
             results_[i] = {};
             if (!live_->plan.writes_output(i)) {
@@ -226,6 +251,7 @@ private:
     const Block& block_;
     Vector<TensorView> inputs_;  // And the captures.
     Vector<Buffer> results_;
+    Vector<int64_t> result_offsets_;  // Within their buffers.
     Vector<int64_t> key_;
     PlanCache cache_;
     LivePlan* live_ = nullptr;
