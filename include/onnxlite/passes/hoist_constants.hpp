@@ -1,13 +1,18 @@
 // Moves the nodes that depend on constants alone into the prologue, which runs once.
 #pragma once
 
+#include <algorithm>
+
 #include "onnxlite/graph/prune.hpp"
+#include "onnxlite/ops/api/definition.hpp"
 
 namespace onnxlite::detail {
 
 class ConstantHoister {
 public:
-    constexpr explicit ConstantHoister(Graph& graph) : graph_(graph), prologue_(graph.blocks[Graph::prologue]) {}
+    constexpr explicit ConstantHoister(Graph& graph) : graph_(graph), prologue_(graph.blocks[Graph::prologue]) {
+        last_packing_.resize(static_cast<size_t>(graph.values.size()), none);
+    }
 
     constexpr void hoist() {
         hoist(Graph::main);
@@ -25,14 +30,47 @@ private:
         return false;
     }
 
+    static constexpr bool are_same(const Attribute& a, const Attribute& b) {
+        return same_text(a.name, b.name) && a.i == b.i && a.f == b.f && same_text(a.s, b.s) && a.tensor == b.tensor &&
+               std::equal(a.ints.begin(), a.ints.end(), b.ints.begin(), b.ints.end()) && a.floats.empty() &&
+               b.floats.empty();
+    }
+
+    /// Weights that several layers share are packed once. Packing operators are those of our own that read in place.
+    constexpr bool repeats_packing(NodeId index) {
+        const Node& node = graph_.nodes[index];
+        if (node.output_count() != 1 || node.input(0) == none || node.op->schema->unaligned == 0 ||
+            !same_text(node.domain, own_domain)) {
+            return false;
+        }
+        if (last_packing_[node.input(0)] != none) {
+            const Node& last = graph_.nodes[last_packing_[node.input(0)]];
+            if (last.op == node.op &&
+                std::equal(last.inputs.begin(), last.inputs.end(), node.inputs.begin(), node.inputs.end()) &&
+                std::equal(last.attributes.begin(), last.attributes.end(), node.attributes.begin(),
+                           node.attributes.end(), are_same)) {
+                graph_.values[node.output()].replaced_by = last.output();
+                return true;
+            }
+        }
+        last_packing_[node.input(0)] = index;
+        return false;
+    }
+
     constexpr void hoist(BlockId id) {
         Block& block = graph_.blocks[id];
         size_t kept = 0;
         for (const NodeId index : block.nodes) {
             Node& node = graph_.nodes[index];
+            for (ValueId& input : node.inputs) {
+                input = graph_.resolve(input);
+            }
             if (is_constant(node)) {
                 node.block = Graph::prologue;
-                prologue_.nodes.push_back(index);
+                node.is_dead = repeats_packing(index);
+                if (!node.is_dead) {
+                    prologue_.nodes.push_back(index);
+                }
                 continue;
             }
             block.nodes[kept++] = index;
@@ -42,6 +80,9 @@ private:
             }
         }
         block.nodes.resize(kept);
+        for (ValueId& output : block.outputs) {
+            output = graph_.resolve(output);
+        }
         export_results(block.outputs);
     }
 
@@ -56,6 +97,7 @@ private:
 
     Graph& graph_;
     Block& prologue_;
+    Vector<NodeId> last_packing_;  // For each value.
 };
 
 }  // namespace onnxlite::detail
