@@ -24,16 +24,16 @@ struct alignas(buffer_alignment) BufferHeader {
     BufferHeader* next = nullptr;
 
     /// Null if there is not enough memory.
-    static BufferHeader* create(uint64_t capacity) {
+    static BufferHeader* create(uint64_t capacity, size_t alignment = buffer_alignment) {
         if (capacity > std::numeric_limits<size_t>::max() / 2) {
             return nullptr;
         }
         void* allocation =
-            ::operator new(static_cast<size_t>(capacity) + sizeof(BufferHeader) + buffer_alignment, std::nothrow);
+            ::operator new(static_cast<size_t>(capacity) + sizeof(BufferHeader) + alignment, std::nothrow);
         if (allocation == nullptr) {
             return nullptr;
         }
-        const size_t padding = buffer_alignment - reinterpret_cast<uintptr_t>(allocation) % buffer_alignment;
+        const size_t padding = alignment - (reinterpret_cast<uintptr_t>(allocation) + sizeof(BufferHeader)) % alignment;
         auto* header = new (static_cast<std::byte*>(allocation) + padding) BufferHeader;
         header->capacity = static_cast<size_t>(capacity);
         header->allocation = allocation;

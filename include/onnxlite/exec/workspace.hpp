@@ -4,6 +4,7 @@
 #include "onnxlite/exec/options.hpp"
 #include "onnxlite/exec/program.hpp"
 #include "onnxlite/plan/planner.hpp"
+#include "onnxlite/platform/huge_pages.hpp"
 
 namespace onnxlite::detail {
 
@@ -24,7 +25,7 @@ public:
             return {};
         }
         const auto size = static_cast<uint64_t>(bytes);
-        Buffer buffer = is_recycled ? pool_.take(size) : Buffer::allocate(size);
+        Buffer buffer = is_recycled ? pool_.take(size) : allocate_in_huge_pages(size);
         if (!buffer) {
             fail(error, ErrorCode::OutOfMemory, "cannot allocate ", bytes, " bytes of memory");
         }
