@@ -133,6 +133,12 @@ TEST_CASE("Images stay channels-last between convolutions") {
              return n.conv(n.add("Resize", {n.x, "", "", n.add("Mul", {n.add("Shape", {n.x}), n.list({1, 1, 2, 2})})}));
          },
          {"Resize", fast_conv}},
+        {"one row",
+         [](ConvNet& n) {
+             const std::string row = n.add("Squeeze", {n.add("ReduceSum", {n.x, n.list({2})}), n.list({-2})});
+             return n.conv(n.add("Unsqueeze", {n.add("Conv", {row, n.weights({16, 16, 3})}), n.list({3})}));
+         },
+         {"ReduceSum", fast_conv, fast_conv}},
         {"channel shuffle",
          [](ConvNet& n) {
              const std::string swapped =
@@ -170,6 +176,18 @@ TEST_CASE("A convolution reads split and concatenated channels where they lie") 
     };
     for (const ConvRuleCase& test : cases) {
         check_conv_rule(test);
+    }
+}
+
+TEST_CASE("A first convolution reads an image of few channels without transposing it") {
+    for (const int64_t dilation : {1, 2}) {
+        TestGraph graph;
+        graph.output(graph.add(
+            "Conv",
+            {graph.free_input(random_tensor({2, 3, 70, 61}, 1)), graph.constant(random_tensor({20, 3, 3, 5}, 2))},
+            {{"pads", {1, 2, 0, 7}}, {"strides", {2, 1}}, {"dilations", {1, dilation}}}));
+        CHECK(graph.optimization_mismatch() == "");
+        CHECK(graph.steps().front() == (dilation == 1 ? fast_conv : "Transpose"));
     }
 }
 

@@ -46,8 +46,9 @@ constexpr bool suits_bands(const Slide& slide, const FilterShape& filter) {
     const auto is_modest = [](const SlideAxis& axis) {
         return BandLayout::span_of(axis, axis.out) <= axis.in + 2 * most_band_padding;
     };
-    return fits_bands(filter) && filter.inputs <= 16 && slide.taps() > 1 && slide.out_pixels() >= 4 * tile_rows &&
-           is_modest(slide.y) && is_modest(slide.x);
+    constexpr int64_t widest = 4096;  // A longer row leaves the cache, and cannot be shared between threads.
+    return slide.x.out <= widest && fits_bands(filter) && filter.inputs <= 16 && slide.taps() > 1 &&
+           slide.out_pixels() >= 4 * tile_rows && is_modest(slide.y) && is_modest(slide.x);
 }
 
 class BandedConv {

@@ -51,14 +51,22 @@ ONNXLITE_ALWAYS_INLINE void load_transposed(const UnpackedMatrix& source, int64_
 template <class Tag>
 void pack_transposed(Tag /*tag*/, const UnpackedMatrix source, float* packed) {
     const int64_t channels = source.depth / source.taps;
-    for (int64_t column = 0; column < padded_to(source.columns, panel_columns); column += lanes) {
-        float* to = packed + column / panel_columns * panel_columns * source.depth + column % panel_columns;
+    for (int64_t column = 0; column < source.columns; column += panel_columns) {
+        float* panel = packed + column * source.depth;
         int64_t row = 0;
         for (int64_t k = 0; k < source.depth; k += lanes) {
-            Vec square[lanes];
-            load_transposed(source, k, column, square);
+            Vec squares[panel_columns];
+            for (int64_t part = 0; part < panel_columns; part += lanes) {
+                load_transposed(source, k, column + part, squares + part);
+            }
+            // The next panel's columns, in the order in which they lie if they are dense.
+            prefetch_floats<panel_columns * lanes>(source.data,
+                                                   (column + panel_columns) * source.stride + k * panel_columns);
             for (int64_t i = 0; i < std::min<int64_t>(lanes, source.depth - k); ++i) {
-                store(to + row * panel_columns, square[i]);
+                ONNXLITE_UNROLL
+                for (int64_t part = 0; part < panel_columns; part += lanes) {
+                    store(panel + row * panel_columns + part, squares[part + i]);
+                }
                 row += channels;
                 row -= row >= source.depth ? source.depth - 1 : 0;  // From the last tap to the next channel's first.
             }

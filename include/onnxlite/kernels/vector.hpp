@@ -45,9 +45,9 @@ ONNXLITE_ALWAYS_INLINE void prefetch([[maybe_unused]] const void* address) {
 #endif
 }
 
-/// Asks for `Count` floats from `base[offset]` on, which need not exist.
+/// Asks for `Count` floats that start `offset` floats after `base`, and need not exist.
 template <int Count>
-ONNXLITE_ALWAYS_INLINE void prefetch_floats(const float* base, int64_t offset) {
+ONNXLITE_ALWAYS_INLINE void prefetch_floats(const void* base, int64_t offset) {
     const uintptr_t first = std::bit_cast<uintptr_t>(base) + static_cast<uintptr_t>(offset) * sizeof(float);
     ONNXLITE_UNROLL
     for (uintptr_t byte = 0; byte < Count * sizeof(float); byte += 64) {

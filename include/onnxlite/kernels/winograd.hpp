@@ -42,7 +42,7 @@ struct WinogradLayout {
           shares_weights(tiles > most_tiles && depth * panels * panel_columns <= most_shared_weights),
           blocks(blocks_of(tiles, shares_weights ? cached_tiles : most_tiles)),
           block_tiles(blocks == 1 ? padded_to(tiles, 4) : padded_to(blocks_of(tiles, blocks), tile_unit)),
-          pass_depth(shares_weights ? depth : std::min(depth, piece_depth)) {}
+          pass_depth(shares_weights ? depth : std::min<int64_t>(depth, tiles <= few_tiles ? 32 : 64)) {}
 
     constexpr int64_t first_tile(int64_t block) const { return piece_start(block, blocks, tiles, tile_unit); }
 
@@ -52,9 +52,10 @@ struct WinogradLayout {
     constexpr int64_t panel_size() const { return winograd_points * weight_stride(); }
     constexpr int64_t shared_size() const { return shares_weights ? panels * panel_size() : 0; }
 
-    /// A WinogradProgress, then inputs, sums and a piece of weights.
+    /// A WinogradProgress, then inputs, sums and one row of points of a piece of weights.
     constexpr int64_t worker_size() const {
-        return 16 + winograd_points * (input_stride() + sum_stride()) + (shares_weights ? 0 : panel_size());
+        return 16 + winograd_points * (input_stride() + sum_stride()) +
+               (shares_weights ? 0 : winograd_inputs * weight_stride());
     }
 
 private:
@@ -62,7 +63,8 @@ private:
     static constexpr int64_t cached_tiles = 24;                // Their inputs stay in the second-level cache.
     static constexpr int64_t most_tiles = 60;                  // Transforming weights for this many costs about 5%.
     static constexpr int64_t most_shared_weights = 160 * 160;  // Under 4 MB once transformed.
-    static constexpr int64_t piece_depth = 64;
+    // A row of points 32 channels deep fits the first-level cache. With more tiles, reloading their sums costs more.
+    static constexpr int64_t few_tiles = 8;
 };
 
 /// Whether winograd_conv can take this convolution and is expected to be quicker than conv.

@@ -1,17 +1,15 @@
 // A block of tiles at a time: transform its inputs, then for each panel make 36 small products and transform back.
 
-/// Transforms `count` input channels of one panel, from `first` on.
+/// Gives one row of points for `count` input channels of one panel, from `first` on.
 template <class Tag>
 ONNXLITE_FLAT void transform_weights(Tag /*tag*/, const ConvArgs& args, int64_t panel, int64_t first, int64_t count,
-                                     float* to, int64_t stride) {
+                                     int64_t y, float* to, int64_t stride) {
     const int64_t tap_stride = args.filter.inputs * panel_columns;
-    const float* from = args.weights + panel * 9 * tap_stride + first * panel_columns;
     const int64_t real = std::min(count, args.filter.inputs - first) * panel_columns;
-    for (int64_t i = 0; i < real; i += lanes) {
-        transform_weight_tile(from + i, tap_stride, to + i, stride);
-    }
-    for (int64_t point = 0; real < count * panel_columns && point < winograd_points; ++point) {
-        std::fill(to + point * stride + real, to + point * stride + count * panel_columns, 0.0F);
+    transform_weight_row(y, args.weights + panel * 9 * tap_stride + first * panel_columns, tap_stride, real, to,
+                         stride);
+    for (int64_t x = 0; real < count * panel_columns && x < winograd_inputs; ++x) {
+        std::fill(to + x * stride + real, to + x * stride + count * panel_columns, 0.0F);
     }
 }
 
@@ -85,8 +83,8 @@ struct PointProduct {
     int64_t depth;
     float* sums;
     bool accumulates;
-    uintptr_t prefetch_at;
-    uintptr_t prefetch_step;
+    uintptr_t prefetch_at = 0;
+    uintptr_t prefetch_step = 0;
 };
 
 template <int Rows>
@@ -117,48 +115,65 @@ ONNXLITE_ALWAYS_INLINE void multiply_point_rows(PointProduct& product, int64_t r
     tile.store_rows(sums, panel_columns);
 }
 
+/// The six products of one row of points, which `product` starts on. The prefetch makes the `jumps` in turn.
 template <class Tag>
-ONNXLITE_FLAT void multiply_point(Tag /*tag*/, PointProduct product, int64_t tiles) {
+ONNXLITE_FLAT void multiply_row_of_points(Tag /*tag*/, PointProduct product, const WinogradBlock& block,
+                                          const uintptr_t (&jumps)[2]) {
     constexpr int tall = lanes == 16 ? 12 : 6;
-    const int64_t rows = std::max<int64_t>(padded_to(tiles, lanes == 16 ? 4 : 2), 4);
-    int64_t row = 0;
-    for (; rows - row >= tall && rows - row != tall + 2; row += tall) {
-        multiply_point_rows<tall>(product, row);
-    }
-    for (; row < rows; row += 4) {
-        multiply_point_rows<4>(product, row);
+    const int64_t rows = std::max<int64_t>(padded_to(block.tiles, lanes == 16 ? 4 : 2), 4);
+    const WinogradLayout layout = block.layout;
+    for (int x = 0; x < winograd_inputs; ++x) {
+        const uintptr_t next_prefetch = product.prefetch_at + jumps[x % 2];
+        int64_t row = 0;
+        for (; rows - row >= tall && rows - row != tall + 2; row += tall) {
+            multiply_point_rows<tall>(product, row);
+        }
+        for (; row < rows; row += 4) {
+            multiply_point_rows<4>(product, row);
+        }
+        product.inputs += layout.input_stride();
+        product.weights += layout.weight_stride();
+        product.sums += layout.sum_stride();
+        product.prefetch_at = next_prefetch;
     }
 }
 
 /// Leaves one panel's sums in the block.
 template <class Tag>
 void multiply_panel(Tag tag, const WinogradBlock& block, int64_t panel) {
+    constexpr uintptr_t line_bytes = panel_columns * sizeof(float);
     const WinogradLayout& layout = block.layout;
     const int64_t channels = block.args.filter.inputs;
     const int64_t weight_stride = layout.weight_stride();
     const auto row_tiles = static_cast<uintptr_t>(blocks_of(block.tiles, tile_rows));
     for (int64_t k = 0; k < layout.depth; k += layout.pass_depth) {
         const int64_t depth = std::min(layout.pass_depth, layout.depth - k);
-        const float* weights = layout.shares_weights ? block.args.scratch + panel * layout.panel_size() : block.weights;
-        if (!layout.shares_weights) {
-            transform_weights(tag, block.args, panel, k, depth, block.weights, weight_stride);
-        }
         const int64_t next_piece = panel * 9 * channels + (k + depth < layout.depth ? k + depth : 9 * channels);
-        for (int64_t point = 0; point < winograd_points; ++point) {
-            PointProduct product{block.inputs + point * layout.input_stride() + k * layout.block_tiles,
-                                 16 * layout.block_tiles,
-                                 weights + point * weight_stride,
-                                 depth,
-                                 block.sums + point * layout.sum_stride(),
-                                 k > 0,
-                                 std::bit_cast<uintptr_t>(weights + (point + 1) * weight_stride),
-                                 std::min<uintptr_t>(256 / row_tiles, 64)};
-            if (!layout.shares_weights) {  // Each point fetches a quarter of one tap of the next piece.
-                const int64_t line = next_piece + point / 4 * channels + point % 4 * layout.pass_depth / 4;
-                product.prefetch_at = std::bit_cast<uintptr_t>(block.args.weights) + static_cast<uintptr_t>(line) * 64;
-                product.prefetch_step = 64 / row_tiles + 1;
+        for (int64_t y = 0; y < winograd_inputs; ++y) {
+            const int64_t point = y * winograd_inputs;
+            PointProduct product{.inputs = block.inputs + point * layout.input_stride() + k * layout.block_tiles,
+                                 .input_step = 16 * layout.block_tiles,
+                                 .weights = block.weights,
+                                 .depth = depth,
+                                 .sums = block.sums + point * layout.sum_stride(),
+                                 .accumulates = k > 0};
+            if (layout.shares_weights) {
+                product.weights = block.args.scratch + panel * layout.panel_size() + point * weight_stride;
+                product.prefetch_at = std::bit_cast<uintptr_t>(product.weights + weight_stride);
+                product.prefetch_step = std::min(4 * line_bytes / row_tiles, line_bytes);
+                const uintptr_t jump = static_cast<uintptr_t>(weight_stride) * sizeof(float);
+                multiply_row_of_points(tag, product, block, {jump, jump});
+                continue;
             }
-            multiply_point(tag, product, block.tiles);
+            transform_weights(tag, block.args, panel, k, depth, y, block.weights, weight_stride);
+            // Each row fetches half of three taps of the next piece, a quarter of a tap with each point.
+            const int64_t line = next_piece + y / 2 * 3 * channels + y % 2 * layout.pass_depth / 2;
+            product.prefetch_at =
+                std::bit_cast<uintptr_t>(block.args.weights) + static_cast<uintptr_t>(line) * line_bytes;
+            product.prefetch_step = line_bytes / row_tiles + 1;
+            const auto quarter = static_cast<uintptr_t>(layout.pass_depth / 4) * line_bytes;
+            multiply_row_of_points(tag, product, block,
+                                   {quarter, static_cast<uintptr_t>(channels) * line_bytes - quarter});
         }
     }
 }
@@ -244,8 +259,10 @@ void winograd_conv(Tag tag, const ConvArgs& args) {
     if constexpr (Tag::isa != Isa::Scalar && Tag::isa != Isa::Sse2) {
         const WinogradLayout layout(args.slide, args.filter);
         args.workers.for_each(layout.shares_weights ? layout.panels : 0, [&](int64_t panel, int /*worker*/) {
-            float* to = args.scratch + panel * layout.panel_size();
-            transform_weights(tag, args, panel, 0, layout.depth, to, layout.weight_stride());
+            for (int64_t y = 0; y < winograd_inputs; ++y) {
+                float* to = args.scratch + panel * layout.panel_size() + y * winograd_inputs * layout.weight_stride();
+                transform_weights(tag, args, panel, 0, layout.depth, y, to, layout.weight_stride());
+            }
         });
         if (run_winograd_tasks(args, layout, winograd_task<Tag>)) {
             return;

@@ -51,20 +51,26 @@ ONNXLITE_ALWAYS_INLINE void transform_output_line(const float* from, int64_t str
     out[3] = mul_add(odd_a, splat(0.5F), mul_add(odd_b, splat(2.0F), m[5]));
 }
 
-/// From 3x3 taps `tap_stride` apart to 36 points `stride` apart. Stores set the pace, so nothing else is stored.
-ONNXLITE_ALWAYS_INLINE void transform_weight_tile(const float* from, int64_t tap_stride, float* to, int64_t stride) {
-    const auto tap = [&](int y, int x) { return load(from + (3 * y + x) * tap_stride); };
-    const auto transform_pair = [&](float point, float square, float* rows) {
-        const auto even = [&](int x) { return mul_add(tap(2, x), splat(square), tap(0, x)); };
-        const Vec evens[3] = {even(0), even(1), even(2)};
-        const Vec odds[3] = {tap(1, 0) * splat(point), tap(1, 1) * splat(point), tap(1, 2) * splat(point)};
-        transform_weight_line(evens[0] + odds[0], evens[1] + odds[1], evens[2] + odds[2], rows, stride);
-        transform_weight_line(evens[0] - odds[0], evens[1] - odds[1], evens[2] - odds[2], rows + 6 * stride, stride);
-    };
-    transform_weight_line(tap(0, 0), tap(0, 1), tap(0, 2), to, stride);
-    transform_pair(winograd_a, 0.5F, to + 6 * stride);
-    transform_pair(winograd_b, 2.0F, to + 18 * stride);
-    transform_weight_line(tap(2, 0), tap(2, 1), tap(2, 2), to + 30 * stride, stride);
+/// From `count` floats of each of 3x3 taps, `tap_stride` apart, to the six points of row `y`, `stride` apart.
+ONNXLITE_ALWAYS_INLINE void transform_weight_row(int64_t y, const float* from, int64_t tap_stride, int64_t count,
+                                                 float* to, int64_t stride) {
+    if (y == 0 || y == 5) {  // At zero and at infinity, the polynomial is its first or last coefficient.
+        from += y == 0 ? 0 : 6 * tap_stride;
+        for (int64_t i = 0; i < count; i += lanes) {
+            transform_weight_line(load(from + i), load(from + tap_stride + i), load(from + 2 * tap_stride + i), to + i,
+                                  stride);
+        }
+        return;
+    }
+    const Vec point = splat((y < 3 ? winograd_a : winograd_b) * (y % 2 == 1 ? 1.0F : -1.0F));
+    const Vec square = splat(y < 3 ? 0.5F : 2.0F);
+    for (int64_t i = 0; i < count; i += lanes) {
+        const auto column = [&](int x) {
+            const float* top = from + x * tap_stride + i;
+            return mul_add(load(top + 3 * tap_stride), point, mul_add(load(top + 6 * tap_stride), square, load(top)));
+        };
+        transform_weight_line(column(0), column(1), column(2), to + i, stride);
+    }
 }
 
 /// From 6x6 pixels to 36 points `stride` apart.

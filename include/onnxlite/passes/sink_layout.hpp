@@ -160,6 +160,17 @@ constexpr bool sink_past_slice_or_pad(Rewriter& rewriter, Vector<ValueId> inputs
     return replace_like(rewriter, std::move(inputs), rewriter.attributes());
 }
 
+/// For an operator that takes its axes as the second input or, in older opsets, as an attribute.
+constexpr bool replace_with_axes(Rewriter& rewriter, Vector<ValueId> inputs, const Shape& axes) {
+    Attributes attributes = rewriter.attributes();
+    if (rewriter.has_input(1)) {
+        inputs[1] = rewriter.ints(axes);
+    } else {
+        attributes.set({"axes", axes});
+    }
+    return replace_like(rewriter, std::move(inputs), std::move(attributes));
+}
+
 /// A mean or maximum over the spatial axes is a global pool.
 constexpr bool sink_past_reduction(Rewriter& rewriter, Vector<ValueId> inputs, int rank) {
     const Node& node = rewriter.node();
@@ -186,16 +197,7 @@ constexpr bool sink_past_reduction(Rewriter& rewriter, Vector<ValueId> inputs, i
                                     rewriter.add("Reshape", {pooled, rewriter.ints({0, channels.value()})}));
         }
     }
-    if (!keeps_axes) {
-        return false;
-    }
-    Attributes attributes = node.attributes;
-    if (rewriter.has_input(1)) {
-        inputs[1] = rewriter.ints(axes);
-    } else {
-        attributes.set({"axes", axes});
-    }
-    return replace_like(rewriter, std::move(inputs), std::move(attributes));
+    return keeps_axes && replace_with_axes(rewriter, std::move(inputs), axes);
 }
 
 /// What could not be folded into a convolution becomes a factor and a term for each channel.
@@ -236,6 +238,18 @@ constexpr bool merge_with_restoring(Rewriter& rewriter, ValueId image, int rank)
     return rewriter.replace(rewriter.out(), cancels ? image : rewriter.add("Transpose", {image}, {{"perm", perm}}));
 }
 
+/// Exporters give a signal a height of 1 to convolve it, and take that away again.
+constexpr bool sink_past_unit_axis(Rewriter& rewriter, Vector<ValueId> inputs) {
+    const TensorInfo& result = rewriter.info(rewriter.out());
+    const IntList given = rewriter.int_list(1, "axes");
+    if (!is_float_image(result) || !given.is_known() || given.size() != 1) {
+        return false;
+    }
+    const int rank = std::max(result.rank(), rewriter.input().rank());
+    const Shape axes = channels_last_axes(given, 0, rank);
+    return axes[0] != 0 && axes[0] != rank - 1 && replace_with_axes(rewriter, std::move(inputs), axes);
+}
+
 /// The nodes whose first input alone is an image.
 constexpr bool sink_past_single_input(Rewriter& rewriter) {
     const ValueId image = channels_last_twin(rewriter, rewriter.in());
@@ -251,6 +265,9 @@ constexpr bool sink_past_single_input(Rewriter& rewriter) {
     }
     if (is_any_of(node, {"ReduceMean", "ReduceMax", "ReduceMin", "ReduceSum", "ReduceL2", "ReduceSumSquare"})) {
         return sink_past_reduction(rewriter, std::move(inputs), rank);
+    }
+    if (node.is("Squeeze") || node.is("Unsqueeze")) {
+        return sink_past_unit_axis(rewriter, std::move(inputs));
     }
     if (node.is("BatchNormalization")) {
         return sink_past_normalization(rewriter, image);
