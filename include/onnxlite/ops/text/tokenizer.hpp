@@ -79,7 +79,7 @@ private:
         int64_t count = 0;
         for (std::string_view rest = text; !rest.empty();) {
             const int64_t bytes = matcher.longest_match(text, text.size() - rest.size());
-            const std::string_view token(rest.data(), static_cast<size_t>(bytes > 0 ? bytes : 0));
+            const std::string_view token = rest.substr(0, static_cast<size_t>(bytes > 0 ? bytes : 0));
             if (characters_in(token) < params.shortest) {
                 take_code_point(rest);
                 continue;
