@@ -25,6 +25,7 @@ struct PanelJob {
 }  // namespace onnxlite::detail
 
 // Unlike other kernels, these differ between instruction sets, and some need a target of their own.
+// NOLINTBEGIN(readability-duplicate-include)
 namespace onnxlite::detail::isa_scalar {
 #include "onnxlite/kernels/integer_tiles.inl"
 }
@@ -68,6 +69,7 @@ namespace onnxlite::detail::isa_neon::with_dot {
 }
 ONNXLITE_TARGET_POP
 #endif
+// NOLINTEND(readability-duplicate-include)
 
 namespace onnxlite::detail {
 

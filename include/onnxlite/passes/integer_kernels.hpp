@@ -63,7 +63,7 @@ constexpr bool pack_integer_product(Rewriter& rewriter) {
     if (!has_packed_integer_kernel(rewriter, is_conv)) {
         return !is_conv && pack_integer_batches(rewriter);
     }
-    Attributes attributes = is_conv ? window_attributes(rewriter.node()) : Attributes();
+    Attributes attributes = window_attributes(rewriter.node());
     attributes.set({"weights", rewriter.input(In::W).shape()});
     for (const std::string_view name : {"transposed", "low", "high"}) {
         if (const Attribute* attribute = rewriter.attributes().find(name)) {
