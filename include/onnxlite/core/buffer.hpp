@@ -138,7 +138,10 @@ public:
             return {};
         }
         BufferHeader* header = reuse(size_class);
-        header = header != nullptr ? header : BufferHeader::create(steps << shift);
+        if (header == nullptr) {
+            drop_outgrown(size_class);
+            header = BufferHeader::create(steps << shift);
+        }
         if (header != nullptr) {
             header->size_class = size_class;
             header->pool = state_;
@@ -158,8 +161,21 @@ private:
         if (header != nullptr) {
             idle_[size_class] = std::exchange(header->next, nullptr);
             header->owners.store(1, std::memory_order_relaxed);
+            idle_bytes_ -= header->capacity;
         }
         return header;
+    }
+
+    /// A cache that keeps growing would otherwise leave buffers of every size that it has passed, six times its own.
+    /// Only smaller ones go, so a loop over a fixed set of sizes still stops allocating.
+    void drop_outgrown(int size_class) {
+        constexpr size_t most_idle_bytes = size_t{32} << 20;
+        for (int smaller = 0; smaller < size_class && idle_bytes_ > most_idle_bytes; ++smaller) {
+            for (const BufferHeader* header = idle_[smaller]; header != nullptr; header = header->next) {
+                idle_bytes_ -= header->capacity;
+            }
+            BufferHeader::destroy_list(std::exchange(idle_[smaller], nullptr));
+        }
     }
 
     void collect() {
@@ -167,12 +183,14 @@ private:
         while (header != nullptr) {
             BufferHeader* next = std::exchange(header->next, idle_[header->size_class]);
             idle_[header->size_class] = header;
+            idle_bytes_ += header->capacity;
             header = next;
         }
     }
 
     PoolState* state_ = new PoolState;
     BufferHeader* idle_[size_classes] = {};
+    size_t idle_bytes_ = 0;
 };
 
 }  // namespace onnxlite::detail

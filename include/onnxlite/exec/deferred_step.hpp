@@ -131,7 +131,7 @@ private:
     }
 
     bool plan() {
-        OwnedParams& params = live_.plan.params[index_];
+        OwnedParams& params = live_.plan.params[step_.position];
         if (!planner_.plan(node_, step_.request, params)) {
             return false;
         }
@@ -170,7 +170,7 @@ private:
             }
         }
         const RunFunction kernel = workspace_.program.kernels_of(node_)[step_.request.kernel];
-        const LiveStep planned{kernel, live_.plan.params[index_].get()->params, live_.steps[index_].context,
+        const LiveStep planned{kernel, live_.plan.params[step_.position].get()->params, live_.steps[index_].context,
                                step_.request.flushes_denormals()};
         return planned.call() && check_outputs();
     }

@@ -51,8 +51,8 @@ struct LivePlan {
             if (step.request.is_deferred) {
                 steps.push_back({nullptr, nullptr, context});
             } else {
-                steps.push_back({program.kernels_of(node)[step.request.kernel], plan.params[index].get()->params,
-                                 context, step.request.flushes_denormals()});
+                steps.push_back({program.kernels_of(node)[step.request.kernel],
+                                 plan.params[step.position].get()->params, context, step.request.flushes_denormals()});
             }
         }
     }

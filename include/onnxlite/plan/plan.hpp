@@ -24,6 +24,7 @@ struct Slot {
 
 struct Step {
     NodeId node = none;
+    int position = 0;       ///< Of the node in its block, and so of its parameters in `Plan::params`.
     int first_operand = 0;  ///< In `Plan::operands`: the inputs, the outputs, then the node's captures.
     int scratch = 0;        ///< A slot.
     StepRequest request = {};
@@ -40,7 +41,7 @@ struct Plan {
     Vector<Layout> layouts;  ///< For each slot. The count is -1 where the shape is not known before the run.
     Vector<int> operands;
     Vector<Step> steps;
-    StableVector<OwnedParams> params;  ///< For each step, and any more that an earlier use of this plan left.
+    StableVector<OwnedParams> params;  ///< By node, not by step, so that planning again finds a box of the right type.
     Vector<int> outputs;               ///< Slots.
     Vector<unsigned char> literals;
     Vector<int> first_release;  ///< For each step, the head of a list in `releases`.

@@ -18,8 +18,8 @@ public:
         const Block& block = graph_.blocks[id];
         start(block, plan);
         is_subgraph_ = id != Graph::main && id != Graph::prologue;
-        for (const NodeId node : block.nodes) {
-            if (!plan_node(node)) {
+        for (size_t position = 0; position < block.nodes.size(); ++position) {
+            if (!plan_node(block.nodes[position], static_cast<int>(position))) {
                 return false;
             }
         }
@@ -105,7 +105,7 @@ private:
         return true;
     }
 
-    constexpr bool plan_node(NodeId id) {
+    constexpr bool plan_node(NodeId id, int position) {
         const Node& node = graph_.nodes[id];
         // What was inferred at load still holds where nothing has been learnt since.
         const bool is_settled =
@@ -119,12 +119,12 @@ private:
         if (outputs_are_empty(node)) {
             return define_outputs(node, false);
         }
-        Step step{.node = id};
+        Step step{.node = id, .position = position};
         step.request.is_deferred = !are_concrete(node.inputs) || !are_concrete(node.outputs);
-        if (plan_->params.size() == next_step()) {
+        while (plan_->params.size() <= position) {
             plan_->params.add();
         }
-        if (!step.request.is_deferred && !plan(node, step.request, plan_->params[next_step()])) {
+        if (!step.request.is_deferred && !plan(node, step.request, plan_->params[position])) {
             return false;
         }
         return (!step.request.is_deferred && define_views(node)) || add_step(node, step);

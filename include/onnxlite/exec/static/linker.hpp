@@ -203,7 +203,7 @@ private:
             if (node.op->can_fail) {
                 tables_.steps.back().label = add_text(Error(ErrorCode::RunFailed, &node).message());
             }
-            params_.push_back(plan.params[index].get());
+            params_.push_back(plan.params[step.position].get());
             for (const BlockId subgraph : node.subgraphs) {
                 order_.push_back(subgraph);
                 tables_.blocks.push_back({});
