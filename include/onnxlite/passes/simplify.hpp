@@ -47,7 +47,8 @@ constexpr bool merge_reshapes(Rewriter& rewriter) {
 
 constexpr bool remove_idle_move(Rewriter& rewriter) {
     const Node& node = rewriter.node();
-    bool is_idle = node.is("Expand") || node.is("Tile") || node.is("Cast") || node.is("CenterCropPad");
+    bool is_idle = (node.is("Expand") && rewriter.input(1).has_values) || node.is("Tile") || node.is("Cast") ||
+                   node.is("CenterCropPad");
     if (node.is("Slice")) {
         is_idle = !rewriter.has_input(4) || holds_only(rewriter.input(4), 1);
     } else if (node.is("Pad")) {

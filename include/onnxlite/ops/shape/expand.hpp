@@ -54,6 +54,10 @@ struct Expand : StridedMove<> {
     }
 
     static constexpr bool plan(PlanContext& context, Params& copy) {
+        // The input alone can settle the output's shape, but the given sizes still have to be checked against it.
+        if (!context.int_list(1).is_known()) {
+            return context.defer();
+        }
         describe_copy(context.input_shape(), context.output_shape(), bytes_per_element(context.input().type), copy);
         return choose_kernel(context, copy);
     }
