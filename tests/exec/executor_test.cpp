@@ -64,7 +64,11 @@ TEST_CASE("shapes change from call to call, and outputs outlive runs and the exe
 }
 
 TEST_CASE("a warm loop allocates nothing, even when it plans again") {
-    const std::string bytes = biased_relu();
+    // Which of these nodes are views, and take no step, depends on the number of rows.
+    TestGraph graph;
+    const std::string turned = graph.add("Transpose", {graph.declare("x", DataType::Float, Shape{-1, 2})});
+    const std::string bytes =
+        graph.output(graph.add("Softmax", {graph.add("Flatten", {turned}, {{"axis", 0}})})).bytes();
     Executor executor{Model::parse(bytes).value()};
     const std::vector<float> x(200);
     long before = 0;
