@@ -40,7 +40,15 @@ void check_pool(Args args, const std::vector<double>& expected, const detail::Wo
             std::vector<float> out(expected.size(), 7.0F);
             args.out = out.data();
             args.workers = workers;
-            detail::dispatch(isa, [&](auto tag) { pool(tag, args); });
+            detail::dispatch(isa, [&](auto tag) {
+                if constexpr (std::is_same_v<Args, detail::GlobalPoolingArgs>) {
+                    pool(tag, args);
+                } else if (args.kind == detail::Pooling::Max) {
+                    pool_windows<true>(tag, args);
+                } else {
+                    pool_windows<false>(tag, args);
+                }
+            });
             return out;
         };
         CAPTURE(name_of(isa));

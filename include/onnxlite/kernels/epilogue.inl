@@ -9,7 +9,7 @@ ONNXLITE_ALWAYS_INLINE void map_block(const EpilogueBlock& block, const Function
         const float* in = local.in + row * local.in_stride;
         float* out = local.out + row * local.out_stride;
         int64_t i = 0;
-        if constexpr (Unroll > 1 && lanes > 1 && !UsesResidual) {
+        if constexpr (Unroll > 1 && lanes > 4) {
             for (; i + Unroll * lanes <= local.columns; i += Unroll * lanes) {
                 ONNXLITE_UNROLL
                 for (int part = 0; part < Unroll; ++part) {
@@ -17,21 +17,19 @@ ONNXLITE_ALWAYS_INLINE void map_block(const EpilogueBlock& block, const Function
                 }
             }
         }
-        for (; i < local.columns; i += lanes) {
-            const int64_t left = local.columns - i;
-            const Vec x = load_up_to(in + i, left);
+        for (; i + lanes <= local.columns; i += lanes) {
             if constexpr (UsesResidual) {
-                const Vec r = load_up_to(local.residual + row * local.residual_stride + i, left);
-                store_up_to(out + i, function(x, r), left);
+                store(out + i, function(load(in + i), load(local.residual + row * local.residual_stride + i)));
             } else {
-                store_up_to(out + i, function(x), left);
+                store(out + i, function(load(in + i)));
             }
         }
     }
 }
 
+/// Leaves out the columns that do not fill a vector.
 template <class Tag>
-ONNXLITE_NOINLINE void apply_step(Tag /*tag*/, const EpilogueStep& step, const EpilogueBlock& block) {
+ONNXLITE_NOINLINE void apply_step_to_vectors(Tag /*tag*/, const EpilogueStep& step, const EpilogueBlock& block) {
     const Vec a = splat(step.a);
     const Vec b = splat(step.b);
     const Vec one = splat(1.0F);
@@ -82,6 +80,34 @@ ONNXLITE_NOINLINE void apply_step(Tag /*tag*/, const EpilogueStep& step, const E
             return map_block(block, [&](Vec x) { return softplus(x); });
         case EpilogueOp::Mish:
             return map_block(block, [&](Vec x) { return mish(x); });
+    }
+}
+
+/// The ends of the rows go through a buffer, so that the code for partial vectors exists once and not for each step.
+template <class Tag>
+ONNXLITE_NOINLINE void apply_step(Tag tag, const EpilogueStep& step, const EpilogueBlock& block) {
+    constexpr int64_t batch = 8;
+    const int64_t left = block.columns % lanes;
+    const int64_t whole = block.columns - left;
+    const bool uses_residual = step.op == EpilogueOp::AddResidual || step.op == EpilogueOp::MulResidual;
+    if (whole > 0) {
+        apply_step_to_vectors(tag, step, block);
+    }
+    for (int64_t first = 0; left > 0 && first < block.rows; first += batch) {
+        const int64_t rows = std::min(batch, block.rows - first);
+        float ends[batch * lanes];
+        float residuals[batch * lanes];
+        for (int64_t row = 0; row < rows; ++row) {
+            store(ends + row * lanes, load_up_to(block.in + (first + row) * block.in_stride + whole, left));
+            if (uses_residual) {
+                const float* residual = block.residual + (first + row) * block.residual_stride + whole;
+                store(residuals + row * lanes, load_up_to(residual, left));
+            }
+        }
+        apply_step_to_vectors(tag, step, EpilogueBlock{ends, ends, residuals, rows * lanes});
+        for (int64_t row = 0; row < rows; ++row) {
+            store_up_to(block.out + (first + row) * block.out_stride + whole, load(ends + row * lanes), left);
+        }
     }
 }
 

@@ -33,9 +33,10 @@ void pool_run(const void* erased_args, const WindowRun& run) {
     }
 }
 
-template <class Tag>
-void pool(Tag /*tag*/, const PoolingArgs& args) {
-    for_each_run(args.in, args.workers, &args, args.kind == Pooling::Max ? pool_run<true, Tag> : pool_run<false, Tag>);
+/// `IsMax` agrees with the kind. It is a parameter so that a compile-time model gets only the loop that it uses.
+template <bool IsMax, class Tag>
+void pool_windows(Tag /*tag*/, const PoolingArgs& args) {
+    for_each_run(args.in, args.workers, &args, pool_run<IsMax, Tag>);
 }
 
 /// Pools some channels of one image. Partial sums over bands of pixels keep the reads in order and rounding small.

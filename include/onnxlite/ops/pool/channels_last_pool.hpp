@@ -18,9 +18,10 @@ struct ChannelsLastPool {
         .types = {DataType::Float},
     };
 
-    struct Sliding {};
+    struct SlidingMax {};
+    struct SlidingMean {};
     struct Global {};
-    using Kernels = TypeList<Sliding, Global>;
+    using Kernels = TypeList<SlidingMax, SlidingMean, Global>;
 
     struct Params {
         Pooling kind = Pooling::Max;
@@ -49,7 +50,11 @@ struct ChannelsLastPool {
         params.kind = static_cast<Pooling>(context.attributes().integer("kind"));
         if (context.attributes().has("kernel_shape")) {
             params.slide = reader(context).window().slide(x[0]);
-            context.use_kernel<ChannelsLastPool, Sliding>();
+            if (params.kind == Pooling::Max) {
+                context.use_kernel<ChannelsLastPool, SlidingMax>();
+            } else {
+                context.use_kernel<ChannelsLastPool, SlidingMean>();
+            }
         } else {
             params.slide = {x[0], {}, {.in = x.count(1, x.rank() - 1)}};
             context.use_kernel<ChannelsLastPool, Global>();
@@ -63,9 +68,11 @@ struct ChannelsLastPool {
         const auto* x = context.input<float>();
         auto* y = context.output<float>();
         dispatch(context.isa(), [&](auto tag) {
-            if constexpr (std::is_same_v<Kernel, Sliding>) {
-                pool(tag,
-                     PoolingArgs{params.kind, {params.slide, channels, x, channels}, y, channels, context.workers()});
+            if constexpr (!std::is_same_v<Kernel, Global>) {
+                constexpr bool is_max = std::is_same_v<Kernel, SlidingMax>;
+                pool_windows<is_max>(
+                    tag,
+                    PoolingArgs{params.kind, {params.slide, channels, x, channels}, y, channels, context.workers()});
             } else {
                 pool(tag, GlobalPoolingArgs{params.kind, params.slide.batch, params.slide.x.in, channels, x, channels,
                                             y, context.workers()});
