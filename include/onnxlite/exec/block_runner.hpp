@@ -2,7 +2,6 @@
 #pragma once
 
 #include "onnxlite/exec/deferred_step.hpp"
-#include "onnxlite/platform/large_pages.hpp"
 
 namespace onnxlite::detail {
 
@@ -169,9 +168,7 @@ private:
                 total += round_up<int64_t>(bytes_of(live_->plan.layouts[live_->plan.outputs[i]]), buffer_alignment);
             }
         }
-        const Buffer all =
-            total <= workspace_.planner.limit() ? Buffer::allocate(static_cast<uint64_t>(total)) : Buffer();
-        prefer_large_pages(all.data(), all.capacity());
+        const Buffer all = workspace_.allocate(total, false);
         for (size_t i = 0; i < results_.size(); ++i) {
             results_[i] = live_->plan.writes_output(i) ? all : Buffer();
             result_offsets_[i] = all ? result_offsets_[i] : 0;

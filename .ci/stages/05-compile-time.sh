@@ -6,10 +6,11 @@ done
 
 need_shared
 need_cli
-for compiler in g++ clang++-19; do
-    suite "real models, $compiler" python3 $checks/check_models.py "$SHARED/models" --compiler $compiler \
-        --level 1 --work "$WORK/$compiler"
-done
+# The compilers share the models here; bench/static_models.py builds and checks each with both.
+models=(python3 $checks/check_models.py "$SHARED/models" --level 0)
+suite "real models, g++" "${models[@]}" mnist_sm mnist_8 unitree_g1_policy dtln_stage1 silero_vad --work "$WORK/g++"
+suite "real models, clang++-19" "${models[@]}" mnist_lg mnist_8 micro_kws_qdq gtcrn_stream --compiler clang++-19 \
+    --work "$WORK/clang"
 # One compiler takes each weight policy.
 suite "each operator, g++" python3 $checks/check_operators.py "$SHARED/conformance/node" --in-place \
     --work "$WORK/operators-g++"
