@@ -98,7 +98,9 @@ constexpr bool fold_quantize_into_product(Rewriter& rewriter) {
     Vector<ValueId> inputs = product->inputs;
     inputs.resize(In::InputCount, none);
     for (const int index : {In::Scale, In::Offset}) {
-        inputs[index] = inputs[index] != none ? rewriter.add("Div", {inputs[index], rewriter.in(1)}) : none;
+        if (inputs[index] != none) {
+            inputs[index] = rewriter.add("Div", {inputs[index], rewriter.in(1)});
+        }
     }
     inputs[In::YZero] = rewriter.has_input(2) ? rewriter.in(2) : rewriter.number(rewriter.info(rewriter.out()).type, 0);
     Attributes attributes = product->attributes;

@@ -89,7 +89,9 @@ ONNXLITE_COLD constexpr bool join_items_directly(Rewriter& rewriter) {
     const int64_t axis = rewriter.attributes().integer("axis");
     Vector<ValueId> items = list->inputs;
     for (ValueId& item : items) {
-        item = rewriter.attributes().flag("new_axis") ? rewriter.add("Unsqueeze", {item, rewriter.ints({axis})}) : item;
+        if (rewriter.attributes().flag("new_axis")) {
+            item = rewriter.add("Unsqueeze", {item, rewriter.ints({axis})});
+        }
     }
     return rewriter.replace(rewriter.out(), rewriter.add("Concat", items, {{"axis", axis}}));
 }
