@@ -207,7 +207,8 @@ TEST_CASE("a graph built in C++ runs, and its mistakes are reported") {
 
     GraphBuilder mistaken;
     mistaken.output("y", mistaken.weights(weights, {5}));
-    CHECK(Executor<>::create(std::move(mistaken)).error().message() == "4 elements do not fill the shape [5]");
+    const auto refused = Executor<>::create(std::move(mistaken));
+    CHECK(refused.error().message() == "4 elements do not fill the shape [5]");
 }
 
 }  // namespace onnxlite::test

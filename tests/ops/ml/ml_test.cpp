@@ -11,7 +11,7 @@ using Reals = std::vector<float>;
 using Integers = std::vector<int64_t>;
 
 constexpr double missing = std::numeric_limits<double>::quiet_NaN();
-constexpr double endless = std::numeric_limits<double>::infinity();
+constexpr double boundless = std::numeric_limits<double>::infinity();
 
 /// One branch on feature 0, with the weight 1 where it is true and 2 where it is false. Later attributes win.
 TestAttributes stump(const std::string& mode, double threshold, const std::string& prefix, TestAttributes more = {}) {
@@ -146,7 +146,7 @@ TEST_CASE("Packed trees agree with a plain walk") {
             std::mt19937 engine(seed);
             std::vector<double> numbers(size_t{300} * RandomForest::features);
             for (double& number : numbers) {
-                const double choices[] = {-2, -1, -0.5, -0.0, 0, 1, 1.5, 2, endless, -endless, missing};
+                const double choices[] = {-2, -1, -0.5, -0.0, 0, 1, 1.5, 2, boundless, -boundless, missing};
                 number = choices[engine() % std::size(choices)];
             }
             const DataType type = trees % 2 == 0 ? DataType::Float : DataType::Double;
@@ -159,7 +159,7 @@ TEST_CASE("Packed trees agree with a plain walk") {
 }
 
 TEST_CASE("Trees with node ids, at the edges of their thresholds") {
-    const Tensor x = floats({4, 1}, {-endless, 0, 1, missing});
+    const Tensor x = floats({4, 1}, {-boundless, 0, 1, missing});
     const auto column = [](const std::vector<double>& scores) {
         return std::vector{floats({scores.size(), 1}, scores)};
     };
@@ -170,8 +170,8 @@ TEST_CASE("Trees with node ids, at the edges of their thresholds") {
          {x},
          stump("BRANCH_LT", 0, "target", {{"nodes_missing_value_tracks_true", {0, 1, 0}}}),
          column({1, 2, 2, 1})},
-        {op, {x}, stump("BRANCH_LT", -endless, "target"), column({2, 2, 2, 2})},
-        {op, {x}, stump("BRANCH_GTE", -endless, "target"), column({1, 1, 1, 2})},
+        {op, {x}, stump("BRANCH_LT", -boundless, "target"), column({2, 2, 2, 2})},
+        {op, {x}, stump("BRANCH_GTE", -boundless, "target"), column({1, 1, 1, 2})},
         {op, {x}, stump("BRANCH_GT", missing, "target"), column({2, 2, 2, 2})},
         {op, {ints({1})}, stump("BRANCH_EQ", 1, "target", {{"base_values", Reals{10}}}), column({11})},
         {op,
@@ -234,7 +234,7 @@ TEST_CASE("Linear models, support vector machines and the transforms of scores")
          {x},
          {{"coefficients", Reals{1, 10}}, {"intercepts", Reals{100}}},
          {floats({2, 1}, {121, 97})}},
-        {"LinearRegressor", {ints({1})}, transformed("PROBIT"), {floats({1, 3}, {1.959964, -endless, 0})}},
+        {"LinearRegressor", {ints({1})}, transformed("PROBIT"), {floats({1, 3}, {1.959964, -boundless, 0})}},
         {"LinearRegressor", {ints({1})}, transformed("SOFTMAX"), {floats({1, 3}, {0.500231, 0.188683, 0.311086})}},
         {"LinearRegressor", {ints({1})}, transformed("SOFTMAX_ZERO"), {floats({1, 3}, {0.616567, 0, 0.383433})}},
         {"LinearClassifier",
