@@ -1,5 +1,5 @@
 // Draws a digit and classifies it. From the top of the checkout:
-//     c++ -std=c++20 -O2 -Iinclude examples/digits/main.cpp -o digits && ./digits 7
+//     c++ -std=c++20 -Iinclude examples/digits/main.cpp -o digits && ./digits 7
 #include <onnxlite.hpp>
 
 #include <cstdio>
