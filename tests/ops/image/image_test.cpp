@@ -1,5 +1,5 @@
 #include "support/catch.hpp"
-#include "support/models.hpp"
+#include "support/op_cases.hpp"
 
 namespace onnxlite::test {
 namespace {
@@ -17,13 +17,6 @@ Tensor pixel_row(const std::vector<double>& numbers) {
 
 TestAttribute coordinates(std::string_view mode) {
     return {"coordinate_transformation_mode", mode};
-}
-
-void check_all(const std::vector<OpCase>& cases) {
-    for (size_t i = 0; i < cases.size(); ++i) {
-        CAPTURE(i);
-        CHECK(failure_of(cases[i]) == "");
-    }
 }
 
 }  // namespace

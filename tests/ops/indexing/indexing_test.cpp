@@ -1,7 +1,7 @@
 #include <numeric>
 
 #include "support/catch.hpp"
-#include "support/models.hpp"
+#include "support/op_cases.hpp"
 
 namespace onnxlite::test {
 namespace {
@@ -16,12 +16,6 @@ Tensor flags(const std::vector<double>& numbers) {
 
 Tensor six() {
     return floats({2, 3}, {1, 2, 3, 4, 5, 6});
-}
-
-void check_all(std::initializer_list<OpCase> cases) {
-    for (const OpCase& test : cases) {
-        CHECK(failure_of(test) == "");
-    }
 }
 
 }  // namespace

@@ -2,7 +2,7 @@
 
 #include "onnxlite/ops/shared/odometer.hpp"
 #include "support/catch.hpp"
-#include "support/models.hpp"
+#include "support/op_cases.hpp"
 
 namespace onnxlite::test {
 namespace {
@@ -19,12 +19,6 @@ Tensor counting(const Shape& shape, DataType type = DataType::Float) {
 
 Tensor list_of(const Shape& items) {
     return Tensor::copy_of(TensorView(items.data(), {items.size()})).value();
-}
-
-void check_all(std::initializer_list<OpCase> cases) {
-    for (const OpCase& test : cases) {
-        CHECK(failure_of(test) == "");
-    }
 }
 
 /// The reference for every move: element by element, from the position that `source(position)` gives, or else zero.
