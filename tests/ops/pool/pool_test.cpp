@@ -17,6 +17,11 @@ TEST_CASE("Pools follow their attributes") {
     counting_padding.emplace_back("count_include_pad", 1);
     const OpCase cases[] = {
         {"MaxPool", {line}, overhanging, {floats({1, 1, 3}, {-1, -2, -2})}},
+        {"MaxPool",
+         {floats({1, 1, 3}, {3, 2, 1})},
+         {{"kernel_shape", {3}}, {"pads", {0, 2}}},
+         {floats({1, 1, 3}, {3, 2, 1})},
+         7},
         {"MaxPool", {line}, {{"kernel_shape", {2}}, {"dilations", {2}}}, {floats({1, 1, 2}, {-1, -2})}},
         {"MaxPool", {floats({1, 1, 3}, {NAN, 1, 2})}, {{"kernel_shape", {2}}}, {floats({1, 1, 2}, {NAN, 2})}, 1},
         {"MaxPool",
