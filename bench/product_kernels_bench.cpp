@@ -97,7 +97,7 @@ void convolution(benchmark::State& state) {
     const bool is_depthwise = state.range(2) == 0;
     const int64_t outputs = is_depthwise ? channels : state.range(2);
     const int64_t window = state.range(3);
-    const SlideAxis axis{size, blocks_of(size, state.range(4)), window, state.range(4), 1, window / 2};
+    const SlideAxis axis{size, divide_up(size, state.range(4)), window, state.range(4), 1, window / 2};
     const Slide slide{1, axis, axis};
     const FilterShape filter{1, outputs, is_depthwise ? 1 : channels, window, window};
     const ConvMethod method = is_depthwise ? ConvMethod::Direct : quickest_method(slide, filter);

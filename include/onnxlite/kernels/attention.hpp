@@ -26,7 +26,7 @@ struct AttentionScratch {
     constexpr explicit AttentionScratch(const AttentionPlan& plan)
         : packs(ONNXLITE_HAS_OS && plan.queries > most_streamed_rows),
           // The extra line keeps the rows of a tile out of each other's cache sets.
-          stride(padded_to(std::min(plan.keys, attention_tile_keys), max_lanes) + max_lanes),
+          stride(round_up(std::min(plan.keys, attention_tile_keys), max_lanes) + max_lanes),
           keys(scores + std::min(plan.queries, attention_block_queries) * stride),
           values(keys + (packs ? packed_size(plan.depth, plan.keys) : 0)),
           size(values + (packs ? packed_size(plan.keys, plan.value_depth) : 0)) {}
@@ -136,7 +136,7 @@ private:
         // The padding of the last panel is cheaper to compute than to leave out.
         multiply(q, plan_.q.row,
                  {.depth = plan_.depth,
-                  .columns = padded_to(count, 8),
+                  .columns = round_up(count, 8),
                   .weights = scratch_ + layout_.keys + key * plan_.depth,
                   .panel_stride = plan_.depth * panel_columns,
                   .out = {scores, layout_.stride}});
@@ -216,8 +216,8 @@ private:
 inline void run_attention(const AttentionKernels& kernels, const AttentionPlan& plan,
                           const AttentionOperands<float>& operands, float* scratch, const Workers& available) {
     const int64_t size = AttentionScratch(plan).size;
-    const int64_t blocks = blocks_of(plan.queries, attention_block_queries);
-    const Workers workers = workers_for(available, plan.batch * plan.heads * padded_to(plan.queries, tile_rows),
+    const int64_t blocks = divide_up(plan.queries, attention_block_queries);
+    const Workers workers = workers_for(available, plan.batch * plan.heads * round_up(plan.queries, tile_rows),
                                         plan.keys * (plan.depth + plan.value_depth));
     for (int worker = 0; worker < workers.count; ++worker) {
         std::memset(scratch + worker * size, 0xFF, sizeof(int64_t));  // No head is packed.

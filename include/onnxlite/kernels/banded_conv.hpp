@@ -35,7 +35,7 @@ struct BandLayout {
     }
 
     /// In floats.
-    constexpr int64_t size() const { return padded_to(height * width * channels, max_lanes); }
+    constexpr int64_t size() const { return round_up(height * width * channels, max_lanes); }
 
 private:
     static constexpr int64_t pixels_per_band = 1024;  // Rows that two bands share are copied twice.
@@ -73,7 +73,7 @@ public:
 
     void run() const {
         const Slide& slide = args_.slide;
-        const int64_t bands = blocks_of(slide.y.out, layout_.rows);
+        const int64_t bands = divide_up(slide.y.out, layout_.rows);
         const Workers workers =
             workers_for(args_.workers, slide.out_pixels() * args_.filter.outputs, args_.filter.depth());
         workers.for_each(slide.batch * bands, [&](int64_t index, int worker) {

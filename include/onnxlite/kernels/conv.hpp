@@ -51,13 +51,13 @@ inline constexpr int64_t most_segments_per_pass = 9;
 constexpr int64_t segments_per_pass(const FilterShape& filter) {
     const int64_t fitting = 2 * gemm_pass_depth / std::max<int64_t>(filter.segment_depth(), 1);
     const int64_t most = std::clamp<int64_t>(fitting, 1, most_segments_per_pass);
-    return blocks_of(filter.segments(), blocks_of(filter.segments(), most));
+    return divide_up(filter.segments(), divide_up(filter.segments(), most));
 }
 
 /// In floats. Each thread has a segment of zeros, and room to gather the segments that are not contiguous in the input.
 constexpr int64_t conv_scratch(const FilterShape& filter, int threads) {
     const int64_t gathered = filter.taps_per_segment() > 1 ? segments_per_pass(filter) * block_rows : 0;
-    return threads * padded_to((1 + gathered) * filter.segment_depth(), max_lanes);
+    return threads * round_up((1 + gathered) * filter.segment_depth(), max_lanes);
 }
 
 /// Points the rows of a product at the input pixels of one group.

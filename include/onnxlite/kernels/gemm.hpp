@@ -49,7 +49,7 @@ constexpr int64_t unpacked_gemm_scratch(int64_t depth, int64_t columns, int thre
 
 /// Cuts a depth into equal passes of at most `most`, a multiple of 16.
 constexpr int64_t pass_depth_for(int64_t depth, int64_t most) {
-    return depth <= most ? std::max<int64_t>(depth, 1) : padded_to(blocks_of(depth, blocks_of(depth, most)), 16);
+    return depth <= most ? std::max<int64_t>(depth, 1) : round_up(divide_up(depth, divide_up(depth, most)), 16);
 }
 
 inline void gemm_part(BlockKernel kernel, const GemmArgs& args, const ProductPart& part) {
@@ -78,7 +78,7 @@ inline void run_gemm(BlockKernel kernel, const GemmArgs& args) {
         return;
     }
     // Fewer rows than a tile take as long as a tile, because fetching the weights sets their pace.
-    const Workers workers = workers_for(args.workers, padded_to(args.rows, tile_rows) * args.columns, args.depth);
+    const Workers workers = workers_for(args.workers, round_up(args.rows, tile_rows) * args.columns, args.depth);
     const ProductSplit split(args.rows, args.columns, workers.count);
     workers.for_each(split.count(), [&](int64_t index, int /*worker*/) { gemm_part(kernel, args, split[index]); });
 }
@@ -114,7 +114,7 @@ inline void run_unpacked_gemm(BlockKernel kernel, PackKernel pack, const Unpacke
         return;
     }
     constexpr int64_t rows_per_packing = 100 * tile_rows;  // Packing B again for this many rows costs under 1%.
-    const Workers workers = workers_for(args.workers, padded_to(args.rows, tile_rows) * args.b.columns, args.b.depth);
+    const Workers workers = workers_for(args.workers, round_up(args.rows, tile_rows) * args.b.columns, args.b.depth);
     const ProductSplit split(args.rows, args.b.columns, workers.count, rows_per_packing);
     workers.for_each(split.count(), [&](int64_t index, int worker) {
         float* packed = args.scratch + unpacked_gemm_scratch(args.b.depth, args.b.columns, worker);

@@ -30,12 +30,12 @@ struct IntegerConvLayout {
         const bool thrashes = pitch % 512 == 0 && slide.out_pixels() > 8;
         is_staged = is_signed || reads_past_pixel || thrashes || height != slide.y.in || width != slide.x.in;
         pitch += thrashes ? 64 : 0;
-        const int64_t even_share = blocks_of(slide.out_pixels(), blocks_of(slide.out_pixels(), most_block_rows));
-        block_rows = padded_to(even_share, 8);
+        const int64_t even_share = divide_up(slide.out_pixels(), divide_up(slide.out_pixels(), most_block_rows));
+        block_rows = round_up(even_share, 8);
     }
 
-    constexpr int64_t row_blocks() const { return blocks_of(slide.out_pixels(), block_rows); }
-    constexpr int64_t blocks_per_group() const { return blocks_of(weights.columns, integer_block_columns); }
+    constexpr int64_t row_blocks() const { return divide_up(slide.out_pixels(), block_rows); }
+    constexpr int64_t blocks_per_group() const { return divide_up(weights.columns, integer_block_columns); }
     constexpr int64_t column_blocks() const { return weights.groups * blocks_per_group(); }
 
     /// The last reads go up to this far beyond a staged image.

@@ -74,9 +74,9 @@ struct IntegerWeightShape {
     constexpr int64_t taps() const { return kernel_y * kernel_x; }
     constexpr int64_t in_channels() const { return is_depthwise ? columns : groups * channels; }
     constexpr int64_t taps_per_run() const { return joins_taps ? kernel_x : 1; }
-    constexpr int64_t quads_per_run() const { return blocks_of(taps_per_run() * channels, 4); }
+    constexpr int64_t quads_per_run() const { return divide_up(taps_per_run() * channels, 4); }
     constexpr int64_t quads() const { return taps() / taps_per_run() * quads_per_run(); }
-    constexpr int64_t panels_per_group() const { return blocks_of(columns, panel_channels); }
+    constexpr int64_t panels_per_group() const { return divide_up(columns, panel_channels); }
 
     /// One more panel follows, of ones, which sums the inputs for the weights' zero points.
     constexpr int64_t panels() const { return groups * panels_per_group(); }
@@ -84,7 +84,7 @@ struct IntegerWeightShape {
     // The packed form has room for splitting every quad. Memory that is not needed is never touched.
     constexpr int64_t capacity() const { return (2 * panels() + 1) * quads(); }
     constexpr int64_t sources_at() const { return (panels() + 1) * int64_t{sizeof(IntegerPanel)}; }
-    constexpr int64_t weights_at() const { return padded_to(sources_at() + 2 * capacity(), quad_bytes); }
+    constexpr int64_t weights_at() const { return round_up(sources_at() + 2 * capacity(), quad_bytes); }
     constexpr int64_t bytes() const { return weights_at() + capacity() * quad_bytes; }
 };
 

@@ -85,8 +85,8 @@ struct LineLayout {
         }
         row_filter = {1, filter.outputs, filter.inputs, 1, filter.width};
         tile_height = std::max<int64_t>(line_points + 1 - filter.height, 1);
-        tiles_per_image = blocks_of(slide.y.out, tile_height);
-        block_tiles = blocks_of(pixels_per_block, std::max<int64_t>(slide.x.out, 1));
+        tiles_per_image = divide_up(slide.y.out, tile_height);
+        block_tiles = divide_up(pixels_per_block, std::max<int64_t>(slide.x.out, 1));
     }
 
     constexpr int64_t tiles() const { return slide.batch * tiles_per_image; }
@@ -94,9 +94,9 @@ struct LineLayout {
     constexpr int64_t out_line() const { return slide.x.out * filter.outputs; }
 
     // A spare cache line after each point keeps the eight of them out of one cache set.
-    constexpr int64_t weight_stride() const { return padded_to(row_filter.packed_floats(), 16) + 16; }
-    constexpr int64_t input_stride() const { return padded_to(block_tiles * in_line(), 16) + 16; }
-    constexpr int64_t sum_stride() const { return padded_to(block_tiles * out_line(), 16) + 16; }
+    constexpr int64_t weight_stride() const { return round_up(row_filter.packed_floats(), 16) + 16; }
+    constexpr int64_t input_stride() const { return round_up(block_tiles * in_line(), 16) + 16; }
+    constexpr int64_t sum_stride() const { return round_up(block_tiles * out_line(), 16) + 16; }
 
     /// Where a worker's part starts, after the weights: a flag, inputs, sums, and the row convolution's own.
     constexpr int64_t worker_start(int worker) const {
@@ -147,7 +147,7 @@ public:
         for (int worker = 0; worker < args_.workers.count; ++worker) {
             failures(worker) = 0;
         }
-        const int64_t blocks = blocks_of(layout_.tiles(), layout_.block_tiles);
+        const int64_t blocks = divide_up(layout_.tiles(), layout_.block_tiles);
         args_.workers.for_each(blocks, [&](int64_t block, int worker) {
             const int64_t first = piece_start(block, blocks, layout_.tiles(), 1);
             run_block(first, piece_start(block + 1, blocks, layout_.tiles(), 1) - first, worker);
@@ -166,7 +166,7 @@ private:
     void transform_weights() const {
         const FilterShape& filter = layout_.filter;
         const int64_t line = layout_.row_filter.depth() * (filter.is_narrow() ? 1 : panel_columns);
-        const int64_t count = filter.is_narrow() ? filter.outputs : blocks_of(filter.outputs, panel_columns);
+        const int64_t count = filter.is_narrow() ? filter.outputs : divide_up(filter.outputs, panel_columns);
         args_.workers.for_ranges(count, 100 * line, [&](int64_t begin, int64_t end, int /*worker*/) {
             LineMix mix{&transforms_.weights, end - begin, line, filter.height * line, line};
             for (int64_t i = 0; i < line_points; ++i) {

@@ -9,8 +9,8 @@ void add_overlaps(Tag /*tag*/, const OverlapAddArgs& args, const float* from, fl
     const int64_t pixel_size = args.groups * group_size;
     const int64_t stride = args.out.stride;
     for (int64_t tap = 0; tap < axis.kernel; ++tap) {
-        const int64_t begin = std::max<int64_t>(blocks_of(first - axis.source(0, tap), axis.stride), 0);
-        const int64_t end = std::min(blocks_of(last - axis.source(0, tap), axis.stride), axis.out);
+        const int64_t begin = std::max<int64_t>(divide_up(first - axis.source(0, tap), axis.stride), 0);
+        const int64_t end = std::min(divide_up(last - axis.source(0, tap), axis.stride), axis.out);
         for (int64_t group = 0; group < args.groups; ++group) {
             for (int64_t channel = 0; channel < channels; channel += lanes) {
                 const int64_t left = channels - channel;
@@ -54,8 +54,8 @@ template <class Tag>
 void overlap_add(Tag tag, const OverlapAddArgs& args) {
     constexpr int64_t floats_per_run = 4096;
     const int64_t width = args.groups * args.channels;
-    const int64_t longest = std::min(blocks_of(floats_per_run, width), args.slide.x.in);
-    const int64_t runs = blocks_of(args.slide.x.in, longest);
+    const int64_t longest = std::min(divide_up(floats_per_run, width), args.slide.x.in);
+    const int64_t runs = divide_up(args.slide.x.in, longest);
     const int64_t count = args.slide.batch * args.slide.y.in * runs;
     args.workers.for_ranges(count, 16 * longest * width, [&](int64_t begin, int64_t end, int /*worker*/) {
         for (int64_t index = begin; index < end; ++index) {

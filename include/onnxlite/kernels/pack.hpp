@@ -12,7 +12,7 @@ inline constexpr int64_t panel_columns = 16;
 
 /// In floats. Any float alignment works; 64 bytes is fastest.
 constexpr int64_t packed_size(int64_t depth, int64_t columns) {
-    return depth * padded_to(columns, panel_columns);
+    return depth * round_up(columns, panel_columns);
 }
 
 /// A matrix of floats at any byte address.

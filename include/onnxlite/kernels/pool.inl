@@ -71,9 +71,9 @@ void pool_whole_image(Tag /*tag*/, const GlobalPoolingArgs& args, const float* i
 
 template <class Tag>
 void pool(Tag tag, const GlobalPoolingArgs& args) {
-    const int64_t share = padded_to(blocks_of(args.channels, args.workers.count), max_lanes);
+    const int64_t share = round_up(divide_up(args.channels, args.workers.count), max_lanes);
     const int64_t width = std::clamp(share, max_lanes, global_pooling_channels);
-    const int64_t parts = blocks_of(args.channels, width);
+    const int64_t parts = divide_up(args.channels, width);
     args.workers.for_ranges(args.batch * parts, 4 * args.pixels * width, [&](int64_t begin, int64_t end, int) {
         for (int64_t index = begin; index < end; ++index) {
             const int64_t image = index / parts;

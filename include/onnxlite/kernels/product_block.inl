@@ -170,7 +170,7 @@ void multiply_wide_strip(Tag tag, const ProductBlock& block, Strip& strip) {
 
 /// The vectors in the widest tile that has work for all of them.
 inline int64_t strip_vectors(int64_t rows, int64_t columns_left) {
-    const int64_t needed = blocks_of(columns_left, lanes);
+    const int64_t needed = divide_up(columns_left, lanes);
     if (rows == 1 && needed >= single_row_vectors) {
         return single_row_vectors;
     }
@@ -182,7 +182,7 @@ inline int64_t strip_vectors(int64_t rows, int64_t columns_left) {
 
 /// Where the weights that follow those up to `column` start.
 inline const float* weights_after(const ProductBlock& block, int64_t column) {
-    const int64_t panel = blocks_of(column, panel_columns);
+    const int64_t panel = divide_up(column, panel_columns);
     if (panel * panel_columns < block.columns) {
         return block.weights + panel * block.panel_stride;
     }
@@ -227,7 +227,7 @@ inline uintptr_t prefetch_step_for(const ProductBlock& block) {
     constexpr int64_t strip_width = int64_t{tile_vectors} * lanes;
     const bool fetches_rows = block.next_rows != nullptr;
     const auto bytes = static_cast<uint32_t>(4 * (fetches_rows ? tile_rows : std::max(strip_width, panel_columns)));
-    const auto shares = fetches_rows ? blocks_of(block.columns, strip_width) : blocks_of(block.rows, tile_rows);
+    const auto shares = fetches_rows ? divide_up(block.columns, strip_width) : divide_up(block.rows, tile_rows);
     return std::min<uint32_t>((bytes - 1) / static_cast<uint32_t>(std::min<int64_t>(shares, 256)) + 1, 64);
 }
 

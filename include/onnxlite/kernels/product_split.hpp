@@ -18,7 +18,7 @@ struct ProductPart {
 
 /// Where piece `index` starts when `size` is cut into `pieces` that are nearly equal and start at multiples of `unit`.
 constexpr int64_t piece_start(int64_t index, int64_t pieces, int64_t size, int64_t unit) {
-    return index == 0 || index == pieces ? (index == 0 ? 0 : size) : index * blocks_of(size, unit) / pieces * unit;
+    return index == 0 || index == pieces ? (index == 0 ? 0 : size) : index * divide_up(size, unit) / pieces * unit;
 }
 
 /// No threads for less work than repays handing it over, which takes about a microsecond.
@@ -31,15 +31,15 @@ class ProductSplit {
 public:
     /// No part has more than `most_rows` rows, a multiple of `tile_rows`. There is at least one row and one column.
     ProductSplit(int64_t rows, int64_t columns, int threads, int64_t most_rows = block_rows)
-        : rows_(rows), columns_(columns), row_pieces_(blocks_of(rows, most_rows)) {
+        : rows_(rows), columns_(columns), row_pieces_(divide_up(rows, most_rows)) {
         if (threads == 1) {
             return;
         }
         const int64_t wanted = threads * tasks_per_thread;
-        column_pieces_ = std::min(blocks_of(wanted, row_pieces_), blocks_of(columns, column_unit));
+        column_pieces_ = std::min(divide_up(wanted, row_pieces_), divide_up(columns, column_unit));
         if (row_pieces_ * column_pieces_ < wanted) {
-            const int64_t even = padded_to(row_pieces_, threads);
-            row_pieces_ = std::min(even, blocks_of(rows, tile_rows));
+            const int64_t even = round_up(row_pieces_, threads);
+            row_pieces_ = std::min(even, divide_up(rows, tile_rows));
         }
     }
 

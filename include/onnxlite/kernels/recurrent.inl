@@ -51,7 +51,7 @@ ONNXLITE_ALWAYS_INLINE Vec activate_cell(const Vec* input, const Vec* state, con
 template <RecurrentCell Cell, class Tag>
 void recurrent_step(const RecurrentStep& step) {
     constexpr int gates = gates_of(Cell);
-    const int64_t width = padded_to(step.hidden, panel_columns);
+    const int64_t width = round_up(step.hidden, panel_columns);
     for (int64_t row = 0; row < step.rows; ++row) {
         for (int64_t unit = 0; unit < step.hidden; unit += lanes) {
             Vec input[gates];

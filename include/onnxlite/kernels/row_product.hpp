@@ -36,7 +36,7 @@ constexpr int64_t streamed_depth_pieces(int64_t depth, int64_t columns, bool tra
 
 /// In floats: the sums of all pieces but the first.
 constexpr int64_t row_product_scratch(int64_t rows, int64_t depth, int64_t columns, bool transposed) {
-    return (streamed_depth_pieces(depth, columns, transposed) - 1) * rows * padded_to(columns, max_lanes);
+    return (streamed_depth_pieces(depth, columns, transposed) - 1) * rows * round_up(columns, max_lanes);
 }
 
 /// out = A B + bias, where `bias` has a number for each column, or is null.
@@ -68,8 +68,8 @@ inline void run_row_product(RowKernel kernel, const RowProduct& whole, const flo
         start_row_product(kernel, whole, bias);
         return;
     }
-    const int64_t widths = std::min(blocks_of(workers.count, depths), blocks_of(b.columns, column_unit));
-    const int64_t stride = padded_to(b.columns, max_lanes);
+    const int64_t widths = std::min(divide_up<int64_t>(workers.count, depths), divide_up(b.columns, column_unit));
+    const int64_t stride = round_up(b.columns, max_lanes);
     workers.for_each(depths * widths, [&](int64_t index, int /*worker*/) {
         const int64_t piece = index / widths;
         const int64_t k = piece_start(piece, depths, b.depth, 8);

@@ -109,7 +109,7 @@ template <class Tag>
 ONNXLITE_NOINLINE void stream_transposed_rows(const RowProduct& args) {
     const RowProduct product = args;
     const UnpackedMatrix& b = product.b;
-    const int64_t quarter = blocks_of(b.columns, 4);
+    const int64_t quarter = divide_up(b.columns, 4);
     for (int64_t column = 0; column < quarter; ++column) {
         const std::byte* stored[4];
         ONNXLITE_UNROLL

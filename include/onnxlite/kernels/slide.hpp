@@ -32,8 +32,8 @@ struct SlideAxis {
     /// The taps of output `at` that fall in `[low, high)`.
     constexpr TapRange taps_within(int64_t at, int64_t low, int64_t high) const {
         const int64_t start = source(at);
-        const int64_t first = start >= low ? 0 : std::min(blocks_of(low - start, dilation), kernel);
-        const int64_t last = source(at, kernel - 1) < high ? kernel : blocks_of(high - start, dilation);
+        const int64_t first = start >= low ? 0 : std::min(divide_up(low - start, dilation), kernel);
+        const int64_t last = source(at, kernel - 1) < high ? kernel : divide_up(high - start, dilation);
         return {first, std::max(first, last)};
     }
 

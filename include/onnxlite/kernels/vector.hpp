@@ -12,7 +12,7 @@
 #include <cstring>
 #include <limits>
 
-#include "onnxlite/core/config.hpp"
+#include "onnxlite/core/shape.hpp"
 #include "onnxlite/kernels/isa/avx2.hpp"
 #include "onnxlite/kernels/isa/avx512.hpp"
 #include "onnxlite/kernels/isa/neon.hpp"
@@ -27,16 +27,6 @@ namespace onnxlite::detail {
 inline constexpr int64_t max_lanes = 16;
 
 inline constexpr float float_infinity = std::numeric_limits<float>::infinity();
-
-/// How many blocks of `block` cover `count`.
-constexpr int64_t blocks_of(int64_t count, int64_t block) {
-    return (count + block - 1) / block;
-}
-
-/// `count`, rounded up to whole blocks.
-constexpr int64_t padded_to(int64_t count, int64_t block) {
-    return blocks_of(count, block) * block;
-}
 
 /// Asks for a cache line. Any address is allowed: nothing is read.
 ONNXLITE_ALWAYS_INLINE void prefetch([[maybe_unused]] const void* address) {

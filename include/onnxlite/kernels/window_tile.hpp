@@ -39,8 +39,8 @@ inline void for_each_run(const SlidingInput& in, const Workers& workers, const v
     if (in.channels == 0 || slide.out_pixels() == 0) {
         return;
     }
-    const int64_t longest = std::min(padded_to(blocks_of(floats_per_run, in.channels), window_tile_width), slide.x.out);
-    const int64_t runs_per_row = blocks_of(slide.x.out, longest);
+    const int64_t longest = std::min(round_up(divide_up(floats_per_run, in.channels), window_tile_width), slide.x.out);
+    const int64_t runs_per_row = divide_up(slide.x.out, longest);
     const int64_t row_floats = slide.x.in * in.stride;
     // Each multiply-add here loads an operand, so it costs about four of a matrix product's.
     const int64_t cost = 4 * longest * in.channels * std::min<int64_t>(slide.taps(), 1024);

@@ -34,19 +34,19 @@ struct WinogradLayout {
     int64_t pass_depth = 0;
 
     constexpr WinogradLayout(const Slide& slide, const FilterShape& filter)
-        : tiles_y(blocks_of(slide.y.out, winograd_outputs)),
-          tiles_x(blocks_of(slide.x.out, winograd_outputs)),
+        : tiles_y(divide_up(slide.y.out, winograd_outputs)),
+          tiles_x(divide_up(slide.x.out, winograd_outputs)),
           tiles(slide.batch * tiles_y * tiles_x),
-          depth(padded_to(filter.inputs, 4)),
-          panels(blocks_of(filter.outputs, panel_columns)),
+          depth(round_up(filter.inputs, 4)),
+          panels(divide_up(filter.outputs, panel_columns)),
           shares_weights(tiles > most_tiles && depth * panels * panel_columns <= most_shared_weights),
-          blocks(blocks_of(tiles, shares_weights ? cached_tiles : most_tiles)),
-          block_tiles(blocks == 1 ? padded_to(tiles, 4) : padded_to(blocks_of(tiles, blocks), tile_unit)),
+          blocks(divide_up(tiles, shares_weights ? cached_tiles : most_tiles)),
+          block_tiles(blocks == 1 ? round_up(tiles, 4) : round_up(divide_up(tiles, blocks), tile_unit)),
           pass_depth(shares_weights ? depth : std::min<int64_t>(depth, tiles <= few_tiles ? 32 : 64)) {}
 
     constexpr int64_t first_tile(int64_t block) const { return piece_start(block, blocks, tiles, tile_unit); }
 
-    constexpr int64_t input_stride() const { return block_tiles * padded_to(depth, 16) + 16; }
+    constexpr int64_t input_stride() const { return block_tiles * round_up(depth, 16) + 16; }
     constexpr int64_t sum_stride() const { return block_tiles * panel_columns + 16; }
     constexpr int64_t weight_stride() const { return pass_depth * panel_columns + 16; }
     constexpr int64_t panel_size() const { return winograd_points * weight_stride(); }
@@ -162,7 +162,7 @@ using WinogradKernel = void (*)(const ConvArgs&, const WinogradLayout&, const Wi
 /// Returns whether every result is finite. Threads that share a block each transform its inputs for themselves.
 inline bool run_winograd_tasks(const ConvArgs& args, const WinogradLayout& layout, WinogradKernel kernel) {
     const int threads = args.workers.count;
-    const int64_t pieces = threads == 1 ? 1 : std::min(blocks_of(int64_t{8} * threads, layout.blocks), layout.panels);
+    const int64_t pieces = threads == 1 ? 1 : std::min(divide_up(int64_t{8} * threads, layout.blocks), layout.panels);
     const auto scratch_of = [&](int worker) {
         return args.scratch + layout.shared_size() + worker * layout.worker_size();
     };

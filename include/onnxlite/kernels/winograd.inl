@@ -47,7 +47,7 @@ ONNXLITE_NOINLINE void transform_inputs(Tag /*tag*/, const WinogradBlock& block)
     const Slide& slide = args.slide;
     const int64_t stride = block.layout.input_stride();
     WinogradTile tile = block.first;
-    for (int64_t index = 0; index < padded_to(block.tiles, 4); ++index) {
+    for (int64_t index = 0; index < round_up(block.tiles, 4); ++index) {
         const int64_t y = tile.y - slide.y.pad;
         const int64_t x = tile.x - slide.x.pad;
         const bool inside = y >= 0 && x >= 0 && y + winograd_inputs <= slide.y.in && x + winograd_inputs <= slide.x.in;
@@ -120,7 +120,7 @@ template <class Tag>
 ONNXLITE_FLAT void multiply_row_of_points(Tag /*tag*/, PointProduct product, const WinogradBlock& block,
                                           const uintptr_t (&jumps)[2]) {
     constexpr int tall = lanes == 16 ? 12 : 6;
-    const int64_t rows = std::max<int64_t>(padded_to(block.tiles, lanes == 16 ? 4 : 2), 4);
+    const int64_t rows = std::max<int64_t>(round_up(block.tiles, lanes == 16 ? 4 : 2), 4);
     const WinogradLayout layout = block.layout;
     for (int x = 0; x < winograd_inputs; ++x) {
         const uintptr_t next_prefetch = product.prefetch_at + jumps[x % 2];
@@ -145,7 +145,7 @@ void multiply_panel(Tag tag, const WinogradBlock& block, int64_t panel) {
     const WinogradLayout& layout = block.layout;
     const int64_t channels = block.args.filter.inputs;
     const int64_t weight_stride = layout.weight_stride();
-    const auto row_tiles = static_cast<uintptr_t>(blocks_of(block.tiles, tile_rows));
+    const auto row_tiles = static_cast<uintptr_t>(divide_up(block.tiles, tile_rows));
     for (int64_t k = 0; k < layout.depth; k += layout.pass_depth) {
         const int64_t depth = std::min(layout.pass_depth, layout.depth - k);
         const int64_t next_piece = panel * 9 * channels + (k + depth < layout.depth ? k + depth : 9 * channels);
@@ -230,8 +230,8 @@ void finish_winograd_block(Tag tag, const WinogradBlock& block, int64_t first, i
             const ProductOutput part = out.from(tile.pixel(slide) + y * slide.x.out, first);
             apply_epilogue(tag, *out.epilogue, part.block(pixels, last - first), first_step);
         }
-        left -= blocks_of(pixels, winograd_outputs);
-        tile.advance(slide, blocks_of(pixels, winograd_outputs));
+        left -= divide_up(pixels, winograd_outputs);
+        tile.advance(slide, divide_up(pixels, winograd_outputs));
     }
 }
 

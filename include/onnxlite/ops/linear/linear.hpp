@@ -40,7 +40,7 @@ struct PackWeights {
     static void run(const Params& params, const RunContext& context) {
         const int64_t stride = params.is_transposed ? params.depth : params.columns;
         const UnpackedMatrix b{context.input(), params.depth, params.columns, stride, params.is_transposed};
-        const int64_t panels = blocks_of(b.columns, panel_columns);
+        const int64_t panels = divide_up(b.columns, panel_columns);
         context.workers().for_ranges(panels, b.depth * panel_columns, [&](int64_t first, int64_t last, int /*worker*/) {
             const int64_t column = first * panel_columns;
             const UnpackedMatrix part = b.part(0, b.depth, column, std::min(last * panel_columns, b.columns) - column);

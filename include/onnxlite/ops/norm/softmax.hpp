@@ -46,7 +46,7 @@ template <class = void>
 void run_softmax(const AxisLines& lines, const float* x, float* y, bool is_logarithm, const RunContext& context) {
     constexpr int64_t element_cost = 16;
     constexpr int64_t band = 256;  // Of lines that lie side by side.
-    const int64_t bands = blocks_of(lines.inner, band);
+    const int64_t bands = divide_up(lines.inner, band);
     const auto run_lines = [&](int64_t at, int64_t count) {
         const SoftmaxLines block{x + at, y + at, count, lines.size, lines.inner, is_logarithm};
         dispatch(context.isa(), [&](auto tag) { softmax(tag, block); });

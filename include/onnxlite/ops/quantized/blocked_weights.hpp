@@ -55,7 +55,7 @@ struct MatMulNBits {
         }
         const int64_t depth = r.attributes().integer("K");
         const int64_t block = r.attributes().integer("block_size");
-        const int64_t blocks = blocks_of(depth, block);
+        const int64_t blocks = divide_up(depth, block);
         const ValueId codes = unpack(r, r.in(1), depth, !r.has_input(3));
         const ValueId scales = rows(r, r.cast(r.in(2), DataType::Float), blocks);
         const bool zeros_are_packed = r.input(3).type == DataType::UInt8;
@@ -124,7 +124,7 @@ struct MatMulBnb4 {
         }
         const int64_t count = attributes.integer("N") * attributes.integer("K");
         const int64_t block = attributes.integer("block_size");
-        const int64_t blocks = blocks_of(count, block);
+        const int64_t blocks = divide_up(count, block);
         const auto reshape = [&](ValueId value, std::initializer_list<int64_t> shape) {
             return r.add("Reshape", {value, r.ints(shape)});
         };

@@ -78,7 +78,7 @@ struct Granularity {
 
     template <class Visit>
     void for_each_run(const Visit& visit) const {
-        const int64_t blocks = block > 0 ? blocks_of(size, block) : 0;
+        const int64_t blocks = block > 0 ? divide_up(size, block) : 0;
         const int64_t stride = inner > 1 ? 1 : block > 0 ? block : size;
         for (int64_t row = 0; row < outer; ++row) {
             for (int64_t at = 0; at < size; at += stride) {

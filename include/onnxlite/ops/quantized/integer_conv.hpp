@@ -59,7 +59,7 @@ struct IntegerConv : IntegerProduct {
     static void run(const Params& params, const RunContext& context) {
         const Shape& weights = context.input_layout(W).shape;
         const int64_t per_group = weights[0] / params.groups;
-        const int64_t blocks = blocks_of(per_group, ChannelSums::capacity);
+        const int64_t blocks = divide_up(per_group, ChannelSums::capacity);
         const int64_t images = context.input_layout(X).shape[0];
         context.workers().for_each(images * params.groups * blocks, [&](int64_t task, int) {
             const int64_t first = task % blocks * ChannelSums::capacity;

@@ -32,7 +32,7 @@ struct PackRecurrent {
             }
         }
         const int64_t gates = context.attributes().integer("gates");
-        const int64_t width = padded_to(weights[1].value() / gates, panel_columns);
+        const int64_t width = round_up(weights[1].value() / gates, panel_columns);
         context.output().set_shape({weights[2] + 1, weights[0] * gates * width});
         return true;
     }
@@ -46,7 +46,7 @@ struct PackRecurrent {
     static void run(const Params& params, const RunContext& context) {
         const Shape& shape = context.input_layout().shape;
         const int64_t hidden = shape[1] / params.gates;
-        const int64_t width = padded_to(hidden, panel_columns);
+        const int64_t width = round_up(hidden, panel_columns);
         const int64_t depth = shape[2];
         const int64_t blocks = shape[0] * params.gates;
         const Unaligned<float> given_bias = context.unaligned_input<float>(1);

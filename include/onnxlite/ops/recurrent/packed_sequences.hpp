@@ -19,7 +19,7 @@ struct PackedRecurrentParams {
     int64_t memory = 0;
     int64_t reset = 0;
 
-    constexpr int64_t gate_columns() const { return padded_to(layer.hidden, panel_columns); }
+    constexpr int64_t gate_columns() const { return round_up(layer.hidden, panel_columns); }
     constexpr int64_t way_columns() const { return layer.gates * gate_columns(); }
     constexpr int64_t columns() const { return layer.directions() * way_columns(); }
 };
