@@ -12,7 +12,8 @@
 
 // With the library onnxlite::compiled, declarations are enough.
 #ifndef ONNXLITE_COMPILED
-#include "onnxlite/exec/engine_factory.hpp"
+#include "onnxlite/exec/definitions.hpp"
+#include "onnxlite/exec/operator_sets.hpp"
 #include "onnxlite/exec/static_executor.hpp"
-#include "onnxlite/tools/workload_factory.hpp"
+#include "onnxlite/tools/definitions.hpp"
 #endif

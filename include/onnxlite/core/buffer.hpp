@@ -138,17 +138,24 @@ public:
             return {};
         }
         BufferHeader* header = reuse(size_class);
+        for (int larger = size_class + 1; lends_larger_ && header == nullptr && larger < size_classes; ++larger) {
+            header = idle_[larger] != nullptr ? reuse(larger) : nullptr;
+        }
         if (header == nullptr) {
             drop_outgrown(size_class);
             header = BufferHeader::create(steps << shift);
-        }
-        if (header != nullptr) {
+            if (header == nullptr) {
+                return {};
+            }
             header->size_class = size_class;
             header->pool = state_;
-            state_->owners.fetch_add(1, std::memory_order_relaxed);
         }
+        state_->owners.fetch_add(1, std::memory_order_relaxed);
         return Buffer(header);
     }
+
+    /// From now on, `take` prefers a buffer that is too large to allocating one.
+    void lend_larger() { lends_larger_ = true; }
 
 private:
     static constexpr int size_classes = sizeof(size_t) == 8 ? 200 : 120;
@@ -191,6 +198,7 @@ private:
     PoolState* state_ = new PoolState;
     BufferHeader* idle_[size_classes] = {};
     size_t idle_bytes_ = 0;
+    bool lends_larger_ = false;
 };
 
 }  // namespace onnxlite::detail

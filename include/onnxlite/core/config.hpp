@@ -27,6 +27,18 @@
 #define ONNXLITE_COLD __attribute__((cold, noinline))
 #endif
 
+// Marks a function that a `definitions.hpp` defines: in every file that uses it, or once in onnxlite::compiled.
+#ifdef ONNXLITE_COMPILED
+#define ONNXLITE_ONCE
+#else
+#define ONNXLITE_ONCE inline
+#endif
+
+// The most dimensions that a tensor may have. It must be the same in every file of a program.
+#ifndef ONNXLITE_MAX_RANK
+#define ONNXLITE_MAX_RANK 12
+#endif
+
 #ifdef __FAST_MATH__
 #error "onnxlite needs NaN, infinity and exact rounding: compile the file that includes it without -ffast-math"
 #endif

@@ -29,7 +29,8 @@ enum class ErrorCode : uint8_t {
     InvalidArgument = 11,     ///< The caller asked for something that does not exist.
     RunFailed = 12,           ///< A node met a value that it cannot work on.
     LimitExceeded = 13,       ///< The model passes one of the `Limits`.
-    OutOfMemory = 14,
+    OutOfMemory = 14,         ///< An allocation failed, or memory that the caller gave is too small.
+    Cancelled = 15,           ///< The run was cancelled, or passed its time limit.
 };
 
 namespace detail {

@@ -9,7 +9,7 @@
 
 namespace onnxlite {
 
-inline constexpr int max_rank = 12;
+inline constexpr int max_rank = ONNXLITE_MAX_RANK;
 
 namespace detail {
 

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "onnxlite/core/guard_allocations.hpp"
 #include "onnxlite/exec/block_runner.hpp"
 #include "onnxlite/exec/executor.hpp"
 #include "onnxlite/exec/input_check.hpp"
@@ -11,20 +12,6 @@
 #include "onnxlite/platform/thread_pool.hpp"
 
 namespace onnxlite::detail {
-
-/// Turns a failed allocation into an error.
-template <class T>
-Result<T> guard_allocations(const auto& body) {
-#if ONNXLITE_HAS_EXCEPTIONS
-    try {
-        return body();
-    } catch (const std::bad_alloc&) {
-        return Error(ErrorCode::OutOfMemory, "cannot allocate memory");
-    }
-#else
-    return body();
-#endif
-}
 
 class Engine final : public EngineInterface {
 public:
@@ -236,18 +223,5 @@ private:
     Vector<const TensorView*> fed_;
     Vector<std::unique_ptr<Engine>> variants_;
 };
-
-inline Result<std::unique_ptr<EngineInterface>> make_engine(EngineSource source, const Options& options,
-                                                            OpRegistry registry) {
-    using Pointer = std::unique_ptr<EngineInterface>;
-    return guard_allocations<Pointer>([&]() -> Result<Pointer> {
-        if (source.builder != nullptr && error_of(*source.builder)) {
-            return *error_of(*source.builder);
-        }
-        auto engine = std::make_unique<Engine>(source, options, std::move(registry));
-        Error error;
-        return engine->start(error) ? Result<Pointer>(std::move(engine)) : error;
-    });
-}
 
 }  // namespace onnxlite::detail

@@ -1,6 +1,7 @@
 // Executor: runs a model that is loaded at run time.
 #pragma once
 
+#include "onnxlite/exec/operators.hpp"
 #include "onnxlite/exec/options.hpp"
 #include "onnxlite/exec/outputs.hpp"
 #include "onnxlite/model/model.hpp"
@@ -30,22 +31,8 @@ public:
     int threads = 1;
 };
 
-/// Stands for every built-in operator.
-struct DefaultOps {};
-
-template <class Ops>
-struct EngineFactory;
-
-#ifdef ONNXLITE_COMPILED
-Result<std::unique_ptr<EngineInterface>> make_compiled_engine(EngineSource source, const Options& options);
-
-template <>
-struct EngineFactory<DefaultOps> {
-    static Result<std::unique_ptr<EngineInterface>> make(EngineSource source, const Options& options) {
-        return make_compiled_engine(source, options);
-    }
-};
-#endif
+ONNXLITE_ONCE Result<std::unique_ptr<EngineInterface>> make_engine(EngineSource source, const Options& options,
+                                                                   AddOperators add_operators);
 
 }  // namespace detail
 
@@ -89,7 +76,7 @@ private:
     explicit Executor(Engine engine) : engine_(std::move(engine)) {}
 
     static Result<Executor> create_from(detail::EngineSource source, const Options& options) {
-        Result<Engine> engine = detail::EngineFactory<Ops>::make(source, options);
+        Result<Engine> engine = detail::make_engine(source, options, detail::Operators<Ops>::add_runnable);
         return engine ? Result<Executor>(Executor(std::move(engine).value())) : engine.error();
     }
 

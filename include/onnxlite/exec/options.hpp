@@ -1,6 +1,7 @@
 // What an Executor is told, and what it tells about itself.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -11,6 +12,8 @@
 
 namespace onnxlite {
 
+enum class MessageLevel : uint8_t { Info, Warning, Error };
+
 struct Options {
     int threads = 1;                        ///< 0 for every processor that the process may use.
     std::optional<Isa> isa = std::nullopt;  ///< The best that the processor has, unless given.
@@ -19,6 +22,9 @@ struct Options {
     std::vector<std::string> outputs = {};  ///< Values to return in place of the graph's outputs.
     bool profile = false;                   ///< Times every step, for `Executor::profile`.
     Limits limits = {};
+
+    /// Receives what there is to say about the model while it loads. The library prints nothing by itself.
+    std::function<void(MessageLevel level, std::string_view message)> on_message = {};
 };
 
 struct NamedTensor {

@@ -66,6 +66,7 @@ struct Node {
     const OpDefinition* op = nullptr;
     uint64_t kind = 0;  ///< 0 for a node that rewrites must leave alone.
     bool is_dead = false;
+    bool is_kept = false;    ///< It runs for its effect, though nothing reads its outputs.
     bool is_faulty = false;  ///< In a subgraph: inference refused it, which only matters if it is reached.
 
     constexpr bool is(OpName op_name) const { return kind == op_name.kind; }

@@ -89,7 +89,7 @@ private:
                 return true;
             }
         }
-        return false;
+        return node.is_kept;
     }
 
     constexpr void use(Vector<ValueId>& ids) {

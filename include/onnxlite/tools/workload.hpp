@@ -17,19 +17,8 @@ struct Workload {
 
 namespace detail {
 
-template <class Ops>
-struct WorkloadCounter;
-
-#ifdef ONNXLITE_COMPILED
-Result<Workload> count_compiled_workload(const Model& model, std::span<const NamedShape> shapes);
-
-template <>
-struct WorkloadCounter<DefaultOps> {
-    static Result<Workload> count(const Model& model, std::span<const NamedShape> shapes) {
-        return count_compiled_workload(model, shapes);
-    }
-};
-#endif
+ONNXLITE_ONCE Result<Workload> count_workload_with(AddOperators add_operators, const Model& model,
+                                                   std::span<const NamedShape> shapes);
 
 }  // namespace detail
 
@@ -37,7 +26,7 @@ struct WorkloadCounter<DefaultOps> {
 /// It is a template only so that a program that never calls it compiles none of it.
 template <class Ops = detail::DefaultOps>
 Result<Workload> count_workload(const Model& model, std::span<const NamedShape> shapes = {}) {
-    return detail::WorkloadCounter<Ops>::count(model, shapes);
+    return detail::count_workload_with(detail::Operators<Ops>::add_definitions, model, shapes);
 }
 
 }  // namespace onnxlite

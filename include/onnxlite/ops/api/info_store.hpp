@@ -16,10 +16,7 @@ public:
     constexpr const Graph& graph() const { return graph_; }
 
     /// Goes back to what the graph says, and keeps the memory.
-    constexpr void forget() {
-        ++round_;
-        used_ = 0;
-    }
+    constexpr void forget() { ++round_; }
 
     /// It has been written since `forget`.
     constexpr bool has_changed(ValueId id) const { return editable_ == nullptr && places_[id].round == round_; }
@@ -40,10 +37,7 @@ public:
         if (editable_ != nullptr) {
             return editable_->values[id].info;
         }
-        if (!has_changed(id)) {
-            places_[id] = {round_, used_ < overlay_.size() ? used_ : overlay_.add()};
-            ++used_;
-        }
+        places_[id] = {round_, places_[id].index != none ? places_[id].index : overlay_.add()};
         return overlay_[places_[id].index];
     }
 
@@ -54,10 +48,19 @@ public:
         }
     }
 
+    /// Gives each value that has carried elements room for as many as it ever can, so that later plans allocate none.
+    constexpr void reserve_elements() {
+        for (int i = 0; i < overlay_.size(); ++i) {
+            if (overlay_[i].values.data() != nullptr) {
+                overlay_[i].values.reserve(static_cast<size_t>(max_carried(DataType::Int64)));
+            }
+        }
+    }
+
 private:
     struct Place {
         uint64_t round = 0;
-        int index = 0;
+        int index = none;
     };
 
     constexpr InfoStore(const Graph& graph, Graph* editable)
@@ -70,7 +73,6 @@ private:
     Vector<Place> places_;
     StableVector<TensorInfo> overlay_;
     uint64_t round_ = 1;
-    int used_ = 0;
     TensorInfo absent_;
     TensorInfo discarded_;
 };

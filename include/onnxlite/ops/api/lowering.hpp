@@ -96,7 +96,7 @@ public:
         while (!suspects_.empty()) {
             Node& node = graph_.nodes[suspects_.back()];
             suspects_.pop_back();
-            bool is_needed = node.is_dead;
+            bool is_needed = node.is_dead || node.is_kept;
             for (const ValueId output : node.outputs) {
                 is_needed = is_needed || (output != none && graph_.values[output].uses > 0);
             }

@@ -116,6 +116,8 @@ public:
         return true;
     }
 
+    friend constexpr const detail::Node& node_of(const NodeContext& context) { return *context.cursor_.node; }
+
 protected:
     detail::NodeCursor cursor_;
 };

@@ -1,0 +1,28 @@
+// How an operator set reaches code that is compiled once for all sets.
+#pragma once
+
+namespace onnxlite::detail {
+
+class OpRegistry;
+
+using AddOperators = void (*)(OpRegistry& registry);
+
+/// Stands for every built-in operator.
+struct DefaultOps {};
+
+/// Defined in operator_sets.hpp. `add_runnable` adds the operators of the set with their kernels. `add_definitions`
+/// adds those and all built-in ones without kernels, which is enough to check, infer and plan.
+template <class Ops>
+struct Operators;
+
+#ifdef ONNXLITE_COMPILED
+void add_compiled_families(OpRegistry& registry);
+
+template <>
+struct Operators<DefaultOps> {
+    static constexpr AddOperators add_runnable = add_compiled_families;
+    static constexpr AddOperators add_definitions = add_compiled_families;
+};
+#endif
+
+}  // namespace onnxlite::detail
