@@ -1,6 +1,7 @@
 // onnxlite reads, inspects and runs ONNX models. This is the one header to include.
 #pragma once
 
+#include "onnxlite/core/nearest.hpp"
 #include "onnxlite/exec/executor.hpp"
 #include "onnxlite/graph/builder.hpp"
 #include "onnxlite/platform/cpu.hpp"

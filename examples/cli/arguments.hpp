@@ -1,6 +1,8 @@
 // Describes a command, and splits what follows its name into options and operands.
 #pragma once
 
+#include <onnxlite.hpp>
+
 #include <algorithm>
 #include <charconv>
 #include <cstdlib>
@@ -28,7 +30,7 @@ struct Failure : std::runtime_error {
 
 struct Option {
     std::string_view name;
-    std::string_view value;  ///< What the help calls its value; empty for a switch.
+    std::string_view value;  ///< What the help calls its value, or choices as in "npy|pb"; empty for a switch.
     std::string_view help;
 };
 
@@ -65,6 +67,26 @@ inline std::vector<std::string> split(std::string_view text, char separator) {
         start = end + 1;
     }
     return parts;
+}
+
+/// "; did you mean 'name'?" for the nearest of `names`, or nothing.
+template <class Names>
+std::string did_you_mean(std::string_view mistyped, const Names& names) {
+    const std::string nearest(onnxlite::nearest_name(mistyped, names));
+    return nearest.empty() ? "" : "; did you mean '" + nearest + "'?";
+}
+
+/// Refuses a value of `option` that is none of `choices`, which are written as in "npy|pb".
+inline void check_choice(const std::string& option, const std::string& value, std::string_view choices) {
+    const std::vector<std::string> names = split(choices, '|');
+    if (std::ranges::find(names, value) != names.end()) {
+        return;
+    }
+    std::string message = option + " takes " + names[0];
+    for (size_t index = 1; index < names.size(); ++index) {
+        message += (index + 1 < names.size() ? ", " : " or ") + names[index];
+    }
+    throw UsageError(message + ", not '" + value + "'" + did_you_mean(value, names));
 }
 
 class Arguments {
@@ -126,26 +148,41 @@ public:
     }
 
 private:
+    /// Dashes are left out of the comparison, or any two short options would look alike.
+    static std::string unknown_option(const Command& command, const std::string& name) {
+        const auto without_dashes = [](std::string_view text) {
+            return text.substr(std::min(text.find_first_not_of('-'), text.size()));
+        };
+        std::vector<std::string_view> names = {"help"};
+        for (const Option& option : command.options) {
+            names.push_back(without_dashes(option.name));
+        }
+        const std::string nearest(onnxlite::nearest_name(without_dashes(name), names));
+        const std::string meant = (nearest.size() > 1 ? "--" : "-") + nearest;
+        return "unknown option '" + name + "'" + (nearest.empty() ? "" : "; did you mean '" + meant + "'?");
+    }
+
     /// Returns how many of the following words the option took as its value.
     size_t add_option(const Command& command, std::span<const std::string> words) {
         const size_t equals = words[0].find('=');
         const std::string name = words[0].substr(0, equals);
         const auto option = std::ranges::find(command.options, name, &Option::name);
         if (option == command.options.end()) {
-            throw UsageError("unknown option '" + name + "'");
+            throw UsageError(unknown_option(command, name));
         }
         if (option->value.empty() && equals != std::string::npos) {
             throw UsageError(name + " takes no value");
         }
-        if (option->value.empty() || equals != std::string::npos) {
-            options_.emplace_back(name, words[0].substr(equals + 1));
-            return 0;
-        }
-        if (words.size() < 2) {
+        const bool takes_next = !option->value.empty() && equals == std::string::npos;
+        if (takes_next && words.size() < 2) {
             throw UsageError(name + " needs a value: " + std::string(option->value));
         }
-        options_.emplace_back(name, words[1]);
-        return 1;
+        options_.emplace_back(name, takes_next ? words[1] : words[0].substr(equals + 1));
+        const bool has_choices = option->value.find('|') != std::string_view::npos && option->value[0] >= 'a';
+        if (has_choices) {
+            check_choice(name, options_.back().second, option->value);
+        }
+        return takes_next ? 1 : 0;
     }
 
     void check_operand_count(const Command& command) const {

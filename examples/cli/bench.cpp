@@ -96,12 +96,14 @@ void time_runs(ol::Executor<>& executor, const Values& values, double seconds, T
         executor.run(inputs).value();
         return watch.milliseconds();
     };
+    Progress progress("timing");
     timings.first_run_ms = time_one();
     const size_t fewest_runs = seconds > 0 ? 3 : 1;
     const Stopwatch all;
     while (timings.runs_ms.size() < fewest_runs || all.milliseconds() < 1000 * seconds) {
         timings.runs_ms.push_back(time_one());
         timings.profile.add_run(executor.profile());
+        progress.update(all.milliseconds(), 1000 * seconds);
         if (timings.runs_ms.size() == 1) {
             timings.peak_memory_mb = peak_memory_mb();  // Before the list of times adds to it.
         }
@@ -139,12 +141,12 @@ void print_timings(const Timings& timings, const ol::Executor<>& executor, const
     table.add({"load", in_ms(timings.load_ms)});
     table.add({"first run", in_ms(timings.first_run_ms)});
     table.add({"fastest", in_ms(percentile(timings.runs_ms, 0))});
-    table.add({"median", in_ms(percentile(timings.runs_ms, 0.5))});
+    table.add({"median", in_ms(percentile(timings.runs_ms, 0.5))}, Style::Heading);
     table.add({"p99", in_ms(percentile(timings.runs_ms, 0.99))});
     if (timings.peak_memory_mb > 0) {
         table.add({"peak memory", with_decimals(timings.peak_memory_mb, 1) + " MB"});
     }
-    table.print();
+    table.with_names().print();
 }
 
 int run_bench(const Arguments& arguments) {

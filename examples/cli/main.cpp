@@ -22,13 +22,14 @@ std::vector<Command> all_commands() {
 }
 
 void print_overview(std::FILE* stream) {
-    std::fputs("Reads, inspects and runs ONNX models.\n\nUsage: onnxlite COMMAND ...\n\n", stream);
+    print_line("Reads, inspects and runs ONNX models.\n", stream);
+    print_line(paint(Style::Heading, "Usage:", stream) + " onnxlite COMMAND ...\n", stream);
     Table table;
     for (const Command& command : all_commands()) {
         table.add({join({command.name, command.operands}, " "), std::string(command.summary)});
     }
-    std::fputs(table.text().c_str(), stream);
-    std::fputs(
+    table.with_names().print(stream);
+    print_text(
         "\n'onnxlite COMMAND --help' lists a command's options.\n"
         "Exit status: 0 success; 1 a model, an input or a test is at fault; 2 wrong usage.\n",
         stream);
@@ -36,17 +37,31 @@ void print_overview(std::FILE* stream) {
 
 void print_help(const Command& command) {
     print_line(command.summary);
-    print_line(join({"\nUsage: onnxlite", command.name, command.operands, "[OPTION ...]\n"}, " "));
+    print_line('\n' + paint(Style::Heading, "Usage:") +
+               join({" onnxlite", command.name, command.operands, "[OPTION ...]\n"}, " "));
     Table table;
     for (const Option& option : command.options) {
         table.add({join({option.name, option.value}, " "), std::string(option.help)});
     }
     table.add({"--help", "Show this text."});
-    table.print();
+    table.with_names().print();
 }
 
 bool asks_for_help(const std::string& word) {
     return word == "--help" || word == "-h";
+}
+
+/// Says where to look, unless the message has already guessed what was meant.
+UsageError with_advice(const std::string& message, const std::string& advice) {
+    return UsageError(message.ends_with('?') ? message : message + "; " + advice);
+}
+
+UsageError unknown_command(const std::string& word) {
+    std::vector<std::string_view> names = {"help", "--help", "--version"};
+    for (const Command& command : all_commands()) {
+        names.push_back(command.name);
+    }
+    return with_advice("unknown command '" + word + "'" + did_you_mean(word, names), "'onnxlite --help' lists them");
 }
 
 int run_program(std::vector<std::string> words) {
@@ -68,7 +83,7 @@ int run_program(std::vector<std::string> words) {
     const std::vector<Command> commands = all_commands();
     const auto command = std::ranges::find(commands, words[0], &Command::name);
     if (command == commands.end()) {
-        throw UsageError("unknown command '" + words[0] + "'; 'onnxlite --help' lists them");
+        throw unknown_command(words[0]);
     }
     if (std::any_of(words.begin(), std::ranges::find(words, "--"), asks_for_help)) {
         print_help(*command);
@@ -77,13 +92,13 @@ int run_program(std::vector<std::string> words) {
     try {
         return command->run(Arguments(*command, std::span(words).subspan(1)));
     } catch (const UsageError& error) {
-        throw UsageError(join({error.what(), "; see 'onnxlite ", command->name, " --help'"}, ""));
+        throw with_advice(error.what(), join({"see 'onnxlite", command->name, "--help'"}, " "));
     }
 }
 
 int report(std::string_view message, int status) {
     std::fflush(stdout);
-    std::fprintf(stderr, "onnxlite: %s\n", ol::escape_for_terminal(message).c_str());
+    print_line(paint(Style::Bad, "onnxlite:", stderr) + ' ' + ol::escape_for_terminal(message), stderr);
     return status;
 }
 

@@ -32,6 +32,11 @@ std::vector<std::string> cost_row(double seconds, double multiply_adds, double w
     return rest;
 }
 
+/// Picks out the steps that take a tenth of the time or more.
+Style style_of_share(double seconds, double whole) {
+    return seconds > 0.1 * whole ? Style::Warning : Style::Plain;
+}
+
 std::vector<Total> totals_by_operator(const std::vector<ol::StepProfile>& steps) {
     std::map<std::string, Total> by_label;
     for (const ol::StepProfile& step : steps) {
@@ -89,16 +94,17 @@ void Profile::print() const {
         all.add(step);
     }
     Table by_step("rrr");
-    by_step.add({"ms", "%", "GFLOP/s", "operator", "kernel", "output", "node"});
+    by_step.add({"ms", "%", "GFLOP/s", "operator", "kernel", "output", "node"}, Style::Heading);
     for (const ol::StepProfile& step : steps) {
         by_step.add(cost_row(step.seconds, step.multiply_adds, all.seconds,
                              {std::string(step.op_type), std::string(step.kernel), list_text(step.output_shape),
-                              std::string(step.node)}));
+                              std::string(step.node)}),
+                    style_of_share(step.seconds, all.seconds));
     }
     print_line(by_step.text());
 
     Table by_operator("rrrr");
-    by_operator.add({"ms", "%", "GFLOP/s", "steps", "operator and kernel"});
+    by_operator.add({"ms", "%", "GFLOP/s", "steps", "operator and kernel"}, Style::Heading);
     std::vector<Total> totals = totals_by_operator(steps);
     totals.push_back(all);
     totals.back().label = "total";

@@ -70,22 +70,20 @@ void save_outputs(const ol::Outputs& outputs, const fs::path& folder, bool as_pb
 
 int run_model(const Arguments& arguments) {
     const std::string format = arguments.get("--format").value_or("npy");
-    if (format != "npy" && format != "pb") {
-        throw UsageError("--format takes npy or pb, not '" + format + "'");
-    }
     if (arguments.has("--format") && !arguments.has("--output-dir")) {
         throw UsageError("--format needs --output-dir");
     }
     ol::Options options = executor_options(arguments);
     options.outputs = arguments.all("--output");
 
+    const Progress progress("running");
     const ol::Model model = ol::Model::open(arguments.operands()[0]).value();
     ol::Executor<> executor{model, options};
     const Values inputs = read_inputs(model, arguments);
     const ol::Outputs outputs = executor.run(as_named_tensors(inputs)).value();
 
     for (size_t index = 0; index < outputs.size(); ++index) {
-        print_line(ol::escape_for_terminal(outputs.name(index)) + ": " + type_and_shape(outputs[index]));
+        print_line(paint(Style::Name, outputs.name(index)) + ": " + type_and_shape(outputs[index]));
         if (outputs[index].size() > 0) {
             print_line("  " + ol::escape_for_terminal(preview(outputs[index])));
         }

@@ -84,10 +84,8 @@ ol::Options executor_options(const Arguments& arguments) {
     options.optimize = !arguments.has("--no-optimize");
     options.seed = arguments.number("--seed", options.seed);
     if (const auto name = arguments.get("--isa")) {
+        check_choice("--isa", *name, "scalar|sse2|avx2|avx512|neon");
         options.isa = ol::isa_from_name(*name);
-        if (!options.isa) {
-            throw UsageError("--isa takes scalar, sse2, avx2, avx512 or neon, not '" + *name + "'");
-        }
         if (!ol::is_supported(*options.isa)) {
             throw Failure(join({*name, "is not available here; the best is", ol::name_of(ol::best_isa())}, " "));
         }
@@ -174,7 +172,8 @@ std::map<std::string, ol::Shape> read_shapes(const ol::Model& model, const Argum
             names.push_back(input.name());
         }
         if (std::ranges::find(names, name) == names.end()) {
-            throw Failure("the model needs no input '" + name + "'; it needs '" + join(names, "', '") + "'");
+            throw Failure("the model needs no input '" + name + "'; it needs '" + join(names, "', '") + "'" +
+                          did_you_mean(name, names));
         }
         ol::Shape shape;
         for (const std::string& size : split(sizes, sizes.find(',') != std::string::npos ? ',' : 'x')) {

@@ -136,25 +136,29 @@ int run_tests(const Arguments& arguments) {
     int passed = 0;
     int failed = 0;
     int skipped = 0;
-    for (const fs::path& folder : find_cases(arguments.operands())) {
+    const std::vector<fs::path> cases = find_cases(arguments.operands());
+    Progress progress("testing");
+    for (const fs::path& folder : cases) {
+        progress.update(passed + failed + skipped, static_cast<double>(cases.size()), folder.filename().string());
         if (matches_any(folder, skip) || (!only.empty() && !matches_any(folder, only))) {
             ++skipped;
             continue;
         }
         if (arguments.has("--verbose")) {
-            print_line("RUN  " + ol::escape_for_terminal(folder.string()));
+            print_line(paint(Style::Faint, "RUN") + "  " + ol::escape_for_terminal(folder.string()));
         }
         std::fflush(stdout);
         const std::optional<std::string> reason = run_case(folder, options);
         ++(reason ? failed : passed);
         if (reason) {
-            print_line("FAIL " + ol::escape_for_terminal(folder.string() + ": " + *reason));
+            print_line(paint(Style::Bad, "FAIL") + ' ' + ol::escape_for_terminal(folder.string() + ": " + *reason));
         }
     }
     if (skipped > 0) {
-        print_line(std::to_string(skipped) + " skipped");
+        print_line(paint(Style::Warning, std::to_string(skipped) + " skipped"));
     }
-    print_line(std::to_string(passed) + " passed, " + std::to_string(failed) + " failed");
+    const std::string counts = std::to_string(passed) + " passed, " + std::to_string(failed) + " failed";
+    print_line(paint(failed > 0 ? Style::Bad : Style::Good, counts));
     return failed > 0 ? 1 : 0;
 }
 

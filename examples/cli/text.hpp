@@ -10,6 +10,8 @@
 #include <utility>
 #include <vector>
 
+#include "terminal.hpp"
+
 namespace cli {
 
 namespace ol = onnxlite;
@@ -23,11 +25,6 @@ std::string join(const Parts& parts, std::string_view separator) {
         before = separator;
     }
     return text;
-}
-
-inline void print_line(std::string_view text) {
-    std::fwrite(text.data(), 1, text.size(), stdout);
-    std::fputc('\n', stdout);
 }
 
 inline std::string with_digits(double number, int significant) {
@@ -65,22 +62,30 @@ public:
     /// `alignment` has an 'r' for each column that is aligned to the right.
     explicit Table(std::string alignment = {}) : alignment_(std::move(alignment)) {}
 
-    void add(std::vector<std::string> cells) {
+    /// Colours the first column of the rows that have no style of their own.
+    Table& with_names(Style style = Style::Name) {
+        first_style_ = style;
+        return *this;
+    }
+
+    void add(std::vector<std::string> cells, Style style = Style::Plain) {
         widths_.resize(std::max(widths_.size(), cells.size()));
         alignment_.resize(std::max(alignment_.size(), cells.size()), 'l');
         for (size_t column = 0; column < cells.size(); ++column) {
             cells[column] = ol::escape_for_terminal(cells[column]);
             widths_[column] = std::max(widths_[column], std::min(cells[column].size(), widest_padded));
         }
-        rows_.push_back(std::move(cells));
+        rows_.emplace_back(std::move(cells), style);
     }
 
-    std::string text() const {
+    std::string text(std::FILE* stream = stdout) const {
         std::string out;
-        for (const std::vector<std::string>& row : rows_) {
+        for (const auto& [row, style] : rows_) {
             for (size_t column = 0; column < row.size(); ++column) {
                 const std::string padding(widths_[column] - std::min(widths_[column], row[column].size()), ' ');
-                out += "  " + (alignment_[column] == 'r' ? padding + row[column] : row[column] + padding);
+                const bool is_name = column == 0 && style == Style::Plain;
+                const std::string cell = paint(is_name ? first_style_ : style, row[column], stream);
+                out += "  " + (alignment_[column] == 'r' ? padding + cell : cell + padding);
             }
             out.erase(out.find_last_not_of(' ') + 1);
             out += '\n';
@@ -88,14 +93,15 @@ public:
         return out;
     }
 
-    void print() const { std::fputs(text().c_str(), stdout); }
+    void print(std::FILE* stream = stdout) const { print_text(text(stream), stream); }
 
 private:
     static constexpr size_t widest_padded = 60;  // One very long name does not push all the rows apart.
 
     std::string alignment_;
     std::vector<size_t> widths_;
-    std::vector<std::vector<std::string>> rows_;
+    std::vector<std::pair<std::vector<std::string>, Style>> rows_;
+    Style first_style_ = Style::Plain;
 };
 
 class JsonObject {

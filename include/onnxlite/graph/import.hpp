@@ -2,6 +2,7 @@
 #pragma once
 
 #include "onnxlite/core/limits.hpp"
+#include "onnxlite/core/nearest.hpp"
 #include "onnxlite/graph/graph.hpp"
 #include "onnxlite/model/model_view.hpp"
 
@@ -112,6 +113,20 @@ private:
         return true;
     }
 
+    ONNXLITE_COLD constexpr bool unknown_output(std::string_view name, ErrorCode code, const Scope& scope) {
+        Suggestion suggestion(name);
+        for (ValueId id = 0; id < graph_.values.size(); ++id) {
+            const std::string_view known = graph_.values[id].name;
+            if (find(known, &scope) >= 0) {
+                suggestion.offer(known);
+            } else if (known == name) {
+                return fail(error_, code, "the output ", Quoted{name},
+                            " is not a value of the graph: it exists only inside a subgraph or a function");
+            }
+        }
+        return fail(error_, code, "the output ", Quoted{name}, " is not a value of the graph", suggestion);
+    }
+
     constexpr bool import_block(const GraphView& view, BlockId id, Scope scope) {
         if (!check_depth(scope) || !import_initializers(view.initializers(), Constant::Origin::Stored, scope) ||
             !import_initializers(view.sparse_initializers(), Constant::Origin::Sparse, scope) ||
@@ -129,8 +144,7 @@ private:
         for (const std::string_view name : names) {
             graph_.blocks[id].outputs.push_back(find(name, &scope));
             if (graph_.blocks[id].outputs.back() < 0) {
-                return fail(error_, is_chosen ? ErrorCode::InvalidArgument : ErrorCode::InvalidModel, "the output ",
-                            Quoted{name}, " is not a value of the graph");
+                return unknown_output(name, is_chosen ? ErrorCode::InvalidArgument : ErrorCode::InvalidModel, scope);
             }
         }
         if (id == Graph::main) {
