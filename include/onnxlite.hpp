@@ -2,6 +2,7 @@
 #pragma once
 
 #include "onnxlite/core/nearest.hpp"
+#include "onnxlite/edit/document.hpp"
 #include "onnxlite/exec/executor.hpp"
 #include "onnxlite/graph/builder.hpp"
 #include "onnxlite/platform/cpu.hpp"
@@ -13,6 +14,7 @@
 
 // With the library onnxlite::compiled, declarations are enough.
 #ifndef ONNXLITE_COMPILED
+#include "onnxlite/edit/definitions.hpp"
 #include "onnxlite/exec/definitions.hpp"
 #include "onnxlite/exec/operator_sets.hpp"
 #include "onnxlite/exec/static_executor.hpp"

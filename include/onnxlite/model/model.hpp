@@ -101,6 +101,9 @@ public:
 #endif
     }
 
+    /// Has the model and its copies keep the buffer that it was parsed from.
+    friend void keep_buffer(Model& model, std::shared_ptr<const void> buffer) { model.buffer_ = std::move(buffer); }
+
     GraphView graph() const& { return ModelView::graph(); }
 
     /// The view would outlive the mapping: keep the model in a variable.
@@ -108,6 +111,8 @@ public:
 
 private:
     explicit Model(const ModelView& view) : ModelView(view) {}
+
+    std::shared_ptr<const void> buffer_;
 
 #if ONNXLITE_HAS_OS
     struct File {

@@ -1,0 +1,47 @@
+// What the commands that write a model share: the options for its file and its weights.
+#pragma once
+
+#include <onnxlite.hpp>
+
+#include <string>
+#include <vector>
+
+#include "arguments.hpp"
+
+namespace cli {
+
+/// Adds -o and the options for external data.
+inline std::vector<Option> with_save_options(std::vector<Option> options) {
+    options.push_back({"-o", "FILE", "The model to write. It may be the one that is read."});
+    options.push_back({"--external-data", "", "Put the weights in FILE.data. That happens anyway past 2 GB."});
+    options.push_back({"--data-file", "NAME", "The same, with another name for that file."});
+    options.push_back({"--inline-data", "", "Put the weights inside FILE, also those that were external."});
+    return options;
+}
+
+/// Where a model goes. Make it before the work starts, so that wrong usage is reported at once.
+class Destination {
+public:
+    explicit Destination(const Arguments& arguments) : path_(arguments.required("-o")) {
+        const bool is_external = arguments.has("--external-data") || arguments.has("--data-file");
+        if (is_external && arguments.has("--inline-data")) {
+            throw UsageError("--inline-data goes with neither --external-data nor --data-file");
+        }
+        if (is_external) {
+            options_.weights = onnxlite::edit::WeightPlace::External;
+            options_.data_file = arguments.get("--data-file").value_or("");
+        } else if (arguments.has("--inline-data")) {
+            options_.weights = onnxlite::edit::WeightPlace::Inside;
+        }
+    }
+
+    const std::string& path() const { return path_; }
+
+    void save(const onnxlite::edit::Document& document) const { document.save(path_, options_).value(); }
+
+private:
+    std::string path_;
+    onnxlite::edit::SaveOptions options_;
+};
+
+}  // namespace cli

@@ -1,0 +1,149 @@
+// The files behind a document, and the elements of the tensors that it stores.
+#pragma once
+
+#include "onnxlite/edit/document.hpp"
+#include "onnxlite/graph/constant.hpp"
+#include "onnxlite/tools/pb_writer.hpp"
+
+namespace onnxlite::detail {
+
+/// Everything read from one model shares one of these, so nodes and tensors can move between documents.
+class EditOrigin {
+public:
+    explicit EditOrigin(Model model) : model_(std::move(model)) {}
+
+    const Model& model() const { return model_; }
+
+    /// A singular sub-message. One that arrives in several pieces is joined, which is how protobuf merges them.
+    std::string_view child(std::string_view message, uint32_t number) {
+        const Repeated<std::string_view> pieces(Message(message), number);
+        if (pieces.size() < 2) {
+            return pieces[0];
+        }
+        std::string& joined = joined_[joined_.add()];
+        for (const std::string_view piece : pieces) {
+            joined += piece;
+        }
+        return joined;
+    }
+
+#if ONNXLITE_HAS_OS
+    ExternalReader external() { return files_.reader(); }
+#else
+    static ExternalReader external() { return {}; }
+#endif
+
+    /// A save has put other bytes under the name of one of its data files.
+    bool is_overwritten = false;
+
+private:
+    Model model_;
+#if ONNXLITE_HAS_OS
+    ExternalFiles files_ = external_files_of(model_);
+#endif
+    StableVector<std::string> joined_;
+};
+
+inline bool is_in_memory(const edit::Initializer& tensor) {
+    return tensor.stored.source.origin == nullptr;
+}
+
+/// For a sparse tensor, its values.
+inline StoredTensorView stored_view(const edit::Initializer& tensor) {
+    const Message message(tensor.stored.source.bytes);
+    return tensor.stored.is_sparse ? SparseTensorView(message).values() : StoredTensorView(message);
+}
+
+/// The size of the elements as raw data; 0 for strings, and for a shape that is not valid.
+inline int64_t raw_size_of(DataType type, const Shape& shape) {
+    return shape.is_valid() ? divide_up(shape.count() * facts_of(type).stored_bits, 8) : 0;
+}
+
+inline int64_t raw_size_of(const edit::Initializer& tensor) {
+    return raw_size_of(tensor.type(), tensor.shape());
+}
+
+/// The elements of a dense tensor as `raw_data` holds them. They are copied only if they are stored in another form.
+class RawElements {
+public:
+    bool open(const edit::Initializer& tensor, Error& error) {
+        if (!is_in_memory(tensor)) {
+            StoredElements elements;
+            if (!elements.open(stored_view(tensor), tensor.stored.source.origin->external(), error)) {
+                return false;
+            }
+            bytes_ = elements.raw();
+            if (!bytes_.empty()) {
+                return true;
+            }
+        }
+        const Result<Tensor> loaded = tensor.load();
+        if (!loaded) {
+            error = loaded.error();
+            return false;
+        }
+        decoded_ = *loaded;
+        bytes_ = bytes_of(decoded_.view());
+        if (const size_t bits = facts_of(decoded_.type()).stored_bits; bits < 8) {
+            packed_ = pack_narrow_elements(bytes_, bits);
+        }
+        return true;
+    }
+
+    std::string_view bytes() const { return packed_.empty() ? bytes_ : packed_; }
+
+private:
+    std::string_view bytes_;
+    Tensor decoded_;
+    std::string packed_;
+};
+
+inline Result<Tensor> load_sparse(const EditSource& source) {
+    Constant constant;
+    constant.origin = Constant::Origin::Sparse;
+    constant.message = Message(source.bytes);
+    TensorInfo info;
+    Error error;
+    if (!open_constant(constant, info, source.origin->external(), error)) {
+        return error;
+    }
+    Result<Tensor> tensor = Tensor::zeros(info.type, info.shape());
+    if (tensor && info.type == DataType::String) {
+        write_strings(constant, static_cast<std::string_view*>(tensor->mutable_data()));
+        return Tensor::copy_of(tensor->view());
+    }
+    if (tensor) {
+        write_constant(constant, info, static_cast<unsigned char*>(tensor->mutable_data()));
+    }
+    return tensor;
+}
+
+}  // namespace onnxlite::detail
+
+namespace onnxlite::edit {
+
+ONNXLITE_ONCE Initializer::Initializer(std::string value_name, Tensor values)
+    : name(std::move(value_name)), stored{.values = std::move(values)} {}
+
+ONNXLITE_ONCE DataType Initializer::type() const {
+    return detail::is_in_memory(*this) ? stored.values.type() : detail::stored_view(*this).data_type();
+}
+
+ONNXLITE_ONCE Shape Initializer::shape() const {
+    if (stored.is_sparse) {
+        return SparseTensorView(detail::Message(stored.source.bytes)).shape();
+    }
+    return detail::is_in_memory(*this) ? stored.values.shape() : detail::stored_view(*this).shape();
+}
+
+ONNXLITE_ONCE Result<Tensor> Initializer::load() const {
+    if (detail::is_in_memory(*this)) {
+        return stored.values;
+    }
+    if (stored.is_sparse) {
+        return detail::load_sparse(stored.source);
+    }
+    return detail::load_stored(detail::stored_view(*this), stored.source.origin->external());
+}
+
+}  // namespace onnxlite::edit
