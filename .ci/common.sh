@@ -29,7 +29,7 @@ check() {
 suite() {
     local start=$SECONDS status=0 passed=0 failed=1
     "${@:2}" >"$WORK/output" 2>&1 || status=$?
-    if [[ $(tail -n 1 "$WORK/output") =~ ^([0-9]+)\ passed,\ ([0-9]+)\ failed$ ]]; then
+    if [[ $(tail -n 1 "$WORK/output" | tr -d '\r') =~ ^([0-9]+)\ passed,\ ([0-9]+)\ failed$ ]]; then
         passed=${BASH_REMATCH[1]}
         failed=${BASH_REMATCH[2]}
     fi

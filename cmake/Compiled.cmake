@@ -5,10 +5,19 @@ set(ONNXLITE_FAMILIES all CACHE STRING "The operator families in onnxlite::compi
 set(ONNXLITE_FAST_FAMILIES all CACHE STRING
     "The families built at -O2 and not -O0: a list, in which engine stands for passes, planner and tools, or all")
 
-function(onnxlite_add_compiled_library)
-    set(headers ${PROJECT_SOURCE_DIR}/include/onnxlite)
+# The project that links the library may be a plug-in, and may ask for fast maths in its own code.
+function(onnxlite_suit_other_projects target)
+    get_property(has_shared_libraries GLOBAL PROPERTY TARGET_SUPPORTS_SHARED_LIBS)
+    if(has_shared_libraries AND NOT DEFINED CMAKE_POSITION_INDEPENDENT_CODE)
+        set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+    endif()
+    target_compile_options(${target} PRIVATE $<IF:$<BOOL:${MSVC}>,/fp:precise,-fno-fast-math>)
+endfunction()
+
+# Writes the sources into the folder `generated`.
+function(onnxlite_add_compiled_library include_folder generated)
+    set(headers ${include_folder}/onnxlite)
     set(templates ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/compiled)
-    set(generated ${PROJECT_BINARY_DIR}/compiled)
 
     file(GLOB families CONFIGURE_DEPENDS RELATIVE ${headers}/ops ${headers}/ops/*.hpp)
     list(TRANSFORM families REPLACE "\\.hpp$" "")
@@ -56,7 +65,11 @@ function(onnxlite_add_compiled_library)
     onnxlite_own_target(onnxlite-compiled)
     onnxlite_optimization_flag(unoptimized 0)
     set_source_files_properties(${slow} PROPERTIES COMPILE_OPTIONS "${unoptimized}")
-endfunction()
+    if(NOT onnxlite_IS_TOP_LEVEL)
+        onnxlite_suit_other_projects(onnxlite-compiled)
+    endif()
 
-onnxlite_add_compiled_library()
-add_library(onnxlite::compiled ALIAS onnxlite-compiled)
+    # Not an alias, so that a library which links it can be installed and exported.
+    add_library(onnxlite::compiled INTERFACE IMPORTED GLOBAL)
+    target_link_libraries(onnxlite::compiled INTERFACE onnxlite-compiled)
+endfunction()

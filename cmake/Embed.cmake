@@ -19,11 +19,14 @@ function(onnxlite_embed target model)
         DEPFILE "${header}.d"
         COMMENT "Embedding ${arg_NAME}"
         VERBATIM)
-    target_sources(${target} PRIVATE "${header}")
+    # A target of its own, because a command's output belongs to this folder, and the target may be of another.
+    add_custom_target(${target}-embed-${arg_NAME} DEPENDS "${header}")
+    add_dependencies(${target} ${target}-embed-${arg_NAME})
     target_include_directories(${target} PRIVATE "${folder}")
     set(most 2147483647)
+    set(to_clang "$<$<BOOL:${MSVC}>:/clang:>")
     target_compile_options(${target} PRIVATE
         "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-fconstexpr-ops-limit=68719476736;-fconstexpr-loop-limit=${most}>"
-        "$<$<COMPILE_LANG_AND_ID:CXX,Clang,AppleClang>:-fconstexpr-steps=${most}>"
+        "$<$<COMPILE_LANG_AND_ID:CXX,Clang,AppleClang>:${to_clang}-fconstexpr-steps=${most}>"
         "$<$<COMPILE_LANG_AND_ID:CXX,MSVC>:/constexpr:steps${most}>")
 endfunction()

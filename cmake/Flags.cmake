@@ -1,7 +1,5 @@
 # The flags of the project's own targets. Nothing here reaches a target that merely links onnxlite.
 
-option(ONNXLITE_WERROR "Treat warnings in the project's own targets as errors" ${PROJECT_IS_TOP_LEVEL})
-
 # Sets `out` to the flag for optimisation `level`, or to nothing where a build type or the user's flags choose one.
 function(onnxlite_optimization_flag out level)
     if(MSVC OR CMAKE_BUILD_TYPE OR CMAKE_CONFIGURATION_TYPES OR CMAKE_CXX_FLAGS MATCHES "(^| )-O")
@@ -19,10 +17,14 @@ function(onnxlite_own_target target)
     endif()
     if(MSVC)
         target_compile_options(${target} PRIVATE /W3 /bigobj /permissive- /utf-8)
+        target_compile_definitions(${target} PRIVATE _CRT_SECURE_NO_WARNINGS)
         return()
     endif()
     onnxlite_optimization_flag(optimization ${arg_LEVEL})
     target_compile_options(${target} PRIVATE ${optimization} -Wall -Wextra -Wpedantic)
+    if(MINGW AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+        target_compile_options(${target} PRIVATE -Wa,-mbig-obj)
+    endif()
     if(ONNXLITE_WERROR)
         target_compile_options(${target} PRIVATE -Werror)
     endif()

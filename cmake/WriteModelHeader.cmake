@@ -1,9 +1,12 @@
 # The script behind onnxlite_embed: cmake -DMODEL=... -DNAME=... -DHEADER=... -P WriteModelHeader.cmake
 cmake_minimum_required(VERSION 3.21)
 
-# Every byte is escaped, so no text of the model can act as code.
+# Every byte is escaped, so no text of the model can act as code. The literal comes in pieces of 256 bytes, as MSVC
+# limits the length of each.
 function(literal_of out hex)
+    string(REPEAT "." 1024 piece)
     string(REGEX REPLACE "(..)" "\\\\x\\1" escaped "${hex}")
+    string(REGEX REPLACE "(${piece})" "\\1\"\n\"" escaped "${escaped}")
     set(${out} "\"${escaped}\"" PARENT_SCOPE)
 endfunction()
 

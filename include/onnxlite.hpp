@@ -1,7 +1,15 @@
 // onnxlite reads, inspects and runs ONNX models. This is the one header to include.
 #pragma once
 
+// To compile the library once, define ONNXLITE_IMPLEMENTATION in one file and ONNXLITE_COMPILED in all others.
+#if defined(ONNXLITE_IMPLEMENTATION) && !defined(ONNXLITE_COMPILED)
+#define ONNXLITE_COMPILED
+#endif
+
+#include "onnxlite/platform/hide_macros.inl"
+
 #include "onnxlite/core/nearest.hpp"
+#include "onnxlite/core/version.hpp"
 #include "onnxlite/edit/document.hpp"
 #include "onnxlite/exec/executor.hpp"
 #include "onnxlite/graph/builder.hpp"
@@ -12,11 +20,17 @@
 #include "onnxlite/tools/tensor_files.hpp"
 #include "onnxlite/tools/workload.hpp"
 
-// With the library onnxlite::compiled, declarations are enough.
-#ifndef ONNXLITE_COMPILED
+// Where the library is compiled elsewhere, declarations are enough.
+#if !defined(ONNXLITE_COMPILED) || defined(ONNXLITE_IMPLEMENTATION)
 #include "onnxlite/edit/definitions.hpp"
 #include "onnxlite/exec/definitions.hpp"
 #include "onnxlite/exec/operator_sets.hpp"
 #include "onnxlite/exec/static_executor.hpp"
 #include "onnxlite/tools/definitions.hpp"
 #endif
+
+#ifdef ONNXLITE_IMPLEMENTATION
+#include "onnxlite/exec/implementation.hpp"
+#endif
+
+#include "onnxlite/platform/restore_macros.inl"

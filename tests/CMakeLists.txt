@@ -52,3 +52,13 @@ if(TARGET test-cli)
     add_dependencies(test-cli onnxlite-cli)
     target_compile_definitions(test-cli PRIVATE ONNXLITE_CLI="$<TARGET_FILE:onnxlite-cli>")
 endif()
+
+# The two programs of the packaging checks, which tests/platforms/run also builds for each platform.
+foreach(program loaded planned)
+    add_executable(digits-${program} EXCLUDE_FROM_ALL packaging/${program}.cpp)
+    target_include_directories(digits-${program} PRIVATE ${PROJECT_SOURCE_DIR}/examples/digits)
+    onnxlite_own_target(digits-${program})
+    onnxlite_embed(digits-${program} ${PROJECT_SOURCE_DIR}/examples/digits/digits.onnx NAME digits)
+endforeach()
+target_link_libraries(digits-loaded PRIVATE onnxlite::compiled)
+target_link_libraries(digits-planned PRIVATE onnxlite::onnxlite)

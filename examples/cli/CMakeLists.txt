@@ -1,7 +1,16 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(onnxlite-cli ${sources})
 target_link_libraries(onnxlite-cli PRIVATE onnxlite::compiled)
-target_compile_definitions(onnxlite-cli PRIVATE ONNXLITE_CLI_VERSION="${PROJECT_VERSION}")
+
+if(WIN32)
+    if(MSVC)
+        target_sources(onnxlite-cli PRIVATE windows/console.cpp windows/onnxlite.manifest)
+    else()
+        enable_language(RC)
+        target_sources(onnxlite-cli PRIVATE windows/console.cpp windows/onnxlite.rc)
+    endif()
+    set_source_files_properties(windows/console.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+endif()
 
 # One translation unit, so that the library's headers are parsed once.
 set_target_properties(onnxlite-cli PROPERTIES

@@ -8,10 +8,6 @@
 #include "commands.hpp"
 #include "text.hpp"
 
-#ifndef ONNXLITE_CLI_VERSION
-#define ONNXLITE_CLI_VERSION "(unknown version)"
-#endif
-
 namespace cli {
 namespace {
 
@@ -70,7 +66,7 @@ int run_program(std::vector<std::string> words) {
         return 2;
     }
     if (words[0] == "--version") {
-        print_line("onnxlite " ONNXLITE_CLI_VERSION);
+        print_line("onnxlite " ONNXLITE_VERSION_STRING);
         return 0;
     }
     if (asks_for_help(words[0]) || words[0] == "help") {

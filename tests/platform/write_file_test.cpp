@@ -25,17 +25,51 @@ TEST_CASE("write_file names the file and the cause when it fails") {
     CHECK(folder.read("taken/inside") == "kept");
 }
 
+TEST_CASE("write_file spares those who have the file mapped") {
+    const TemporaryFolder folder;
+    {
+        const auto first = onnxlite::detail::MappedFile::open(folder.write("a", "first")).value();
+        REQUIRE(onnxlite::write_file(folder.path("a"), "second"));
+        const auto second = onnxlite::detail::MappedFile::open(folder.path("a")).value();
+        REQUIRE(onnxlite::write_file(folder.path("a"), "third"));
+        first->release_pages(first->bytes().substr(1));
+        CHECK(std::string(first->bytes()) == "first");
+        CHECK(std::string(second->bytes()) == "second");
+        CHECK(folder.read("a") == "third");
+    }
+    CHECK(folder.count() == 1);
+}
+
+TEST_CASE("A path is UTF-8, and may be long") {
+    const TemporaryFolder folder;
+    const std::u8string name = u8"mod\u00e8le \u6a21\u578b \U0001F600";
+    const std::string short_path = folder.path() + std::string(name.begin(), name.end());
+    const std::string long_path = short_path + std::string(230, 'x');
+    for (const std::string& path : {short_path, long_path}) {
+        REQUIRE(onnxlite::write_file(path, "bytes"));
+        CHECK(std::string(onnxlite::detail::MappedFile::open(path).value()->bytes()) == "bytes");
+        CHECK(onnxlite::detail::real_path(path).ends_with(path.substr(folder.path().size())));
+    }
+    CHECK(std::filesystem::exists(std::filesystem::path(folder.path()) / name));
+    onnxlite::detail::remove_file(long_path);
+    CHECK(folder.count() == 1);
+}
+
+TEST_CASE("Mapping takes an empty file, and names a folder as such") {
+    const TemporaryFolder folder;
+    CHECK(onnxlite::detail::MappedFile::open(folder.write("empty", "")).value()->bytes().empty());
+    CHECK_THAT(onnxlite::detail::MappedFile::open(folder.path()).error().what(), ContainsSubstring("a directory"));
+}
+
 #if !defined(_WIN32)
-TEST_CASE("write_file follows a link, keeps permissions and spares those who have the file mapped") {
+TEST_CASE("write_file follows a link and keeps permissions") {
     namespace fs = std::filesystem;
     const TemporaryFolder folder;
     fs::permissions(folder.write("target", "old"), fs::perms::owner_read | fs::perms::owner_write);
     fs::create_symlink("target", folder.path("link"));
-    const auto mapped = onnxlite::detail::MappedFile::open(folder.path("target")).value();
     REQUIRE(onnxlite::write_file(folder.path("link"), "new"));
     CHECK(fs::is_symlink(folder.path("link")));
     CHECK(folder.read("target") == "new");
     CHECK(fs::status(folder.path("target")).permissions() == (fs::perms::owner_read | fs::perms::owner_write));
-    CHECK(std::string(mapped->bytes()) == "old");
 }
 #endif

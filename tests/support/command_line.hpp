@@ -21,7 +21,12 @@ struct CommandOutcome {
 inline CommandOutcome run_onnxlite(const TemporaryFolder& folder, const std::vector<std::string>& arguments) {
     const TemporaryFolder captured;
     const auto quoted = [](const std::string& word) { return " \"" + word + '"'; };
-    std::string command = "cd" + quoted(folder.path()) + " &&" + quoted(ONNXLITE_CLI);
+#if defined(_WIN32)
+    const std::string enter = "cd /d";  // Also changes the drive.
+#else
+    const std::string enter = "cd";
+#endif
+    std::string command = enter + quoted(folder.path()) + " &&" + quoted(ONNXLITE_CLI);
     for (const std::string& argument : arguments) {
         command += quoted(argument);
     }

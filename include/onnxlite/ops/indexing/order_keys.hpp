@@ -11,8 +11,8 @@ public:
     explicit OrderKeys(DataType type) : bytes_(static_cast<int64_t>(element_size(type))) {
         if (is_real(type)) {
             const int fraction_bits = type == DataType::Float16 ? 10 : 7;
-            infinity_ = bytes_ == 8 ? 0x7FF0000000000000
-                                    : (bytes_ == 4 ? 0x7F800000 : 0x7FFF >> fraction_bits << fraction_bits);
+            infinity_ = bytes_ == 8 ? 0x7FF0000000000000U
+                                    : (bytes_ == 4 ? 0x7F800000U : 0x7FFFU >> fraction_bits << fraction_bits);
         } else if (is_signed_integer(type)) {
             flipped_ = uint64_t{1} << (8 * bytes_ - 1);
         }

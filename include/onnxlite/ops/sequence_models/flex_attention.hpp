@@ -111,7 +111,8 @@ private:
         if (!rewriter.attributes().has(name)) {
             return true;
         }
-        const Block& block = Subgraphs(rewriter).block(name);
+        const Subgraphs subgraphs(rewriter);
+        const Block& block = subgraphs.block(name);
         if (block.inputs.size() != 1 || block.outputs.size() != 1) {
             return rewriter.invalid(name, " must have one input and one output");
         }

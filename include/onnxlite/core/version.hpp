@@ -1,0 +1,11 @@
+// The library's version. CMake reads it from here.
+#pragma once
+
+#define ONNXLITE_VERSION_MAJOR 0
+#define ONNXLITE_VERSION_MINOR 1
+#define ONNXLITE_VERSION_PATCH 0
+
+/// For comparisons: 1.2.3 is 10203.
+#define ONNXLITE_VERSION (ONNXLITE_VERSION_MAJOR * 10000 + ONNXLITE_VERSION_MINOR * 100 + ONNXLITE_VERSION_PATCH)
+
+#define ONNXLITE_VERSION_STRING "0.1.0"
