@@ -1,0 +1,42 @@
+name: CI
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+
+permissions:
+  contents: read
+
+jobs:
+  debian:
+    name: ${{ matrix.command }}
+    runs-on: ubuntu-latest
+    container: debian:12
+    timeout-minutes: 120
+    strategy:
+      fail-fast: false
+      matrix:
+        command: [.ci/run, tests/platforms/run]
+    steps:
+      - run: apt-get update && apt-get install -y --no-install-recommends bzip2 ca-certificates git python3
+      - uses: actions/checkout@v4
+      - uses: mamba-org/setup-micromamba@v2
+      - run: ${{ matrix.command }}
+
+  native:
+    name: ${{ matrix.name }}
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 120
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          - { name: MSVC, os: windows-latest }
+          - { name: clang-cl, os: windows-latest, options: -T ClangCL }
+          - { name: Apple clang, os: macos-latest }
+    steps:
+      - uses: actions/checkout@v4
+      - run: cmake -S . -B build -DCMAKE_BUILD_TYPE=Release -DONNXLITE_UNITY_TESTS=ON ${{ matrix.options }}
+      - run: cmake --build build --config Release --parallel 3
+      - run: ctest --test-dir build --build-config Release --output-on-failure --no-tests=error
