@@ -26,8 +26,10 @@ std::string_view environment_variable(const char* name) {
 }
 
 /// Whether `stream` is a terminal that understands escape sequences.
-bool is_terminal(std::FILE* stream) {
-#if defined(_WIN32)
+bool is_terminal([[maybe_unused]] std::FILE* stream) {
+#if defined(__EMSCRIPTEN__)
+    return false;  // It takes every standard stream for a terminal, and may have no thread to draw progress.
+#elif defined(_WIN32)
     return _isatty(_fileno(stream)) != 0 && !environment_variable("WT_SESSION").empty();
 #else
     return isatty(fileno(stream)) != 0 && environment_variable("TERM") != "dumb";
