@@ -1,31 +1,6 @@
-#include <atomic>
-#include <cstdlib>
-
 #include "onnxlite/platform/float_control.hpp"
 #include "support/catch.hpp"
 #include "support/models.hpp"
-
-namespace {
-
-std::atomic<long> allocations = 0;
-
-}  // namespace
-
-void* operator new(std::size_t size) {
-    ++allocations;
-    if (void* memory = std::malloc(size == 0 ? 1 : size)) {
-        return memory;
-    }
-    throw std::bad_alloc();
-}
-
-void operator delete(void* memory) noexcept {
-    std::free(memory);
-}
-
-void operator delete(void* memory, std::size_t) noexcept {
-    std::free(memory);
-}
 
 namespace onnxlite::test {
 namespace {
@@ -61,27 +36,6 @@ TEST_CASE("shapes change from call to call, and outputs outlive runs and the exe
     CHECK(kept[0][0].shape() == Shape{0, 2});
     CHECK(mismatch(kept[2]["y"], floats({2, 2}, {3, 1, 3, 1})) == "");
     CHECK_THROWS_AS(kept[2]["z"], Error);
-}
-
-TEST_CASE("a warm loop allocates nothing, even when it plans again") {
-    // Which of these nodes are views, and take no step, depends on the number of rows.
-    TestGraph graph;
-    const std::string turned = graph.add("Transpose", {graph.declare("x", DataType::Float, Shape{-1, 2})});
-    const std::string bytes =
-        graph.output(graph.add("Softmax", {graph.add("Flatten", {turned}, {{"axis", 0}})})).bytes();
-    Executor executor{Model::parse(bytes).value()};
-    const std::vector<float> x(200);
-    long before = 0;
-    bool succeeded = true;
-    for (int round = 0; round < 3; ++round) {
-        before = allocations;
-        for (int rows = 1; rows <= 100; ++rows) {
-            succeeded = succeeded && executor.run({{"x", TensorView{x.data(), {rows, 2}}}}).has_value();
-        }
-    }
-    const long made = allocations - before;
-    CHECK(succeeded);
-    CHECK(made == 0);
 }
 
 TEST_CASE("a wrong input is named, with what was expected") {

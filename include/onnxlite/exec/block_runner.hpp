@@ -1,6 +1,7 @@
 // Runs one block: finds or makes the plan for its inputs' shapes, and walks the steps.
 #pragma once
 
+#include "onnxlite/exec/block_memory.hpp"
 #include "onnxlite/exec/deferred_step.hpp"
 
 namespace onnxlite::detail {
@@ -14,8 +15,8 @@ public:
           block_(graph_.blocks[id]),
           inputs_(block_.inputs.size() + block_.captures.size()),
           results_(block_.outputs.size()),
-          result_offsets_(block_.outputs.size()) {
-        isa = workspace.isa;
+          cache_(!workspace.program.setup()->options.ranges.empty()) {
+        isa = workspace.program.setup()->isa;
         workers = workspace.workers;
         error = &workspace.error;
         seed = &workspace.seed;
@@ -30,12 +31,13 @@ public:
 
     /// Calls `after_step(index)` after each step.
     bool run(const auto& after_step) {
-        if (!prepare()) {
+        // A loop's body may have no steps, so the watch is also asked before them.
+        if (!workspace_.watch.lets_run(workspace_.error) || !prepare()) {
             return false;
         }
         const int steps = static_cast<int>(live_->steps.size());
         for (int index = 0; index < steps; ++index) {
-            if (!run_step(index)) {
+            if (!run_step(index) || !workspace_.watch.lets_run(workspace_.error)) {
                 return false;
             }
             after_step(index);
@@ -43,33 +45,59 @@ public:
         return true;
     }
 
-    /// Finds or makes the plan, and gives it memory.
-    bool prepare() {
-        if (!select_plan() || !reserve_arena() || !allocate_results()) {
+    /// Finds or makes the plan for the shapes of the inputs.
+    bool select_plan() {
+        make_key();
+        live_ = &cache_.find(key_);
+        if (live_->last_use == 0 && !make_plan()) {
             return false;
         }
-        for (const int index : live_->bound) {
-            const Slot& slot = live_->plan.slots[index];
-            const int result = slot.base - live_->plan.bound_inputs;
-            const void* base =
-                result < 0 ? inputs_[slot.base].data() : results_[result].data() + result_offsets_[result];
-            live_->data[index] = const_cast<std::byte*>(static_cast<const std::byte*>(base)) + slot.offset;
+        cache_.mark_used(*live_);
+        for (size_t i = 0; i < inputs_.size(); ++i) {
+            if (is_container(inputs_[i].type())) {
+                live_->plan.layouts[i + 1] = {inputs_[i].shape(), inputs_[i].shape().count(), inputs_[i].type()};
+            }
         }
         return true;
     }
 
-    const Plan& plan() const { return live_->plan; }
+    /// Makes room for the plans of other shapes, which can have more steps or literals than the selected one.
+    ONNXLITE_COLD void leave_room() {
+        Plan& plan = live_->plan;
+        leave_room_in(plan.slots, plan.layouts, plan.operands, plan.steps, plan.literals, plan.first_release,
+                      plan.releases, live_->data, live_->buffers, live_->bound, live_->steps);
+        live_->link(workspace_.program, *this);  // The steps point into what may just have moved.
+        workspace_.planner.leave_room();
+    }
 
-    /// After a run of the main block or the prologue: an output that owns its data.
+    const Plan& plan() const { return live_->plan; }
+    const LivePlan& live() const { return *live_; }
+    Arena& arena() { return arena_; }
+    Vector<ResultPlace>& results() { return results_; }
+
+    BlockRunner& runner_of(BlockId id) {
+        Vector<std::unique_ptr<BlockRunner>>& runners = id_ == Graph::main ? subgraphs_ : *all_subgraphs_;
+        while (runners.size() <= static_cast<size_t>(id)) {
+            runners.push_back(nullptr);
+        }
+        if (!runners[id]) {
+            runners[id] = std::make_unique<BlockRunner>(workspace_, id);
+            runners[id]->all_subgraphs_ = &runners;
+        }
+        return *runners[id];
+    }
+
+    /// After a run of the main block or the prologue: an output that owns its data, or lies in the caller's buffer.
     bool take_output(int index, Tensor& tensor) {
         const TensorView view = output(index);
         const int slot = live_->plan.outputs[index];
-        if (results_[index]) {
-            tensor = Tensor(view, std::move(results_[index]));
+        ResultPlace& place = results_[index];
+        if (place.data != nullptr) {
+            tensor = Tensor(view, std::move(place.owner));
         } else if (live_->buffers[slot] && !has_indirect_elements(view.type())) {
             tensor = Tensor(view, std::move(live_->buffers[slot]));
         } else {
-            Buffer copy = workspace_.allocate(static_cast<int64_t>(deep_size(view)), id_ == Graph::main);
+            Buffer copy = place.allocate(workspace_, static_cast<int64_t>(deep_size(view)), id_ == Graph::main);
             if (!copy) {
                 return false;
             }
@@ -106,21 +134,6 @@ private:
         }
     }
 
-    bool select_plan() {
-        make_key();
-        live_ = &cache_.find(key_);
-        if (live_->last_use == 0 && !make_plan()) {
-            return false;
-        }
-        cache_.mark_used(*live_);
-        for (size_t i = 0; i < inputs_.size(); ++i) {
-            if (is_container(inputs_[i].type())) {
-                live_->plan.layouts[i + 1] = {inputs_[i].shape(), inputs_[i].shape().count(), inputs_[i].type()};
-            }
-        }
-        return true;
-    }
-
     ONNXLITE_NOINLINE bool make_plan() {
         Planner& planner = workspace_.planner;
         planner.infos().forget();
@@ -145,51 +158,22 @@ private:
         return true;
     }
 
-    bool reserve_arena() {
-        const int64_t bytes = live_->plan.arena_bytes;
-        if (!arena_ || arena_.capacity() < static_cast<uint64_t>(bytes)) {
-            // Shapes that have grown once tend to grow again.
-            const int64_t roomy = arena_ && bytes + bytes / 4 <= workspace_.planner.limit() ? bytes + bytes / 4 : bytes;
-            arena_ = {};
-            arena_ = workspace_.allocate(roomy, false);
+    /// Gives the plan its memory.
+    bool prepare() {
+        std::byte* arena = select_plan() ? arena_.fit(workspace_, live_->plan.arena_bytes) : nullptr;
+        if (arena == nullptr) {
+            return false;
         }
-        if (arena_) {
-            live_->set_arena(arena_.data());
+        live_->set_arena(arena);
+        const bool are_together = id_ == Graph::prologue && place_results_together(workspace_, live_->plan, results_);
+        if (!are_together && !place_results(workspace_, live_->plan, results_, id_ == Graph::main)) {
+            return false;
         }
-        return static_cast<bool>(arena_);
-    }
-
-    /// Prepared weights share one block, so that it can have large pages: that halves the time to prepare them.
-    bool allocate_results_together() {
-        int64_t total = 0;
-        for (size_t i = 0; i < results_.size() && total <= workspace_.planner.limit(); ++i) {
-            result_offsets_[i] = total;
-            if (live_->plan.writes_output(i)) {
-                total += round_up<int64_t>(bytes_of(live_->plan.layouts[live_->plan.outputs[i]]), buffer_alignment);
-            }
-        }
-        const Buffer all = workspace_.allocate(total, false);
-        for (size_t i = 0; i < results_.size(); ++i) {
-            results_[i] = live_->plan.writes_output(i) ? all : Buffer();
-            result_offsets_[i] = all ? result_offsets_[i] : 0;
-        }
-        return static_cast<bool>(all);
-    }
-
-    bool allocate_results() {
-        if (id_ == Graph::prologue && allocate_results_together()) {
-            return true;
-        }
-        for (size_t i = 0; i < results_.size(); ++i) {
-            results_[i] = {};
-            if (!live_->plan.writes_output(i)) {
-                continue;
-            }
-            results_[i] =
-                workspace_.allocate(bytes_of(live_->plan.layouts[live_->plan.outputs[i]]), id_ == Graph::main);
-            if (!results_[i]) {
-                return false;
-            }
+        for (const int index : live_->bound) {
+            const Slot& slot = live_->plan.slots[index];
+            const int result = slot.base - live_->plan.bound_inputs;
+            const void* base = result < 0 ? inputs_[slot.base].data() : results_[result].data;
+            live_->data[index] = const_cast<std::byte*>(static_cast<const std::byte*>(base)) + slot.offset;
         }
         return true;
     }
@@ -230,29 +214,16 @@ private:
         return inner;
     }
 
-    BlockRunner& runner_of(BlockId id) {
-        Vector<std::unique_ptr<BlockRunner>>& runners = id_ == Graph::main ? subgraphs_ : *all_subgraphs_;
-        while (runners.size() <= static_cast<size_t>(id)) {
-            runners.push_back(nullptr);
-        }
-        if (!runners[id]) {
-            runners[id] = std::make_unique<BlockRunner>(workspace_, id);
-            runners[id]->all_subgraphs_ = &runners;
-        }
-        return *runners[id];
-    }
-
     Workspace& workspace_;
     const Graph& graph_;
     BlockId id_;
     const Block& block_;
     Vector<TensorView> inputs_;  // And the captures.
-    Vector<Buffer> results_;
-    Vector<int64_t> result_offsets_;  // Within their buffers.
+    Vector<ResultPlace> results_;
     Vector<int64_t> key_;
     PlanCache cache_;
     LivePlan* live_ = nullptr;
-    Buffer arena_;
+    Arena arena_;
     Vector<std::unique_ptr<BlockRunner>> subgraphs_;  // The main block's runner owns them all, by block id.
     Vector<std::unique_ptr<BlockRunner>>* all_subgraphs_ = nullptr;
 };

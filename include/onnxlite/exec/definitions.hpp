@@ -12,11 +12,9 @@ ONNXLITE_ONCE Result<std::unique_ptr<EngineInterface>> make_engine(EngineSource 
         if (source.builder != nullptr && error_of(*source.builder)) {
             return *error_of(*source.builder);
         }
-        OpRegistry registry;
-        add_operators(registry);
-        auto engine = std::make_unique<Engine>(source, options, std::move(registry));
+        auto setup = std::make_shared<Setup>(options);
         Error error;
-        return engine->start(error) ? Result<Pointer>(std::move(engine)) : error;
+        return setup->start(add_operators, error) ? Engine::load(source, setup) : error;
     });
 }
 

@@ -1,227 +1,262 @@
-// The code behind Executor, shared by every operator set: loads a program, checks inputs, and runs.
+// The code behind Executor, shared by every operator set: gathers a run's inputs and hands out its outputs.
 #pragma once
 
-#include <algorithm>
-
 #include "onnxlite/core/guard_allocations.hpp"
-#include "onnxlite/exec/block_runner.hpp"
-#include "onnxlite/exec/executor.hpp"
-#include "onnxlite/exec/input_check.hpp"
-#include "onnxlite/platform/clock.hpp"
-#include "onnxlite/platform/cpu.hpp"
-#include "onnxlite/platform/thread_pool.hpp"
+#include "onnxlite/exec/output_targets.hpp"
+#include "onnxlite/exec/overrides.hpp"
+#include "onnxlite/exec/reservation.hpp"
+#include "onnxlite/exec/stream_state.hpp"
+#include "onnxlite/platform/callers_pool.hpp"
 
 namespace onnxlite::detail {
 
 class Engine final : public EngineInterface {
 public:
-    Engine(EngineSource source, Options options, OpRegistry registry)
-        : options_(std::move(options)), program_(source, std::move(registry)) {}
+    using Pointer = std::unique_ptr<EngineInterface>;
 
-    bool start(Error& error) {
-        isa = options_.isa.value_or(best_isa());
-        if (!is_supported(isa)) {
-            return fail(error, ErrorCode::Unsupported, "this processor or build lacks the instruction set ",
-                        name_of(isa));
-        }
-        if (options_.threads < 0 || options_.threads > max_threads) {
-            return fail(error, ErrorCode::InvalidArgument, "threads is ", options_.threads, "; expected 0 to ",
-                        max_threads);
-        }
-        return load(start_threads(), error);
+    ONNXLITE_COLD static Result<Pointer> load(EngineSource source, const std::shared_ptr<const Setup>& setup) {
+        auto engine = std::make_unique<Engine>(*setup);
+        Error error;
+        const Vector<std::string_view> overridden = overridden_names(source.model, setup->options, {});
+        std::shared_ptr<const Program> program = load_program(source, setup, overridden, engine->workers_, error);
+        return program != nullptr && engine->start(std::move(program), error) ? Result<Pointer>(std::move(engine))
+                                                                              : error;
     }
 
-    Result<Outputs> run(std::span<const NamedTensor> feeds) override {
-        return guard_allocations<Outputs>([&] { return run_unguarded(feeds); });
-    }
-
-private:
-    static constexpr int max_threads = 1024;
-    static constexpr size_t max_variants = 4;
-
-    Workers start_threads() {
+    ONNXLITE_COLD explicit Engine(const Setup& setup) {
+        isa = setup.isa;
+        threads = setup.threads;
 #if ONNXLITE_HAS_OS
-        const int count = options_.threads == 0 ? available_processors() : options_.threads;
-        if (count > 1) {
-            pool_ = std::make_unique<ThreadPool>(count);
-            return pool_->workers();
+        if (threads > 1 && setup.options.parallel_for) {
+            callers_pool_ = std::make_unique<CallersPool>(threads, setup.options.parallel_for);
+            workers_ = callers_pool_->workers();
+        } else if (threads > 1) {
+            own_pool_ = std::make_unique<ThreadPool>(threads);
+            workers_ = own_pool_->workers();
         }
 #endif
+    }
+
+    ONNXLITE_COLD Result<Pointer> clone() const override {
+        return guard_allocations<Pointer>([&]() -> Result<Pointer> {
+            auto engine = std::make_unique<Engine>(*session_->program->setup());
+            Error error;
+            return engine->start(session_->program, error) ? Result<Pointer>(std::move(engine)) : error;
+        });
+    }
+
+    Result<Outputs> run(std::span<const NamedTensor> feeds, const RunOptions& options) override {
+        return guard_allocations<Outputs>([&]() -> Result<Outputs> {
+            Session* session = feed(*session_, feeds) ? session_.get() : feed_overriding(feeds);
+            if (session == nullptr) {
+                return session_->workspace.error;
+            }
+            Outputs results;
+            return run_fed(*session, options, results) ? Result<Outputs>(std::move(results)) : session->workspace.error;
+        });
+    }
+
+    void reset() override { state_.reset(); }
+
+    ONNXLITE_COLD Result<void> bind_input(std::string_view name, const TensorView& value) override {
+        Error& error = session_->workspace.error;
+        const SessionInput* input = session_->find_input(name);
+        if (input == nullptr) {
+            Overrides::report_unknown_input(name, *session_, error);
+            return error;
+        }
+        if (state_.find(name) != nullptr) {
+            return Error(ErrorCode::InvalidArgument, "the input ", Quoted{name}, " is state, so it cannot be bound");
+        }
+        if (value.type() != DataType::Undefined && !session_->check(*input, value)) {
+            return error;
+        }
+        return guard_allocations<void>([&] {
+            bound_inputs_.resize(session_->inputs.size());
+            bound_inputs_[input - session_->inputs.data()] = {input->value->name, value};
+            return Result<void>();
+        });
+    }
+
+    ONNXLITE_COLD Result<void> bind_output(std::string_view name, const OutputTarget& target) override {
+        const int index = session_->program->output_index(name);
+        if (index == none) {
+            return Error(ErrorCode::InvalidArgument, "the model has no output ", Quoted{name});
+        }
+        for (const StreamState::Tie& tie : state_.ties()) {
+            if (tie.output == index) {
+                return Error(ErrorCode::InvalidArgument, "the output ", Quoted{name},
+                             " is state, so it cannot be bound");
+            }
+        }
+        Error error;
+        return guard_allocations<void>(
+            [&] { return targets_.bind(outputs, index, target, error) ? Result<void>() : error; });
+    }
+
+    ONNXLITE_COLD Result<size_t> arena_bytes() override {
+        return guard_allocations<size_t>([&]() -> Result<size_t> {
+            Reservation reservation(session_->workspace, session_->main);
+            if (arena_bytes_ < 0 && !measure(reservation)) {
+                return session_->workspace.error;
+            }
+            return static_cast<size_t>(Arena::with_padding(arena_bytes_));
+        });
+    }
+
+    ONNXLITE_COLD Result<void> set_arena(std::span<std::byte> memory) override {
+        Arena arena;
+        arena.borrow(memory);
+        if (arena_bytes_ >= 0 && arena.fit(session_->workspace, arena_bytes_) == nullptr) {
+            return session_->workspace.error;
+        }
+        session_->main.arena() = std::move(arena);
         return {};
     }
 
-    bool load(const Workers& workers, Error& error) {
-        threads = workers.count;
-        const std::vector<std::string_view> chosen(options_.outputs.begin(), options_.outputs.end());
-        if (!program_.load({chosen, overridden_, options_.limits}, {options_.optimize, true, options_.limits}, error)) {
+private:
+    const Options& options() const { return session_->program->setup()->options; }
+
+    ONNXLITE_COLD bool start(std::shared_ptr<const Program> program, Error& error) {
+        session_ = std::make_unique<Session>(std::move(program), workers_);
+        if (!check_ranges(error) || !state_.start(*session_, error)) {
             return false;
         }
-        workspace_ = std::make_unique<Workspace>(program_, options_, isa, workers);
-        main_ = std::make_unique<BlockRunner>(*workspace_, Graph::main);
         describe_ports();
-        const bool is_ready = run_prologue();
-        error = workspace_->error;
+        Reservation reservation(session_->workspace, session_->main);
+        const bool is_ready =
+            options().ranges.empty() || (measure(reservation) && reservation.reserve(!options().state.empty()));
+        error = session_->workspace.error;
         return is_ready;
     }
 
     void describe_ports() {
-        const Graph& graph = program_.graph();
-        const Block& block = graph.blocks[Graph::main];
-        for (const ValueId id : block.inputs) {
-            input_names_.insert(graph.values[id].name, static_cast<int>(inputs.size()));
-            inputs.push_back(port_of(graph.values[id].name, graph.values[id].info));
+        for (const SessionInput& input : session_->inputs) {
+            if (state_.find(input.value->name) == nullptr) {
+                inputs.push_back(port_of(input.value->name, input.value->info));
+            }
         }
-        for (size_t i = 0; i < block.outputs.size(); ++i) {
-            outputs.push_back(port_of(graph.output_names[i], graph.values[block.outputs[i]].info));
+        const Graph& graph = session_->program->graph();
+        for (size_t i = 0; i < graph.output_names.size(); ++i) {
+            outputs.push_back(port_of(graph.output_names[i], graph.values[graph.blocks[Graph::main].outputs[i]].info));
         }
-        output_names_ =
-            std::make_shared<std::vector<std::string>>(graph.output_names.begin(), graph.output_names.end());
-        fed_.resize(inputs.size());
     }
 
-    bool run_prologue() {
-        const Graph& graph = program_.graph();
-        BlockRunner runner(*workspace_, Graph::prologue);
-        if (!runner.run([&](int step) { program_.release_inputs(graph.nodes[runner.plan().steps[step].node]); })) {
+    bool check_ranges(Error& error) const {
+        for (const ShapeRange& range : options().ranges) {
+            const SessionInput* input = session_->find_input(range.input);
+            if (input == nullptr) {
+                Overrides::report_unknown_input(range.input, *session_, error);
+                return false;
+            }
+            if (input->range != &range) {
+                return fail(error, ErrorCode::InvalidArgument, "the input ", Quoted{range.input}, " has two ranges");
+            }
+            if (!check_range(range, input->value->info, error)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /// The one shape of an input without a range, if it has one.
+    std::optional<Shape> only_shape(const SessionInput& input) const {
+        const TensorInfo& info = input.value->info;
+        if (const StreamState::Tie* tie = state_.find(input.value->name)) {
+            return tie->start.shape();
+        }
+        if (info.is_concrete()) {
+            return info.shape();
+        }
+        return is_container(info.type) || !session_->is_needed(input) ? std::optional(Shape{0}) : std::nullopt;
+    }
+
+    ONNXLITE_COLD bool measure(Reservation& reservation) {
+        Vector<ShapeRange> ranges;
+        for (const SessionInput& input : session_->inputs) {
+            const std::optional<Shape> shape = only_shape(input);
+            if (input.range != nullptr) {
+                ranges.push_back(*input.range);
+            } else if (shape) {
+                ranges.push_back({{}, *shape, *shape, *shape});
+            } else {
+                return fail(session_->workspace.error, ErrorCode::InvalidArgument, "the input ",
+                            Quoted{input.value->name}, " is ", &input.value->info, ", so it needs a range");
+            }
+        }
+        if (!reservation.measure(ranges)) {
             return false;
         }
-        int index = 0;
-        for (const ValueId id : graph.blocks[Graph::prologue].outputs) {
-            Tensor result;
-            if (!runner.take_output(index++, result)) {
-                return false;
-            }
-            program_.set_precomputed(id, result);
-        }
-        program_.finish_prologue();
+        arena_bytes_ = reservation.arena_bytes();
         return true;
     }
 
-    Result<Outputs> run_unguarded(std::span<const NamedTensor> feeds) {
-        std::fill(fed_.begin(), fed_.end(), nullptr);
+    /// False if the session lacks one of the inputs, or one is given twice.
+    static bool feed(Session& session, std::span<const NamedTensor> feeds) {
+        for (SessionInput& input : session.inputs) {
+            input.fed = nullptr;
+        }
         for (const NamedTensor& feed : feeds) {
-            const int index = input_names_.find(feed.name);
-            if (index == NameMap::absent) {
-                return run_overriding(feeds);
-            }
-            if (std::exchange(fed_[index], &feed.value) != nullptr) {
-                return Error(ErrorCode::InvalidInput, "the input ", Quoted{feed.name}, " is given twice");
-            }
-        }
-        workspace_->end_run();
-        Buffer storage = workspace_->allocate(static_cast<int64_t>(outputs.size() * sizeof(Tensor)));
-        if (!storage || !bind_inputs() || !(options_.profile ? run_profiled() : main_->run())) {
-            return workspace_->error;
-        }
-        Outputs results(output_names_, std::move(storage));
-        for (size_t i = 0; i < outputs.size(); ++i) {
-            if (!main_->take_output(static_cast<int>(i), items_of(results)[i])) {
-                return workspace_->error;
-            }
-        }
-        return results;
-    }
-
-    bool bind_inputs() {
-        const Graph& graph = program_.graph();
-        for (size_t i = 0; i < fed_.size(); ++i) {
-            const Value& input = graph.values[graph.blocks[Graph::main].inputs[i]];
-            const TensorView* fed = fed_[i];
-            const bool is_optional = input.info.type == DataType::Optional;
-            if (fed == nullptr && !is_optional) {
-                return fail(workspace_->error, ErrorCode::InvalidInput, "the input ", Quoted{input.name},
-                            " is missing; expected ", &input.info);
-            }
-            // An optional input may be given bare, or not at all.
-            const bool is_bare = is_optional && (fed == nullptr || fed->type() != DataType::Optional);
-            const TensorView value = is_bare ? TensorView(DataType::Optional, fed, {fed != nullptr ? 1 : 0}) : *fed;
-            if (!check_input(input, value, workspace_->error)) {
+            SessionInput* input = session.find_input(feed.name);
+            if (input == nullptr || std::exchange(input->fed, &feed.value) != nullptr) {
                 return false;
             }
-            main_->set_input(static_cast<int>(i), value);
         }
         return true;
     }
 
-    bool run_profiled() {
-        profile.clear();
-        const double start = steady_seconds();
-        double before = start;
-        return main_->run([&](int index) {
-            const double after = steady_seconds();
-            const Plan& plan = main_->plan();
-            const Step& step = plan.steps[index];
-            const Node& node = program_.graph().nodes[step.node];
-            const Shape& shape = plan.layouts[plan.operands[step.first_operand + node.input_count()]].shape;
-            profile.push_back({node.name, node.op_type, step.request.label, shape, before - start, after - before,
-                               step.request.multiply_adds});
-            before = steady_seconds();
-        });
-    }
-
-    /// Initializers are folded into the program, so feeding one takes a program of its own, made on first use.
-    ONNXLITE_NOINLINE Result<Outputs> run_overriding(std::span<const NamedTensor> feeds) {
-        std::vector<std::string_view> overridden;
-        const GraphView graph = program_.model() != nullptr ? program_.model()->graph() : GraphView();
-        for (const ValueInfoView declared : graph.inputs()) {
-            const std::string_view name = declared.name();
-            const auto is_named = [&](const NamedTensor& feed) { return feed.name == name; };
-            if (input_names_.find(name) == NameMap::absent && std::any_of(feeds.begin(), feeds.end(), is_named)) {
-                overridden.push_back(name);
+    /// Null after a failure.
+    ONNXLITE_COLD Session* feed_overriding(std::span<const NamedTensor> feeds) {
+        Error& error = session_->workspace.error;
+        for (const NamedTensor& given : feeds) {
+            const auto is_same = [&](const NamedTensor& other) { return other.name == given.name; };
+            if (std::any_of(feeds.data(), &given, is_same)) {
+                fail(error, ErrorCode::InvalidInput, "the input ", Quoted{given.name}, " is given twice");
+                return nullptr;
             }
         }
-        for (const NamedTensor& feed : feeds) {
-            const bool is_override = std::find(overridden.begin(), overridden.end(), feed.name) != overridden.end();
-            if (!is_override && input_names_.find(feed.name) == NameMap::absent) {
-                return unknown_input(feed.name);
+        Session* session = overrides_.session_for(*session_, feeds, error);
+        return session != nullptr && feed(*session, feeds) ? session : nullptr;
+    }
+
+    static void feed_unless_given(Session& session, std::string_view name, const TensorView& value) {
+        SessionInput& input = *session.find_input(name);
+        input.fed = input.fed != nullptr ? input.fed : &value;
+    }
+
+    bool run_fed(Session& session, const RunOptions& run_options, Outputs& results) {
+        for (const StreamState::Tie& tie : state_.ties()) {
+            feed_unless_given(session, tie.input, tie.current.view());
+        }
+        for (const NamedTensor& bound : bound_inputs_) {
+            if (bound.value.type() != DataType::Undefined) {
+                feed_unless_given(session, bound.name, bound.value);
             }
         }
-        Error error;
-        Engine* variant = variant_for(std::move(overridden), error);
-        return variant != nullptr ? variant->run_unguarded(feeds) : error;
+        if (!targets_.empty()) {
+            targets_.offer(session);
+        }
+        Error& error = session.workspace.error;
+        if (!session.workspace.watch.start(run_options, error) ||
+            !session.run(results, options().profile ? &profile : nullptr) ||
+            !(targets_.empty() || targets_.deliver(results, error))) {
+            return false;
+        }
+        state_.advance(results);
+        return true;
     }
 
-    Engine* variant_for(std::vector<std::string_view> overridden, Error& error) {
-        for (const std::unique_ptr<Engine>& variant : variants_) {
-            if (variant->overridden_ == overridden) {
-                return variant.get();
-            }
-        }
-        auto variant = std::make_unique<Engine>(EngineSource{program_.model()}, options_, program_.registry());
-        variant->isa = isa;
-        variant->overridden_ = std::move(overridden);
-        if (!variant->load(workspace_->workers, error)) {
-            return nullptr;
-        }
-        if (variants_.size() == max_variants) {
-            variants_.erase(0);
-        }
-        variants_.push_back(std::move(variant));
-        return variants_.back().get();
-    }
-
-    Error unknown_input(std::string_view name) const {
-        Error error(ErrorCode::InvalidInput, "the model has no input ", Quoted{name}, "; expected ");
-        error.append(inputs.empty() ? "none" : "");
-        for (const Port& input : inputs) {
-            error.append(&input == inputs.data() ? "" : ", ");
-            error.append(Quoted{input.name});
-        }
-        return error;
-    }
-
-    Options options_;
-    std::vector<std::string_view> overridden_;
-    Program program_;
 #if ONNXLITE_HAS_OS
-    std::unique_ptr<ThreadPool> pool_;
+    std::unique_ptr<ThreadPool> own_pool_;
+    std::unique_ptr<CallersPool> callers_pool_;
 #endif
-    std::unique_ptr<Workspace> workspace_;
-    std::unique_ptr<BlockRunner> main_;
-    NameMap input_names_;
-    Outputs::Names output_names_;
-    Vector<const TensorView*> fed_;
-    Vector<std::unique_ptr<Engine>> variants_;
+    Workers workers_;
+    std::unique_ptr<Session> session_;
+    Overrides overrides_;
+    StreamState state_;
+    Vector<NamedTensor> bound_inputs_;  // For each input, once any is bound.
+    OutputTargets targets_;
+    int64_t arena_bytes_ = -1;  // Once it has been measured.
 };
 
 }  // namespace onnxlite::detail

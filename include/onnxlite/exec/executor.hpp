@@ -18,11 +18,24 @@ struct EngineSource {
     GraphBuilder* builder = nullptr;
 };
 
+/// The caller's memory for an output.
+struct OutputTarget {
+    std::span<std::byte> bytes;
+    DataType type = DataType::Undefined;
+    bool (*can_hold)(DataType type) = nullptr;
+};
+
 /// Everything behind an Executor, so that a file that only uses one need not compile it.
 class EngineInterface {
 public:
     virtual ~EngineInterface() = default;
-    virtual Result<Outputs> run(std::span<const NamedTensor> inputs) = 0;
+    virtual Result<Outputs> run(std::span<const NamedTensor> feeds, const RunOptions& options) = 0;
+    virtual Result<void> bind_input(std::string_view name, const TensorView& value) = 0;
+    virtual Result<void> bind_output(std::string_view name, const OutputTarget& target) = 0;
+    virtual Result<size_t> arena_bytes() = 0;
+    virtual Result<void> set_arena(std::span<std::byte> memory) = 0;
+    virtual void reset() = 0;
+    virtual Result<std::unique_ptr<EngineInterface>> clone() const = 0;
 
     std::vector<Port> inputs;
     std::vector<Port> outputs;
@@ -47,20 +60,50 @@ public:
         : Executor(create(std::move(builder), options).value()) {}
 
     static Result<Executor> create(const Model& model, const Options& options = {}) {
-        return create_from({.model = &model}, options);
+        return wrap(detail::make_engine({.model = &model}, options, detail::Operators<Ops>::add_runnable));
     }
 
     static Result<Executor> create(GraphBuilder&& builder, const Options& options = {}) {
-        return create_from({.builder = &builder}, options);
+        return wrap(detail::make_engine({.builder = &builder}, options, detail::Operators<Ops>::add_runnable));
     }
 
-    /// Shapes may change from call to call. The executor stays usable after an error.
-    Result<Outputs> run(std::span<const NamedTensor> inputs = {}) { return engine_->run(inputs); }
-    Result<Outputs> run(std::initializer_list<NamedTensor> inputs) {
-        return engine_->run({inputs.begin(), inputs.size()});
+    /// Another executor with the same options and the same copy of the weights, for another thread or stream. Its
+    /// state starts afresh and nothing is bound. It may be called during a run.
+    Result<Executor> clone() const { return wrap(engine_->clone()); }
+
+    /// Shapes may change from call to call. After an error the executor stays usable, and its state is unchanged.
+    Result<Outputs> run(std::span<const NamedTensor> inputs = {}, const RunOptions& options = {}) {
+        return engine_->run(inputs, options);
     }
 
-    /// The inputs that a run needs. One that has an initializer is not listed, yet may be given.
+    Result<Outputs> run(std::initializer_list<NamedTensor> inputs, const RunOptions& options = {}) {
+        return engine_->run({inputs.begin(), inputs.size()}, options);
+    }
+
+    /// Takes `Options::state` back to where it started.
+    void reset() { engine_->reset(); }
+
+    /// Every run that is not given this input reads it from there. `TensorView()` ends that.
+    Result<void> bind_input(std::string_view name, const TensorView& value) { return engine_->bind_input(name, value); }
+
+    /// Every run writes this output to the start of a vector, an array or a span, and returns a tensor that points
+    /// there. The buffer may also be an input. An empty one ends that.
+    template <detail::TensorElements Range>
+        requires detail::Borrowed<Range>
+    Result<void> bind_output(std::string_view name, Range&& buffer) {
+        using Element = detail::ElementOf<Range>;
+        const std::span<Element> elements(std::data(buffer), std::size(buffer));
+        return engine_->bind_output(
+            name, {std::as_writable_bytes(elements), data_type_of<Element>, detail::can_read_as<Element>});
+    }
+
+    /// The working memory that a run needs. Each input must have a fixed shape or a range.
+    Result<size_t> arena_bytes() { return engine_->arena_bytes(); }
+
+    /// Runs work in this memory, and leave nothing in it that a later run needs. An empty span ends that.
+    Result<void> set_arena(std::span<std::byte> memory) { return engine_->set_arena(memory); }
+
+    /// The inputs that a run needs. One that is state or has an initializer is not listed, yet may be given.
     std::span<const Port> inputs() const { return engine_->inputs; }
     std::span<const Port> outputs() const { return engine_->outputs; }
 
@@ -75,8 +118,7 @@ private:
 
     explicit Executor(Engine engine) : engine_(std::move(engine)) {}
 
-    static Result<Executor> create_from(detail::EngineSource source, const Options& options) {
-        Result<Engine> engine = detail::make_engine(source, options, detail::Operators<Ops>::add_runnable);
+    static Result<Executor> wrap(Result<Engine> engine) {
         return engine ? Result<Executor>(Executor(std::move(engine).value())) : engine.error();
     }
 

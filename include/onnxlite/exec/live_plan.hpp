@@ -81,6 +81,10 @@ private:
 /// The plans of the most recent input shapes. A new one takes over the memory of the oldest.
 class PlanCache {
 public:
+    /// With reserved memory there are two plans, which are soon warm: one stays with the first key, and one takes
+    /// every other.
+    explicit PlanCache(bool is_reserved) : capacity_(is_reserved ? 2 : 8), kept_(is_reserved ? 1 : 0) {}
+
     /// If the key is new, the plan that comes back has `last_use` 0 and is to be made.
     LivePlan& find(const Vector<int64_t>& key) {
         LivePlan* oldest = nullptr;
@@ -89,9 +93,10 @@ public:
             if (plan.last_use != 0 && std::equal(key.begin(), key.end(), plan.key.begin(), plan.key.end())) {
                 return plan;
             }
-            oldest = oldest == nullptr || plan.last_use < oldest->last_use ? &plan : oldest;
+            const bool is_kept = i < kept_ && plan.last_use != 0;
+            oldest = !is_kept && (oldest == nullptr || plan.last_use < oldest->last_use) ? &plan : oldest;
         }
-        if (oldest == nullptr || (oldest->last_use != 0 && plans_.size() < capacity)) {
+        if (oldest == nullptr || (oldest->last_use != 0 && plans_.size() < capacity_)) {
             oldest = &plans_[plans_.add()];
         }
         oldest->key = key;
@@ -102,8 +107,8 @@ public:
     void mark_used(LivePlan& plan) { plan.last_use = ++clock_; }
 
 private:
-    static constexpr int capacity = 8;
-
+    int capacity_;
+    int kept_;
     StableVector<LivePlan> plans_;
     uint64_t clock_ = 0;
 };

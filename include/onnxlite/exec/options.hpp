@@ -1,6 +1,7 @@
 // What an Executor is told, and what it tells about itself.
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <optional>
 #include <string>
@@ -8,23 +9,66 @@
 
 #include "onnxlite/core/limits.hpp"
 #include "onnxlite/core/tensor_view.hpp"
+#include "onnxlite/exec/custom_operator.hpp"
 #include "onnxlite/platform/isa.hpp"
 
 namespace onnxlite {
 
+/// What one run returns in `output` is fed to `input` in the next.
+struct State {
+    std::string output = {};
+    std::string input = {};
+
+    /// Of the zeros that it starts from. Needed if the input has free dimensions, no range and no initializer.
+    std::optional<Shape> shape = std::nullopt;
+};
+
+/// The shapes that an input may have. The model must be able to run with all inputs at `min`, at `usual` and at `max`.
+struct ShapeRange {
+    std::string input = {};
+    Shape min = {};
+    Shape usual = {};
+    Shape max = {};
+};
+
+/// One result of a node of the file. The elements are valid during the call only.
+struct NodeResult {
+    std::string_view node;
+    std::string_view op_type;
+    std::string_view name;
+    TensorView value;
+};
+
 enum class MessageLevel : uint8_t { Info, Warning, Error };
 
 struct Options {
-    int threads = 1;                        ///< 0 for every processor that the process may use.
-    std::optional<Isa> isa = std::nullopt;  ///< The best that the processor has, unless given.
-    bool optimize = true;                   ///< False runs each node as the file has it.
-    uint64_t seed = 0;                      ///< For random operators that have no seed of their own.
-    std::vector<std::string> outputs = {};  ///< Values to return in place of the graph's outputs.
-    bool profile = false;                   ///< Times every step, for `Executor::profile`.
+    int threads = 1;  ///< 0 for every processor that the process may use.
+
+    /// Your own thread pool, in place of the executor's. It calls `task(i)` once for each `i` below `count`, on any
+    /// threads and in any order, and returns when all have returned. `count` is at most `threads`.
+    std::function<void(int count, const std::function<void(int)>& task)> parallel_for = {};
+
+    std::optional<Isa> isa = std::nullopt;       ///< The best that the processor has, unless given.
+    bool optimize = true;                        ///< False runs each node as the file has it.
+    uint64_t seed = 0;                           ///< For random operators that have no seed of their own.
+    std::vector<std::string> outputs = {};       ///< Values to return in place of the graph's outputs.
+    std::vector<State> state = {};               ///< Carried from run to run, until `Executor::reset`.
+    std::vector<ShapeRange> ranges = {};         ///< With any, memory for all these shapes is reserved at load.
+    std::vector<CustomOperator> operators = {};  ///< In addition to the operator set.
+    bool profile = false;                        ///< Times every step, for `Executor::profile`.
     Limits limits = {};
+
+    /// Receives each result of each node as a run computes it. Nodes are then not fused with one another.
+    std::function<void(const NodeResult& result)> observer = {};
 
     /// Receives what there is to say about the model while it loads. The library prints nothing by itself.
     std::function<void(MessageLevel level, std::string_view message)> on_message = {};
+};
+
+/// Ways to end one run early, with `ErrorCode::Cancelled`. They take effect between steps and between turns of a loop.
+struct RunOptions {
+    const std::atomic<bool>* cancel = nullptr;             ///< Any thread may set it.
+    std::optional<double> timeout_seconds = std::nullopt;  ///< From the start of the run.
 };
 
 struct NamedTensor {

@@ -1,7 +1,8 @@
-// Program: the part of an executor that no run changes: the rewritten graph and its weights.
+// Program: the part of an executor that no run changes, and that clones share: the rewritten graph and its weights.
 #pragma once
 
 #include "onnxlite/exec/executor.hpp"
+#include "onnxlite/exec/setup.hpp"
 #include "onnxlite/graph/builder.hpp"
 #include "onnxlite/graph/import.hpp"
 #include "onnxlite/passes/pipeline.hpp"
@@ -11,27 +12,43 @@ namespace onnxlite::detail {
 
 class Program {
 public:
-    Program(EngineSource source, OpRegistry registry)
+    Program(EngineSource source, std::shared_ptr<const Setup> setup)
         : model_(source.model != nullptr ? std::optional(*source.model) : std::nullopt),
-          registry_(std::move(registry)),
+          setup_(std::move(setup)),
           graph_(source.builder != nullptr ? std::move(graph_of(*source.builder)) : Graph()) {}
 
-    bool load(const ImportOptions& import_options, const PassOptions& pass_options, Error& error) {
-        if (!model_ && !import_options.outputs.empty()) {
+    /// `overridden` are the initializers that become inputs.
+    ONNXLITE_COLD bool load(std::span<const std::string_view> overridden, Error& error) {
+        const Options& options = setup_->options;
+        const Vector<std::string_view> chosen = setup_->chosen_outputs();
+        if (!model_ && !chosen.empty()) {
             return fail(error, ErrorCode::InvalidArgument, "the values of a built graph have no names to choose from");
         }
-        return (!model_ || import_model(*model_, import_options, graph_, error)) &&
-               run_passes(graph_, registry_, pass_options, external_reader(), error) &&
-               load_constants(pass_options.limits, error);
+        if ((model_ && !import_model(*model_, {chosen, overridden, options.limits}, graph_, error)) ||
+            (options.observer && !add_observer_nodes(graph_, error))) {
+            return false;
+        }
+        output_names_ =
+            std::make_shared<std::vector<std::string>>(graph_.output_names.begin(), graph_.output_names.end());
+        const PassOptions pass_options{options.optimize, true, options.limits};
+        return run_passes(graph_, setup_->registry, pass_options, external_reader(), error) &&
+               load_constants(options.limits, error);
     }
 
     /// Null for a graph that was built in C++.
     const Model* model() const { return model_ ? &*model_ : nullptr; }
-    const OpRegistry& registry() const { return registry_; }
+    const std::shared_ptr<const Setup>& setup() const { return setup_; }
     const Graph& graph() const { return graph_; }
+    const Outputs::Names& output_names() const { return output_names_; }
+
+    /// `none` if there is no such output.
+    int output_index(std::string_view name) const {
+        const auto found = std::find(output_names_->begin(), output_names_->end(), name);
+        return found != output_names_->end() ? static_cast<int>(found - output_names_->begin()) : none;
+    }
 
     const RunFunction* kernels_of(const Node& node) const {
-        return registry_.find(node.op->schema->name, node.op->kind)->kernels;
+        return setup_->registry.find(node.op->schema->name, node.op->kind)->kernels;
     }
 
     const void* constant_data(ValueId id) const {
@@ -133,8 +150,9 @@ private:
 #if ONNXLITE_HAS_OS
     ExternalFiles external_ = model_ ? external_files_of(*model_) : ExternalFiles("");
 #endif
-    OpRegistry registry_;
+    std::shared_ptr<const Setup> setup_;
     Graph graph_;
+    Outputs::Names output_names_;
     Vector<ConstantNeed> needs_;
     Vector<Stored> stored_;            // For each constant.
     Vector<const void*> precomputed_;  // For each value.

@@ -1,8 +1,8 @@
 // What the runners of one executor share: the planner, the memory pool and the memory that lasts for one run.
 #pragma once
 
-#include "onnxlite/exec/options.hpp"
 #include "onnxlite/exec/program.hpp"
+#include "onnxlite/exec/watch.hpp"
 #include "onnxlite/plan/planner.hpp"
 #include "onnxlite/platform/huge_pages.hpp"
 
@@ -10,12 +10,11 @@ namespace onnxlite::detail {
 
 class Workspace {
 public:
-    Workspace(const Program& shared, const Options& options, Isa chosen_isa, const Workers& pool_workers)
+    Workspace(const Program& shared, const Workers& pool_workers)
         : program(shared),
-          isa(chosen_isa),
           workers(pool_workers),
-          seed(options.seed),
-          planner(shared.graph(), pool_workers.count, options.limits, error) {}
+          seed(shared.setup()->options.seed),
+          planner(shared.graph(), pool_workers.count, shared.setup()->options.limits, error) {}
 
     /// Converts to false after a failure, which `error` describes.
     Buffer allocate(int64_t bytes, bool is_recycled = true) {
@@ -47,6 +46,8 @@ public:
         return kept_.back().data() + std::exchange(kept_used_, kept_used_ + bytes);
     }
 
+    void lend_larger_buffers() { pool_.lend_larger(); }
+
     void end_run() {
         for (Buffer& block : kept_) {
             block = {};
@@ -55,11 +56,11 @@ public:
     }
 
     const Program& program;
-    Isa isa;
     Workers workers;
     uint64_t seed;
     Error error;
     Planner planner;
+    Watch watch;
 
 private:
     BufferPool pool_;

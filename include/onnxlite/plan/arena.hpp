@@ -16,6 +16,12 @@ struct Region {
     int64_t offset = 0;
 };
 
+/// Lets each vector grow to twice its size without allocating.
+template <class... Items>
+constexpr void leave_room_in(Vector<Items>&... vectors) {
+    (vectors.reserve(std::bit_ceil(2 * vectors.size() + 16)), ...);
+}
+
 /// One sweep through time, best fit. The list of gaps is bounded, which keeps it linear.
 class ArenaPacker {
 public:
@@ -42,6 +48,11 @@ public:
             }
         }
         return top_;
+    }
+
+    constexpr void leave_room() {
+        leave_room_in(dying_);
+        gaps_.reserve(max_gaps + 1);
     }
 
 private:

@@ -44,6 +44,11 @@ public:
         }
     }
 
+    constexpr void leave_room() {
+        leave_room_in(regions_);
+        packer_.leave_room();
+    }
+
 private:
     constexpr int root_of(const Slot& slot) const {
         if (slot.home != Home::Arena) {

@@ -31,6 +31,9 @@ public:
                fail(error(), ErrorCode::LimitExceeded, "a run needs more memory than the limit of ", limit(), " bytes");
     }
 
+    /// So that planning a block much like the last allocates nothing.
+    constexpr void leave_room() { lifetimes_.leave_room(); }
+
 private:
     struct Place {
         uint64_t round = 0;

@@ -17,9 +17,8 @@
 #include <sched.h>
 #endif
 
-#include "onnxlite/platform/float_control.hpp"
+#include "onnxlite/platform/shared_tasks.hpp"
 #include "onnxlite/platform/target.hpp"
-#include "onnxlite/platform/workers.hpp"
 
 namespace onnxlite::detail {
 
@@ -37,14 +36,12 @@ inline int available_processors() {
 
 /// Runs one job at a time; a task must not launch another. The caller is worker 0.
 ///
-/// Each worker starts on its own consecutive share of the tasks, so that it meets the same rows in successive layers
-/// and finds them in its cache, and then takes from the others. The caller waits only for workers that joined the job,
-/// so one that the system has not scheduled delays nothing.
+/// The caller waits only for workers that joined the job, so one that the system has not scheduled delays nothing.
 class ThreadPool {
 public:
     /// `threads` counts the caller. If the system refuses a thread, the others take over its share.
-    explicit ThreadPool(int threads) : shares_(static_cast<size_t>(threads > 1 ? threads : 1)) {
-        threads_.reserve(shares_.size() - 1);
+    explicit ThreadPool(int threads) : tasks_(threads) {
+        threads_.reserve(static_cast<size_t>(tasks_.workers() - 1));
         int worker = 1;
         while (worker < threads && start_thread(worker)) {
             ++worker;
@@ -65,7 +62,7 @@ public:
 
     Workers workers() {
         Workers handle;
-        handle.count = static_cast<int>(shares_.size());
+        handle.count = tasks_.workers();
         handle.pool = this;
         handle.launch = [](void* pool, int64_t tasks, Workers::Task task, const void* closure) {
             static_cast<ThreadPool*>(pool)->run(tasks, task, closure);
@@ -74,11 +71,6 @@ public:
     }
 
 private:
-    struct alignas(64) Share {
-        std::atomic<int64_t> next{0};
-        int64_t end = 0;
-    };
-
     // The state holds, from the top: the job's number, whether it can still be joined, and the workers inside it.
     static constexpr uint64_t one_job = uint64_t{1} << 32;
     static constexpr uint64_t open = uint64_t{1} << 31;
@@ -102,33 +94,14 @@ private:
     }
 
     void run(int64_t tasks, Workers::Task task, const void* closure) {
-        const auto count = static_cast<int64_t>(shares_.size());
-        int64_t begin = 0;
-        int64_t number = 0;
-        for (Share& share : shares_) {
-            share.next.store(begin, std::memory_order_relaxed);
-            share.end = (++number * tasks + count - 1) / count;
-            begin = share.end;
-        }
-        task_ = task;
-        closure_ = closure;
-        float_control_ = read_float_control();
+        tasks_.deal(tasks, task, closure);
         state_ += one_job + open;
         wake_sleepers();
 
-        take_tasks(0);
+        tasks_.take(0);
         state_ -= open;
         while (!spin_until([this] { return (state_ & inside) == 0; })) {
             std::this_thread::yield();
-        }
-    }
-
-    void take_tasks(int worker) {
-        for (size_t turn = 0; turn < shares_.size(); ++turn) {
-            Share& share = shares_[(static_cast<size_t>(worker) + turn) % shares_.size()];
-            for (int64_t index = share.next++; index < share.end; index = share.next++) {
-                task_(closure_, index, worker);
-            }
         }
     }
 
@@ -141,8 +114,8 @@ private:
             }
             last_job = state / one_job;
             if ((state & open) != 0) {
-                write_float_control(float_control_);  // A result must not depend on which thread computed it.
-                take_tasks(worker);
+                write_float_control(tasks_.float_control());
+                tasks_.take(worker);
                 --state_;
             }
         }
@@ -187,12 +160,9 @@ private:
     }
 
     alignas(64) std::atomic<uint64_t> state_{0};
-    Workers::Task task_ = nullptr;
-    const void* closure_ = nullptr;
-    uint32_t float_control_ = 0;
+    SharedTasks tasks_;
     std::atomic<int> sleepers_{0};
     std::atomic<bool> stopping_{false};
-    std::vector<Share> shares_;
     std::vector<std::thread> threads_;
     std::mutex mutex_;
     std::condition_variable wake_;

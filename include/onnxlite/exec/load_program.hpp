@@ -1,0 +1,35 @@
+// Makes a Program: imports and rewrites the graph, then runs the prologue that prepares its weights.
+#pragma once
+
+#include "onnxlite/exec/block_runner.hpp"
+
+namespace onnxlite::detail {
+
+ONNXLITE_COLD inline bool run_prologue(Program& program, const Workers& workers, Error& error) {
+    const Graph& graph = program.graph();
+    Workspace workspace(program, workers);
+    BlockRunner runner(workspace, Graph::prologue);
+    bool ok = runner.run([&](int step) { program.release_inputs(graph.nodes[runner.plan().steps[step].node]); });
+    const Vector<ValueId>& outputs = graph.blocks[Graph::prologue].outputs;
+    for (size_t i = 0; ok && i < outputs.size(); ++i) {
+        Tensor result;
+        ok = runner.take_output(static_cast<int>(i), result);
+        if (ok) {
+            program.set_precomputed(outputs[i], result);
+        }
+    }
+    program.finish_prologue();
+    error = workspace.error;
+    return ok;
+}
+
+/// `overridden` are the initializers that runs will be given. Null after a failure.
+ONNXLITE_COLD inline std::shared_ptr<const Program> load_program(EngineSource source,
+                                                                 const std::shared_ptr<const Setup>& setup,
+                                                                 std::span<const std::string_view> overridden,
+                                                                 const Workers& workers, Error& error) {
+    auto program = std::make_shared<Program>(source, setup);
+    return program->load(overridden, error) && run_prologue(*program, workers, error) ? program : nullptr;
+}
+
+}  // namespace onnxlite::detail

@@ -1,0 +1,149 @@
+// Plans for the shapes of the ranges without running anything, to find the memory that they need and to reserve it.
+#pragma once
+
+#include "onnxlite/exec/block_runner.hpp"
+#include "onnxlite/exec/shape_ranges.hpp"
+
+namespace onnxlite::detail {
+
+class Reservation {
+public:
+    Reservation(Workspace& workspace, BlockRunner& main)
+        : workspace_(workspace),
+          graph_(workspace.program.graph()),
+          main_(main),
+          arena_bytes_(static_cast<size_t>(graph_.blocks.size()), -1) {}
+
+    /// `ranges` has one for each input of the main block.
+    ONNXLITE_COLD bool measure(const Vector<ShapeRange>& ranges) {
+        // The first plan of a block stays, so the usual shapes go first.
+        if (!plan_corner(ranges, &ShapeRange::usual, "usual") || !plan_corner(ranges, &ShapeRange::max, "max") ||
+            !plan_corner(ranges, &ShapeRange::min, "min")) {
+            return false;
+        }
+        for (const RangeSample& sample : sample_ranges(ranges)) {
+            has_samples_ = true;
+            for (size_t i = 0; i < ranges.size(); ++i) {
+                set_shape(i, sample.shape_in(ranges[i]));
+            }
+            // Not every point is one that the model accepts, and a run there fails before it needs memory.
+            plan(main_, Graph::main);
+        }
+        workspace_.planner.infos().reserve_elements();
+        return true;
+    }
+
+    /// The margin is for the shapes between the samples.
+    int64_t arena_bytes(BlockId id = Graph::main) const {
+        const int64_t roomy = arena_bytes_[id] + (has_samples_ ? arena_bytes_[id] / 4 : 0);
+        return roomy < workspace_.planner.limit() ? roomy : workspace_.planner.limit();
+    }
+
+    /// Allocates and touches the arenas, and puts buffers for the outputs into the pool. The caller may hold the
+    /// outputs of one run during the next, and the state those of a third.
+    ONNXLITE_COLD bool reserve(bool has_state) {
+        for (BlockId id = 0; id < graph_.blocks.size(); ++id) {
+            if (arena_bytes_[id] < 0) {
+                continue;
+            }
+            BlockRunner& runner = id == Graph::main ? main_ : main_.runner_of(id);
+            if (!touch(runner.arena().fit(workspace_, arena_bytes(id)), arena_bytes(id))) {
+                return false;
+            }
+        }
+        Vector<Buffer> held;
+        for (int run = 0; run < (has_state ? 3 : 2); ++run) {
+            bool ok = hold(held, static_cast<int64_t>(main_.results().size() * sizeof(Tensor)));
+            for (const ResultPlace& result : main_.results()) {
+                ok = ok && hold(held, result.reserved_bytes);
+            }
+            if (!ok) {
+                return false;
+            }
+        }
+        workspace_.lend_larger_buffers();
+        return true;
+    }
+
+private:
+    /// A plan can depend on a short list of sizes that is only computed during a run. These stand in for it.
+    static constexpr int64_t no_sizes[max_rank] = {};
+
+    static bool touch(std::byte* memory, int64_t bytes) {
+        if (memory != nullptr) {
+            std::memset(memory, 0, static_cast<size_t>(bytes));
+        }
+        return memory != nullptr;
+    }
+
+    bool hold(Vector<Buffer>& held, int64_t bytes) {
+        held.push_back(workspace_.allocate(bytes));
+        return touch(held.back().data(), bytes);
+    }
+
+    void set_shape(size_t index, const Shape& shape) {
+        const DataType type = graph_.values[graph_.blocks[Graph::main].inputs[index]].info.type;
+        main_.set_input(static_cast<int>(index), {type, nullptr, shape});
+    }
+
+    bool plan_corner(const Vector<ShapeRange>& ranges, Shape ShapeRange::* corner, const char* name) {
+        for (size_t i = 0; i < ranges.size(); ++i) {
+            set_shape(i, ranges[i].*corner);
+        }
+        if (plan(main_, Graph::main)) {
+            return true;
+        }
+        const Error cause = workspace_.error;
+        return fail(workspace_.error, cause.code(), "with every input at its ", name, " shape: ", cause.message());
+    }
+
+    bool plan(BlockRunner& runner, BlockId id) {
+        if (!runner.select_plan()) {
+            return false;
+        }
+        runner.leave_room();
+        const LivePlan& live = runner.live();
+        arena_bytes_[id] = std::max(arena_bytes_[id], live.plan.arena_bytes);
+        for (size_t i = 0; id == Graph::main && i < live.plan.outputs.size(); ++i) {
+            int64_t& reserved = runner.results()[i].reserved_bytes;
+            reserved = std::max(reserved, bytes_of(live.plan.layouts[live.plan.outputs[i]]));
+        }
+        for (const Step& step : live.plan.steps) {
+            const Node& node = graph_.nodes[step.node];
+            for (const BlockId subgraph : node.subgraphs) {
+                plan_branch(subgraph, live, step.first_operand + node.input_count() + node.output_count());
+            }
+        }
+        return true;
+    }
+
+    /// Only a subgraph without inputs of its own can be planned ahead: its operator decides their shapes as it runs.
+    void plan_branch(BlockId id, const LivePlan& outer, int first_capture) {
+        const Block& block = graph_.blocks[id];
+        if (!block.inputs.empty()) {
+            return;
+        }
+        BlockRunner& runner = main_.runner_of(id);
+        for (size_t i = 0; i < block.capture_places.size(); ++i) {
+            const int slot = outer.plan.operands[first_capture + block.capture_places[i]];
+            const Layout& layout = outer.plan.layouts[slot];
+            if (layout.count < 0) {
+                return;
+            }
+            const void* data = no_sizes;
+            if (outer.plan.slots[slot].home == Home::Literal) {
+                data = outer.data[slot];
+            }
+            runner.set_input(static_cast<int>(i), {layout.type, data, layout.shape});
+        }
+        plan(runner, id);
+    }
+
+    Workspace& workspace_;
+    const Graph& graph_;
+    BlockRunner& main_;
+    Vector<int64_t> arena_bytes_;  // For each block; -1 if it has not been planned.
+    bool has_samples_ = false;
+};
+
+}  // namespace onnxlite::detail
