@@ -1,7 +1,6 @@
 // The bench command: times loading, the first run and the runs after it.
 #include <chrono>
 #include <fstream>
-#include <random>
 
 #include "commands.hpp"
 #include "profile.hpp"
@@ -39,54 +38,6 @@ double peak_memory_mb() {
         }
     }
     return kilobytes / 1024;
-}
-
-template <class Real>
-void fill_with_noise(ol::Tensor& tensor) {
-    std::minstd_rand random;
-    for (Real& element : tensor.as_mutable<Real>()) {
-        element = Real(static_cast<float>(random() % 4096) / 4096);
-    }
-}
-
-/// Floats are noise between 0 and 1. All else is zero, which is a valid index into anything.
-ol::Tensor made_up_input(ol::DataType type, const ol::Shape& shape) {
-    ol::Tensor tensor = ol::Tensor::zeros(type, shape).value();
-    if (type == ol::DataType::Float) {
-        fill_with_noise<float>(tensor);
-    } else if (type == ol::DataType::Double) {
-        fill_with_noise<double>(tensor);
-    } else if (type == ol::DataType::Float16) {
-        fill_with_noise<ol::Float16>(tensor);
-    } else if (type == ol::DataType::BFloat16) {
-        fill_with_noise<ol::BFloat16>(tensor);
-    }
-    return tensor;
-}
-
-Values bench_inputs(const ol::Model& model, std::span<const ol::Port> ports, const Arguments& arguments) {
-    Values values = read_inputs(model, arguments);
-    const std::map<std::string, ol::Shape> shapes = read_shapes(model, arguments);
-    for (const ol::Port& port : ports) {
-        const std::string name(port.name);
-        const bool has_file = std::ranges::find(values, name, &ol::StoredValue::name) != values.end();
-        if (has_file && shapes.contains(name)) {
-            throw UsageError("the input '" + name + "' has both a file and a --shape");
-        }
-        if (has_file || port.type == ol::DataType::Optional) {
-            continue;
-        }
-        if (port.type == ol::DataType::Sequence || port.type == ol::DataType::Map) {
-            throw Failure("the input '" + name + "' is not a tensor: give it with --input or --data-set");
-        }
-        if (!shapes.contains(name) && !port.shape) {
-            throw Failure("the input '" + name + "' may have any shape: give one with --shape");
-        }
-        ol::Shape shape = shapes.contains(name) ? shapes.at(name) : *port.shape;
-        std::ranges::replace(shape, -1, 1);
-        values.push_back({name, made_up_input(port.type, shape)});
-    }
-    return values;
 }
 
 void time_runs(ol::Executor<>& executor, const Values& values, double seconds, Timings& timings) {
@@ -160,7 +111,7 @@ int run_bench(const Arguments& arguments) {
     ol::Executor<> executor{model, options};
     timings.load_ms = loading.milliseconds();
 
-    const Values inputs = bench_inputs(model, executor.inputs(), arguments);
+    const Values inputs = given_or_made_up_inputs(model, arguments);
     time_runs(executor, inputs, seconds, timings);
 
     if (const auto path = arguments.get("--trace")) {

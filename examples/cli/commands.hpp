@@ -7,6 +7,7 @@ namespace cli {
 
 Command info_command();
 Command run_command();
+Command compare_command();
 Command test_command();
 Command bench_command();
 Command embed_command();

@@ -13,7 +13,7 @@ namespace {
 
 std::vector<Command> all_commands() {
     return {
-        info_command(), run_command(), test_command(), bench_command(), embed_command(),
+        info_command(), run_command(), compare_command(), test_command(), bench_command(), embed_command(),
     };
 }
 

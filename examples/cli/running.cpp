@@ -146,7 +146,7 @@ Tolerance read_tolerance(const fs::path& case_folder) {
     std::ifstream stream(file);
     const std::string json(std::istreambuf_iterator<char>(stream), {});
     const Tolerance defaults;
-    return {json_number(json, "rtol", defaults.relative, file), json_number(json, "atol", defaults.absolute, file)};
+    return {json_number(json, "rtol", defaults.relative, file), json_number(json, "atol", *defaults.absolute, file)};
 }
 
 Values read_inputs(const ol::Model& model, const Arguments& arguments) {

@@ -41,6 +41,9 @@ Tolerance read_tolerance(const fs::path& case_folder);
 /// The inputs that --data-set and --input give; the second wins.
 Values read_inputs(const ol::Model& model, const Arguments& arguments);
 
+/// Those of `read_inputs`, and noise from --seed for the rest, in the shapes that --shape gives.
+Values given_or_made_up_inputs(const ol::Model& model, const Arguments& arguments);
+
 /// The shapes that --shape gives, by the name of a required input.
 std::map<std::string, ol::Shape> read_shapes(const ol::Model& model, const Arguments& arguments);
 

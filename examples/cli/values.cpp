@@ -2,8 +2,6 @@
 #include "values.hpp"
 
 #include <cmath>
-#include <cstring>
-#include <limits>
 
 #include "text.hpp"
 
@@ -72,56 +70,6 @@ std::string statistics_text(const ol::TensorView& tensor) {
            (counted < tensor.size() ? ", " + std::to_string(tensor.size() - counted) + " NaN" : "");
 }
 
-/// How far an element lies outside what is allowed; 0 if it matches.
-double excess_at(const ol::TensorView& actual, const ol::TensorView& expected, size_t index, Tolerance tolerance) {
-    if (actual.type() == ol::DataType::String) {
-        return actual.as<std::string_view>()[index] == expected.as<std::string_view>()[index] ? 0 : 1;
-    }
-    if (!ol::is_floating_point(actual.type())) {
-        const size_t size = ol::element_size(actual.type());
-        const auto element = [&](const ol::TensorView& of) {
-            return static_cast<const char*>(of.data()) + index * size;
-        };
-        return std::memcmp(element(actual), element(expected), size) == 0 ? 0 : 1;
-    }
-    const double got = ol::number_at(actual, index);
-    const double want = ol::number_at(expected, index);
-    if (got == want || (std::isnan(got) && std::isnan(want))) {
-        return 0;
-    }
-    if (!std::isfinite(got) || !std::isfinite(want)) {
-        return std::numeric_limits<double>::infinity();
-    }
-    return std::max(0.0, std::abs(got - want) - (tolerance.absolute + tolerance.relative * std::abs(want)));
-}
-
-std::optional<std::string> element_difference(const ol::TensorView& actual, const ol::TensorView& expected,
-                                              Tolerance tolerance) {
-    size_t wrong = 0;
-    size_t first = 0;
-    size_t worst = 0;
-    double worst_excess = 0;
-    for (size_t index = 0; index < actual.size(); ++index) {
-        const double excess = excess_at(actual, expected, index, tolerance);
-        if (excess > 0 && wrong++ == 0) {
-            first = index;
-        }
-        if (excess > worst_excess) {
-            worst_excess = excess;
-            worst = index;
-        }
-    }
-    if (wrong == 0) {
-        return std::nullopt;
-    }
-    const auto place = [&](size_t index) {
-        return position_text(actual.shape(), index) + " is " + element_text(actual, index, 9) + ", expected " +
-               element_text(expected, index, 9);
-    };
-    return std::to_string(wrong) + " of " + std::to_string(actual.size()) + " elements differ; the first at " +
-           place(first) + (worst != first ? "; the worst at " + place(worst) : "");
-}
-
 }  // namespace
 
 std::string type_and_shape(const ol::TensorView& value) {
@@ -153,25 +101,30 @@ std::string preview(const ol::TensorView& value) {
     return (has_statistics ? statistics_text(elements) + ": " : "") + join(parts, ", ");
 }
 
+std::string difference_text(ol::DataType type, const ol::Difference& found) {
+    std::string within;
+    for (const size_t item : found.items) {
+        const bool is_map = within.empty() && type == ol::DataType::Map;
+        within += is_map ? (item == 0 ? "keys: " : "values: ") : "item " + std::to_string(item) + ": ";
+    }
+    const ol::TensorView& actual = found.actual;
+    const ol::TensorView& expected = found.expected;
+    if (actual.type() != expected.type() || !std::ranges::equal(actual.shape(), expected.shape())) {
+        return within + "it is " + type_and_shape(actual) + ", expected " + type_and_shape(expected);
+    }
+    const auto place = [&](size_t index) {
+        return position_text(actual.shape(), index) + " is " + element_text(actual, index, 9) + ", expected " +
+               element_text(expected, index, 9);
+    };
+    return within + std::to_string(found.count) + " of " + std::to_string(actual.size()) +
+           " elements differ; the first at " + place(found.first) +
+           (found.worst != found.first ? "; the worst at " + place(found.worst) : "");
+}
+
 std::optional<std::string> difference(const ol::TensorView& actual, const ol::TensorView& expected,
                                       Tolerance tolerance) {
-    if (actual.type() != expected.type() || !std::ranges::equal(actual.shape(), expected.shape())) {
-        return "it is " + type_and_shape(actual) + ", expected " + type_and_shape(expected);
-    }
-    if (!holds_values(actual.type())) {
-        return element_difference(without_complex(actual), without_complex(expected), tolerance);
-    }
-    for (size_t index = 0; index < actual.size(); ++index) {
-        const auto found =
-            difference(actual.as<ol::TensorView>()[index], expected.as<ol::TensorView>()[index], tolerance);
-        if (found && actual.type() == ol::DataType::Map) {
-            return (index == 0 ? "keys: " : "values: ") + *found;
-        }
-        if (found) {
-            return "item " + std::to_string(index) + ": " + *found;
-        }
-    }
-    return std::nullopt;
+    const ol::Difference found = ol::compare_values(actual, expected, tolerance);
+    return found ? std::optional(difference_text(expected.type(), found)) : std::nullopt;
 }
 
 }  // namespace cli
