@@ -50,10 +50,17 @@ clang)
     ;;
 windows)
     mingw=x86_64-w64-mingw32-g++-posix
-    kept='static_assert(min(1, 2) == 1 && max(1, 2) == 2);'
-    parse $mingw "#undef NOMINMAX\n#include <windows.h>\n#include <onnxlite.hpp>\n$kept"
-    parse $mingw '#include <onnxlite.hpp>\n#include <windows.h>' -DONNXLITE_COMPILED
-    parse $mingw '#include <onnxlite.hpp>\n#ifdef _WINDOWS_\n#error <windows.h> was included\n#endif' -DONNXLITE_COMPILED
+    # MinGW's C++ library sets NOMINMAX, so these two are added as Microsoft's header has them.
+    parse $mingw '#include <windows.h>
+        #define min(a, b) ((a) < (b) ? (a) : (b))
+        #define max(a, b) ((a) > (b) ? (a) : (b))
+        #include <onnxlite.hpp>
+        static_assert(min(1, 2) == 1 && max(1, 2) == 2);'
+    parse $mingw '#include <onnxlite.hpp>
+        #ifdef _WINDOWS_
+        #error <windows.h> was included
+        #endif
+        #include <windows.h>' -DONNXLITE_COMPILED
     ;;
 macros)
     # The standard library's headers, the processor's intrinsics and the four POSIX headers that map a file.
