@@ -3,6 +3,7 @@
 #include <fstream>
 
 #include "commands.hpp"
+#include "opening.hpp"
 #include "profile.hpp"
 #include "running.hpp"
 #include "text.hpp"
@@ -107,7 +108,7 @@ int run_bench(const Arguments& arguments) {
 
     Timings timings;
     const Stopwatch loading;
-    const ol::Model model = ol::Model::open(arguments.operands()[0]).value();
+    const ol::Model model = open_model(arguments.operands()[0], arguments);
     ol::Executor<> executor{model, options};
     timings.load_ms = loading.milliseconds();
 

@@ -1,5 +1,6 @@
 // The embed command: writes a model as a C++ header.
 #include "commands.hpp"
+#include "opening.hpp"
 #include "text.hpp"
 
 namespace cli {
@@ -11,7 +12,7 @@ int embed_model(const Arguments& arguments) {
     if (!name || !path) {
         throw UsageError("embed needs --name and -o");
     }
-    const ol::Model model = ol::Model::open(arguments.operands()[0]).value();
+    const ol::Model model = open_model(arguments.operands()[0], arguments);
     const ol::Result<std::string> header = ol::to_header(model, *name);
     if (!header && header.error().code() == ol::ErrorCode::InvalidArgument) {
         throw UsageError(header.error().what());

@@ -1,5 +1,6 @@
 // The info command: what a model is, what it takes and gives, and how large it is.
 #include "commands.hpp"
+#include "opening.hpp"
 #include "running.hpp"
 #include "text.hpp"
 
@@ -173,7 +174,7 @@ void print_facts_as_json(const ol::Model& model, const ModelFacts& facts) {
 }
 
 int run_info(const Arguments& arguments) {
-    const ol::Model model = ol::Model::open(arguments.operands()[0]).value();
+    const ol::Model model = open_model(arguments.operands()[0], arguments);
     const ModelFacts facts = gather_facts(model, arguments);
     (arguments.has("--json") ? print_facts_as_json : print_facts)(model, facts);
     return 0;

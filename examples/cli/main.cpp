@@ -6,6 +6,7 @@
 #include <new>
 
 #include "commands.hpp"
+#include "opening.hpp"
 #include "text.hpp"
 
 namespace cli {
@@ -15,6 +16,12 @@ std::vector<Command> all_commands() {
     return {
         info_command(), run_command(), compare_command(), test_command(), bench_command(), embed_command(),
     };
+}
+
+/// Every command opens a model.
+Command with_open_options(Command command) {
+    command.options.insert(command.options.end(), std::begin(open_options), std::end(open_options));
+    return command;
 }
 
 void print_overview(std::FILE* stream) {
@@ -76,7 +83,8 @@ int run_program(std::vector<std::string> words) {
         }
         words = {words[1], "--help"};
     }
-    const std::vector<Command> commands = all_commands();
+    std::vector<Command> commands = all_commands();
+    std::ranges::transform(commands, commands.begin(), with_open_options);
     const auto command = std::ranges::find(commands, words[0], &Command::name);
     if (command == commands.end()) {
         throw unknown_command(words[0]);

@@ -2,6 +2,7 @@
 #include <set>
 
 #include "commands.hpp"
+#include "opening.hpp"
 #include "running.hpp"
 #include "text.hpp"
 
@@ -77,7 +78,7 @@ int run_model(const Arguments& arguments) {
     options.outputs = arguments.all("--output");
 
     const Progress progress("running");
-    const ol::Model model = ol::Model::open(arguments.operands()[0]).value();
+    const ol::Model model = open_model(arguments.operands()[0], arguments);
     ol::Executor<> executor{model, options};
     const Values inputs = read_inputs(model, arguments);
     const ol::Outputs outputs = executor.run(as_named_tensors(inputs)).value();

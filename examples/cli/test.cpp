@@ -4,6 +4,7 @@
 #include <set>
 
 #include "commands.hpp"
+#include "opening.hpp"
 #include "running.hpp"
 #include "text.hpp"
 
@@ -112,8 +113,9 @@ void check_data_set(const ol::Model& model, ol::Executor<>& executor, const fs::
 }
 
 /// Says why the case fails, if it does.
-std::optional<std::string> run_case(const fs::path& folder, const ol::Options& options) try {
-    const ol::Model model = ol::Model::open(folder / "model.onnx").value();
+std::optional<std::string> run_case(const fs::path& folder, const Arguments& arguments,
+                                    const ol::Options& options) try {
+    const ol::Model model = open_model(folder / "model.onnx", arguments);
     ol::Executor<> executor{model, options};
     std::vector<fs::path> data_sets = subfolders(folder);
     std::erase_if(data_sets,
@@ -148,7 +150,7 @@ int run_tests(const Arguments& arguments) {
             print_line(paint(Style::Faint, "RUN") + "  " + ol::escape_for_terminal(folder.string()));
         }
         std::fflush(stdout);
-        const std::optional<std::string> reason = run_case(folder, options);
+        const std::optional<std::string> reason = run_case(folder, arguments, options);
         ++(reason ? failed : passed);
         if (reason) {
             print_line(paint(Style::Bad, "FAIL") + ' ' + ol::escape_for_terminal(folder.string() + ": " + *reason));

@@ -2,6 +2,7 @@
 
 #include "support/catch.hpp"
 #include "support/models.hpp"
+#include "support/stored_tensors.hpp"
 #include "support/temporary_folder.hpp"
 
 namespace onnxlite::test {
@@ -18,32 +19,6 @@ static_assert(ModelView::parse(tiny_model)->opset("ai.onnx") == 17);
 static_assert(ModelView::parse(tiny_model)->graph().nodes().size() == 1);
 static_assert(ModelView::parse(tiny_model)->graph().nodes()[0].op_type() == "Wobble");
 static_assert(ModelView::parse(tiny_model.substr(0, 20)).error().code() == ErrorCode::Truncated);
-
-Writer stored(DataType type, int64_t size) {
-    return Writer()
-        .text(Stored::name, "w")
-        .integer(Stored::data_type, static_cast<int>(type))
-        .integer(Stored::dims, size);
-}
-
-/// A model that returns its one initializer.
-std::string model_with(const Writer& tensor) {
-    using Graph = detail::proto::Graph;
-    const Writer graph = Writer().message(Graph::initializer, tensor).message(Graph::output, Writer().text(1, "w"));
-    return std::string(Writer().integer(1, 10).message(detail::proto::Model::graph, graph).bytes());
-}
-
-Result<Tensor> first_output(const Model& model) {
-    Result<Executor<>> executor = Executor<>::create(model);
-    return executor ? Result<Tensor>(executor->run().value()[0]) : executor.error();
-}
-
-Writer external(std::string_view location, std::string_view offset) {
-    return stored(DataType::Float, 1)
-        .integer(Stored::data_location, 1)
-        .message(Stored::external_data, Writer().text(1, "location").text(2, location))
-        .message(Stored::external_data, Writer().text(1, "offset").text(2, offset));
-}
 
 }  // namespace
 

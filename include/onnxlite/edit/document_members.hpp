@@ -126,12 +126,7 @@ ONNXLITE_ONCE Result<Model> Document::to_model() const {
     if (!bytes) {
         return bytes.error();
     }
-    const auto buffer = std::make_shared<std::string>(std::move(bytes).value());
-    Result<Model> model = Model::parse(*buffer);
-    if (model) {
-        keep_buffer(*model, buffer);
-    }
-    return model;
+    return Model::parse(ModelBytes::own(std::move(bytes).value()));
 }
 
 }  // namespace onnxlite::edit

@@ -31,7 +31,7 @@ public:
         output_names_ =
             std::make_shared<std::vector<std::string>>(graph_.output_names.begin(), graph_.output_names.end());
         const PassOptions pass_options{options.optimize, true, options.limits};
-        return run_passes(graph_, setup_->registry, pass_options, external_reader(), error) &&
+        return run_passes(graph_, setup_->registry, pass_options, external_.reader(), error) &&
                load_constants(options.limits, error);
     }
 
@@ -70,7 +70,7 @@ public:
         for (const ValueId id : node.inputs) {
             const int constant = id == none ? none : graph_.values[id].constant;
             if (constant != none && !needs_[constant].after_prologue) {
-                release_pages(graph_.constants[constant].in_place());
+                external_.release_pages(graph_.constants[constant].in_place());
             }
         }
     }
@@ -120,7 +120,7 @@ private:
         stored.data = stored.copy.data();
         if (!bytes.empty()) {
             copy_bytes(stored.copy.data(), bytes.data(), bytes.size());
-            release_pages(bytes);
+            external_.release_pages(bytes);
         } else if (info.type == DataType::String) {
             auto* strings = reinterpret_cast<std::string_view*>(stored.copy.data());
             std::uninitialized_default_construct_n(strings, count);
@@ -131,25 +131,8 @@ private:
         return true;
     }
 
-#if ONNXLITE_HAS_OS
-    ExternalReader external_reader() { return external_.reader(); }
-
-    void release_pages(std::string_view bytes) const {
-        constexpr size_t worth_a_system_call = 32768;
-        if (bytes.size() >= worth_a_system_call && model_ && mapping_of(*model_) != nullptr) {
-            mapping_of(*model_)->release_pages(bytes);
-            external_.release_pages(bytes);
-        }
-    }
-#else
-    static ExternalReader external_reader() { return {}; }
-    static void release_pages(std::string_view) {}
-#endif
-
     std::optional<Model> model_;
-#if ONNXLITE_HAS_OS
-    ExternalFiles external_ = model_ ? external_files_of(*model_) : ExternalFiles("");
-#endif
+    ExternalFiles external_ = model_ ? external_files_of(*model_) : ExternalFiles();
     std::shared_ptr<const Setup> setup_;
     Graph graph_;
     Outputs::Names output_names_;

@@ -1,4 +1,4 @@
-// Model: a model's views, together with the file that they look into.
+// Model: a model's views, together with the bytes that they look into.
 #pragma once
 
 #include <concepts>
@@ -10,9 +10,6 @@
 
 namespace onnxlite {
 namespace detail {
-
-template <class Range>
-concept ByteRange = sizeof(ElementOf<Range>) == 1;
 
 /// Decodes every storage form into memory of its own.
 inline Result<Tensor> load_stored(const StoredTensorView& stored, const ExternalReader& external) {
@@ -40,69 +37,82 @@ inline Result<Tensor> load_stored(const StoredTensorView& stored, const External
 
 }  // namespace detail
 
-/// Copies are cheap and share the mapping. Views taken from a model are valid while a copy of it lives.
+struct OpenOptions {
+    /// Reads the model and all its external data at once, and maps nothing. The files may then change or go.
+    bool read_into_memory = false;
+
+    /// Lets the model name any file that the process can read. Only for models that you trust.
+    bool allow_external_data_anywhere = false;
+};
+
+/// Copies are cheap and share the bytes. Views taken from a model are valid while a copy of it lives.
 class Model : public ModelView {
 public:
     /// Borrows a buffer of bytes, which must outlive the model and its executors.
-    template <detail::ByteRange Bytes>
-        requires(detail::Borrowed<Bytes> || std::same_as<Bytes, std::string_view>)
+    template <detail::BorrowedBytes Bytes>
     static Result<Model> parse(Bytes&& bytes) {
-        const Result<ModelView> view =
-            ModelView::parse({reinterpret_cast<const char*>(std::data(bytes)), std::size(bytes)});
+        const Result<ModelView> view = ModelView::parse(detail::view_of_bytes(bytes));
         return view ? Result<Model>(Model(*view)) : view.error();
     }
 
+    /// Shares in the bytes, if they are owned.
+    static Result<Model> parse(const ModelBytes& bytes) {
+        auto storage = std::make_shared<detail::ModelStorage>();
+        storage->bytes = bytes;
+        return from_storage(storage);
+    }
+
+    /// Before it returns, calls `external_data(location)` once for each file that the model names. That gives the
+    /// whole file as a `Result<ModelBytes>`; an error ends the call. The location is the model's text, unchecked.
+    template <std::invocable<std::string_view> Fetch>
+    static Result<Model> parse(const ModelBytes& bytes, Fetch&& external_data) {
+        auto storage = std::make_shared<detail::ModelStorage>();
+        storage->bytes = bytes;
+        const Result<Model> model = from_storage(storage);
+        const Result<void> fetched = model ? storage->fetch_external_data(external_data) : Result<void>();
+        return fetched ? model : fetched.error();
+    }
+
 #if ONNXLITE_HAS_OS
-    /// Maps the file and copies no weights. The file must not change while the model is in use.
-    static Result<Model> open(std::string_view path) {
-        auto file = std::make_shared<File>();
-        file->path = path;
-        Result<std::unique_ptr<detail::MappedFile>> mapping = detail::MappedFile::open(file->path);
-        if (!mapping) {
-            return mapping.error();
+    /// Maps the file and copies no weights. A mapped file must not change while the model is in use.
+    static Result<Model> open(std::string_view path, const OpenOptions& options = {}) {
+        auto storage = std::make_shared<detail::ModelStorage>();
+        storage->path = path;
+        const Result<ModelBytes> bytes =
+            options.read_into_memory ? detail::read_model_bytes(storage->path) : map(*storage);
+        if (!bytes) {
+            return bytes.error();
         }
-        file->mapping = std::move(mapping).value();
-        file->anchored_path = detail::anchored(file->path);
-        Result<Model> model = parse(file->mapping->bytes());
+        storage->bytes = *bytes;
+        storage->folder = detail::ModelFolder(storage->path, options.allow_external_data_anywhere);
+        const Result<Model> model = from_storage(storage);
         if (!model) {
             return Error(model.error().code(), "cannot read ", detail::Quoted{path}, ": ", model.error().message());
         }
-        model->file_ = std::move(file);
-        return model;
+        detail::ExternalFileCopier copier(storage->folder);
+        const Result<void> fetched = options.read_into_memory ? storage->fetch_external_data(copier) : Result<void>();
+        return fetched ? model : fetched.error();
     }
 
     /// Takes a `std::filesystem::path`, without including that header.
     template <class Path>
         requires requires(const Path& path) { path.u8string(); }
-    static Result<Model> open(const Path& path) {
+    static Result<Model> open(const Path& path, const OpenOptions& options = {}) {
         const auto text = path.u8string();
-        return open(std::string_view(reinterpret_cast<const char*>(text.data()), text.size()));
+        return open(detail::view_of_bytes(text), options);
     }
 
-    /// Empty for a model in memory.
-    std::string_view path() const { return file_ ? std::string_view(file_->path) : std::string_view(); }
-
-    friend detail::ExternalFiles external_files_of(const Model& model) {
-        return detail::ExternalFiles(model.file_ ? model.file_->anchored_path : std::string());
-    }
-
-    friend const detail::MappedFile* mapping_of(const Model& model) {
-        return model.file_ ? model.file_->mapping.get() : nullptr;
-    }
+    /// Empty for a model that was parsed from memory.
+    std::string_view path() const { return storage_ ? std::string_view(storage_->path) : std::string_view(); }
 #endif
+
+    friend detail::ExternalFiles external_files_of(const Model& model) { return detail::ExternalFiles(model.storage_); }
 
     /// Copies out the elements of one of this model's tensors, whichever way they are stored.
     Result<Tensor> load_tensor(const StoredTensorView& stored) const {
-#if ONNXLITE_HAS_OS
         detail::ExternalFiles files = external_files_of(*this);
         return detail::load_stored(stored, files.reader());
-#else
-        return detail::load_stored(stored, {});
-#endif
     }
-
-    /// Has the model and its copies keep the buffer that it was parsed from.
-    friend void keep_buffer(Model& model, std::shared_ptr<const void> buffer) { model.buffer_ = std::move(buffer); }
 
     GraphView graph() const& { return ModelView::graph(); }
 
@@ -112,17 +122,26 @@ public:
 private:
     explicit Model(const ModelView& view) : ModelView(view) {}
 
-    std::shared_ptr<const void> buffer_;
+    static Result<Model> from_storage(const std::shared_ptr<detail::ModelStorage>& storage) {
+        Result<Model> model = parse(storage->bytes.view());
+        if (model) {
+            model->storage_ = storage;
+        }
+        return model;
+    }
 
 #if ONNXLITE_HAS_OS
-    struct File {
-        std::string path;
-        std::string anchored_path;  // Still right after the process changes its directory.
-        std::unique_ptr<detail::MappedFile> mapping;
-    };
-
-    std::shared_ptr<const File> file_;
+    static Result<ModelBytes> map(detail::ModelStorage& storage) {
+        Result<std::unique_ptr<detail::MappedFile>> file = detail::MappedFile::open(storage.path);
+        if (!file) {
+            return file.error();
+        }
+        storage.mapping = file->get();
+        return ModelBytes(storage.mapping->bytes(), std::move(file).value());
+    }
 #endif
+
+    std::shared_ptr<const detail::ModelStorage> storage_;  // Null for borrowed bytes with no external data.
 };
 
 }  // namespace onnxlite

@@ -49,12 +49,8 @@ inline bool plan_workload(Graph& graph, Workload& workload, Error& error) {
 
 ONNXLITE_ONCE Result<Workload> count_workload_with(AddOperators add_operators, const Model& model,
                                                    std::span<const NamedShape> shapes) {
-#if ONNXLITE_HAS_OS
     ExternalFiles files = external_files_of(model);
     const ExternalReader external = files.reader();
-#else
-    const ExternalReader external;
-#endif
     OpRegistry registry;
     add_operators(registry);
     Error error;

@@ -85,12 +85,8 @@ inline Result<std::string> to_header(const Model& model, std::string_view name) 
     if (!detail::is_identifier(name)) {
         return Error(ErrorCode::InvalidArgument, detail::Quoted{name}, " is not a C++ identifier");
     }
-#if ONNXLITE_HAS_OS
     detail::ExternalFiles files = external_files_of(model);
     const detail::ExternalReader external = files.reader();
-#else
-    const detail::ExternalReader external;
-#endif
     Error error;
     detail::Writer inlined;
     detail::ExternalInliner inliner(external, error);

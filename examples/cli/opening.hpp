@@ -1,0 +1,24 @@
+// Opens a model as the options that every command has say.
+#pragma once
+
+#include <onnxlite.hpp>
+
+#include <filesystem>
+
+#include "arguments.hpp"
+
+namespace cli {
+
+inline constexpr Option open_options[] = {
+    {"--read-into-memory", "", "Read the model and its external data, and map no file."},
+    {"--allow-external-data-anywhere", "", "Let a model that you trust read files outside its folder."},
+};
+
+inline onnxlite::Model open_model(const std::filesystem::path& path, const Arguments& arguments) {
+    const onnxlite::OpenOptions options{
+        .read_into_memory = arguments.has("--read-into-memory"),
+        .allow_external_data_anywhere = arguments.has("--allow-external-data-anywhere")};
+    return onnxlite::Model::open(path, options).value();
+}
+
+}  // namespace cli
