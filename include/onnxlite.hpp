@@ -17,6 +17,7 @@
 #include "onnxlite/platform/cpu.hpp"
 #include "onnxlite/tools/embed.hpp"
 #include "onnxlite/tools/escape.hpp"
+#include "onnxlite/tools/image.hpp"
 #include "onnxlite/tools/summary.hpp"
 #include "onnxlite/tools/tensor_files.hpp"
 #include "onnxlite/tools/workload.hpp"

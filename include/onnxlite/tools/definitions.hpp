@@ -7,6 +7,7 @@
 #include "onnxlite/ops/api/registry.hpp"
 #include "onnxlite/passes/pipeline.hpp"
 #include "onnxlite/plan/planner.hpp"
+#include "onnxlite/tools/image_conversion.hpp"
 #include "onnxlite/tools/workload.hpp"
 
 namespace onnxlite::detail {
