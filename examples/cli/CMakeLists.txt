@@ -1,6 +1,9 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(onnxlite-cli ${sources})
 target_link_libraries(onnxlite-cli PRIVATE onnxlite::compiled)
+if(TARGET examples-stb)
+    target_link_libraries(onnxlite-cli PRIVATE examples-stb)
+endif()
 
 if(WIN32)
     if(MSVC)

@@ -2,7 +2,9 @@
 #include <set>
 
 #include "commands.hpp"
+#include "media_inputs.hpp"
 #include "opening.hpp"
+#include "ranking.hpp"
 #include "running.hpp"
 #include "text.hpp"
 
@@ -76,18 +78,25 @@ int run_model(const Arguments& arguments) {
     }
     ol::Options options = executor_options(arguments);
     options.outputs = arguments.all("--output");
+    const Ranking ranking(arguments);
 
     const Progress progress("running");
     const ol::Model model = open_model(arguments.operands()[0], arguments);
     ol::Executor<> executor{model, options};
-    const Values inputs = read_inputs(model, arguments);
+    std::vector<std::string> notes;
+    const Values inputs = read_inputs(model, arguments, &notes);
+    for (const std::string& note : notes) {
+        print_line(paint(Style::Faint, note));
+    }
     const ol::Outputs outputs = executor.run(as_named_tensors(inputs)).value();
+    ranking.check(outputs);
 
     for (size_t index = 0; index < outputs.size(); ++index) {
         print_line(paint(Style::Name, outputs.name(index)) + ": " + type_and_shape(outputs[index]));
         if (outputs[index].size() > 0) {
             print_line("  " + ol::escape_for_terminal(preview(outputs[index])));
         }
+        ranking.print(outputs[index]);
     }
     if (const auto folder = arguments.get("--output-dir")) {
         save_outputs(outputs, *folder, format == "pb");
@@ -99,13 +108,15 @@ int run_model(const Arguments& arguments) {
 
 Command run_command() {
     return {"run", "MODEL", "Runs a model once and describes its outputs.",
-            with_executor_options({
+            with_executor_options(with_media_options({
                 input_option,
                 data_set_option,
                 {"--output", "NAME", "Return this value in place of the graph's outputs. May be repeated."},
                 {"--output-dir", "OUT", "Write the outputs into this folder."},
                 {"--format", "npy|pb", "OUT/<name>.npy (the default), or OUT/output_K.pb."},
-            }),
+                {"--top", "K", "List the K classes with the highest scores."},
+                {"--labels", "FILE", "Name the classes: a text file with one label on each line."},
+            })),
             run_model};
 }
 

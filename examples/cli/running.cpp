@@ -5,6 +5,7 @@
 #include <iterator>
 #include <set>
 
+#include "media_inputs.hpp"
 #include "text.hpp"
 
 namespace cli {
@@ -66,6 +67,23 @@ std::pair<std::string, std::string> split_at_input_name(const ol::Model& model, 
     }
     equals = equals != std::string::npos ? equals : first;
     return {text.substr(0, equals), text.substr(equals + 1)};
+}
+
+/// Only a .pb file is known by its name: it has no signature.
+MediaInput read_input_file(const ol::Model& model, const std::string& name, const std::string& path,
+                           const Arguments& arguments) {
+    const ol::ValueInfoView input = find_input(model, name);
+    if (path.ends_with(".pb")) {
+        return {ol::load_pb(path, input.type().data_type()).value().value, {}};
+    }
+    if (std::optional<MediaInput> media = read_media(path, model, input, arguments)) {
+        return *media;
+    }
+    const ol::Result<ol::Tensor> array = ol::load_npy(path);
+    if (!array && array.error().code() == ol::ErrorCode::Malformed && !path.ends_with(".npy")) {
+        throw Failure(join({array.error().message(), "; an input is a .npy, .pb, PNG, JPEG or WAV file"}, ""));
+    }
+    return {array.value(), {}};
 }
 
 }  // namespace
@@ -149,16 +167,17 @@ Tolerance read_tolerance(const fs::path& case_folder) {
     return {json_number(json, "rtol", defaults.relative, file), json_number(json, "atol", *defaults.absolute, file)};
 }
 
-Values read_inputs(const ol::Model& model, const Arguments& arguments) {
+Values read_inputs(const ol::Model& model, const Arguments& arguments, std::vector<std::string>* notes) {
     const auto folder = arguments.get("--data-set");
     Values values = folder ? read_data_set(model, *folder) : Values();
     for (const std::string& text : arguments.all("--input")) {
         const auto given = split_at_input_name(model, text);
-        const ol::DataType declared = find_input(model, given.first).type().data_type();
-        ol::Tensor tensor = given.second.ends_with(".pb") ? ol::load_pb(given.second, declared).value().value
-                                                          : ol::load_npy(given.second).value();
+        MediaInput input = read_input_file(model, given.first, given.second, arguments);
+        if (notes != nullptr && !input.note.empty()) {
+            notes->push_back("input " + given.first + ": " + type_and_shape(input.tensor) + " from " + input.note);
+        }
         std::erase_if(values, [&](const ol::StoredValue& value) { return value.name == given.first; });
-        values.push_back({given.first, std::move(tensor)});
+        values.push_back({given.first, std::move(input.tensor)});
     }
     return values;
 }

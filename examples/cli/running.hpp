@@ -17,7 +17,7 @@ namespace fs = std::filesystem;
 
 using Values = std::vector<ol::StoredValue>;
 
-inline constexpr Option input_option{"--input", "NAME=FILE", "An input, from a .npy or .pb file. May be repeated."};
+inline constexpr Option input_option{"--input", "NAME=FILE", "An input: .npy, .pb, PNG, JPEG or WAV. May be repeated."};
 inline constexpr Option data_set_option{"--data-set", "DIR", "Take the inputs from DIR/input_K.pb."};
 inline constexpr Option shape_option{"--shape", "NAME=1x3x224x224", "An input's shape. Other free dimensions are 1."};
 
@@ -38,8 +38,8 @@ Values read_expected_outputs(const ol::Outputs& actual, const fs::path& folder);
 /// The `rtol` and `atol` of the case's data.json, or the defaults.
 Tolerance read_tolerance(const fs::path& case_folder);
 
-/// The inputs that --data-set and --input give; the second wins.
-Values read_inputs(const ol::Model& model, const Arguments& arguments);
+/// The inputs that --data-set and --input give; the second wins. `notes` gets a line on each picture and sound.
+Values read_inputs(const ol::Model& model, const Arguments& arguments, std::vector<std::string>* notes = nullptr);
 
 /// Those of `read_inputs`, and noise from --seed for the rest, in the shapes that --shape gives.
 Values given_or_made_up_inputs(const ol::Model& model, const Arguments& arguments);
