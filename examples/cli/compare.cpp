@@ -1,5 +1,6 @@
 // The compare command: names the first value at which two models differ, or one with and without optimisation.
 #include "commands.hpp"
+#include "opening.hpp"
 #include "running.hpp"
 #include "text.hpp"
 
@@ -49,12 +50,12 @@ int run_compare(const Arguments& arguments) {
         throw UsageError("--no-optimize needs two models, since one is compared with and without optimisation");
     }
     const Progress progress("comparing");
-    const ol::Model model = ol::Model::open(paths[0]).value();
+    const ol::Model model = open_model(paths[0], arguments);
     const Values values = given_or_made_up_inputs(model, arguments);
     const std::vector<ol::NamedTensor> inputs = as_named_tensors(values);
     const ol::Comparison comparison =
         paths.size() == 1 ? ol::compare_optimization(model, inputs, options).value()
-                          : ol::compare_models(model, ol::Model::open(paths[1]).value(), inputs, options).value();
+                          : ol::compare_models(model, open_model(paths[1], arguments), inputs, options).value();
 
     print_compared_outputs(comparison);
     if (!comparison.first_difference) {
