@@ -5,12 +5,19 @@
 #include <new>
 #include <utility>
 
+#include "onnxlite/core/poison.hpp"
 #include "onnxlite/core/shape.hpp"
 
 namespace onnxlite::detail {
 
 /// A cache line, and the widest vector.
 inline constexpr size_t buffer_alignment = ONNXLITE_HAS_OS ? 64 : 8;
+
+/// The room that one of several values takes in a buffer. AddressSanitizer needs a gap after it to see an overrun.
+constexpr int64_t spaced_size(int64_t bytes) {
+    const auto aligned = round_up<int64_t>(bytes, buffer_alignment);
+    return poisons_memory && !std::is_constant_evaluated() ? aligned + int64_t{buffer_alignment} : aligned;
+}
 
 struct PoolState;
 
@@ -22,6 +29,8 @@ struct alignas(buffer_alignment) BufferHeader {
     void* allocation = nullptr;
     PoolState* pool = nullptr;
     BufferHeader* next = nullptr;
+
+    std::byte* bytes() { return reinterpret_cast<std::byte*>(this + 1); }
 
     /// Null if there is not enough memory.
     static BufferHeader* create(uint64_t capacity, size_t alignment = buffer_alignment) {
@@ -37,6 +46,7 @@ struct alignas(buffer_alignment) BufferHeader {
         auto* header = new (static_cast<std::byte*>(allocation) + padding) BufferHeader;
         header->capacity = static_cast<size_t>(capacity);
         header->allocation = allocation;
+        poison(header->bytes() + header->capacity, alignment - padding);
         return header;
     }
 
@@ -53,6 +63,7 @@ struct PoolState {
     std::atomic<BufferHeader*> returned = nullptr;
 
     void give_back(BufferHeader* header) {
+        poison(header->bytes(), header->capacity);
         header->next = returned.load(std::memory_order_relaxed);
         while (!returned.compare_exchange_weak(header->next, header, std::memory_order_release)) {
         }
@@ -95,8 +106,14 @@ public:
     static Buffer allocate(uint64_t bytes) { return Buffer(BufferHeader::create(bytes)); }
 
     explicit operator bool() const { return header_ != nullptr; }
-    std::byte* data() const { return header_ != nullptr ? reinterpret_cast<std::byte*>(header_ + 1) : nullptr; }
+    std::byte* data() const { return header_ != nullptr ? header_->bytes() : nullptr; }
     size_t capacity() const { return header_ != nullptr ? header_->capacity : 0; }
+
+    /// Under AddressSanitizer, only the first `bytes` may then be touched.
+    void expose(size_t bytes) const {
+        poison(data(), capacity());
+        unpoison(data(), header_ != nullptr ? bytes : 0);
+    }
 
 private:
     ONNXLITE_NOINLINE void release() {
@@ -151,7 +168,9 @@ public:
             header->pool = state_;
         }
         state_->owners.fetch_add(1, std::memory_order_relaxed);
-        return Buffer(header);
+        Buffer buffer(header);
+        buffer.expose(static_cast<size_t>(bytes));
+        return buffer;
     }
 
     /// From now on, `take` prefers a buffer that is too large to allocating one.

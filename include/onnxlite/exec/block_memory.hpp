@@ -52,7 +52,9 @@ struct ResultPlace {
     int64_t reserved_bytes = 0;  ///< Always asking for the same size lets the pool serve every shape of a range.
 
     Buffer allocate(Workspace& workspace, int64_t bytes, bool is_recycled) const {
-        return workspace.allocate(bytes > reserved_bytes ? bytes : reserved_bytes, is_recycled);
+        Buffer buffer = workspace.allocate(bytes > reserved_bytes ? bytes : reserved_bytes, is_recycled);
+        buffer.expose(static_cast<size_t>(bytes));
+        return buffer;
     }
 };
 
@@ -63,14 +65,16 @@ ONNXLITE_COLD inline bool place_results_together(Workspace& workspace, const Pla
     for (size_t i = 0; i < places.size() && total <= workspace.planner.limit(); ++i) {
         offsets[i] = total;
         if (plan.writes_output(i)) {
-            total += round_up<int64_t>(bytes_of(plan.layouts[plan.outputs[i]]), buffer_alignment);
+            total += spaced_size(bytes_of(plan.layouts[plan.outputs[i]]));
         }
     }
     const Buffer all = workspace.allocate(total, false);
+    all.expose(0);
     for (size_t i = 0; all && i < places.size(); ++i) {
         if (plan.writes_output(i)) {
             places[i].owner = all;
             places[i].data = all.data() + offsets[i];
+            unpoison(places[i].data, static_cast<size_t>(bytes_of(plan.layouts[plan.outputs[i]])));
         }
     }
     return static_cast<bool>(all);

@@ -1,6 +1,7 @@
 // Runs one block: finds or makes the plan for its inputs' shapes, and walks the steps.
 #pragma once
 
+#include "onnxlite/exec/arena_poison.hpp"
 #include "onnxlite/exec/block_memory.hpp"
 #include "onnxlite/exec/deferred_step.hpp"
 
@@ -36,7 +37,9 @@ public:
             return false;
         }
         const int steps = static_cast<int>(live_->steps.size());
+        const ArenaPoison arena_poison(*live_, graph_);
         for (int index = 0; index < steps; ++index) {
+            arena_poison.enter_step(index);
             if (!run_step(index) || !workspace_.watch.lets_run(workspace_.error)) {
                 return false;
             }

@@ -30,6 +30,7 @@ inline bool resize_slot(Workspace& workspace, LivePlan& live, int slot, const Sh
         copy_bytes(larger.data(), buffer.data(), old_bytes);
         buffer = std::move(larger);
     }
+    buffer.expose(static_cast<size_t>(bytes_of(resized)));
     layout = resized;
     live.data[slot] = buffer.data();
     return true;

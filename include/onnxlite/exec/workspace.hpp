@@ -34,16 +34,19 @@ public:
     /// Valid until `end_run`.
     std::byte* keep(size_t bytes) {
         constexpr size_t smallest_block = 4096;
-        bytes = round_up(bytes, deep_copy_alignment);
-        if (kept_.empty() || kept_.back().capacity() - kept_used_ < bytes) {
-            Buffer block = allocate(static_cast<int64_t>(bytes < smallest_block ? smallest_block : bytes));
+        const size_t room = round_up(bytes, deep_copy_alignment) + (poisons_memory ? deep_copy_alignment : 0);
+        if (kept_.empty() || kept_.back().capacity() - kept_used_ < room) {
+            Buffer block = allocate(static_cast<int64_t>(room < smallest_block ? smallest_block : room));
             if (!block) {
                 return nullptr;
             }
+            block.expose(0);
             kept_.push_back(std::move(block));
             kept_used_ = 0;
         }
-        return kept_.back().data() + std::exchange(kept_used_, kept_used_ + bytes);
+        std::byte* memory = kept_.back().data() + std::exchange(kept_used_, kept_used_ + room);
+        unpoison(memory, bytes);
+        return memory;
     }
 
     void lend_larger_buffers() { pool_.lend_larger(); }

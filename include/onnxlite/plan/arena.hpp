@@ -63,7 +63,7 @@ private:
 
     static constexpr size_t max_gaps = 128;
 
-    static constexpr int64_t padded(const Region& region) { return round_up<int64_t>(region.bytes, buffer_alignment); }
+    static constexpr int64_t padded(const Region& region) { return spaced_size(region.bytes); }
 
     /// The smallest gap of at least that size, or the number of gaps.
     constexpr size_t smallest(int64_t bytes) const {
