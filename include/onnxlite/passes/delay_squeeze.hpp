@@ -12,16 +12,14 @@ inline constexpr std::string_view follows_conv = "onnxlite.follows_conv";
 /// The one spatial axis that a Squeeze after a convolution removes, or `none`.
 constexpr int axis_squeezed_after_conv(const Rewriter& rewriter, const Node& squeeze) {
     const TensorInfo& image = rewriter.info(squeeze.inputs[0]);
-    const std::span<const int64_t> listed = squeeze.attributes.ints("axes");
-    const std::optional<double> given =
-        listed.size() == 1 ? std::optional(static_cast<double>(listed[0])) : rewriter.scalar(squeeze.input(1));
+    const IntList axes = rewriter.int_list_of(squeeze, 1, "axes");
     const Node* crop = rewriter.producer(squeeze.inputs[0], "Slice");
     const bool is_after_conv = squeeze.attributes.has(follows_conv) ||
                                rewriter.producer((crop != nullptr ? *crop : squeeze).inputs[0], "Conv") != nullptr;
-    if (!given || !is_after_conv || image.rank() != 4) {
+    if (!axes.is_known() || axes.size() != 1 || !is_after_conv || image.rank() != 4) {
         return none;
     }
-    const int axis = static_cast<int>(*given < 0 ? *given + 4 : *given);
+    const int axis = static_cast<int>((axes[0].value() + 4) % 4);
     return axis >= 2 ? axis : none;
 }
 

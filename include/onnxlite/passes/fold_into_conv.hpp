@@ -119,8 +119,7 @@ constexpr bool fold_pad_into_conv(Rewriter& rewriter) {
         return false;
     }
     const int rank = rewriter.input().rank();
-    const Attribute* listed = pad->attributes.find("pads");
-    const IntList amounts = listed != nullptr ? IntList(*listed) : IntList(rewriter.info(pad->input(1)));
+    const IntList amounts = rewriter.int_list_of(*pad, 1, "pads");
     if (!amounts.is_known() || rank < 3 || amounts.size() != int64_t{2} * rank) {
         return false;
     }

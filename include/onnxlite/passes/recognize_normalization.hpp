@@ -81,8 +81,7 @@ private:
         if (node == nullptr || !node->attributes.flag("keepdims", true)) {
             return none;
         }
-        const Attribute* listed = node->attributes.find("axes");
-        const IntList axes = listed != nullptr ? IntList(*listed) : IntList(rewriter_.info(node->input(1)));
+        const IntList axes = rewriter_.int_list_of(*node, 1, "axes");
         const int rank = rewriter_.info(id).rank();
         if (!axes.is_known() || axes.size() < 1 || axes.size() > rank) {
             return none;

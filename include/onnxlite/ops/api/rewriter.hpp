@@ -57,6 +57,11 @@ public:
         return known.is_known() && known.values.size() == 1 ? std::optional(known.number()) : std::nullopt;
     }
 
+    /// As `int_list`, for another node.
+    constexpr IntList int_list_of(const Node& other, int index, std::string_view attribute_name) const {
+        return NodeContext(lowering_.cursor(other)).int_list(index, attribute_name);
+    }
+
     /// The operator set has the built-in operator. Ask before an optional rewrite.
     constexpr bool has(OpName name) const {
         const detail::RegisteredOp* op = lowering_.registry().find(name.op_type, name.kind);
