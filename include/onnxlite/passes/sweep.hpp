@@ -98,7 +98,11 @@ private:
         graph_.blocks[id].nodes = std::move(order);
     }
 
+    /// The subgraphs of a faulty node may not have been lowered, and rules rely on that.
     constexpr void apply_inside(const Node& node, std::initializer_list<Rule> rules) {
+        if (node.is_faulty) {
+            return;
+        }
         for (const BlockId subgraph : node.subgraphs) {
             apply(subgraph, rules);
         }
