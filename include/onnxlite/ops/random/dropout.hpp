@@ -37,7 +37,9 @@ struct Dropout {
 
     static constexpr bool expand(Rewriter& rewriter) {
         const bool may_train = rewriter.has_input(2) ? rewriter.scalar(rewriter.in(2)) != 0.0 : trains(rewriter);
-        const bool is_mask_read = rewriter.has_output(1) && rewriter.readers(rewriter.out(1)) > 0;
+        // A node that a rewrite has just added has no readers yet, and may get some for either output.
+        const bool is_new = rewriter.readers(rewriter.out()) == 0;
+        const bool is_mask_read = rewriter.has_output(1) && (is_new || rewriter.readers(rewriter.out(1)) > 0);
         return !may_train && !is_mask_read && rewriter.replace(rewriter.out(), rewriter.in());
     }
 
