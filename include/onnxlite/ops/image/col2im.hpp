@@ -49,6 +49,9 @@ struct Col2Im {
         if (input.rank() != 3 || axes < 1 || axes > max_rank - 2) {
             return context.fail("cannot fold ", input.dims, " into an image of ", axes, " axes");
         }
+        if (context.int_list(2).size() != axes) {
+            return context.fail("block_shape has ", context.int_list(2).size(), " values; expected ", axes);
+        }
         const Dims image = dims_of(context.int_list(1));
         const Dims block = dims_of(context.int_list(2));
         for (const Dim size : image) {
