@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "onnxlite/core/guard_allocations.hpp"
 #include "onnxlite/model/model.hpp"
 #include "onnxlite/tools/elements.hpp"
 
@@ -35,6 +36,7 @@ inline Result<Tensor> container_of(DataType kind, const std::vector<Tensor>& ite
 
 inline Result<Tensor> read_pb_items(std::string_view bytes, DataType kind, int depth) {
     std::vector<Tensor> items;
+    uint32_t item_field = 0;
     Reader reader(bytes);
     for (Field field; reader.next(field);) {
         if (field.type != WireType::Length || field.number < proto::Container::tensors) {
@@ -47,6 +49,10 @@ inline Result<Tensor> read_pb_items(std::string_view bytes, DataType kind, int d
                                    : field.number == proto::Container::maps      ? DataType::Map
                                    : field.number == proto::Container::optionals ? DataType::Optional
                                                                                  : DataType::Undefined;
+        if (!items.empty() && field.number != item_field) {
+            return Error(ErrorCode::Malformed, "its items are not all of one kind");
+        }
+        item_field = field.number;
         Result<Tensor> item = read_pb_value(field.bytes(), item_kind, depth + 1);
         if (!item) {
             return item;
@@ -114,13 +120,15 @@ inline Result<Tensor> read_pb_value(std::string_view bytes, DataType kind, int d
 
 /// The bytes do not say which message they are, so `declared` does: Sequence, Optional, Map, or else a tensor.
 inline Result<StoredValue> parse_pb(std::string_view bytes, DataType declared = DataType::Undefined) {
-    Result<Tensor> value = detail::read_pb_value(bytes, declared, 0);
-    if (!value) {
-        return value.error();
-    }
-    const uint32_t name =
-        detail::is_container(declared) ? uint32_t{detail::proto::Container::name} : detail::proto::Tensor::name;
-    return StoredValue{std::string(detail::Message(bytes).text(name)), std::move(value).value()};
+    return detail::guard_allocations<StoredValue>([&]() -> Result<StoredValue> {
+        Result<Tensor> value = detail::read_pb_value(bytes, declared, 0);
+        if (!value) {
+            return value.error();
+        }
+        const uint32_t name =
+            detail::is_container(declared) ? uint32_t{detail::proto::Container::name} : detail::proto::Tensor::name;
+        return StoredValue{std::string(detail::Message(bytes).text(name)), std::move(value).value()};
+    });
 }
 
 }  // namespace onnxlite
