@@ -4,6 +4,7 @@
 #include <concepts>
 #include <memory>
 
+#include "onnxlite/core/guard_allocations.hpp"
 #include "onnxlite/core/tensor.hpp"
 #include "onnxlite/model/external_files.hpp"
 #include "onnxlite/model/model_view.hpp"
@@ -57,41 +58,30 @@ public:
 
     /// Shares in the bytes, if they are owned.
     static Result<Model> parse(const ModelBytes& bytes) {
-        auto storage = std::make_shared<detail::ModelStorage>();
-        storage->bytes = bytes;
-        return from_storage(storage);
+        return detail::guard_allocations<Model>([&] {
+            auto storage = std::make_shared<detail::ModelStorage>();
+            storage->bytes = bytes;
+            return from_storage(storage);
+        });
     }
 
     /// Before it returns, calls `external_data(location)` once for each file that the model names. That gives the
     /// whole file as a `Result<ModelBytes>`; an error ends the call. The location is the model's text, unchecked.
     template <std::invocable<std::string_view> Fetch>
     static Result<Model> parse(const ModelBytes& bytes, Fetch&& external_data) {
-        auto storage = std::make_shared<detail::ModelStorage>();
-        storage->bytes = bytes;
-        const Result<Model> model = from_storage(storage);
-        const Result<void> fetched = model ? storage->fetch_external_data(external_data) : Result<void>();
-        return fetched ? model : fetched.error();
+        return detail::guard_allocations<Model>([&]() -> Result<Model> {
+            auto storage = std::make_shared<detail::ModelStorage>();
+            storage->bytes = bytes;
+            const Result<Model> model = from_storage(storage);
+            const Result<void> fetched = model ? storage->fetch_external_data(external_data) : Result<void>();
+            return fetched ? model : fetched.error();
+        });
     }
 
 #if ONNXLITE_HAS_OS
     /// Maps the file and copies no weights. A mapped file must not change while the model is in use.
     static Result<Model> open(std::string_view path, const OpenOptions& options = {}) {
-        auto storage = std::make_shared<detail::ModelStorage>();
-        storage->path = path;
-        const Result<ModelBytes> bytes =
-            options.read_into_memory ? detail::read_model_bytes(storage->path) : map(*storage);
-        if (!bytes) {
-            return bytes.error();
-        }
-        storage->bytes = *bytes;
-        storage->folder = detail::ModelFolder(storage->path, options.allow_external_data_anywhere);
-        const Result<Model> model = from_storage(storage);
-        if (!model) {
-            return Error(model.error().code(), "cannot read ", detail::Quoted{path}, ": ", model.error().message());
-        }
-        detail::ExternalFileCopier copier(storage->folder);
-        const Result<void> fetched = options.read_into_memory ? storage->fetch_external_data(copier) : Result<void>();
-        return fetched ? model : fetched.error();
+        return detail::guard_allocations<Model>([&] { return open_file(path, options); });
     }
 
     /// Takes a `std::filesystem::path`, without including that header.
@@ -110,8 +100,10 @@ public:
 
     /// Copies out the elements of one of this model's tensors, whichever way they are stored.
     Result<Tensor> load_tensor(const StoredTensorView& stored) const {
-        detail::ExternalFiles files = external_files_of(*this);
-        return detail::load_stored(stored, files.reader());
+        return detail::guard_allocations<Tensor>([&] {
+            detail::ExternalFiles files = external_files_of(*this);
+            return detail::load_stored(stored, files.reader());
+        });
     }
 
     GraphView graph() const& { return ModelView::graph(); }
@@ -131,6 +123,25 @@ private:
     }
 
 #if ONNXLITE_HAS_OS
+    static Result<Model> open_file(std::string_view path, const OpenOptions& options) {
+        auto storage = std::make_shared<detail::ModelStorage>();
+        storage->path = path;
+        const Result<ModelBytes> bytes =
+            options.read_into_memory ? detail::read_model_bytes(storage->path) : map(*storage);
+        if (!bytes) {
+            return bytes.error();
+        }
+        storage->bytes = *bytes;
+        storage->folder = detail::ModelFolder(storage->path, options.allow_external_data_anywhere);
+        const Result<Model> model = from_storage(storage);
+        if (!model) {
+            return Error(model.error().code(), "cannot read ", detail::Quoted{path}, ": ", model.error().message());
+        }
+        detail::ExternalFileCopier copier(storage->folder);
+        const Result<void> fetched = options.read_into_memory ? storage->fetch_external_data(copier) : Result<void>();
+        return fetched ? model : fetched.error();
+    }
+
     static Result<ModelBytes> map(detail::ModelStorage& storage) {
         Result<std::unique_ptr<detail::MappedFile>> file = detail::MappedFile::open(storage.path);
         if (!file) {

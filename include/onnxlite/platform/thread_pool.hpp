@@ -8,8 +8,8 @@
 #include <atomic>
 #include <chrono>
 #include <condition_variable>
+#include <exception>
 #include <mutex>
-#include <system_error>
 #include <thread>
 #include <vector>
 
@@ -84,7 +84,7 @@ private:
 #if ONNXLITE_HAS_EXCEPTIONS
         try {
             threads_.emplace_back([this, worker] { serve(worker); });
-        } catch (const std::system_error&) {
+        } catch (const std::exception&) {  // The system has no thread, or no memory for one.
             return false;
         }
 #else

@@ -1,6 +1,7 @@
 // Writes a file so that it appears whole or not at all. Paths are UTF-8.
 #pragma once
 
+#include "onnxlite/core/guard_allocations.hpp"
 #include "onnxlite/core/result.hpp"
 #include "onnxlite/platform/mapped_file.hpp"
 
@@ -50,7 +51,7 @@ inline Result<void> write_pieces(std::string_view path, std::span<const std::str
 
 /// If this fails, a file that was at `path` is left as it was. Whoever has that file mapped keeps its old bytes.
 inline Result<void> write_file(std::string_view path, std::string_view bytes) {
-    return detail::write_pieces(path, {&bytes, 1});
+    return detail::guard_allocations<void>([&] { return detail::write_pieces(path, {&bytes, 1}); });
 }
 
 }  // namespace onnxlite

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "onnxlite/core/guard_allocations.hpp"
 #include "onnxlite/core/tensor.hpp"
 #include "onnxlite/tools/elements.hpp"
 #include "onnxlite/tools/escape.hpp"
@@ -92,6 +93,32 @@ inline std::string strings_to_npy(const TensorView& tensor) {
     return file;
 }
 
+inline Result<std::string> encode_npy(const TensorView& tensor) {
+    const DataType type = tensor.type();
+    if (const Result<void> filled = check_filled(tensor); !filled) {
+        return filled.error();
+    }
+    if (type == DataType::String) {
+        return strings_to_npy(tensor);
+    }
+    const auto* known = std::ranges::find(npy_types, type, &NpyType::type);
+    if (known != std::end(npy_types) || is_integer(type)) {
+        const std::string_view narrow = is_signed_integer(type) ? "i1" : "u1";
+        std::string file = make_npy_header(known != std::end(npy_types) ? known->code : narrow, tensor.shape());
+        file += bytes_of(tensor);
+        return file;
+    }
+    if (!is_real(type)) {
+        return Error(ErrorCode::Unsupported, "the .npy format cannot hold a value of type ", type, "; .pb can");
+    }
+    std::string file = make_npy_header("f4", tensor.shape());
+    for (size_t index = 0; index < tensor.size(); ++index) {
+        const auto number = static_cast<float>(number_at(tensor, index));
+        file.append(reinterpret_cast<const char*>(&number), sizeof number);
+    }
+    return file;
+}
+
 }  // namespace detail
 
 /// Reads numbers, booleans and strings, in either byte order and either axis order.
@@ -101,7 +128,7 @@ inline Result<Tensor> parse_npy(std::string_view bytes) {
         return header.error();
     }
     if (header->type == DataType::String) {
-        return detail::parse_npy_strings(*header);
+        return detail::guard_allocations<Tensor>([&] { return detail::parse_npy_strings(*header); });
     }
     Result<Tensor> tensor = Tensor::zeros(header->type, header->shape);
     if (tensor) {
@@ -112,30 +139,7 @@ inline Result<Tensor> parse_npy(std::string_view bytes) {
 
 /// Types that numpy lacks are widened without loss: small floats to float32, small integers to 8 bits.
 inline Result<std::string> to_npy(const TensorView& tensor) {
-    const DataType type = tensor.type();
-    if (const Result<void> filled = detail::check_filled(tensor); !filled) {
-        return filled.error();
-    }
-    if (type == DataType::String) {
-        return detail::strings_to_npy(tensor);
-    }
-    const auto* known = std::ranges::find(detail::npy_types, type, &detail::NpyType::type);
-    if (known != std::end(detail::npy_types) || detail::is_integer(type)) {
-        const std::string_view narrow = detail::is_signed_integer(type) ? "i1" : "u1";
-        std::string file =
-            detail::make_npy_header(known != std::end(detail::npy_types) ? known->code : narrow, tensor.shape());
-        file += detail::bytes_of(tensor);
-        return file;
-    }
-    if (!detail::is_real(type)) {
-        return Error(ErrorCode::Unsupported, "the .npy format cannot hold a value of type ", type, "; .pb can");
-    }
-    std::string file = detail::make_npy_header("f4", tensor.shape());
-    for (size_t index = 0; index < tensor.size(); ++index) {
-        const auto number = static_cast<float>(number_at(tensor, index));
-        file.append(reinterpret_cast<const char*>(&number), sizeof number);
-    }
-    return file;
+    return detail::guard_allocations<std::string>([&] { return detail::encode_npy(tensor); });
 }
 
 }  // namespace onnxlite

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "onnxlite/core/guard_allocations.hpp"
 #include "onnxlite/tools/elements.hpp"
 #include "onnxlite/tools/pb_reader.hpp"
 #include "onnxlite/wire/writer.hpp"
@@ -97,7 +98,8 @@ inline Result<std::string> to_pb(const TensorView& value, std::string_view name 
     if (const Result<void> filled = detail::check_filled(value); !filled) {
         return filled.error();
     }
-    return std::string(detail::write_pb_value(value, name).bytes());
+    return detail::guard_allocations<std::string>(
+        [&] { return std::string(detail::write_pb_value(value, name).bytes()); });
 }
 
 }  // namespace onnxlite

@@ -14,7 +14,8 @@ namespace detail {
 
 template <class Parse>
 auto parse_file(std::string_view path, const Parse& parse) -> decltype(parse(path)) {
-    const auto file = MappedFile::open(std::string(path));
+    const auto file =
+        guard_allocations<std::unique_ptr<MappedFile>>([&] { return MappedFile::open(std::string(path)); });
     if (!file) {
         return file.error();
     }
