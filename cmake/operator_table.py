@@ -23,7 +23,7 @@ MARKER = "<!-- cmake/operator_table.py writes the rest of this page. -->\n"
 NEWEST = {"": 27, "ai.onnx.ml": 5, "ai.onnx.preview": 1, "ai.onnx.preview.training": 1, "com.microsoft": 1}
 LEFT_OUT = {"ImageDecoder", "Gradient"}
 CONDITIONAL = {"If", "Loop", "Scan", "Identity"}  # Their schemas are dynamic for the cases that are not known ahead.
-# Attributes whose type changed with the version, which a schema cannot list, or that only opset 1 fails to require.
+# Attributes whose type changed with the version, which a schema lists as any, or that only opset 1 fails to require.
 UNCHECKED = {"Cast": ["to"], "GlobalLpPool": ["p"], "LpPool": ["p", "kernel_shape"]}
 UNCHECKED["Col2Im"] = ["string", "complex64", "complex128"]  # It adds elements up.
 # Each group may use the names of those before it.

@@ -53,7 +53,7 @@ inline constexpr TypeSet any = tensors | DataType::Sequence | DataType::Optional
 /// An operand is written `name:type`, followed by `?` if it is optional or by `*` if it repeats. The type is
 /// `T`, `U`, `V` or `W`, which stand for one type from that entry of `types`; or a type's name, such as `int64`
 /// or `sequence`; or `index` (int32 or int64), `tensor` or `any`, which tie nothing together.
-/// An attribute is written `name:type`, followed by `!` if it is required.
+/// An attribute is written `name:type`, followed by `!` if it is required. The type `any` admits all.
 struct Schema {
     std::string_view domain = {};
     std::string_view name = {};

@@ -83,7 +83,7 @@ struct Cast {
         .name = "Cast",
         .inputs = "input:T",
         .outputs = "output:U",
-        .attributes = "round_mode:string saturate:int",
+        .attributes = "round_mode:string saturate:int to:any",
         .types = {castable_types, castable_types},
         .any_rank = true,
         .unaligned = 1,

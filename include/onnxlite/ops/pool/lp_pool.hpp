@@ -64,13 +64,19 @@ struct LpPool : LpPoolOperator<false> {
         .name = "LpPool",
         .inputs = "X:T",
         .outputs = "Y:T",
-        .attributes = "auto_pad:string ceil_mode:int dilations:ints kernel_shape:ints! pads:ints strides:ints",
+        .attributes = "auto_pad:string ceil_mode:int dilations:ints kernel_shape:ints! p:any pads:ints strides:ints",
         .types = {types::floats},
     };
 };
 
 struct GlobalLpPool : LpPoolOperator<true> {
-    static constexpr Schema schema{.name = "GlobalLpPool", .inputs = "X:T", .outputs = "Y:T", .types = {types::floats}};
+    static constexpr Schema schema{
+        .name = "GlobalLpPool",
+        .inputs = "X:T",
+        .outputs = "Y:T",
+        .attributes = "p:any",
+        .types = {types::floats},
+    };
 };
 
 }  // namespace onnxlite::ops
