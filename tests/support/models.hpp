@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstdlib>
 #include <map>
 #include <optional>
 
@@ -156,6 +157,7 @@ public:
 
     /// The error is that of loading or of running.
     Result<Outputs> run(const Options& options = {}) const {
+        save_as_seed();
         const std::string file = bytes();
         Result<Executor<>> executor = Executor<>::create(Model::parse(file).value(), options);
         return executor ? executor->run(feeds()) : executor.error();
@@ -215,6 +217,22 @@ public:
     }
 
 private:
+    /// For the fuzzers, in the form that fuzz/feeds.hpp reads.
+    void save_as_seed() const {
+        const char* folder = std::getenv("ONNXLITE_SEED_FOLDER");
+        if (folder == nullptr) {
+            return;
+        }
+        TestGraph seed = *this;
+        for (const auto& [name, value] : feeds_) {
+            if (!detail::is_container(value.type())) {
+                seed.constant(value, name + "=");
+            }
+        }
+        const std::string file = seed.bytes();
+        write_file(folder + ("/" + std::to_string(std::hash<std::string>()(file))), file).value();
+    }
+
     /// Unique across graphs, so that a subgraph never hides an outer name by chance.
     static std::string fresh_name() {
         static int count = 0;
