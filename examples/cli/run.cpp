@@ -99,7 +99,7 @@ int run_model(const Arguments& arguments) {
         ranking.print(outputs[index]);
     }
     if (const auto folder = arguments.get("--output-dir")) {
-        save_outputs(outputs, *folder, format == "pb");
+        save_outputs(outputs, path_of(*folder), format == "pb");
     }
     return 0;
 }

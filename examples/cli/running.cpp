@@ -169,7 +169,7 @@ Tolerance read_tolerance(const fs::path& case_folder) {
 
 Values read_inputs(const ol::Model& model, const Arguments& arguments, std::vector<std::string>* notes) {
     const auto folder = arguments.get("--data-set");
-    Values values = folder ? read_data_set(model, *folder) : Values();
+    Values values = folder ? read_data_set(model, path_of(*folder)) : Values();
     for (const std::string& text : arguments.all("--input")) {
         const auto given = split_at_input_name(model, text);
         MediaInput input = read_input_file(model, given.first, given.second, arguments);

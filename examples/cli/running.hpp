@@ -15,6 +15,11 @@ namespace cli {
 
 namespace fs = std::filesystem;
 
+/// Arguments are UTF-8, which a path does not assume of a plain string on Windows.
+inline fs::path path_of(std::string_view text) {
+    return std::u8string(text.begin(), text.end());
+}
+
 using Values = std::vector<ol::StoredValue>;
 
 inline constexpr Option input_option{"--input", "NAME=FILE", "An input: .npy, .pb, PNG, JPEG or WAV. May be repeated."};

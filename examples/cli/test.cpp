@@ -29,11 +29,11 @@ bool matches_pattern(std::string_view text, std::string_view pattern) {
 std::vector<std::string> read_patterns(const std::vector<std::string>& values) {
     std::vector<std::string> patterns;
     for (const std::string& value : values) {
-        if (std::error_code ignored; !fs::is_regular_file(value, ignored)) {
+        if (std::error_code ignored; !fs::is_regular_file(path_of(value), ignored)) {
             patterns.push_back(value);
             continue;
         }
-        std::ifstream file(value);
+        std::ifstream file(path_of(value));
         for (std::string line; std::getline(file, line);) {
             line.erase(0, line.starts_with("\xef\xbb\xbf") ? 3 : 0);
             line.erase(std::min(line.find('#'), line.size()));
@@ -85,7 +85,8 @@ void find_cases(const fs::path& folder, std::set<fs::path>& seen, std::vector<fs
 std::vector<fs::path> find_cases(const std::vector<std::string>& paths) {
     std::set<fs::path> seen;
     std::vector<fs::path> cases;
-    for (const fs::path path : paths) {
+    for (const std::string& text : paths) {
+        const fs::path path = path_of(text);
         const fs::path folder = path.filename() == "model.onnx" ? path.parent_path() / "" : path;
         if (!fs::is_directory(folder.empty() ? "." : folder)) {
             throw Failure("there is no folder '" + path.string() + "'");

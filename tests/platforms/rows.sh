@@ -48,7 +48,7 @@ row_arm32() {
     run_models scalar
 }
 
-# Reads a model, and writes a header, under names that no single code page holds.
+# Reads and writes files under names that no single code page holds.
 takes_any_name() {
     local folder="$WORK/модель 模型 é"
     rm -rf "$folder"
@@ -57,7 +57,9 @@ takes_any_name() {
     start onnxlite embed "$folder/数字.onnx" --name digits -o "$folder/цифры.hpp" && [ -s "$folder/цифры.hpp" ] || return
     [ -d "$SHARED" ] || return 0
     cp -r "$SHARED/models/mnist_external_data" "$folder/внешние"
-    prints "1 passed, 0 failed" start onnxlite test "$folder"
+    prints "1 passed, 0 failed" start onnxlite test "$folder" &&
+        start onnxlite run "$folder/внешние/model.onnx" --data-set "$folder/внешние/test_data_set_0" \
+            --output-dir "$folder/выход" --format pb && [ -s "$folder/выход/output_0.pb" ]
 }
 
 row_windows() {
