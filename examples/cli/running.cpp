@@ -90,7 +90,8 @@ MediaInput read_input_file(const ol::Model& model, const std::string& name, cons
 
 std::vector<Option> with_executor_options(std::vector<Option> options) {
     options.push_back({"--threads", "N", "How many threads compute (default: 1; 0 for one per processor)."});
-    options.push_back({"--isa", "NAME", "scalar, sse2, avx2, avx512 or neon (default: the best that is here)."});
+    options.push_back(
+        {"--isa", "NAME", "scalar, sse2, avx2, avx512, neon or simd128 (default: the best that is here)."});
     options.push_back({"--no-optimize", "", "Run the graph as it is written, with nothing fused."});
     options.push_back({"--seed", "N", "Seeds the random operators that have no seed of their own."});
     return options;
@@ -102,7 +103,7 @@ ol::Options executor_options(const Arguments& arguments) {
     options.optimize = !arguments.has("--no-optimize");
     options.seed = arguments.number("--seed", options.seed);
     if (const auto name = arguments.get("--isa")) {
-        check_choice("--isa", *name, "scalar|sse2|avx2|avx512|neon");
+        check_choice("--isa", *name, "scalar|sse2|avx2|avx512|neon|simd128");
         options.isa = ol::isa_from_name(*name);
         if (!ol::is_supported(*options.isa)) {
             throw Failure(join({*name, "is not available here; the best is", ol::name_of(ol::best_isa())}, " "));

@@ -14,7 +14,7 @@ namespace onnxlite::testing {
 
 inline std::vector<Isa> supported_isas() {
     std::vector<Isa> isas;
-    for (const Isa isa : {Isa::Scalar, Isa::Sse2, Isa::Avx2, Isa::Avx512, Isa::Neon}) {
+    for (const Isa isa : all_isas) {
         if (is_supported(isa)) {
             isas.push_back(isa);
         }

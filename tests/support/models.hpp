@@ -179,7 +179,7 @@ public:
     /// Empty if the optimised graph agrees with the plain scalar one, on every instruction set and on two threads.
     std::string optimization_mismatch(double rtol = 1e-4, double atol = 1e-5) const {
         const Outputs expected = run({.isa = Isa::Scalar, .optimize = false}).value();
-        for (const Isa isa : {Isa::Scalar, Isa::Sse2, Isa::Avx2, Isa::Avx512, Isa::Neon}) {
+        for (const Isa isa : all_isas) {
             const Outputs actual =
                 is_supported(isa) ? run({.threads = isa == best_isa() ? 2 : 1, .isa = isa}).value() : Outputs();
             for (size_t i = 0; i < actual.size(); ++i) {

@@ -1,9 +1,14 @@
 // What the compiler and the target offer, as macros.
 #pragma once
 
+#if __cplusplus <= 201703L && !(defined(_MSVC_LANG) && _MSVC_LANG > 201703L)
+#error "onnxlite needs C++20: compile with -std=c++20, or /std:c++20"
+#endif
+
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <cstdlib>
 
 #if defined(__unix__) || defined(__APPLE__) || defined(_WIN32)
 #define ONNXLITE_HAS_OS 1
@@ -17,11 +22,16 @@
 #define ONNXLITE_HAS_EXCEPTIONS 0
 #endif
 
+// Attributes, inline assembly and operators on vectors: g++ and every clang have them, and MSVC does not.
 #if defined(_MSC_VER) && !defined(__clang__)
+#define ONNXLITE_GNU 0
 #define ONNXLITE_ALWAYS_INLINE __forceinline
 #define ONNXLITE_NOINLINE __declspec(noinline)
 #define ONNXLITE_COLD __declspec(noinline)
+#define ONNXLITE_TRAP() std::abort()
 #else
+#define ONNXLITE_GNU 1
+#define ONNXLITE_TRAP() __builtin_trap()  // On bare metal, abort() links the allocator.
 #define ONNXLITE_ALWAYS_INLINE __attribute__((always_inline)) inline
 #define ONNXLITE_NOINLINE __attribute__((noinline))
 #define ONNXLITE_COLD __attribute__((cold, noinline))
@@ -39,8 +49,9 @@
 #define ONNXLITE_MAX_RANK 12
 #endif
 
-#ifdef __FAST_MATH__
-#error "onnxlite needs NaN, infinity and exact rounding: compile the file that includes it without -ffast-math"
+#if defined(__FAST_MATH__) || defined(_M_FP_FAST) || defined(__ASSOCIATIVE_MATH__) || defined(__RECIPROCAL_MATH__) || \
+    (defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__)
+#error "onnxlite needs NaN, infinity and exact rounding: add -fno-fast-math (or /fp:precise) to files that include it"
 #endif
 
 namespace onnxlite {

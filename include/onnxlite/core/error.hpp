@@ -168,7 +168,7 @@ struct ThrownError : Error, std::exception {
     std::fprintf(stderr, "onnxlite: %s\n", error.what());
     std::abort();
 #else
-    __builtin_trap();  // On bare metal, abort() links the allocator.
+    ONNXLITE_TRAP();
 #endif
 }
 

@@ -33,4 +33,10 @@ namespace onnxlite::detail::isa_neon {
 }
 #endif
 
+#if ONNXLITE_HAS_SIMD128
+namespace onnxlite::detail::isa_simd128 {
+#include ONNXLITE_KERNEL_FILE
+}
+#endif
+
 #undef ONNXLITE_KERNEL_FILE

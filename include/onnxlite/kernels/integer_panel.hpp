@@ -69,6 +69,12 @@ namespace onnxlite::detail::isa_neon::with_dot {
 }
 ONNXLITE_TARGET_POP
 #endif
+
+#if ONNXLITE_HAS_SIMD128
+namespace onnxlite::detail::isa_simd128 {
+#include "onnxlite/kernels/integer_tiles.inl"
+}
+#endif
 // NOLINTEND(readability-duplicate-include)
 
 namespace onnxlite::detail {
@@ -100,6 +106,10 @@ ONNXLITE_NOINLINE void multiply_panel(Isa isa, [[maybe_unused]] IntegerMethod me
             return method == IntegerMethod::Widening
                        ? isa_neon::multiply_in_tiles<isa_neon::WideningQuads>(job)
                        : isa_neon::with_dot::multiply_in_tiles<isa_neon::with_dot::DotQuads>(job);
+#endif
+#if ONNXLITE_HAS_SIMD128
+        case Isa::Simd128:
+            return isa_simd128::multiply_in_tiles<isa_simd128::WideningQuads>(job);
 #endif
         default:
             return isa_scalar::multiply_in_tiles<isa_scalar::WideningQuads>(job);

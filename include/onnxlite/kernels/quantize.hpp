@@ -5,6 +5,7 @@
 #include "onnxlite/kernels/isa/avx512_integer.hpp"
 #include "onnxlite/kernels/isa/neon_integer.hpp"
 #include "onnxlite/kernels/isa/scalar_integer.hpp"
+#include "onnxlite/kernels/isa/simd128_integer.hpp"
 #include "onnxlite/kernels/isa/sse2_integer.hpp"
 #include "onnxlite/kernels/vector.hpp"
 

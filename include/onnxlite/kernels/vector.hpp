@@ -17,6 +17,7 @@
 #include "onnxlite/kernels/isa/avx512.hpp"
 #include "onnxlite/kernels/isa/neon.hpp"
 #include "onnxlite/kernels/isa/scalar.hpp"
+#include "onnxlite/kernels/isa/simd128.hpp"
 #include "onnxlite/kernels/isa/sse2.hpp"
 #include "onnxlite/platform/isa.hpp"
 #include "onnxlite/platform/target.hpp"
@@ -30,8 +31,10 @@ inline constexpr float float_infinity = std::numeric_limits<float>::infinity();
 
 /// Asks for a cache line. Any address is allowed: nothing is read.
 ONNXLITE_ALWAYS_INLINE void prefetch([[maybe_unused]] const void* address) {
-#ifdef __GNUC__
+#if ONNXLITE_GNU
     __builtin_prefetch(address);
+#elif ONNXLITE_HAS_SSE2
+    _mm_prefetch(static_cast<const char*>(address), _MM_HINT_T0);
 #endif
 }
 
@@ -64,6 +67,10 @@ ONNXLITE_ALWAYS_INLINE decltype(auto) dispatch(Isa isa, const Body& body) {
 #if ONNXLITE_HAS_NEON
         case Isa::Neon:
             return body(isa_neon::Tag{});
+#endif
+#if ONNXLITE_HAS_SIMD128
+        case Isa::Simd128:
+            return body(isa_simd128::Tag{});
 #endif
         default:
             return body(isa_scalar::Tag{});

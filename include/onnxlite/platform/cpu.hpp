@@ -1,14 +1,12 @@
 // Which instruction sets the processor and the operating system support.
 #pragma once
 
-#include <initializer_list>
-
 #include "onnxlite/core/config.hpp"
 #include "onnxlite/platform/isa.hpp"
 #include "onnxlite/platform/target.hpp"
 
-#if ONNXLITE_ARM64 && defined(__linux__)
-#include <sys/auxv.h>
+#if ONNXLITE_X86 && !ONNXLITE_GNU
+#include <intrin.h>
 #endif
 
 namespace onnxlite::detail {
@@ -30,6 +28,8 @@ struct CpuidLeaf {
     uint32_t edx = 0;
 };
 
+#if ONNXLITE_GNU
+
 inline CpuidLeaf read_cpuid(uint32_t leaf, uint32_t subleaf) {
     CpuidLeaf out;
     __asm__ volatile("cpuid" : "=a"(out.eax), "=b"(out.ebx), "=c"(out.ecx), "=d"(out.edx) : "a"(leaf), "c"(subleaf));
@@ -43,6 +43,20 @@ inline uint32_t read_saved_registers() {
     __asm__ volatile("xgetbv" : "=a"(low), "=d"(high) : "c"(0));
     return low;
 }
+
+#else
+
+inline CpuidLeaf read_cpuid(int leaf, int subleaf) {
+    int registers[4] = {};
+    __cpuidex(registers, leaf, subleaf);
+    return std::bit_cast<CpuidLeaf>(registers);
+}
+
+inline uint32_t read_saved_registers() {
+    return static_cast<uint32_t>(_xgetbv(0));
+}
+
+#endif
 
 /// Bit positions are from Intel's Software Developer's Manual, volume 2, CPUID.
 inline CpuFeatures detect_cpu_features() {
@@ -73,17 +87,35 @@ inline CpuFeatures cpu_features() {
 
 #else
 
+#if ONNXLITE_ARM64 && defined(__linux__)
+/// Declared here, because <sys/auxv.h> brings the thousands of macros of <elf.h>.
+unsigned long read_auxiliary_vector(unsigned long type) __asm__("getauxval");
+#endif
+
 inline CpuFeatures cpu_features() {
 #ifdef __ARM_FEATURE_DOTPROD
     return {.neon_dot = true};
 #elif ONNXLITE_ARM64 && defined(__linux__)
-    return {.neon_dot = (getauxval(AT_HWCAP) & HWCAP_ASIMDDP) != 0};
+    constexpr unsigned long at_hwcap = 16;
+    constexpr unsigned long hwcap_asimddp = 1UL << 20;
+    return {.neon_dot = (read_auxiliary_vector(at_hwcap) & hwcap_asimddp) != 0};
 #else
     return {};
 #endif
 }
 
 #endif
+
+/// Tells the processor that this thread only waits for another.
+inline void relax_processor() {
+#if ONNXLITE_X86 && ONNXLITE_GNU
+    __builtin_ia32_pause();
+#elif ONNXLITE_X86
+    _mm_pause();
+#elif ONNXLITE_ARM64
+    __asm__ volatile("isb");
+#endif
+}
 
 }  // namespace onnxlite::detail
 
@@ -107,6 +139,9 @@ inline bool is_supported(Isa isa) {
 #if ONNXLITE_HAS_NEON
         case Isa::Neon:
 #endif
+#if ONNXLITE_HAS_SIMD128
+        case Isa::Simd128:
+#endif
         case Isa::Scalar:
             return true;
         default:
@@ -116,12 +151,11 @@ inline bool is_supported(Isa isa) {
 
 /// The widest supported instruction set.
 inline Isa best_isa() {
-    for (const Isa isa : {Isa::Avx512, Isa::Avx2, Isa::Sse2, Isa::Neon}) {
-        if (is_supported(isa)) {
-            return isa;
-        }
+    Isa best = Isa::Scalar;
+    for (const Isa isa : all_isas) {
+        best = is_supported(isa) ? isa : best;
     }
-    return Isa::Scalar;
+    return best;
 }
 
 }  // namespace onnxlite

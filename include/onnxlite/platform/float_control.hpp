@@ -4,11 +4,17 @@
 #include "onnxlite/core/config.hpp"
 #include "onnxlite/platform/target.hpp"
 
+#if ONNXLITE_X86 && !ONNXLITE_GNU
+#include <intrin.h>
+#endif
+
 namespace onnxlite::detail {
 
 #if ONNXLITE_X86
 
 inline constexpr uint32_t flush_denormals_bits = 0x8040;  // MXCSR.FTZ and MXCSR.DAZ.
+
+#if ONNXLITE_GNU
 
 inline uint32_t read_float_control() {
     uint32_t control = 0;
@@ -19,6 +25,18 @@ inline uint32_t read_float_control() {
 inline void write_float_control(uint32_t control) {
     __asm__ volatile("ldmxcsr %0" : : "m"(control) : "memory");
 }
+
+#else
+
+inline uint32_t read_float_control() {
+    return _mm_getcsr();
+}
+
+inline void write_float_control(uint32_t control) {
+    _mm_setcsr(control);
+}
+
+#endif
 
 #elif ONNXLITE_ARM64
 

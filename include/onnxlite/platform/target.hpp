@@ -1,30 +1,48 @@
 // Which instruction sets this build holds kernels for, and how code is compiled for one of them.
-// Defining ONNXLITE_HAS_AVX512 (or _AVX2, _SSE2, _NEON) as 0 in every file leaves that set out.
+// Defining ONNXLITE_HAS_AVX512 (or _AVX2, _SSE2, _NEON, _SIMD128) as 0 in every file leaves that set out.
 #pragma once
 
-#if defined(__x86_64__) && defined(__GNUC__)
+#include "onnxlite/core/config.hpp"
+
+#if (defined(__x86_64__) || defined(_M_X64)) && !defined(_M_ARM64EC)
 #define ONNXLITE_X86 1
 #else
 #define ONNXLITE_X86 0
 #endif
 
-#if defined(__aarch64__) && defined(__GNUC__)
+#if defined(__aarch64__) && ONNXLITE_GNU
 #define ONNXLITE_ARM64 1
 #else
 #define ONNXLITE_ARM64 0
+#endif
+
+// Before version 19, clang-cl declares only the intrinsics that the command line enables.
+#if defined(_MSC_VER) && defined(__clang__) && __clang_major__ < 19
+#define ONNXLITE_X86_AVX 0
+#else
+#define ONNXLITE_X86_AVX ONNXLITE_X86
 #endif
 
 #ifndef ONNXLITE_HAS_SSE2
 #define ONNXLITE_HAS_SSE2 ONNXLITE_X86
 #endif
 #ifndef ONNXLITE_HAS_AVX2
-#define ONNXLITE_HAS_AVX2 ONNXLITE_X86
+#define ONNXLITE_HAS_AVX2 ONNXLITE_X86_AVX
 #endif
 #ifndef ONNXLITE_HAS_AVX512
-#define ONNXLITE_HAS_AVX512 ONNXLITE_X86
+#define ONNXLITE_HAS_AVX512 ONNXLITE_X86_AVX
 #endif
 #ifndef ONNXLITE_HAS_NEON
 #define ONNXLITE_HAS_NEON ONNXLITE_ARM64
+#endif
+
+// WebAssembly cannot ask for an instruction set at run time, so it takes -msimd128.
+#ifndef ONNXLITE_HAS_SIMD128
+#ifdef __wasm_simd128__
+#define ONNXLITE_HAS_SIMD128 1
+#else
+#define ONNXLITE_HAS_SIMD128 0
+#endif
 #endif
 
 // Set by a test build that supplies the AVX-512 intrinsics in software, on top of AVX2.
@@ -34,7 +52,10 @@
 
 #define ONNXLITE_PRAGMA(text) _Pragma(#text)
 
-#ifdef __clang__
+#if !ONNXLITE_GNU  // MSVC takes any intrinsic anywhere.
+#define ONNXLITE_TARGET_PUSH(features)
+#define ONNXLITE_TARGET_POP
+#elif defined(__clang__)
 #define ONNXLITE_TARGET_PUSH(features) \
     ONNXLITE_PRAGMA(clang attribute push(__attribute__((target(features))), apply_to = function))
 #define ONNXLITE_TARGET_POP ONNXLITE_PRAGMA(clang attribute pop)
@@ -51,15 +72,16 @@
 #endif
 
 // Marks the function that holds a register tile: its lambdas are inlined however large, and it is not.
-#ifdef __GNUC__
+#if ONNXLITE_GNU
 #define ONNXLITE_FLAT __attribute__((flatten, noinline))
 #else
-#define ONNXLITE_FLAT
+#define ONNXLITE_FLAT ONNXLITE_NOINLINE
 #endif
 
 // Goes before every loop over a register tile: without it g++ keeps the tile in memory, at a third of the speed.
-#ifdef __GNUC__
-#define ONNXLITE_UNROLL ONNXLITE_PRAGMA(GCC unroll 32)
+#if ONNXLITE_GNU
+#define ONNXLITE_UNROLL_BY(count) ONNXLITE_PRAGMA(GCC unroll count)
 #else
-#define ONNXLITE_UNROLL
+#define ONNXLITE_UNROLL_BY(count)
 #endif
+#define ONNXLITE_UNROLL ONNXLITE_UNROLL_BY(32)

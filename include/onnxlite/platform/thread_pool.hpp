@@ -17,10 +17,17 @@
 #include <sched.h>
 #endif
 
+#include "onnxlite/platform/cpu.hpp"
 #include "onnxlite/platform/shared_tasks.hpp"
-#include "onnxlite/platform/target.hpp"
 
 namespace onnxlite::detail {
+
+// Without -pthread, Emscripten ends a program that starts a thread.
+#if defined(__EMSCRIPTEN__) && !defined(__EMSCRIPTEN_PTHREADS__)
+inline constexpr bool can_start_threads = false;
+#else
+inline constexpr bool can_start_threads = true;
+#endif
 
 /// How many processors this process may run on.
 inline int available_processors() {
@@ -40,10 +47,10 @@ inline int available_processors() {
 class ThreadPool {
 public:
     /// `threads` counts the caller. If the system refuses a thread, the others take over its share.
-    explicit ThreadPool(int threads) : tasks_(threads) {
+    explicit ThreadPool(int threads) : tasks_(can_start_threads ? threads : 1) {
         threads_.reserve(static_cast<size_t>(tasks_.workers() - 1));
         int worker = 1;
-        while (worker < threads && start_thread(worker)) {
+        while (worker < tasks_.workers() && start_thread(worker)) {
             ++worker;
         }
     }
@@ -150,11 +157,7 @@ private:
             if (condition()) {
                 return true;
             }
-#if ONNXLITE_X86
-            __builtin_ia32_pause();
-#elif ONNXLITE_ARM64
-            __asm__ volatile("isb");
-#endif
+            relax_processor();
         }
         return false;
     }

@@ -41,7 +41,7 @@ Tensor moved(const Tensor& data, const Shape& shape, const auto& source) {
 /// On every instruction set, and on three threads.
 std::string move_failure(const OpCase& test) {
     const TestGraph graph = graph_of(test, Feeding::ConstantsAfterFirst);
-    for (const Isa isa : {Isa::Scalar, Isa::Sse2, Isa::Avx2, Isa::Avx512, Isa::Neon}) {
+    for (const Isa isa : all_isas) {
         if (!is_supported(isa)) {
             continue;
         }

@@ -207,7 +207,7 @@ private:
             }
             return runner;
         } else {
-            __builtin_trap();
+            ONNXLITE_TRAP();
         }
     }
 

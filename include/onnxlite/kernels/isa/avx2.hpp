@@ -2,6 +2,7 @@
 #pragma once
 
 #include "onnxlite/core/config.hpp"
+#include "onnxlite/kernels/isa/x86.hpp"
 #include "onnxlite/platform/isa.hpp"
 #include "onnxlite/platform/target.hpp"
 
@@ -22,6 +23,8 @@ using Mask = __m256;
 
 inline constexpr int lanes = 8;
 inline constexpr int vector_registers = 16;
+
+ONNXLITE_X86_OPERATORS(_mm256)
 
 // clang-format off
 ONNXLITE_ALWAYS_INLINE Vec splat(float value) { return _mm256_set1_ps(value); }
@@ -57,7 +60,7 @@ ONNXLITE_ALWAYS_INLINE IVec to_int(Vec v) { return _mm256_cvtps_epi32(v); }
 
 /// Spelled out because g++ 12 otherwise picks forms that move the sums around, and spills some: a fifth of the speed.
 ONNXLITE_ALWAYS_INLINE void add_product(Vec& sum, Vec a, Vec b) {
-#ifdef __clang__
+#if defined(__clang__) || !ONNXLITE_GNU
     sum = mul_add(a, b, sum);
 #else
     __asm__("vfmadd231ps {%2, %1, %0|%0, %1, %2}" : "+x"(sum) : "x"(a), "x"(b));
@@ -95,9 +98,9 @@ ONNXLITE_ALWAYS_INLINE Vec round_even(Vec v) {
 }
 
 ONNXLITE_ALWAYS_INLINE float sum_of_lanes(Vec v) {
-    __m128 part = _mm256_castps256_ps128(v) + _mm256_extractf128_ps(v, 1);
-    part = part + _mm_movehl_ps(part, part);
-    return _mm_cvtss_f32(part + _mm_movehdup_ps(part));
+    __m128 part = _mm_add_ps(_mm256_castps256_ps128(v), _mm256_extractf128_ps(v, 1));
+    part = _mm_add_ps(part, _mm_movehl_ps(part, part));
+    return _mm_cvtss_f32(_mm_add_ps(part, _mm_movehdup_ps(part)));
 }
 
 ONNXLITE_ALWAYS_INLINE float max_of_lanes(Vec v) {

@@ -1,6 +1,8 @@
 // The vocabulary for 8-bit integers on AVX2. scalar_integer.hpp says what the common words mean.
 #pragma once
 
+#include <cstring>
+
 #include "onnxlite/kernels/isa/avx2.hpp"
 
 #if ONNXLITE_HAS_AVX2
@@ -27,13 +29,13 @@ ONNXLITE_ALWAYS_INLINE IVec byte_pair_products(IVec x, IVec w) { return _mm256_m
 /// Four bytes in every lane. The integer form of this load also occupies an arithmetic unit on AMD processors.
 ONNXLITE_ALWAYS_INLINE IVec splat_quad(const uint8_t* four) {
     float word = 0;
-    __builtin_memcpy(&word, four, sizeof word);
+    std::memcpy(&word, four, sizeof word);
     return bits_of(splat(word));
 }
 
 /// Stops the compiler from regrouping a sum, which makes it run out of registers.
-ONNXLITE_ALWAYS_INLINE void settle(IVec& v) {
-    __asm__("" : "+x"(v));
+ONNXLITE_ALWAYS_INLINE void settle([[maybe_unused]] IVec& v) {
+    ONNXLITE_X86_OPAQUE("+x", v);
 }
 
 ONNXLITE_ALWAYS_INLINE void widen_bytes(const uint8_t* from, uint8_t flip, IVec* to) {
@@ -50,7 +52,7 @@ ONNXLITE_ALWAYS_INLINE void narrow_bytes(const IVec* from, uint8_t flip, uint8_t
 
 ONNXLITE_ALWAYS_INLINE Vec rounded_product(Vec a, Vec b) {
     Vec product = a * b;
-    __asm__("" : "+x"(product));
+    ONNXLITE_X86_OPAQUE("+x", product);
     return product;
 }
 

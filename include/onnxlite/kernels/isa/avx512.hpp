@@ -2,6 +2,7 @@
 #pragma once
 
 #include "onnxlite/core/config.hpp"
+#include "onnxlite/kernels/isa/x86.hpp"
 #include "onnxlite/platform/isa.hpp"
 #include "onnxlite/platform/target.hpp"
 
@@ -26,6 +27,8 @@ inline constexpr int vector_registers = 32;
 // The unmasked intrinsics of g++ 12 draw false warnings about uninitialised values. With this mask, the masked ones
 // compile to the same instructions.
 inline constexpr Mask all_lanes = 0xFFFF;
+
+ONNXLITE_X86_OPERATORS(_mm512)
 
 // clang-format off
 ONNXLITE_ALWAYS_INLINE Vec splat(float value) { return _mm512_set1_ps(value); }
@@ -99,18 +102,26 @@ ONNXLITE_ALWAYS_INLINE Vec shuffle_in_quads(Vec a, Vec b) {
     return _mm512_maskz_shuffle_ps(all_lanes, a, b, Order);
 }
 
+ONNXLITE_ALWAYS_INLINE float first_lane(Vec v) {
+#if ONNXLITE_GNU
+    return v[0];
+#else
+    return _mm_cvtss_f32(_mm512_castps512_ps128(v));
+#endif
+}
+
 ONNXLITE_ALWAYS_INLINE float sum_of_lanes(Vec v) {
     v = v + shuffle_quads<0x4E>(v, v);
     v = v + shuffle_quads<0xB1>(v, v);
     v = v + shuffle_in_quads<0x4E>(v, v);
-    return (v + shuffle_in_quads<0xB1>(v, v))[0];
+    return first_lane(v + shuffle_in_quads<0xB1>(v, v));
 }
 
 ONNXLITE_ALWAYS_INLINE float max_of_lanes(Vec v) {
     v = maximum(v, shuffle_quads<0x4E>(v, v));
     v = maximum(v, shuffle_quads<0xB1>(v, v));
     v = maximum(v, shuffle_in_quads<0x4E>(v, v));
-    return maximum(v, shuffle_in_quads<0xB1>(v, v))[0];
+    return first_lane(maximum(v, shuffle_in_quads<0xB1>(v, v)));
 }
 
 /// Transposes 4x4 floats within each 128-bit part, then 4x4 parts.

@@ -1,6 +1,8 @@
 // The vocabulary for 8-bit integers on AVX-512. scalar_integer.hpp and avx2_integer.hpp say what each word means.
 #pragma once
 
+#include <cstring>
+
 #include "onnxlite/kernels/isa/avx512.hpp"
 
 #if ONNXLITE_HAS_AVX512
@@ -27,12 +29,12 @@ ONNXLITE_ALWAYS_INLINE IVec add_short(IVec a, IVec b) { return _mm512_add_epi16(
 ONNXLITE_ALWAYS_INLINE IVec sub_short(IVec a, IVec b) { return _mm512_sub_epi16(a, b); }
 ONNXLITE_ALWAYS_INLINE IVec short_pair_products(IVec a, IVec b) { return _mm512_madd_epi16(a, b); }
 ONNXLITE_ALWAYS_INLINE IVec byte_pair_products(IVec x, IVec w) { return _mm512_maddubs_epi16(x, w); }
-ONNXLITE_ALWAYS_INLINE void settle(IVec& v) { __asm__("" : ONNXLITE_AVX512_OPERAND(v)); }
+ONNXLITE_ALWAYS_INLINE void settle([[maybe_unused]] IVec& v) { ONNXLITE_X86_OPAQUE(ONNXLITE_AVX512_OPERAND, v); }
 // clang-format on
 
 ONNXLITE_ALWAYS_INLINE IVec splat_quad(const uint8_t* four) {
     int32_t word = 0;
-    __builtin_memcpy(&word, four, sizeof word);
+    std::memcpy(&word, four, sizeof word);
     return splat_int(word);
 }
 
@@ -48,7 +50,7 @@ ONNXLITE_ALWAYS_INLINE void narrow_bytes(const IVec* from, uint8_t flip, uint8_t
 
 ONNXLITE_ALWAYS_INLINE Vec rounded_product(Vec a, Vec b) {
     Vec product = a * b;
-    __asm__("" : ONNXLITE_AVX512_OPERAND(product));
+    ONNXLITE_X86_OPAQUE(ONNXLITE_AVX512_OPERAND, product);
     return product;
 }
 

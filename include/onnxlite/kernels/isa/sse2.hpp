@@ -2,6 +2,7 @@
 #pragma once
 
 #include "onnxlite/core/config.hpp"
+#include "onnxlite/kernels/isa/x86.hpp"
 #include "onnxlite/platform/isa.hpp"
 #include "onnxlite/platform/target.hpp"
 
@@ -21,6 +22,8 @@ using Mask = __m128;
 
 inline constexpr int lanes = 4;
 inline constexpr int vector_registers = 16;
+
+ONNXLITE_X86_OPERATORS(_mm)
 
 // clang-format off
 ONNXLITE_ALWAYS_INLINE Vec splat(float value) { return _mm_set1_ps(value); }

@@ -1,6 +1,8 @@
 // The vocabulary for 8-bit integers on SSE2. scalar_integer.hpp says what each word means.
 #pragma once
 
+#include <cstring>
+
 #include "onnxlite/kernels/isa/sse2.hpp"
 
 #if ONNXLITE_HAS_SSE2
@@ -33,7 +35,7 @@ ONNXLITE_ALWAYS_INLINE void narrow_bytes(const IVec* from, uint8_t flip, uint8_t
 
 ONNXLITE_ALWAYS_INLINE Vec rounded_product(Vec a, Vec b) {
     Vec product = a * b;
-    __asm__("" : "+x"(product));
+    ONNXLITE_X86_OPAQUE("+x", product);
     return product;
 }
 
@@ -48,7 +50,7 @@ struct WideningQuads {
 
     ONNXLITE_ALWAYS_INLINE static Inputs inputs(const uint8_t* four) {
         int32_t word = 0;
-        __builtin_memcpy(&word, four, sizeof word);
+        std::memcpy(&word, four, sizeof word);
         const IVec x = splat_int(word);
         return {and_int(x, _mm_set1_epi16(0xFF)), _mm_srli_epi16(x, 8)};
     }

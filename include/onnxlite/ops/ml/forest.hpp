@@ -17,6 +17,7 @@
 #include <limits>
 
 #include "onnxlite/ops/api/operator.hpp"
+#include "onnxlite/platform/target.hpp"
 
 namespace onnxlite::detail {
 
@@ -53,19 +54,19 @@ public:
     template <int Lanes>
     void add_votes(const int32_t* roots, const T* row, double* scores) const {
         ptrdiff_t at[static_cast<size_t>(Lanes)];
-#pragma GCC unroll 8
+        ONNXLITE_UNROLL_BY(8)
         for (int lane = 0; lane < Lanes; ++lane) {
             at[lane] = roots[lane];
         }
         for (ptrdiff_t common_bits = 0; common_bits >= 0;) {
             common_bits = -1;
-#pragma GCC unroll 8
+            ONNXLITE_UNROLL_BY(8)
             for (int lane = 0; lane < Lanes; ++lane) {
                 at[lane] = step(at[lane], row);
                 common_bits &= at[lane];
             }
         }
-#pragma GCC unroll 8
+        ONNXLITE_UNROLL_BY(8)
         for (int lane = 0; lane < Lanes; ++lane) {
             add_leaf(votes_ + child(at[lane], true), scores);
         }

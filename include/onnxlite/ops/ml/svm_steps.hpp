@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "onnxlite/ops/api/operator.hpp"
+#include "onnxlite/platform/target.hpp"
 
 namespace onnxlite::detail {
 
@@ -63,7 +64,7 @@ private:
         float sums[8] = {};
         int64_t i = 0;
         for (; i + 8 <= size; i += 8) {
-#pragma GCC unroll 8
+            ONNXLITE_UNROLL_BY(8)
             for (int lane = 0; lane < 8; ++lane) {
                 sums[lane] += term(a[i + lane], b[i + lane]);
             }

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "onnxlite/ops/shared/choice.hpp"
+#include "onnxlite/platform/target.hpp"
 
 namespace onnxlite::detail {
 
@@ -67,7 +68,7 @@ private:
         for (int64_t row = 0; row < rows; ++row) {
             const float weight = shares != nullptr ? weights[row] * shares[row] : weights[row];
             const float* cells = state + row * columns + column;
-#pragma GCC unroll 16
+            ONNXLITE_UNROLL_BY(16)
             for (size_t i = 0; i < Width; ++i) {
                 sums[i] += weight * cells[i];
             }
