@@ -45,7 +45,8 @@ struct Expand : StridedMove<> {
             return false;
         }
         context.output().set_shape(dims);
-        if (carries_values(context)) {
+        // With its elements known the node would be folded away, and sizes that are yet to come never checked.
+        if (context.int_list(1).is_known() && carries_values(context)) {
             Params copy;
             describe_copy(context.input().shape(), context.output().shape(), 1, copy);
             move_values(context, copy);
