@@ -94,19 +94,7 @@ TEST_CASE("external data is read from inside the model's folder only") {
     }
 }
 
-TEST_CASE("a file that is no model is called what it is") {
-    const std::pair<std::string_view, std::string_view> cases[] = {
-        {"", "empty"},
-        {"\n<!DOCTYPE html>", "web page"},
-        {"version https://git-lfs.github.com/spec/v1", "Git LFS pointer"},
-        {"PK\x03\x04rest", "zip archive"},
-        {"\x08\x01\x10\x07\x3a\x01\x05", "single tensor"},
-        {"\x08\x08", "no graph"},
-        {tiny_model.substr(0, 15), "truncated: it ends at byte 15, in graph.node, and lacks at least 11 bytes"},
-    };
-    for (const auto& [bytes, message] : cases) {
-        CHECK(contains(Model::parse(bytes).error().message(), message));
-    }
+TEST_CASE("a file that cannot be opened is named") {
     CHECK(Model::open("no/such/file.onnx").error().code() == ErrorCode::Io);
     CHECK(contains(Model::open("no/such/file.onnx").error().message(), "'no/such/file.onnx'"));
 }

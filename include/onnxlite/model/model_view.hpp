@@ -58,13 +58,7 @@ public:
         if (is_encoded_well && model.graph().is_present() && !model.is_tensor()) {
             return model;
         }
-        if (const char* description = detail::identify_file(bytes)) {
-            return Error(ErrorCode::NotAModel, "not an ONNX model: the file is ", description);
-        }
-        if (is_encoded_well) {
-            return Error(ErrorCode::NotAModel, "the file has no graph: it is truncated, or not an ONNX model");
-        }
-        return error;
+        return detail::explain_bad_file(bytes, is_encoded_well ? nullptr : &error);
     }
 
     constexpr std::string_view bytes() const { return bytes_; }

@@ -2,6 +2,8 @@
 // It steps over tensor data without reading it.
 #pragma once
 
+#include <limits>
+
 #include "onnxlite/core/error.hpp"
 #include "onnxlite/model/fields.hpp"
 #include "onnxlite/wire/reader.hpp"
@@ -132,10 +134,14 @@ private:
                 }
             }
         }
-        if (reader.fault() == WireFault::Truncated && depth == 0) {
-            return report_truncation(field, kind);
+        const bool is_cut = depth == cut_depth_;
+        if (reader.fault() == WireFault::Truncated && is_cut) {
+            return follow_cut(field, kind, start, depth);
         }
-        return reader.fault() == WireFault::None || report(reader.fault(), field, start, depth);
+        if (reader.fault() != WireFault::None) {
+            return report(reader.fault(), field, start, depth);
+        }
+        return !is_cut || depth == 0 || report_truncation(depth);
     }
 
     constexpr bool check_packed(std::string_view bytes, MessageKind kind, int depth) {
@@ -165,28 +171,39 @@ private:
         if (fault == WireFault::BadWireType) {
             error_.append(static_cast<int>(field.type));
         }
+        error_.append("; the file is damaged, so download it again or copy it in binary mode");
         return false;
     }
 
-    /// Follows the fields that the end of the file cuts through, to name the innermost.
-    ONNXLITE_COLD constexpr bool report_truncation(Field field, MessageKind kind) {
-        const char* const end = file_.data() + file_.size();
-        const uint64_t missing =
-            field.payload != nullptr ? field.value - static_cast<uint64_t>(end - field.payload) : 1;
-        int depth = 0;
-        while (field.payload != nullptr && depth < max_depth && nested_field_index.find(kind, field) != nullptr) {
-            path_[depth++] = nested_field_index.find(kind, field)->name;
-            kind = nested_field_index.find(kind, field)->kind;
-            Reader reader(field.payload, end);
-            while (kind < MessageKind::Varints && reader.next(field)) {
-            }
-            field = reader.fault() == WireFault::Truncated ? field : Field();
+    /// Follows the fields that the end of the file cuts through, to name the innermost. What lies before the cut must
+    /// be whole: otherwise a length was damaged, or bytes were lost on the way.
+    ONNXLITE_COLD constexpr bool follow_cut(const Field& field, MessageKind kind, const char* start, int depth) {
+        if (field.payload == nullptr) {
+            return report_truncation(depth);
         }
+        const std::string_view rest = file_.substr(static_cast<size_t>(field.payload - file_.data()));
+        if (field.value - rest.size() > missing_inside_) {
+            return report(WireFault::Truncated, field, start, depth);
+        }
+        missing_inside_ = field.value - rest.size();
+        missing_ = depth == 0 ? missing_inside_ : missing_;
+        const NestedField* nested = nested_field_index.find(kind, field);
+        if (nested == nullptr) {
+            return report_truncation(depth);
+        }
+        path_[depth] = nested->name;
+        cut_depth_ = depth + 1;
+        return nested->kind >= MessageKind::Varints ? report_truncation(depth + 1)
+                                                    : check(rest, nested->kind, depth + 1);
+    }
+
+    constexpr bool report_truncation(int depth) {
         fail(error_, ErrorCode::Truncated, "the file is truncated: it ends at byte ", file_.size());
         append_path(depth);
         error_.append(", and lacks at least ");
-        error_.append(missing);
-        error_.append(missing == 1 ? " byte" : " bytes");
+        error_.append(missing_);
+        error_.append(missing_ == 1 ? " byte" : " bytes");
+        error_.append("; download or copy it again");
         return false;
     }
 
@@ -200,6 +217,9 @@ private:
     std::string_view file_;
     Error& error_;
     const char* path_[max_depth] = {};
+    int cut_depth_ = 0;     // The message at this depth ends where the file does, and may claim more.
+    uint64_t missing_ = 1;  // The bytes that the outermost such message lacks.
+    uint64_t missing_inside_ = std::numeric_limits<uint64_t>::max();  // And the innermost so far.
 };
 
 }  // namespace onnxlite::detail
