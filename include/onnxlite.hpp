@@ -8,6 +8,7 @@
 
 #include "onnxlite/platform/hide_macros.inl"
 
+#include "onnxlite/check/check.hpp"
 #include "onnxlite/compare/compare.hpp"
 #include "onnxlite/core/nearest.hpp"
 #include "onnxlite/core/version.hpp"
@@ -24,6 +25,7 @@
 
 // Where the library is compiled elsewhere, declarations are enough.
 #if !defined(ONNXLITE_COMPILED) || defined(ONNXLITE_IMPLEMENTATION)
+#include "onnxlite/check/definitions.hpp"
 #include "onnxlite/compare/definitions.hpp"
 #include "onnxlite/edit/definitions.hpp"
 #include "onnxlite/exec/definitions.hpp"

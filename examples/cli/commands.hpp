@@ -6,6 +6,7 @@
 namespace cli {
 
 Command info_command();
+Command check_command();
 Command run_command();
 Command compare_command();
 Command test_command();

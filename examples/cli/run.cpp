@@ -78,6 +78,7 @@ int run_model(const Arguments& arguments) {
     }
     ol::Options options = executor_options(arguments);
     options.outputs = arguments.all("--output");
+    options.on_message = show_warning;
     const Ranking ranking(arguments);
 
     const Progress progress("running");

@@ -112,6 +112,20 @@ ol::Options executor_options(const Arguments& arguments) {
     return options;
 }
 
+std::string_view level_name(ol::MessageLevel level) {
+    if (level == ol::MessageLevel::Info) {
+        return "info";
+    }
+    return level == ol::MessageLevel::Warning ? "warning" : "error";
+}
+
+void show_warning(ol::MessageLevel level, std::string_view message) {
+    if (level != ol::MessageLevel::Info) {
+        const std::string label = paint(Style::Warning, join({"onnxlite: ", level_name(level), ":"}, ""), stderr);
+        print_line(label + ' ' + ol::escape_for_terminal(message), stderr);
+    }
+}
+
 std::vector<ol::ValueInfoView> required_inputs(const ol::Model& model) {
     std::set<std::string_view> initialized;
     for (const ol::StoredTensorView tensor : model.graph().initializers()) {

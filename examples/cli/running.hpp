@@ -31,6 +31,11 @@ std::vector<Option> with_executor_options(std::vector<Option> options);
 
 ol::Options executor_options(const Arguments& arguments);
 
+std::string_view level_name(ol::MessageLevel level);
+
+/// For `Options::on_message`: writes to standard error.
+void show_warning(ol::MessageLevel level, std::string_view message);
+
 /// The graph inputs that have no initializer, in the file's order.
 std::vector<ol::ValueInfoView> required_inputs(const ol::Model& model);
 

@@ -1,10 +1,11 @@
 // From a model's views to a Graph: names become ids, and calls of local functions are inlined.
 #pragma once
 
-#include "onnxlite/core/limits.hpp"
+#include <utility>
+
 #include "onnxlite/core/nearest.hpp"
-#include "onnxlite/graph/graph.hpp"
-#include "onnxlite/model/model_view.hpp"
+#include "onnxlite/graph/faults.hpp"
+#include "onnxlite/graph/functions.hpp"
 
 namespace onnxlite::detail {
 
@@ -12,36 +13,41 @@ struct ImportOptions {
     std::span<const std::string_view> outputs = {};     ///< If any: values that take the place of the graph's outputs.
     std::span<const std::string_view> overridden = {};  ///< Initializers that the caller feeds as inputs.
     Limits limits = {};
+    bool inlines_functions = true;
 };
 
-/// A function is identified by its domain, its name and its overload.
-constexpr uint64_t function_key(const auto& view, std::string_view name) {
-    return hash_text(view.overload(), hash_text(":", op_kind(canonical_domain(view.domain()), name)));
-}
-
+/// After a fault that a listener lets pass, the graph is still whole: what is undefined is a value without a type.
+/// Passing a limit always ends the import.
 class Importer {
 public:
-    constexpr Importer(Graph& graph, const ImportOptions& options, Error& error)
-        : graph_(graph), options_(options), error_(error) {}
+    constexpr Importer(Graph& graph, const ImportOptions& options, Faults faults)
+        : graph_(graph), options_(options), faults_(faults), functions_(options.limits) {}
 
     constexpr bool import(const ModelView& model) {
         for (const FunctionView function : model.functions()) {
-            const std::string_view name = function.name();
-            function_names_.insert(name, function_key(function, name), static_cast<int>(functions_.size()));
-            functions_.push_back(function);
+            if (options_.inlines_functions) {
+                functions_.add(function);
+            }
+        }
+        if (!functions_.empty() && !check_node_count(functions_.count_nodes(model.graph().nodes()))) {
+            return false;
         }
         Frame frame;
         // Before IR version 3 there were no imports, and only the first opset.
         frame.default_opset = model.ir_version() == 1 || model.ir_version() == 2 ? 1 : 0;
         import_opsets(model.opsets(), frame);
-        return import_block(model.graph(), Graph::main, {.frame = &frame});
+        const bool is_imported = import_block(model.graph(), Graph::main, {.frame = &frame});
+        for (ValueId id = 0; !functions_.empty() && id < graph_.values.size(); ++id) {
+            shorten_replacements(id);
+        }
+        return is_imported;
     }
 
 private:
     /// The model, or one call of a function.
     struct Frame {
         const Frame* caller = nullptr;
-        int function = none;
+        LocalFunction* function = nullptr;
         NodeView call;
         int default_opset = 0;
         NameMap opsets;
@@ -52,6 +58,7 @@ private:
         const Scope* outer = nullptr;
         const Scope* calling = nullptr;  ///< Where the call of the frame's function stands.
         int depth = 0;
+        NodeList list = {};
         NameMap names = {};
     };
 
@@ -90,15 +97,37 @@ private:
         return none;
     }
 
-    constexpr bool define(std::string_view name, Scope& scope, ValueId& id) {
+    /// Calls that pass a value through would otherwise form one long chain, which every reader walks.
+    constexpr ValueId shorten_replacements(ValueId id) {
+        const ValueId last = graph_.resolve(id);
+        while (id != last) {
+            id = std::exchange(graph_.values[id].replaced_by, last);
+        }
+        return last;
+    }
+
+    constexpr bool define(std::string_view name, Scope& scope, ValueId& id, NodeId node = none) {
         id = graph_.add_value(name);
         return scope.names.insert(name, id) == NameMap::absent ||
-               fail(error_, ErrorCode::InvalidModel, "the value ", Quoted{name}, " is defined twice");
+               faults_.report({FaultKind::DefinedTwice, node}, ErrorCode::InvalidModel, "the value ", Quoted{name},
+                              " is defined twice");
+    }
+
+    constexpr bool check_node_count(int64_t count) {
+        return count <= options_.limits.max_nodes ||
+               fail(faults_.error(), ErrorCode::LimitExceeded, "the graph has more than ", options_.limits.max_nodes,
+                    " nodes once its functions are expanded");
+    }
+
+    constexpr bool check_repetition(const MessageView& view) {
+        return functions_.repeat(message_of(view), graph_) ||
+               fail(faults_.error(), ErrorCode::LimitExceeded, "the graph takes more than ", functions_.budget(),
+                    " bytes once its functions are expanded");
     }
 
     constexpr bool check_depth(const Scope& scope) {
         return scope.depth <= options_.limits.max_nesting ||
-               fail(error_, ErrorCode::LimitExceeded, "subgraphs and functions are nested more than ",
+               fail(faults_.error(), ErrorCode::LimitExceeded, "subgraphs and functions are nested more than ",
                     options_.limits.max_nesting, " deep");
     }
 
@@ -114,17 +143,19 @@ private:
     }
 
     ONNXLITE_COLD constexpr bool unknown_output(std::string_view name, ErrorCode code, const Scope& scope) {
+        const Fault fault{FaultKind::UndefinedOutput, scope.list.parent};
+        const ValueId searched = --searches_left_ >= 0 ? graph_.values.size() : 0;
         Suggestion suggestion(name);
-        for (ValueId id = 0; id < graph_.values.size(); ++id) {
+        for (ValueId id = 0; id < searched; ++id) {
             const std::string_view known = graph_.values[id].name;
             if (find(known, &scope) >= 0) {
                 suggestion.offer(known);
             } else if (known == name) {
-                return fail(error_, code, "the output ", Quoted{name},
-                            " is not a value of the graph: it exists only inside a subgraph or a function");
+                return faults_.report(fault, code, "the output ", Quoted{name},
+                                      " is not a value of the graph: it exists only inside a subgraph or a function");
             }
         }
-        return fail(error_, code, "the output ", Quoted{name}, " is not a value of the graph", suggestion);
+        return faults_.report(fault, code, "the output ", Quoted{name}, " is not a value of the graph", suggestion);
     }
 
     constexpr bool import_block(const GraphView& view, BlockId id, Scope scope) {
@@ -142,10 +173,12 @@ private:
             names.assign(options_.outputs.data(), options_.outputs.size());
         }
         for (const std::string_view name : names) {
-            graph_.blocks[id].outputs.push_back(find(name, &scope));
-            if (graph_.blocks[id].outputs.back() < 0) {
-                return unknown_output(name, is_chosen ? ErrorCode::InvalidArgument : ErrorCode::InvalidModel, scope);
+            const ValueId output = find(name, &scope);
+            if (output < 0 &&
+                !unknown_output(name, is_chosen ? ErrorCode::InvalidArgument : ErrorCode::InvalidModel, scope)) {
+                return false;
             }
+            graph_.blocks[id].outputs.push_back(output >= 0 ? output : graph_.add_value());
         }
         if (id == Graph::main) {
             graph_.output_names = std::move(names);
@@ -184,14 +217,13 @@ private:
     /// Defines every output first, because files do not always list their nodes in order.
     constexpr bool import_nodes(const Repeated<NodeView>& views, BlockId block, Scope& scope) {
         const NodeId first = graph_.nodes.size();
+        if (faults_.listener() != nullptr) {
+            faults_.listener()->on_node_list({first, scope.list.parent, scope.list.name});
+        }
         for (const NodeView view : views) {
             const NodeId id = graph_.nodes.add();
-            if (id >= options_.limits.max_nodes) {
-                return fail(error_, ErrorCode::LimitExceeded, "the graph has more than ", options_.limits.max_nodes,
-                            " nodes once its functions are expanded");
-            }
             graph_.nodes[id].source_index = id - first;
-            if (!define_outputs(view, id, scope)) {
+            if (!check_node_count(id + 1) || !define_outputs(view, id, scope)) {
                 return false;
             }
         }
@@ -208,7 +240,7 @@ private:
         for (const std::string_view name : view.outputs()) {
             ValueId output = none;
             if (!name.empty()) {
-                if (!define(name, scope, output)) {
+                if (!define(name, scope, output, id)) {
                     return false;
                 }
                 graph_.values[output].producer = id;
@@ -227,52 +259,59 @@ private:
         node.version = version_of(node.domain, scope.frame);
         node.block = block;
         for (const std::string_view name : view.inputs()) {
-            const ValueId input = name.empty() ? left_out : find(name, &scope);
+            ValueId input = name.empty() ? left_out : find(name, &scope);
             if (input == none) {
-                return fail(error_, ErrorCode::InvalidModel, &node, " reads ", Quoted{name},
-                            ", which no input, initializer or node defines");
+                input = graph_.add_value(name);
+                if (!faults_.report({FaultKind::UndefinedValue, id, input}, ErrorCode::InvalidModel, &node, " reads ",
+                                    Quoted{name}, ", which no input, initializer or node defines")) {
+                    return false;
+                }
             }
             node.inputs.push_back(input == left_out ? none : input);
         }
-        if (!functions_.empty()) {
-            const int function = function_names_.find(node.op_type, function_key(view, node.op_type));
-            if (function != NameMap::absent) {
-                return inline_call(view, node, function, scope);
-            }
+        if (LocalFunction* function = functions_.empty() ? nullptr : functions_.called_by(view)) {
+            node.is_dead = true;
+            return inline_call(view, id, *function, scope);
         }
         graph_.blocks[block].nodes.push_back(id);
         for (const AttributeView attribute : view.attributes()) {
-            if (!import_attribute(attribute, attribute.name(), node, scope)) {
+            if (!import_attribute(attribute, attribute.name(), id, scope)) {
                 return false;
             }
         }
         return true;
     }
 
-    constexpr bool inline_call(const NodeView& view, Node& call, int index, const Scope& calling) {
-        const FunctionView function = functions_[index];
+    constexpr bool inline_call(const NodeView& view, NodeId id, LocalFunction& function, const Scope& calling) {
+        const Node& call = graph_.nodes[id];
         for (const Frame* frame = calling.frame; frame != nullptr; frame = frame->caller) {
-            if (frame->function == index) {
-                return fail(error_, ErrorCode::InvalidModel, "the function ", Quoted{call.op_type}, " calls itself");
-            }
+            function.is_recursive = function.is_recursive || frame->function == &function;
         }
-        Frame frame{calling.frame, index, view, 0, {}};
-        import_opsets(function.opsets(), frame);
-        Scope scope{.frame = &frame, .calling = &calling, .depth = calling.depth + 1};
+        if (function.is_recursive) {
+            return faults_.report({FaultKind::RecursiveFunction, id}, ErrorCode::InvalidModel, "the function ",
+                                  Quoted{call.op_type}, " calls itself");
+        }
+        if (std::exchange(function.was_called, true) && !check_repetition(function.view)) {
+            return false;
+        }
+        Frame frame{calling.frame, &function, view, 0, {}};
+        import_opsets(function.view.opsets(), frame);
+        Scope scope{&frame, nullptr, &calling, calling.depth + 1, {.parent = id, .name = call.op_type}};
         int count = 0;
-        for (const std::string_view name : function.inputs()) {
+        for (const std::string_view name : function.view.inputs()) {
             const ValueId actual = call.input(count++);
             scope.names.insert(name, actual == none ? left_out : actual);
         }
-        if (call.input_count() > count || call.outputs.size() > function.outputs().size()) {
-            return fail(error_, ErrorCode::InvalidModel, &call, " has more inputs or outputs than its function");
+        if (call.input_count() > count || call.outputs.size() > function.view.outputs().size()) {
+            return faults_.report({FaultKind::InvalidCall, id}, ErrorCode::InvalidModel, &call,
+                                  " has more inputs or outputs than its function");
         }
-        call.is_dead = true;
-        return check_depth(scope) && import_nodes(function.nodes(), call.block, scope) &&
-               return_results(function, call, scope);
+        return check_depth(scope) && import_nodes(function.view.nodes(), call.block, scope) &&
+               return_results(function.view, id, scope);
     }
 
-    constexpr bool return_results(const FunctionView& function, const Node& call, const Scope& scope) {
+    constexpr bool return_results(const FunctionView& function, NodeId id, const Scope& scope) {
+        const Node& call = graph_.nodes[id];
         int next = 0;
         for (const std::string_view name : function.outputs()) {
             const ValueId output = call.output(next++);
@@ -280,41 +319,47 @@ private:
             if (output == none) {
                 continue;
             }
-            if (result < 0 || graph_.resolve(result) == output) {
-                return fail(error_, ErrorCode::InvalidModel, "the function ", Quoted{call.op_type},
-                            " does not compute its output ", Quoted{name});
+            if (result >= 0 && shorten_replacements(result) != output) {
+                graph_.values[output].replaced_by = result;
+            } else if (!faults_.report({FaultKind::InvalidCall, id}, ErrorCode::InvalidModel, "the function ",
+                                       Quoted{call.op_type}, " does not compute its output ", Quoted{name})) {
+                return false;
             }
-            graph_.values[output].replaced_by = result;
         }
         return true;
     }
 
     /// Takes the value from the call, or else from the function's default, or else leaves the attribute out.
-    constexpr bool import_reference(std::string_view reference, std::string_view name, Node& node, const Scope& scope) {
+    constexpr bool import_reference(std::string_view reference, std::string_view name, NodeId id, const Scope& scope) {
+        const Node& node = graph_.nodes[id];
         if (scope.calling == nullptr) {
-            return fail(error_, ErrorCode::InvalidModel, &node, " refers to the attribute ", Quoted{reference},
-                        " outside a function");
+            return faults_.report({FaultKind::WrongAttribute, id}, ErrorCode::InvalidModel, &node,
+                                  " refers to the attribute ", Quoted{reference}, " outside a function");
         }
         const size_t before = node.attributes.size();
         const AttributeView given = scope.frame->call.attribute(reference);
-        if (given.is_present() && !import_attribute(given, name, node, *scope.calling)) {
+        if (given.is_present() && !(check_repetition(given) && import_attribute(given, name, id, *scope.calling))) {
             return false;
         }
-        for (const AttributeView fallback : functions_[scope.frame->function].attribute_defaults()) {
+        for (const AttributeView fallback : scope.frame->function->view.attribute_defaults()) {
             if (node.attributes.size() == before && fallback.name() == reference && fallback.ref_attr_name().empty()) {
-                return import_attribute(fallback, name, node, scope);
+                return check_repetition(fallback) && import_attribute(fallback, name, id, scope);
             }
         }
         return true;
     }
 
-    constexpr bool import_attribute(const AttributeView& view, std::string_view name, Node& node, const Scope& scope) {
+    constexpr bool import_attribute(const AttributeView& view, std::string_view name, NodeId id, const Scope& scope) {
         if (!functions_.empty() && !view.ref_attr_name().empty()) {
-            return import_reference(view.ref_attr_name(), name, node, scope);
+            return import_reference(view.ref_attr_name(), name, id, scope);
         }
+        Node& node = graph_.nodes[id];
         node.attributes.push_back(decode_attribute(view));
         Attribute& attribute = node.attributes.back();
         attribute.name = name;
+        if (scope.calling != nullptr) {
+            functions_.note_decoded(attribute);
+        }
         if (attribute.type == AttributeType::Tensor) {
             attribute.tensor = graph_.add_value();
             graph_.store(attribute.tensor, Constant::Origin::Stored, message_of(view.t()));
@@ -324,20 +369,21 @@ private:
         } else if (attribute.type == AttributeType::Graph) {
             attribute.graph = graph_.blocks.add();
             node.subgraphs.push_back(attribute.graph);
-            return import_block(view.g(), attribute.graph, {scope.frame, &scope, scope.calling, scope.depth + 1});
+            return import_block(view.g(), attribute.graph,
+                                {scope.frame, &scope, scope.calling, scope.depth + 1, {.parent = id, .name = name}});
         }
         return true;
     }
 
     Graph& graph_;
     const ImportOptions& options_;
-    Error& error_;
-    Vector<FunctionView> functions_;
-    NameMap function_names_;
+    Faults faults_;
+    FunctionTable functions_;
+    int searches_left_ = 8;  // For a similar name. Each reads every value.
 };
 
-constexpr bool import_model(const ModelView& model, const ImportOptions& options, Graph& graph, Error& error) {
-    return Importer(graph, options, error).import(model);
+constexpr bool import_model(const ModelView& model, const ImportOptions& options, Graph& graph, Faults faults) {
+    return Importer(graph, options, faults).import(model);
 }
 
 }  // namespace onnxlite::detail

@@ -1,6 +1,7 @@
 // Orders nodes so that each follows what it reads. Linear, with no recursion per node.
 #pragma once
 
+#include "onnxlite/graph/faults.hpp"
 #include "onnxlite/graph/prune.hpp"
 
 namespace onnxlite::detail {
@@ -9,8 +10,11 @@ namespace onnxlite::detail {
 /// shortens the life of their results.
 class Sorter {
 public:
-    constexpr Sorter(Graph& graph, Error& error)
-        : graph_(graph), error_(error), pruner_(graph), states_(static_cast<size_t>(graph.nodes.size()), State::New) {}
+    constexpr Sorter(Graph& graph, Faults faults)
+        : graph_(graph),
+          faults_(faults),
+          pruner_(graph),
+          states_(static_cast<size_t>(graph.nodes.size()), State::New) {}
 
     constexpr bool sort(BlockId id) {
         Block& block = graph_.blocks[id];
@@ -73,11 +77,13 @@ private:
             if (producer == none || graph_.nodes[producer].block != block || states_[producer] == State::Done) {
                 continue;
             }
-            if (states_[producer] == State::Open) {
-                return fail(error_, ErrorCode::InvalidModel, "the graph has a cycle: ", &node, " reads ",
-                            Quoted{graph_.values[value].name}, ", which depends on that node");
+            if (states_[producer] == State::New) {
+                open(producer);
+            } else if (!faults_.report({FaultKind::Cycle, id}, ErrorCode::InvalidModel,
+                                       "the graph has a cycle: ", &node, " reads ", Quoted{graph_.values[value].name},
+                                       ", which depends on that node")) {
+                return false;
             }
-            open(producer);
         }
         return true;
     }
@@ -88,14 +94,14 @@ private:
     }
 
     Graph& graph_;
-    Error& error_;
+    Faults faults_;
     Pruner pruner_;
     Vector<State> states_;
     Vector<Visit> stack_;
 };
 
-constexpr bool sort(Graph& graph, Error& error) {
-    return Sorter(graph, error).sort(Graph::main);
+constexpr bool sort(Graph& graph, Faults faults) {
+    return Sorter(graph, faults).sort(Graph::main);
 }
 
 }  // namespace onnxlite::detail

@@ -63,10 +63,13 @@ constexpr const Node* foldable_conv(const Rewriter& rewriter, ValueId id) {
 }
 
 constexpr bool fold_factors(Rewriter& rewriter, const Node& conv, const ChannelFactors& factors) {
-    if (!rewriter.options().prepare_weights || !rewriter.has("onnxlite.ScaleChannels")) {
+    // A missing bias is written out here, outside the limit on folding, and a file may claim any number of channels.
+    constexpr int64_t most_zeros = 1 << 14;
+    const int64_t channels = rewriter.info(conv.output()).dims[1].value();
+    if (!rewriter.options().prepare_weights || !rewriter.has("onnxlite.ScaleChannels") ||
+        (conv.input(2) == none && channels > most_zeros)) {
         return false;
     }
-    const int64_t channels = rewriter.info(conv.output()).dims[1].value();
     const ValueId weights = factors.apply_to_weights(rewriter, conv.input(1), conv.is("Conv") ? 0 : 1);
     const ValueId bias = factors.apply_to_bias(rewriter, conv.input(2), channels);
     return rewriter.replace(rewriter.out(),

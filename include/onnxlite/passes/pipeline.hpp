@@ -16,7 +16,8 @@ constexpr bool check_and_lower(Sweeper& sweeper, const ExternalReader& external,
         return false;
     }
     prune(graph);
-    return Binder(graph, sweeper.lowering().registry(), external, error).bind() && sweeper.lower();
+    const Lowering& lowering = sweeper.lowering();
+    return Binder(graph, lowering.registry(), external, error, lowering.options().limits).bind() && sweeper.lower();
 }
 
 constexpr bool run_passes(Graph& graph, const OpRegistry& registry, const PassOptions& options,
@@ -27,7 +28,7 @@ constexpr bool run_passes(Graph& graph, const OpRegistry& registry, const PassOp
     }
     separate_outputs(graph, registry);
     if (options.prepare_weights) {
-        ConstantHoister(graph).hoist();
+        ConstantHoister(graph, options.limits).hoist();
     }
     return true;
 }

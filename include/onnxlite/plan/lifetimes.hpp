@@ -60,7 +60,8 @@ private:
     constexpr void run_in_place(const Plan& plan, int step, int inputs) {
         const int* operands = plan.operands.data() + plan.steps[step].first_operand;
         const int target = root_of(plan.slots[operands[inputs]]);
-        for (int i = 0; i < inputs && target != none; ++i) {
+        // `in_place` has 32 bits. Trying every input of a long list would take quadratic time.
+        for (int i = 0; i < inputs && i < 32 && target != none; ++i) {
             const int source = root_of(plan.slots[operands[i]]);
             if (source != none && regions_[source].last_step == step &&
                 regions_[source].bytes == regions_[target].bytes && may_overwrite(plan, step, inputs, source)) {
