@@ -80,7 +80,11 @@ TEST_CASE("external data is read from inside the model's folder only") {
     std::filesystem::create_directory(folder.path("inner"));
     write_file(folder.path("inner/data"), "x\x00\x00\xc0\x3f"sv).value();
     write_file(folder.path("secret"), "abcd").value();
+    std::vector<std::string> outside = {"../secret", folder.path("secret")};
+#if !defined(_WIN32)  // There a link takes a privilege.
     std::filesystem::create_symlink(folder.path("secret"), folder.path("inner/link"));
+    outside.emplace_back("link");
+#endif
     const auto load = [&](std::string_view location, std::string_view offset) {
         write_file(folder.path("inner/model.onnx"), model_with(external(location, offset))).value();
         return first_output(Model::open(folder.path("inner/model.onnx")).value());
@@ -89,7 +93,7 @@ TEST_CASE("external data is read from inside the model's folder only") {
     CHECK(contains(load("data", "2").error().message(), "'data' is too short"));
     CHECK(contains(load("data", "-1").error().message(), "not a size"));
     CHECK(contains(load("absent", "0").error().message(), "'absent' is missing"));
-    for (const std::string& location : {std::string("../secret"), std::string("link"), folder.path("secret")}) {
+    for (const std::string& location : outside) {
         CHECK(contains(load(location, "0").error().message(), "is refused"));
     }
 }
