@@ -134,7 +134,7 @@ private:
         // With no type and no value, it is a zero or an empty list that the writer left out.
         const bool is_zero =
             attribute.type == AttributeType::Undefined && item.type != "graph" && !item.type.ends_with("tensor");
-        if (!is_zero && name_of(attribute.type) != item.type) {
+        if (!is_zero && item.type != "any" && name_of(attribute.type) != item.type) {
             return refuse(FaultKind::WrongAttribute, ": the attribute ", item.name, " must be of type ", item.type,
                           ", not ", name_of(attribute.type));
         }

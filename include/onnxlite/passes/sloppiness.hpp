@@ -123,8 +123,7 @@ private:
         return false;
     }
 
-    /// Schemas leave out `consumed_inputs` of opsets 1 to 5, which has no effect on results, and the `to` of Cast and
-    /// the `p` of the Lp pools, whose types differ between opsets.
+    /// Schemas leave out `consumed_inputs` of opsets 1 to 5, which has no effect on results.
     static bool is_known(const Schema& schema, std::string_view attribute) {
         std::string_view text = schema.attributes;
         for (SchemaItem item; take_item(text, item);) {
@@ -132,8 +131,7 @@ private:
                 return true;
             }
         }
-        return attribute == "consumed_inputs" || (attribute == "to" && schema.name == "Cast") ||
-               (attribute == "p" && schema.name.ends_with("LpPool"));
+        return attribute == "consumed_inputs";
     }
 
     /// The graph's inputs are the file's, in order, without those that have an initializer.
