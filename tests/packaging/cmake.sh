@@ -30,7 +30,9 @@ build_planned() {
 copy_library onnxlite
 case $1 in
 add_subdirectory)
-    build_user add_subdirectory "$PWD/onnxlite"
+    mkdir user
+    mv onnxlite user/
+    build_user add_subdirectory ""
     ;;
 FetchContent)
     git -C onnxlite init --quiet --initial-branch main

@@ -2,8 +2,6 @@
 #include "classify.hpp"
 #include "digits.hpp"
 
-static_assert(ONNXLITE_VERSION >= 100);
-
 int main() {
     return classify(onnxlite::Model::parse(digits).value());
 }

@@ -11,7 +11,8 @@ subproject)
     copy_library user/subprojects/onnxlite
     # Few operators keep this quick.
     operators='OpSet<ops::Conv,ops::Relu,ops::MaxPool,ops::Reshape,ops::Gemm,ops::Softmax>'
-    meson setup user/build user -Dcpp_args="['-DONNXLITE_OPERATORS=$operators', '-DONNXLITE_HAS_AVX2=0', '-DONNXLITE_HAS_AVX512=0']"
+    meson setup user/build user \
+        -Dcpp_args="['-DONNXLITE_OPERATORS=$operators', '-DONNXLITE_HAS_AVX2=0', '-DONNXLITE_HAS_AVX512=0']"
     is_empty "$(meson introspect user/build --targets | grep -oE '"name": "(test-[^"]*|onnxlite)"')"
     ninja -C user/build -j1 loaded
     sees_a_seven user/build/loaded
@@ -27,8 +28,8 @@ install)
     export PKG_CONFIG_PATH=$PWD/prefix/share/pkgconfig
     [ "$(pkg-config --modversion onnxlite)" = "$VERSION" ]
     meson setup user/build user
-    ninja -C user/build -j1 planned
-    sees_a_seven user/build/planned
+    ninja -C user/build -j1 reader
+    [ "$(user/build/reader user/digits.onnx)" = digits ]
     ;;
 *)
     exit 2

@@ -25,7 +25,14 @@ macros_of() {
 case $1 in
 two-files)
     # Every inline function is in both objects, so anything that should have been inline fails to link.
-    echo '#include <onnxlite.hpp>' >second.cpp
+    # The second also shows that other libraries' macros do no harm, and are there again afterwards.
+    words=$(sed -n 's/^#undef //p' "$CHECKOUT/include/onnxlite/platform/hide_macros.inl")
+    {
+        printf '#define %s 1\n' $words
+        echo '#include <onnxlite.hpp>'
+        printf 'static_assert(%s == 1);\n' $words
+        echo "static_assert(ONNXLITE_VERSION == $(awk -F. '{ print $1 * 10000 + $2 * 100 + $3 }' <<<"$VERSION"));"
+    } >second.cpp
     compile g++ -fconstexpr-ops-limit=4000000000 -c planned.cpp
     compile g++ -c second.cpp
     g++ planned.o second.o -o planned
@@ -68,11 +75,6 @@ macros)
         vendor/onnxlite.hpp)
     leaked=$(comm -23 <(macros_of '#include <onnxlite.hpp>') <(macros_of "$allowed"))
     is_empty "$(grep -v '^ONNXLITE_' <<<"$leaked")"
-
-    # Other libraries' macros do no harm, and are there again afterwards.
-    words=$(sed -n 's/^#undef //p' "$CHECKOUT/include/onnxlite/platform/hide_macros.inl")
-    parse g++ "$(printf '#define %s 1\n' $words)\n#include <onnxlite.hpp>\n$(printf 'static_assert(%s == 1);' $words)
-        static_assert(ONNXLITE_VERSION == $(awk -F. '{ print $1 * 10000 + $2 * 100 + $3 }' <<<"$VERSION"));"
     ;;
 refusals)
     preprocess=(-E -o /dev/null -xc++ vendor/onnxlite.hpp)

@@ -3,10 +3,12 @@ cmake_minimum_required(VERSION 3.21)
 project(user LANGUAGES CXX)
 
 if(ROUTE STREQUAL "add_subdirectory")
-    add_subdirectory(${FROM} onnxlite)
+    add_subdirectory(onnxlite)
 elseif(ROUTE STREQUAL "FetchContent")
     include(FetchContent)
-    FetchContent_Declare(onnxlite GIT_REPOSITORY ${FROM} GIT_TAG main)
+    # In the folders of the first route, so that ccache has the objects.
+    FetchContent_Declare(onnxlite GIT_REPOSITORY ${FROM} GIT_TAG main
+        SOURCE_DIR ${PROJECT_SOURCE_DIR}/onnxlite BINARY_DIR ${PROJECT_BINARY_DIR}/onnxlite)
     FetchContent_MakeAvailable(onnxlite)
 else()
     find_package(onnxlite 0.1 REQUIRED PATHS ${FROM} NO_DEFAULT_PATH)

@@ -2,7 +2,7 @@
 project('user', 'cpp', default_options: ['cpp_std=c++20', 'buildtype=plain'])
 
 onnxlite = dependency('onnxlite', version: '>=0.1.0', fallback: 'onnxlite')
-executable('planned', 'planned.cpp', dependencies: onnxlite, cpp_args: '-fconstexpr-ops-limit=4000000000')
+executable('reader', 'reader.cpp', dependencies: onnxlite)
 
 compiled = dependency('onnxlite-compiled', required: false)
 if compiled.found()
