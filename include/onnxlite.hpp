@@ -13,8 +13,10 @@
 #include "onnxlite/core/nearest.hpp"
 #include "onnxlite/core/version.hpp"
 #include "onnxlite/edit/document.hpp"
+#include "onnxlite/edit/shapes.hpp"
 #include "onnxlite/exec/executor.hpp"
 #include "onnxlite/graph/builder.hpp"
+#include "onnxlite/optimize/optimize.hpp"
 #include "onnxlite/platform/cpu.hpp"
 #include "onnxlite/tools/embed.hpp"
 #include "onnxlite/tools/escape.hpp"
@@ -31,6 +33,7 @@
 #include "onnxlite/exec/definitions.hpp"
 #include "onnxlite/exec/operator_sets.hpp"
 #include "onnxlite/exec/static_executor.hpp"
+#include "onnxlite/optimize/definitions.hpp"
 #include "onnxlite/tools/definitions.hpp"
 #endif
 

@@ -12,5 +12,8 @@ Command compare_command();
 Command test_command();
 Command bench_command();
 Command embed_command();
+Command infer_command();
+Command optimize_command();
+Command extract_command();
 
 }  // namespace cli

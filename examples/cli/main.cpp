@@ -14,8 +14,8 @@ namespace {
 
 std::vector<Command> all_commands() {
     return {
-        info_command(), check_command(), run_command(),   compare_command(),
-        test_command(), bench_command(), embed_command(),
+        info_command(),  check_command(), run_command(),   compare_command(),  test_command(),
+        bench_command(), embed_command(), infer_command(), optimize_command(), extract_command(),
     };
 }
 

@@ -7,8 +7,22 @@
 #include <vector>
 
 #include "arguments.hpp"
+#include "opening.hpp"
+#include "running.hpp"
 
 namespace cli {
+
+inline constexpr Option pin_option{"--shape", "NAME=1x3x224x224", "Fix an input's shape first. May be repeated."};
+
+/// The model of the first operand, with the shapes that --shape gives.
+inline onnxlite::edit::Document open_with_shapes(const Arguments& arguments) {
+    const onnxlite::Model model = open_model(arguments.operands()[0], arguments);
+    onnxlite::edit::Document document(model);
+    for (const auto& [name, shape] : read_shapes(model, arguments)) {
+        document.set_input_shape(name, {shape.begin(), shape.end()}).value();
+    }
+    return document;
+}
 
 /// Adds -o and the options for external data.
 inline std::vector<Option> with_save_options(std::vector<Option> options) {

@@ -70,6 +70,9 @@ struct Document {
     /// Where that changes a fixed size, the sizes declared for other values are forgotten: see `infer_shapes`.
     ONNXLITE_ONCE Result<void> set_input_shape(std::string_view input, std::vector<Dimension> shape);
 
+    /// Sorts the graph and the bodies of the functions.
+    ONNXLITE_ONCE Result<void> sort();
+
     /// The bytes of a file that has its weights inside.
     ONNXLITE_ONCE Result<std::string> to_bytes() const;
 

@@ -117,6 +117,15 @@ ONNXLITE_ONCE Result<void> Document::set_input_shape(std::string_view input, std
     return {};
 }
 
+ONNXLITE_ONCE Result<void> Document::sort() {
+    for (Function& function : functions) {
+        if (const Result<void> sorted = function.body.sort(); !sorted) {
+            return sorted;
+        }
+    }
+    return graph.sort();
+}
+
 ONNXLITE_ONCE Result<std::string> Document::to_bytes() const {
     return detail::bytes_with_weights(*this, detail::max_model_bytes);
 }

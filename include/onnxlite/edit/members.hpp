@@ -1,6 +1,7 @@
 // The constructors and lookups of a document's parts.
 #pragma once
 
+#include "onnxlite/edit/origin.hpp"
 #include "onnxlite/edit/scopes.hpp"
 
 namespace onnxlite::detail {
@@ -19,6 +20,30 @@ ONNXLITE_ONCE ValueInfo::ValueInfo(std::string value_name, DataType data_type)
 
 ONNXLITE_ONCE ValueInfo::ValueInfo(std::string value_name, DataType data_type, std::vector<Dimension> dimensions)
     : name(std::move(value_name)), type(data_type), has_shape(true), shape(std::move(dimensions)) {}
+
+ONNXLITE_ONCE Initializer::Initializer(std::string value_name, Tensor values)
+    : name(std::move(value_name)), stored{.values = std::move(values)} {}
+
+ONNXLITE_ONCE DataType Initializer::type() const {
+    return detail::is_in_memory(*this) ? stored.values.type() : detail::stored_view(*this).data_type();
+}
+
+ONNXLITE_ONCE Shape Initializer::shape() const {
+    if (stored.is_sparse) {
+        return SparseTensorView(detail::Message(stored.source.bytes)).shape();
+    }
+    return detail::is_in_memory(*this) ? stored.values.shape() : detail::stored_view(*this).shape();
+}
+
+ONNXLITE_ONCE Result<Tensor> Initializer::load() const {
+    if (detail::is_in_memory(*this)) {
+        return stored.values;
+    }
+    if (stored.is_sparse) {
+        return detail::load_sparse(stored.source);
+    }
+    return detail::load_stored(detail::stored_view(*this), stored.source.origin->external());
+}
 
 ONNXLITE_ONCE Attribute::Attribute() = default;
 ONNXLITE_ONCE Attribute::Attribute(const Attribute& other) = default;

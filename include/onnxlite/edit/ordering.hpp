@@ -91,10 +91,7 @@ inline void remove_unneeded(edit::Graph& graph) {
     for (const edit::ValueInfo& output : graph.outputs) {
         walk.visit_value(output.name);
     }
-    NameMap stored;
-    for (const edit::Initializer& tensor : graph.initializers) {
-        stored.insert(tensor.name, 0);
-    }
+    const NameMap stored = names_of(graph.initializers);
     keep_if(graph.inputs,
             [&](const edit::ValueInfo& input) { return walk.is_read(input.name) || !contains(stored, input.name); });
     keep_if(graph.initializers, [&](const edit::Initializer& tensor) { return walk.is_read(tensor.name); });

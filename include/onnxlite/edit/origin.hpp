@@ -119,31 +119,3 @@ inline Result<Tensor> load_sparse(const EditSource& source) {
 }
 
 }  // namespace onnxlite::detail
-
-namespace onnxlite::edit {
-
-ONNXLITE_ONCE Initializer::Initializer(std::string value_name, Tensor values)
-    : name(std::move(value_name)), stored{.values = std::move(values)} {}
-
-ONNXLITE_ONCE DataType Initializer::type() const {
-    return detail::is_in_memory(*this) ? stored.values.type() : detail::stored_view(*this).data_type();
-}
-
-ONNXLITE_ONCE Shape Initializer::shape() const {
-    if (stored.is_sparse) {
-        return SparseTensorView(detail::Message(stored.source.bytes)).shape();
-    }
-    return detail::is_in_memory(*this) ? stored.values.shape() : detail::stored_view(*this).shape();
-}
-
-ONNXLITE_ONCE Result<Tensor> Initializer::load() const {
-    if (detail::is_in_memory(*this)) {
-        return stored.values;
-    }
-    if (stored.is_sparse) {
-        return detail::load_sparse(stored.source);
-    }
-    return detail::load_stored(detail::stored_view(*this), stored.source.origin->external());
-}
-
-}  // namespace onnxlite::edit

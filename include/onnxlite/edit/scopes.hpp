@@ -58,6 +58,14 @@ inline NameMap defined_names(const edit::Graph& graph) {
     return names;
 }
 
+NameMap names_of(const auto& items) {
+    NameMap names;
+    for (const auto& item : items) {
+        names.insert(item.name, 0);
+    }
+    return names;
+}
+
 inline bool contains(const NameMap& names, std::string_view name) {
     return names.find(name) != NameMap::absent;
 }

@@ -1,0 +1,12 @@
+// Loads a model as a document and saves it, for check_models.py.
+#include <onnxlite.hpp>
+
+#include <cstdio>
+
+int main(int argc, char** argv) {
+    if (argc != 3) {
+        std::fputs("usage: copy_model FROM TO\n", stderr);
+        return 2;
+    }
+    onnxlite::edit::Document::open(argv[1]).value().save(argv[2]).value();
+}
