@@ -14,6 +14,7 @@ struct ComputedValue {
     std::string_view op_type;
     int step = 0;       ///< The position of its node in the sorted graph.
     int last_read = 0;  ///< That of its last reader; past the end for an output.
+    int listed = 0;     ///< Its place in the file, which orders the values of one step.
 };
 
 /// Names point into the model.
@@ -75,13 +76,15 @@ private:
             for (const ValueId output : node.outputs) {
                 const ValueId value = graph.resolve(output);
                 if (value != none && steps[value] != none && last_reads[value] != none) {
-                    computed.push_back(
-                        {graph.values[output].name, node.name, node.op_type, steps[value], last_reads[value]});
+                    computed.push_back({graph.values[output].name, node.name, node.op_type, steps[value],
+                                        last_reads[value], static_cast<int>(computed.size())});
                 }
             }
         }
-        std::stable_sort(computed.begin(), computed.end(),
-                         [](const auto& a, const auto& b) { return a.step < b.step; });
+        // std::stable_sort of g++ 12's library draws a warning from clang.
+        std::sort(computed.begin(), computed.end(), [](const auto& a, const auto& b) {
+            return a.step != b.step ? a.step < b.step : a.listed < b.listed;
+        });
         for (size_t index = 0; index < computed.size(); ++index) {
             places_.insert(computed[index].name, static_cast<int>(index));
         }

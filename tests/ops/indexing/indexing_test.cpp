@@ -87,7 +87,7 @@ TEST_CASE("TopK agrees with a stable sort") {
             const auto number = [&](double index) { return number_at(data.view(), static_cast<size_t>(index)); };
             std::vector<double> order(300);
             std::iota(order.begin(), order.end(), 0);
-            std::ranges::stable_sort(order, std::greater(), number);
+            std::ranges::sort(order, std::greater(), [&](auto index) { return std::pair(number(index), -index); });
             order.resize(static_cast<size_t>(k));
             std::vector<double> values;
             std::ranges::transform(order, std::back_inserter(values), number);

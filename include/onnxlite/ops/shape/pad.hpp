@@ -178,8 +178,9 @@ struct CenterCropPad : PaddedCopy {
             return context.fail("it has ", sizes.size(), " sizes for ", axes.size(), " axes");
         }
         context.output().set_shape(data.dims);
-        for (int i = 0; i < axes.size(); ++i) {
-            context.output().dims[axes[i]] = sizes[i];
+        int index = 0;
+        for (const int64_t axis : axes) {
+            context.output().dims[axis] = sizes[index++];
         }
         return true;
     }
