@@ -9,5 +9,4 @@ for folder in $(sources '*.py' | grep -v '^tests/' | xargs dirname | sort -u); d
 done
 check "layers" cmake/check_layers.py
 check "the single header is current" cmake/amalgamate.py --check
-check "install actionlint" cmake/install-conda-package.sh build-tools/actionlint actionlint &&
-    check "actionlint" build-tools/actionlint/bin/actionlint .github/workflows/*.yml
+check "actionlint" build-tools/actionlint/bin/actionlint .github/workflows/*.yml

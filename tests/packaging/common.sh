@@ -5,7 +5,6 @@ trap 'echo "failed at ${BASH_SOURCE[0]}:$LINENO: $BASH_COMMAND" >&2' ERR
 set -o errtrace
 
 CHECKOUT=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
-TOOLS=$CHECKOUT/build-tools
 OUTSIDE=$(mktemp -d)
 trap 'rm -rf "$OUTSIDE"' EXIT
 cd "$OUTSIDE"

@@ -1,6 +1,4 @@
 // One program with protobuf, ONNX Runtime and onnxlite, in which both runtimes run one model.
-#if __has_include(<onnxruntime_cxx_api.h>)
-
 #include <google/protobuf/unknown_field_set.h>
 #include <onnxruntime_cxx_api.h>
 
@@ -30,5 +28,3 @@ int main() {
     }
     return classify(onnxlite::Model::parse(bytes).value());
 }
-
-#endif

@@ -46,8 +46,7 @@ once)
     g++ loaded.o implementation.o -pthread -o loaded
     sees_a_seven ./loaded
 
-    "$CHECKOUT/cmake/install-conda-package.sh" "$TOOLS/onnxruntime" 'onnxruntime-cpp=*=*cpu'
-    runtime=$TOOLS/onnxruntime
+    runtime=$CHECKOUT/build-tools/onnxruntime  # From .ci/install.
     compile g++ -DONNXLITE_COMPILED -isystem "$runtime/include/onnxruntime/core/session" -c neighbours.cpp
     g++ neighbours.o implementation.o -L"$runtime/lib" -Wl,-rpath,"$runtime/lib" -lonnxruntime -lprotobuf -o neighbours
     sees_a_seven env ORT_DISABLE_TELEMETRY=1 ./neighbours
