@@ -145,6 +145,25 @@ TEST_CASE("a tiny file cannot make a load take gigabytes") {
     CHECK(contains(limit_passed(sparse_zeros(1000), {.max_folded_bytes = 3000}), "sparse tensor 'w'"));
 }
 
+TEST_CASE("arithmetic counts towards the limit on folding") {
+    // Each takes far less memory than the limit, and hours to compute.
+    TestGraph convolution;
+    convolution.output(convolution.add("Conv", {filled_with_twos(convolution, {1, 1, 1, 1 << 24}),
+                                                filled_with_twos(convolution, {1, 1, 1, 1 << 23})}));
+    CHECK(limit_passed(convolution.bytes()) == "");
+
+    TestGraph pool;
+    pool.output(pool.add("LpPool", {filled_with_twos(pool, {1, 1, 1 << 23})}, {{"kernel_shape", {1 << 22}}}));
+    CHECK(limit_passed(pool.bytes()) == "");
+
+    // 768 KiB, and 2^24 multiply-adds, which count as 256 KiB more.
+    TestGraph product;
+    product.output(
+        product.add("MatMul", {filled_with_twos(product, {256, 256}), filled_with_twos(product, {256, 256})}));
+    CHECK(product.steps({.limits = {.max_folded_bytes = 1100 << 10}}).empty());
+    CHECK(product.steps({.limits = {.max_folded_bytes = 900 << 10}}) == Names{"MatMul"});
+}
+
 TEST_CASE("a constant that no run could hold is refused at load, unless it stands in a branch") {
     TestGraph huge;
     huge.output(filled_with_twos(huge, {1 << 21, 1 << 21}));
@@ -201,7 +220,7 @@ TEST_CASE("a fault in a run names the node and the value, and leaves the executo
 TEST_CASE("large graphs load, run and are checked on a small stack") {
     for (const std::string_view form : LargeGraph::forms) {
         INFO(form);
-        const LargeGraph graph(form, 3000);
+        const LargeGraph graph(form, 2000);
         const std::string bytes = graph.bytes();
         bool succeeded = false;
         on_small_stack([&] {

@@ -14,13 +14,31 @@ namespace onnxlite::test {
 class LargeGraph {
 public:
     static constexpr std::string_view forms[] = {
-        "fusable_chain", "unfusable_chain", "free_shapes", "moves",        "dense_layers", "convolutions",
-        "unsorted",      "constants",       "calls",       "branches",     "one_concat",   "one_sum",
-        "one_split",     "outputs",         "inputs",      "initializers",
+        "fusable_chain",
+        "unfusable_chain",
+        "free_shapes",
+        "moves",
+        "dense_layers",
+        "convolutions",
+        "half_floats",
+        "quantized",
+        "unsorted",
+        "constants",
+        "calls",
+        "branches",
+        "one_concat",
+        "one_sum",
+        "one_split",
+        "outputs",
+        "inputs",
+        "initializers",
+        "parallel_convolutions",
     };
 
     LargeGraph(std::string_view form, int nodes) : nodes_(nodes) {
-        const Tensor value = random_tensor(form == "convolutions" ? Shape{1, 4, 2, 2} : Shape{4, 4}, 1);
+        const Shape shape = form.ends_with("convolutions") ? Shape{1, 4, 2, 2} : Shape{4, 4};
+        const Tensor value =
+            random_tensor(shape, 1, -1, 1, form == "half_floats" ? DataType::Float16 : DataType::Float);
         x_ = form == "free_shapes" ? graph_.free_input(value) : graph_.input(value);
         if (!add_chain(form) && !add_fan(form)) {
             add_unsorted_chain();
@@ -62,7 +80,7 @@ private:
         const Tensor square = random_tensor({4, 4}, 2);
         if (form == "fusable_chain") {
             graph_.output(chain(x_, {weighted("Add", square), unary("Tanh"), weighted("Mul", scalar(0.5))}));
-        } else if (form == "unfusable_chain" || form == "free_shapes") {
+        } else if (form == "unfusable_chain" || form == "free_shapes" || form == "half_floats") {
             graph_.output(chain(x_, {unary("Softmax"), unary("Hardmax")}));
         } else if (form == "moves") {
             graph_.output(chain(
@@ -72,6 +90,9 @@ private:
                 chain(x_, {weighted("MatMul", square), weighted("Add", random_tensor({4}, 3)), unary("Relu")}));
         } else if (form == "convolutions") {
             graph_.output(chain(x_, {weighted("Conv", random_tensor({4, 4, 1, 1}, 4)), unary("Relu")}));
+        } else if (form == "quantized") {
+            graph_.output(chain(x_, {weighted("QuantizeLinear", scalar(0.5)), weighted("DequantizeLinear", scalar(0.5)),
+                                     unary("Relu")}));
         } else if (form == "constants") {
             graph_.output(graph_.add("Add", {x_, chain(graph_.constant(square), {unary("Softmax")})}));
         } else if (form == "calls") {
@@ -105,6 +126,9 @@ private:
             const Names pieces = many([count = 0]() mutable { return "piece" + std::to_string(count++); });
             graph_.node("Split", {graph_.input(random_tensor({nodes_}, 5))}, pieces, {{"num_outputs", nodes_}});
             graph_.output(graph_.add("Max", pieces));
+        } else if (form == "parallel_convolutions") {
+            const std::string weights = graph_.constant(random_tensor({4, 4, 1, 1}, 4));
+            graph_.output(graph_.add("Concat", many([&] { return graph_.add("Conv", {x_, weights}); }), {{"axis", 1}}));
         } else if (form == "outputs") {
             for (const std::string& name : many(branch_off)) {
                 graph_.output(name);

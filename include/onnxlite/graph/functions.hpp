@@ -13,8 +13,28 @@ constexpr uint64_t function_key(const auto& view, std::string_view name) {
     return hash_text(view.overload(), hash_text(":", op_kind(canonical_domain(view.domain()), name)));
 }
 
+/// A call's attributes or a function's defaults, which every node of the function may refer to.
+class AttributeIndex {
+public:
+    constexpr void add(const AttributeView& attribute) {
+        names_.insert(attribute.name(), static_cast<int>(attributes_.size()));
+        attributes_.push_back(attribute);
+    }
+
+    /// Null if there is none.
+    constexpr const AttributeView* find(std::string_view name) const {
+        const int index = names_.find(name);
+        return index == NameMap::absent ? nullptr : &attributes_[index];
+    }
+
+private:
+    NameMap names_;
+    Vector<AttributeView> attributes_;
+};
+
 struct LocalFunction {
     FunctionView view;
+    AttributeIndex defaults = {};
     int64_t expanded_nodes = -1;  ///< -1 until they are counted.
     bool was_called = false;
     bool is_recursive = false;
@@ -28,6 +48,11 @@ public:
         const std::string_view name = view.name();
         names_.insert(name, function_key(view, name), static_cast<int>(functions_.size()));
         functions_.push_back({view});
+        for (const AttributeView fallback : view.attribute_defaults()) {
+            if (fallback.ref_attr_name().empty()) {
+                functions_.back().defaults.add(fallback);
+            }
+        }
     }
 
     constexpr bool empty() const { return functions_.empty(); }

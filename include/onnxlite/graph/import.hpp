@@ -32,6 +32,9 @@ public:
         if (!functions_.empty() && !check_node_count(functions_.count_nodes(model.graph().nodes()))) {
             return false;
         }
+        for (const std::string_view name : options_.overridden) {
+            overridden_.insert(name, 0);
+        }
         Frame frame;
         // Before IR version 3 there were no imports, and only the first opset.
         frame.default_opset = model.ir_version() == 1 || model.ir_version() == 2 ? 1 : 0;
@@ -48,9 +51,9 @@ private:
     struct Frame {
         const Frame* caller = nullptr;
         LocalFunction* function = nullptr;
-        NodeView call;
+        AttributeIndex given = {};
         int default_opset = 0;
-        NameMap opsets;
+        NameMap opsets = {};
     };
 
     struct Scope {
@@ -186,21 +189,12 @@ private:
         return true;
     }
 
-    constexpr bool is_overridden(std::string_view name) const {
-        for (const std::string_view overridden : options_.overridden) {
-            if (same_text(overridden, name)) {
-                return true;
-            }
-        }
-        return false;
-    }
-
     constexpr bool import_inputs(const GraphView& view, BlockId block, Scope& scope) {
         for (const ValueInfoView input : view.inputs()) {
             const std::string_view name = input.name();
             ValueId id = scope.names.find(name);
             if (id != NameMap::absent && graph_.values[id].constant != none) {
-                if (block != Graph::main || !is_overridden(name)) {
+                if (block != Graph::main || overridden_.find(name) == NameMap::absent) {
                     continue;
                 }
                 graph_.values[id].constant = none;
@@ -294,7 +288,10 @@ private:
         if (std::exchange(function.was_called, true) && !check_repetition(function.view)) {
             return false;
         }
-        Frame frame{calling.frame, &function, view, 0, {}};
+        Frame frame{calling.frame, &function};
+        for (const AttributeView attribute : view.attributes()) {
+            frame.given.add(attribute);
+        }
         import_opsets(function.view.opsets(), frame);
         Scope scope{&frame, nullptr, &calling, calling.depth + 1, {.parent = id, .name = call.op_type}};
         int count = 0;
@@ -337,16 +334,13 @@ private:
                                   " refers to the attribute ", Quoted{reference}, " outside a function");
         }
         const size_t before = node.attributes.size();
-        const AttributeView given = scope.frame->call.attribute(reference);
-        if (given.is_present() && !(check_repetition(given) && import_attribute(given, name, id, *scope.calling))) {
+        const AttributeView* given = scope.frame->given.find(reference);
+        if (given != nullptr && !(check_repetition(*given) && import_attribute(*given, name, id, *scope.calling))) {
             return false;
         }
-        for (const AttributeView fallback : scope.frame->function->view.attribute_defaults()) {
-            if (node.attributes.size() == before && fallback.name() == reference && fallback.ref_attr_name().empty()) {
-                return check_repetition(fallback) && import_attribute(fallback, name, id, scope);
-            }
-        }
-        return true;
+        const AttributeView* fallback = scope.frame->function->defaults.find(reference);
+        return fallback == nullptr || node.attributes.size() > before ||
+               (check_repetition(*fallback) && import_attribute(*fallback, name, id, scope));
     }
 
     constexpr bool import_attribute(const AttributeView& view, std::string_view name, NodeId id, const Scope& scope) {
@@ -379,6 +373,7 @@ private:
     const ImportOptions& options_;
     Faults faults_;
     FunctionTable functions_;
+    NameMap overridden_;
     int searches_left_ = 8;  // For a similar name. Each reads every value.
 };
 

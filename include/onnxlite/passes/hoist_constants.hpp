@@ -1,23 +1,18 @@
-// Moves the nodes that depend on constants alone into the prologue, which runs once. Those that would take more memory
-// than the limit on folding allows stay where they are, and run every time.
+// Moves the nodes that depend on constants alone into the prologue, which runs once. Those beyond the limit on folding
+// stay where they are, and run every time.
 #pragma once
 
 #include <algorithm>
 
-#include "onnxlite/core/limits.hpp"
 #include "onnxlite/graph/prune.hpp"
-#include "onnxlite/ops/api/definition.hpp"
+#include "onnxlite/passes/folding_budget.hpp"
 
 namespace onnxlite::detail {
 
 class ConstantHoister {
 public:
     constexpr explicit ConstantHoister(Graph& graph, const Limits& limits = {})
-        : graph_(graph),
-          prologue_(graph.blocks[Graph::prologue]),
-          largest_(limits.max_buffer_bytes),
-          allowance_(std::min(limits.max_folded_bytes, most_bytes)),
-          is_credited_(static_cast<size_t>(graph.constants.size()), 0) {
+        : graph_(graph), prologue_(graph.blocks[Graph::prologue]), budget_(graph, limits) {
         last_packing_.resize(static_cast<size_t>(graph.values.size()), none);
     }
 
@@ -28,11 +23,6 @@ public:
     }
 
 private:
-    static constexpr int64_t most_bytes = int64_t{1} << 58;  // Sums stay below it, and so never overflow.
-
-    /// What an element of a stored weight earns: it may be widened to float, scaled, transposed and packed.
-    static constexpr int64_t credit_per_element = 32;
-
     constexpr bool is_constant(const Node& node) const {
         for (const ValueId output : node.outputs) {
             if (output != none) {
@@ -42,46 +32,19 @@ private:
         return false;
     }
 
-    constexpr void credit(ValueId id) {
-        const int constant = graph_.values[id].constant;
-        if (constant != none && std::exchange(is_credited_[constant], 1) == 0) {
-            const Constant& stored = graph_.constants[constant];
-            const bool is_sparse = stored.origin == Constant::Origin::Sparse;
-            const int64_t count =
-                is_sparse ? static_cast<int64_t>(stored.words.size()) : graph_.values[id].info.count().value();
-            allowance_ = std::min(allowance_ + count * credit_per_element, most_bytes);
-        }
-    }
-
-    /// For a node that was constant when it was lowered: its inputs still are, and its outputs fit the allowance.
-    constexpr bool may_fold(const Node& node, int64_t& bytes) {
+    /// A node that was constant when it was lowered no longer is if one before it had to stay.
+    constexpr bool reads_constants(const Node& node) const {
         for (const ValueId input : node.inputs) {
             if (input != none && !graph_.values[input].is_constant) {
                 return false;
             }
-            if (input != none) {
-                credit(input);
-            }
         }
-        for (const ValueId output : node.outputs) {
-            if (output == none) {
-                continue;
-            }
-            const TensorInfo& info = graph_.values[output].info;
-            // No shape tells how long strings are, and each StringConcat can double them.
-            if (info.type == DataType::String && !same_text(node.domain, own_domain)) {
-                return false;
-            }
-            bytes = std::min(bytes + info.count().value() * static_cast<int64_t>(element_size(info.type)), most_bytes);
-        }
-        // What no run could hold is moved too, so that planning the prologue refuses it at load.
-        return bytes <= allowance_ || (bytes > largest_ && node.output_count() == 1 && node.block == Graph::main);
+        return true;
     }
 
     constexpr bool move_to_prologue(NodeId index) {
         Node& node = graph_.nodes[index];
-        int64_t bytes = 0;
-        if (!may_fold(node, bytes)) {
+        if (!reads_constants(node) || !budget_.admits(node)) {
             for (const ValueId output : node.outputs) {
                 if (output != none) {
                     graph_.values[output].is_constant = false;
@@ -92,7 +55,7 @@ private:
         node.block = Graph::prologue;
         node.is_dead = repeats_packing(index);
         if (!node.is_dead) {
-            allowance_ -= std::min(bytes, allowance_);
+            budget_.spend();
             prologue_.nodes.push_back(index);
         }
         return true;
@@ -160,9 +123,7 @@ private:
 
     Graph& graph_;
     Block& prologue_;
-    int64_t largest_;
-    int64_t allowance_;
-    Vector<int> is_credited_;      // For each constant.
+    FoldingBudget budget_;
     Vector<NodeId> last_packing_;  // For each value.
 };
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "onnxlite/graph/prune.hpp"
+#include "onnxlite/kernels/vector.hpp"
 #include "onnxlite/passes/widen.hpp"
 
 namespace onnxlite::detail {
@@ -78,6 +79,9 @@ private:
         while (!pending.empty() && !lowering_.has_failed()) {
             const NodeId next = pending.back();
             pending.pop_back();
+            if (ONNXLITE_HAS_OS && !std::is_constant_evaluated()) {
+                prefetch_nodes(pending);
+            }
             Node& node = graph_.nodes[next];
             allowance = next < first_added ? allowance_for(node) : allowance - 1;
             if (node.is_dead) {
@@ -99,6 +103,26 @@ private:
     }
 
     /// The subgraphs of a faulty node may not have been lowered, and rules rely on that.
+    /// A large graph outgrows the cache, and then each sweep waits for memory three times at every node: for the node,
+    /// for its operands and for its value.
+    void prefetch_nodes(const Vector<NodeId>& pending) const {
+        constexpr size_t lead = 4;
+        if (pending.size() < 3 * lead) {
+            return;
+        }
+        const Node& last = graph_.nodes[pending[pending.size() - 3 * lead]];
+        prefetch(&last.inputs);
+        prefetch(&last.outputs);
+        prefetch(&last.is_dead);
+        const Node& middle = graph_.nodes[pending[pending.size() - 2 * lead]];
+        prefetch(middle.inputs.data());
+        prefetch(middle.outputs.data());
+        if (const ValueId output = graph_.nodes[pending[pending.size() - lead]].output(); output != none) {
+            prefetch(&graph_.values[output].info);
+            prefetch(&graph_.values[output].replaced_by);
+        }
+    }
+
     constexpr void apply_inside(const Node& node, std::initializer_list<Rule> rules) {
         if (node.is_faulty) {
             return;
