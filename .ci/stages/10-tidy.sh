@@ -18,7 +18,11 @@ tidy "$WORK/library.cpp"
 
 tidy "$(source_of_group windows include/onnxlite/platform/write_file.hpp examples/cli/windows/console.cpp)" \
     --target=x86_64-w64-mingw32 -isystem/usr/lib/gcc/x86_64-w64-mingw32/12-posix/include/c++{,/x86_64-w64-mingw32}
-tidy "$(source_of_group cli examples/cli/*.cpp)" -DONNXLITE_COMPILED
+# The examples on real models join the command line, each with its main under another name.
+applications=(examples/{classify,encrypted,enlarge,faces,generate,image_decoder,speech}/main.cpp tests/examples/real_time.cpp)
+awk '{ print "#define main main_" NR "\n" $0 "\n#undef main" }' \
+    "$(source_of_group programs examples/cli/*.cpp "${applications[@]}")" >"$WORK/examples.cpp"
+tidy "$WORK/examples.cpp" -DONNXLITE_COMPILED -DEXAMPLES_HAVE_STB -isystem /usr/include/stb
 for folder in $(sources '*_test.cpp' | cut -d/ -f2 | sort -u); do
     mapfile -t tests < <(sources '*_test.cpp' | grep "^tests/$folder/")
     tidy "$(source_of_group "tests-$folder" "${tests[@]}")" -DONNXLITE_COMPILED '-DONNXLITE_CLI="onnxlite"'
@@ -34,5 +38,5 @@ done
 tidy tests/packaging/planned.cpp "${packaging[@]}" -fconstexpr-steps=2000000000
 for file in $(sources '*.cpp' | grep -vE '^(tests/packaging|cmake/compiled)/' |
     grep -vE '_test\.cpp$|_bench\.cpp$|^examples/cli/|^tests/support/main'); do
-    tidy "$file" -isystem "$WORK"
+    [[ " ${applications[*]} " == *" $file "* ]] || tidy "$file" -isystem "$WORK"
 done

@@ -8,6 +8,10 @@
 
 namespace media {
 
+inline bool is_jpeg(std::string_view file) {
+    return file.starts_with("\xff\xd8");
+}
+
 /// 0 beyond the end of the bytes.
 inline size_t exif_number(std::string_view bytes, size_t at, size_t size, bool big_endian) {
     size_t number = 0;

@@ -18,6 +18,9 @@ inline Picture decode_picture(std::string_view bytes, bool with_alpha = false) {
     if (bytes.size() > INT_MAX) {
         throw std::runtime_error("a picture may have at most 2 GiB");
     }
+    if (is_jpeg(bytes)) {
+        check_jpeg(bytes);
+    }
     int width = 0;
     int height = 0;
     const std::unique_ptr<stbi_uc, void (*)(void*)> pixels(
@@ -37,7 +40,7 @@ inline Picture decode_picture(std::string_view bytes, bool with_alpha = false) {
 /// Turns a photograph the right way up.
 inline Picture read_picture(const std::string& path, bool with_alpha = false) {
     return decode_file(path, [&](std::string_view bytes) {
-        const int orientation = bytes.starts_with("\xff\xd8") ? check_jpeg(bytes) : 1;
+        const int orientation = is_jpeg(bytes) ? check_jpeg(bytes) : 1;
         return upright(decode_picture(bytes, with_alpha), orientation);
     });
 }

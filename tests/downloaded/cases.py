@@ -2,26 +2,16 @@
 
 import json
 import shutil
-import subprocess
 import sys
 from pathlib import Path
 
 import numpy as np
 import onnx
 import onnxruntime
+from exports import export
 from huggingface_hub import hf_hub_download
 
 WORK = Path(sys.argv[1]).resolve()
-
-
-def export(repository, task, file):
-    folder = WORK / "exports" / repository.split("/")[1]
-    if not folder.exists():
-        unfinished = folder.with_suffix(".part")
-        command = [sys.executable, "-m", "optimum.exporters.onnx", "-m", repository, "--task", task, unfinished]
-        subprocess.run(command, check=True)
-        unfinished.rename(folder)
-    return folder / file
 
 
 class Case:
@@ -85,7 +75,7 @@ def kokoro(case):
 
 
 def distilgpt2(case):
-    case.open(export("distilbert/distilgpt2", "text-generation-with-past", "model.onnx"), atol=1e-4)
+    case.open(export(WORK, "distilbert/distilgpt2", "text-generation-with-past", "model.onnx"), atol=1e-4)
     for batch, lengths in [(1, [32, 1, 1, 5]), (2, [7, 1]), (1, [1, 130])]:
         cache = case.empty_cache(batch)
         past = 0
@@ -100,7 +90,7 @@ def distilgpt2(case):
 
 def open_whisper(case, file):
     # PyTorch and ONNX Runtime themselves differ by 6e-4 on the encoder.
-    case.open(export("openai/whisper-tiny", "automatic-speech-recognition-with-past", file), atol=2e-3)
+    case.open(export(WORK, "openai/whisper-tiny", "automatic-speech-recognition-with-past", file), atol=2e-3)
 
 
 def whisper_encoder(case):

@@ -1,0 +1,8 @@
+find_path(ONNXLITE_SODIUM_DIR sodium.h)
+find_library(ONNXLITE_SODIUM_LIBRARY NAMES sodium libsodium)
+if(ONNXLITE_SODIUM_DIR AND ONNXLITE_SODIUM_LIBRARY AND NOT CMAKE_CROSSCOMPILING)
+    onnxlite_add_example(encrypted ${ONNXLITE_SODIUM_LIBRARY})
+    target_include_directories(encrypted SYSTEM PRIVATE ${ONNXLITE_SODIUM_DIR})
+else()
+    message(STATUS "Without libsodium, the example of an encrypted model is left out")
+endif()

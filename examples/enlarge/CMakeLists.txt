@@ -1,0 +1,3 @@
+if(TARGET examples-stb)
+    onnxlite_add_example(enlarge examples-stb)
+endif()

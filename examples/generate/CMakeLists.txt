@@ -1,0 +1,1 @@
+onnxlite_add_example(generate)

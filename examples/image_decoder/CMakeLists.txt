@@ -1,0 +1,3 @@
+if(TARGET examples-stb)
+    onnxlite_add_example(image_decoder examples-stb)
+endif()

@@ -1,0 +1,14 @@
+"""Exports a model from Hugging Face with Optimum, once."""
+
+import subprocess
+import sys
+
+
+def export(work, repository, task, file):
+    folder = work / "exports" / repository.split("/")[1]
+    if not folder.exists():
+        unfinished = folder.with_suffix(".part")
+        command = [sys.executable, "-m", "optimum.exporters.onnx", "-m", repository, "--task", task, unfinished]
+        subprocess.run(command, check=True)
+        unfinished.rename(folder)
+    return folder / file
