@@ -15,7 +15,7 @@ constexpr bool has_default_cell(const Rewriter& rewriter, int gates) {
            activations.read(rewriter, gates, layer.directions()) && activations.are_default();
 }
 
-/// The shapes of W and R are fixed and fit. The node's own inference waits for every rank, so it may not have run.
+/// The shapes of W and R are fixed and fit. The node's own inference waits for every type, so it may not have run.
 constexpr bool has_checked_weights(const Rewriter& rewriter, int gates) {
     const TensorInfo& w = rewriter.input(recurrent_operand::w);
     const TensorInfo& r = rewriter.input(recurrent_operand::r);

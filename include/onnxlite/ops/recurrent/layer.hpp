@@ -64,6 +64,10 @@ struct RecurrentLayer {
     }
 };
 
+constexpr Dim size_or_unknown(const TensorInfo& info, int axis) {
+    return info.ranked ? info.dims[axis] : Dim::unknown();
+}
+
 /// Checks everything but the weights, and gives the outputs their shapes.
 constexpr bool infer_recurrent_states(InferContext& context, Dim inputs, Dim hidden) {
     namespace operand = recurrent_operand;
@@ -72,8 +76,8 @@ constexpr bool infer_recurrent_states(InferContext& context, Dim inputs, Dim hid
         !expect_input_shape(context, operand::x, "X", {Dim::unknown(), Dim::unknown(), inputs})) {
         return false;
     }
-    const Dim steps = context.input().dims[layer.is_batch_first ? 1 : 0];
-    const Dim batch = context.input().dims[layer.is_batch_first ? 0 : 1];
+    const Dim steps = size_or_unknown(context.input(), layer.is_batch_first ? 1 : 0);
+    const Dim batch = size_or_unknown(context.input(), layer.is_batch_first ? 0 : 1);
     const Dim ways = layer.directions();
     const Dims state = layer.is_batch_first ? Dims{batch, ways, hidden} : Dims{ways, batch, hidden};
     context.output(operand::y)

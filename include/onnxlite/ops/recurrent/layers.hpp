@@ -16,11 +16,12 @@ struct PlainRecurrent {
         namespace operand = recurrent_operand;
         const TensorInfo& w = context.input(operand::w);
         const TensorInfo& r = context.input(operand::r);
-        if (w.rank() != 3 || r.rank() != 3) {
+        if ((w.ranked && w.rank() != 3) || (r.ranked && r.rank() != 3)) {
             return context.fail("W and R need three dimensions, but have the shapes ", w.dims, " and ", r.dims);
         }
         const Attributes& attributes = context.attributes();
-        const Dim hidden = attributes.has("hidden_size") ? Dim(attributes.integer("hidden_size")) : r.dims[2];
+        const Dim hidden =
+            attributes.has("hidden_size") ? Dim(attributes.integer("hidden_size")) : size_or_unknown(r, 2);
         if (!(attributes.real("clip", 1) > 0)) {
             return context.invalid("clip is not positive");
         }
@@ -34,7 +35,7 @@ struct PlainRecurrent {
                expect_input_shape(context, operand::w, "W", {ways, hidden * Gates, Dim::unknown()}) &&
                expect_input_shape(context, operand::bias, "B", {ways, hidden * 2 * Gates}) &&
                expect_input_shape(context, operand::peepholes, "P", {ways, hidden * 3}) &&
-               infer_recurrent_states(context, w.dims[2], hidden);
+               infer_recurrent_states(context, size_or_unknown(w, 2), hidden);
     }
 
     static constexpr bool plan(PlanContext& context, Params& params) {
@@ -88,6 +89,7 @@ struct LSTM : PlainRecurrent<4> {
             "activation_alpha:floats activation_beta:floats activations:strings clip:float direction:string "
             "hidden_size:int input_forget:int layout:int output_sequence:int",
         .types = {types::floats},
+        .any_rank = true,
         .unaligned = 0b11111110,
     };
 };
@@ -101,6 +103,7 @@ struct GRU : PlainRecurrent<3> {
             "activation_alpha:floats activation_beta:floats activations:strings clip:float direction:string "
             "hidden_size:int layout:int linear_before_reset:int output_sequence:int",
         .types = {types::floats},
+        .any_rank = true,
         .unaligned = 0b111110,
     };
 };
@@ -114,6 +117,7 @@ struct RNN : PlainRecurrent<1> {
             "activation_alpha:floats activation_beta:floats activations:strings clip:float direction:string "
             "hidden_size:int layout:int output_sequence:int",
         .types = {types::floats},
+        .any_rank = true,
         .unaligned = 0b111110,
     };
 };

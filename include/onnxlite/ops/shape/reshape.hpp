@@ -68,12 +68,23 @@ private:
             }
         }
         const Dim count = rest.count();
-        dims[free_axis] = count / taken;
+        dims[free_axis] = count.is_known() ? count / taken : sole_symbol(rest, taken);
         if (taken == 0 || differ(count % taken, 0)) {
             return context.fail("cannot reshape ", context.input().dims, " (", context.input().count(),
                                 " elements): they do not divide by ", taken);
         }
         return true;
+    }
+
+    /// What is left of the sizes once their numbers are divided by `taken`, if that is one symbol.
+    static constexpr Dim sole_symbol(const TensorInfo& rest, Dim taken) {
+        Dim numbers = rest.ranked ? Dim(1) : Dim::unknown();
+        Dim symbols = 1;
+        for (const Dim dim : rest.dims) {
+            Dim& product = dim.is_known() ? numbers : symbols;
+            product = product * dim;
+        }
+        return numbers == taken ? symbols : Dim::unknown();
     }
 
     static constexpr bool cancel(Dims& dims, Dim size) {
