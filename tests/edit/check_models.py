@@ -22,11 +22,22 @@ class Case:
 
     @cached_property
     def expected(self):
-        return written.run_in_onnxruntime(self.model, self.feeds)
+        """None if ONNX Runtime cannot run the source."""
+        try:
+            return written.run_in_onnxruntime(self.model, self.feeds)
+        except Exception as error:
+            print(f"note {self.folder.name} is not run: {' '.join(str(error).split())[:200]}")
+            return None
 
     @cached_property
     def level(self):
         return written.checker_level(self.model)
+
+    @cached_property
+    def shapes(self):
+        """The options that pin the inputs."""
+        tensors = {name: value for name, value in self.feeds.items() if hasattr(value, "shape")}
+        return [f"--shape={name}={'x'.join(map(str, value.shape))}" for name, value in tensors.items()]
 
     def write(self, command, *options, source=None, name="out.onnx"):
         written.run_command(self.programs.cli, command, source or self.model, *options, "-o", self.work / name)
@@ -34,8 +45,9 @@ class Case:
 
     def check(self, path):
         written.assert_valid(path, self.level)
-        actual = written.run_in_onnxruntime(path, self.feeds)
-        written.assert_same_outputs(actual, self.expected, written.tolerance_of(self.folder))
+        if self.expected is not None:
+            actual = written.run_in_onnxruntime(path, self.feeds)
+            written.assert_same_outputs(actual, self.expected, written.tolerance_of(self.folder))
 
 
 def check_saving(case):
@@ -79,9 +91,8 @@ def without_declarations(model):
     return model
 
 
-def check_inference(case):
-    """From the inputs alone, against ONNX's best: with values carried through shape arithmetic."""
-    model = without_declarations(onnx.load(case.model))
+def compare_inference(case, model):
+    """Against ONNX's best: with values carried through shape arithmetic."""
     onnx.save(model, case.work / "bare.onnx")
     ours = declared_types(written.load_structure(case.write("infer", source=case.work / "bare.onnx")))
     names = {d.dim_param for value in model.graph.input for d in value.type.tensor_type.shape.dim} - {"", "?"}
@@ -90,6 +101,19 @@ def check_inference(case):
         missing = missing_knowledge(ours.get(key, onnx.TypeProto()).tensor_type, theirs.tensor_type, names)
         faults += [f"the {missing} of {key[1]}"] if missing else []
     assert not faults, f"{len(faults)} facts are missing or differ: {', '.join(faults[:4])}"
+
+
+def check_inference(case):
+    """From the inputs alone."""
+    compare_inference(case, without_declarations(onnx.load(case.model)))
+
+
+def check_free_sizes(case):
+    """The same, with a name in place of the first size of the first input."""
+    model = without_declarations(onnx.load(case.model))
+    for dimension in [d for value in model.graph.input[:1] for d in value.type.tensor_type.shape.dim[:1]]:
+        dimension.dim_param = "free"
+    compare_inference(case, model)
 
 
 def check_infer(case):
@@ -102,22 +126,20 @@ def check_optimize(case):
 
 def check_pinned(case):
     """With fixed shapes, and the weights in a data file."""
-    shapes = [f"--shape={name}={'x'.join(map(str, v.shape))}" for name, v in case.feeds.items() if hasattr(v, "shape")]
-    case.check(case.write("optimize", *shapes, "--external-data"))
+    case.check(case.write("optimize", *case.shapes, "--external-data"))
 
 
 def check_extract(case):
     """Cuts the graph across the middle. The halves, one after the other, give the model's outputs."""
-    shapes = [f"--shape={name}={'x'.join(map(str, v.shape))}" for name, v in case.feeds.items() if hasattr(v, "shape")]
-    graph = written.load_structure(case.write("infer", *shapes)).graph
+    graph = written.load_structure(case.write("infer", *case.shapes)).graph
     shaped = {value.name for value in graph.value_info if value.type.tensor_type.HasField("shape")}
     middle = len(graph.node) // 2
     read = {name for node in graph.node[middle:] for name in node.input}
     cut = [name for node in graph.node[:middle] for name in node.output if name in read & shaped]
-    if not cut:
+    if not cut or case.expected is None:
         return
-    head = case.write("extract", *shapes, *(f"--outputs={name}" for name in cut), name="head.onnx")
-    tail = case.write("extract", *shapes, *(f"--inputs={name}" for name in cut), name="tail.onnx")
+    head = case.write("extract", *case.shapes, *(f"--outputs={name}" for name in cut), name="head.onnx")
+    tail = case.write("extract", *case.shapes, *(f"--inputs={name}" for name in cut), name="tail.onnx")
     written.assert_valid(head, case.level)
     written.assert_valid(tail, case.level)
     actual = written.run_in_onnxruntime(tail, case.feeds | written.run_in_onnxruntime(head, case.feeds))
@@ -127,6 +149,7 @@ def check_extract(case):
 CHECKS = {
     "saving": check_saving,
     "inference": check_inference,
+    "free-sizes": check_free_sizes,
     "infer": check_infer,
     "optimize": check_optimize,
     "pinned": check_pinned,

@@ -25,6 +25,34 @@ TEST_CASE("dimensions keep their names through shape arithmetic") {
     CHECK(report.fixed == 2);
 }
 
+TEST_CASE("a Reshape keeps the names of sizes, and a recurrent layer knows its rank") {
+    edit::Document document =
+        document_of({float_input({"batch", "length", 6}), {"any", DataType::Float}},
+                    {{"Reshape", {"x", "target"}, {"y"}},
+                     {"Shape", {"x"}, {"sizes"}},
+                     {"Gather", {"sizes", "order"}, {"swapped"}},
+                     {"Reshape", {"x", "swapped"}, {"z"}},
+                     {"RNN", {"any", "w", "w"}, {"", "state"}}},
+                    {{"target", ints({0, 2, -1, 3})}, {"order", ints({1, 0, 2})}, {"w", random_tensor({1, 2, 2}, 1)}});
+    edit::infer_shapes(document).value();
+    CHECK(type_text(document.graph, "y") == "float[batch,2,length,3]");
+    CHECK(type_text(document.graph, "z") == "float[length,batch,6]");
+    CHECK(type_text(document.graph, "state") == "float[1,unk__0,2]");
+}
+
+TEST_CASE("a branch that cannot run on these shapes is left as it is") {
+    const edit::Graph misfit = branch_of({{"Identity", {"x"}, {"copy"}}, {"Add", {"copy", "w"}, {"sum"}}});
+    edit::Document document = document_of(
+        {float_input({2}), {"c", DataType::Bool, {}}},
+        {{"If", {"c"}, {"y"}, {{"then_branch", misfit}, {"else_branch", branch_of({{"Neg", {"x"}, {"negated"}}})}}}},
+        {{"w", random_tensor({3}, 1)}});
+    edit::optimize(document).value();
+    CHECK(edit::infer_shapes(document)->faults.empty());
+    CHECK(type_text(document.graph, "y") == "float[2]");
+    CHECK(text_of(document.graph.nodes[0].attributes[0].graphs[0]) == text_of(misfit));
+    CHECK(document.graph.nodes[0].attributes[0].graphs[0].value_info.empty());
+}
+
 TEST_CASE("inference goes on past an unknown operator") {
     edit::Document document = document_of(
         {float_input({2})},

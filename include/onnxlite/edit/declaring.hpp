@@ -46,7 +46,9 @@ inline void declare_inferred(DocumentInference& inference, edit::Document& docum
         groups[places.find({}, key)].push_back(&site);
     }
     for (const auto& sites : groups) {
-        declare_sites(inference, *sites[0]->graph, sites, sites[0]->graph == &document.graph, is_thorough);
+        if (!sites[0]->is_doomed) {
+            declare_sites(inference, *sites[0]->graph, sites, sites[0]->graph == &document.graph, is_thorough);
+        }
     }
 }
 

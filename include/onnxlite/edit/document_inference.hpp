@@ -27,6 +27,11 @@ public:
         std::string_view name = {};
         ValueId id = none;
         NodeId node = none;
+        BlockId block = none;
+
+        /// It lies in a subgraph that cannot run on these shapes. A runtime that learnt of them would refuse the whole
+        /// model, though the subgraph may never be reached, so such a one is left as it is.
+        bool is_doomed = false;
     };
 
     DocumentInference(edit::Document& document, const OpRegistry& registry, Trust trust)
@@ -51,8 +56,10 @@ public:
         Binder(graph_, registry_, no_files, {error, this}, limits).bind();
         LenientInference inference(graph_, registry_, limits);
         inference.on_value = [this](ValueId id, bool is_inferred) { add_declared(id, is_inferred); };
-        inference.on_fault = [this](const Error& fault) { add_fault(fault); };
+        inference.on_fault = [this](const Node& node, const Error& fault) { note_refusal(node, fault); };
+        inference.assumes_no_empty_tensors = trust_ != Trust::Least;
         inference.run();
+        mark_doomed_sites();
         return {};
     }
 
@@ -67,7 +74,7 @@ public:
     /// The built-in operator whose node gives the value and fits it, or null.
     const Schema* schema(const Site& site) const {
         const Node* node = site.node != none ? &graph_.nodes[site.node] : nullptr;
-        return node != nullptr && node->kind != 0 && !node->is_faulty ? node->op->schema : nullptr;
+        return node != nullptr && node->kind != 0 && !node->is_faulty && !site.is_doomed ? node->op->schema : nullptr;
     }
 
 private:
@@ -85,6 +92,20 @@ private:
         node.is_faulty = true;
     }
 
+    void note_refusal(const Node& node, const Error& error) {
+        if (node.block == Graph::main) {
+            add_fault(error);
+        } else if (error.code() == ErrorCode::ShapeMismatch && is_doomed_[node.block] == 0) {
+            graph_.for_each_block(node.block, [&](BlockId block) { is_doomed_[block] = 1; });
+        }
+    }
+
+    void mark_doomed_sites() {
+        for (Site& site : sites_) {
+            site.is_doomed = is_doomed_[site.block] != 0;
+        }
+    }
+
     void add_fault(const Error& error) {
         constexpr size_t most = 20;
         if (faults_.size() < most) {
@@ -98,6 +119,7 @@ private:
         for (NodeId id = graph_.nodes.size(); id-- > 0;) {
             first_nodes_[graph_.nodes[id].block] = id;
         }
+        is_doomed_.resize(first_nodes_.size(), 0);
         declared_.resize(static_cast<size_t>(graph_.values.size()), nullptr);
         find_sites(document_.graph, Graph::main);
     }
@@ -114,7 +136,7 @@ private:
             }
         });
         const auto add_site = [&](ValueId id, NodeId node) {
-            sites_.push_back({&graph, graph_.values[id].name, graph_.resolve(id), node});
+            sites_.push_back({&graph, graph_.values[id].name, graph_.resolve(id), node, block});
             if (const int place = places.find(sites_.back().name);
                 place != NameMap::absent && declared_[sites_.back().id] == nullptr) {
                 declared_[sites_.back().id] = declarations[place];
@@ -193,6 +215,7 @@ private:
     Graph graph_;
     DimensionNames names_;
     Vector<NodeId> first_nodes_;
+    Vector<char> is_doomed_;  // For each block.
     Vector<Site> sites_;
     Vector<const edit::ValueInfo*> declared_;  // For each value that was imported.
     std::vector<Error> faults_;

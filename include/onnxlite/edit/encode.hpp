@@ -46,12 +46,13 @@ private:
 
     static void add(MessagePatch& out, uint32_t number, const std::string& text) { out.add_text(number, text); }
 
-    void set_tensors(MessagePatch& out, uint32_t number, const std::vector<edit::Initializer>& tensors, bool sparse) {
+    void set_tensors(MessagePatch& out, uint32_t number, const std::vector<edit::Initializer>& tensors, bool sparse,
+                     bool may_leave = true) {
         out.drop(number);
         for (const edit::Initializer& tensor : tensors) {
             if (tensor.stored.is_sparse == sparse) {
                 out.add_message(number, tensor.stored.source.bytes,
-                                [&](MessagePatch& inner) { tensors_.encode(inner, tensor); });
+                                [&](MessagePatch& inner) { tensors_.encode(inner, tensor, may_leave); });
             }
         }
     }
@@ -102,7 +103,8 @@ private:
             case AttributeType::Strings:
                 return set_all(out, Proto::strings, attribute.strings);
             case AttributeType::Tensor:
-                return set_tensors(out, Proto::t, attribute.tensors, false);
+                // Only that of a Constant is a weight. Operators such as tree ensembles need theirs to be inferred.
+                return set_tensors(out, Proto::t, attribute.tensors, false, attribute.name == "value");
             case AttributeType::Tensors:
                 return set_tensors(out, Proto::tensors, attribute.tensors, false);
             case AttributeType::SparseTensor:

@@ -33,12 +33,12 @@ public:
     /// The bytes of the data file.
     const Rope& data() const { return data_; }
 
-    void encode(MessagePatch& out, const edit::Initializer& tensor) {
+    void encode(MessagePatch& out, const edit::Initializer& tensor, bool may_leave) {
         if (tensor.stored.is_sparse) {
             encode_part(out, proto::SparseTensor::values, tensor);
             encode_part(out, proto::SparseTensor::indices, tensor);
         } else {
-            encode_dense(out, tensor, true);
+            encode_dense(out, tensor, may_leave);
         }
     }
 
@@ -65,7 +65,7 @@ private:
         const bool was_external = stored_view(tensor).is_external() && tensor.type() != DataType::String;
         const int64_t size = raw_size_of(tensor);
         const bool is_large = may_leave && size > 0 && size >= placement_.large_bytes;
-        const bool is_loose = is_new || (was_external && (placement_.mode != Mode::Unchanged || !may_leave));
+        const bool is_loose = is_new || (was_external && placement_.mode != Mode::Unchanged);
         const bool leaves =
             is_large && (placement_.mode == Mode::External || (placement_.mode == Mode::Gathered && is_loose));
         const bool is_omitted = is_large && placement_.mode == Mode::Outline;

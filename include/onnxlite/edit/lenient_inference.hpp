@@ -2,6 +2,7 @@
 // it cannot infer, and leaves each value where it is.
 #pragma once
 
+#include <algorithm>
 #include <functional>
 
 #include "onnxlite/ops/api/rewriter.hpp"
@@ -13,7 +14,10 @@ public:
     /// Called for each value that has just been inferred, and may add to its info. `is_inferred` is false for the
     /// output of a node without a rule.
     std::function<void(ValueId id, bool is_inferred)> on_value;
-    std::function<void(const Error& error)> on_fault;
+    std::function<void(const Node& node, const Error& error)> on_fault;
+
+    /// Takes a free size in the shape of a Reshape to be that of the result. It is, unless it turns out to be 0.
+    bool assumes_no_empty_tensors = false;
 
     /// The graph is sorted and bound. A node that must not be inferred is `is_faulty`.
     LenientInference(Graph& graph, const OpRegistry& registry, const Limits& limits)
@@ -33,19 +37,25 @@ public:
 
 private:
     void infer_block(BlockId block) {
+        Vector<NodeId> finished;
         for (const NodeId id : graph_.blocks[block].nodes) {
             Node& node = graph_.nodes[id];
             for (ValueId& input : node.inputs) {
                 input = graph_.resolve(input);
             }
             const bool is_inferred = node.subgraphs.empty() ? infer_plain(id) : infer_around_subgraphs(node);
-            if (!is_inferred && !node.is_faulty && block == Graph::main) {
-                on_fault(error_);
+            const bool is_refused = !is_inferred && !node.is_faulty;
+            if (is_refused) {
+                on_fault(node, error_);
+            }
+            // One that can never run stays alive, so that an If sees it and takes the shapes of its other branch.
+            if (!is_refused || error_.code() != ErrorCode::ShapeMismatch) {
+                finished.push_back(id);
             }
             node.is_faulty = !is_inferred;
             settle(node.outputs, is_inferred);
         }
-        for (const NodeId id : graph_.blocks[block].nodes) {
+        for (const NodeId id : finished) {
             graph_.nodes[id].is_dead = true;
         }
     }
@@ -59,8 +69,15 @@ private:
         }
     }
 
+    static bool holds_no_zero(const TensorInfo& info) {
+        return info.has_values && std::find(info.values.begin(), info.values.end(), Dim(0)) == info.values.end();
+    }
+
     bool infer_plain(NodeId id) {
-        const Node& node = graph_.nodes[id];
+        Node& node = graph_.nodes[id];
+        if (assumes_no_empty_tensors && node.is("Reshape") && holds_no_zero(infos_.read(node.input(1)))) {
+            node.attributes.set({"allowzero", 1});
+        }
         if (node.is_faulty || !infer_node(node, infos_, error_)) {
             return false;
         }

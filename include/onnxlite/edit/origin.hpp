@@ -27,20 +27,14 @@ public:
         return joined;
     }
 
-#if ONNXLITE_HAS_OS
     ExternalReader external() { return files_.reader(); }
-#else
-    static ExternalReader external() { return {}; }
-#endif
 
     /// A save has put other bytes under the name of one of its data files.
     bool is_overwritten = false;
 
 private:
     Model model_;
-#if ONNXLITE_HAS_OS
     ExternalFiles files_ = external_files_of(model_);
-#endif
     StableVector<std::string> joined_;
 };
 

@@ -68,10 +68,18 @@ private:
         for (const edit::Initializer& tensor : tensors) {
             const int64_t size = raw_size_of(tensor);
             has_new_weights_ = has_new_weights_ || (is_in_memory(tensor) && size >= options_.min_external_bytes);
-            for (const EntryView entry : stored_view(tensor).external_data()) {
-                if (entry.key() == "location" && stored_view(tensor).is_external()) {
-                    source_file(*tensor.stored.source.origin, entry.value()).used_bytes += static_cast<uint64_t>(size);
-                }
+            survey(stored_view(tensor), tensor.stored.source);
+            if (tensor.stored.is_sparse) {
+                survey(SparseTensorView(Message(tensor.stored.source.bytes)).indices(), tensor.stored.source);
+            }
+        }
+    }
+
+    void survey(const StoredTensorView& stored, const EditSource& source) {
+        for (const EntryView entry : stored.external_data()) {
+            if (entry.key() == "location" && stored.is_external()) {
+                const int64_t size = raw_size_of(stored.data_type(), stored.shape());
+                source_file(*source.origin, entry.value()).used_bytes += static_cast<uint64_t>(size);
             }
         }
     }
@@ -89,7 +97,8 @@ private:
     }
 
     static std::string real_path_of(const SourceFile& file) {
-        return real_path(folder_of(std::string(file.origin->model().path())) + std::string(file.location));
+        const std::string model(file.origin->model().path());
+        return model.empty() ? model : real_path(folder_of(model) + std::string(file.location));
     }
 
     Mode choose_mode() {

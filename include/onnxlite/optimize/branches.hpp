@@ -44,7 +44,8 @@ inline void make_names_unique(edit::Graph& main, edit::UniqueNames& names) {
 /// The attribute of the branch that an If takes on every run, or null.
 inline edit::Attribute* decided_branch(Round& round, edit::Node& node) {
     const TensorInfo& condition = round.input(node).info;
-    if (!node.is("If") || !condition.is_known() || condition.values.size() != 1) {
+    if (!node.is("If") || round.output(node).schema == nullptr || !condition.is_known() ||
+        condition.values.size() != 1) {
         return nullptr;
     }
     edit::Attribute* branch = node.attribute(condition.values[0] == 0 ? "else_branch" : "then_branch");

@@ -49,10 +49,13 @@ inline Tensor known_elements(const TensorInfo& info) {
 }
 
 inline bool fold_known(Round& round, edit::Node& node) {
+    if (marks_quantization(node) || has_subgraphs(node)) {
+        return false;
+    }
     Vector<edit::Initializer> results;
     for (size_t i = 0; i < node.outputs.size(); ++i) {
         const TensorInfo& info = round.output(node, i).info;
-        if (!node.outputs[i].empty() && (!info.is_known() || !info.is_concrete() || marks_quantization(node))) {
+        if (!node.outputs[i].empty() && (!info.is_known() || !info.is_concrete())) {
             return false;
         }
         results.push_back(node.outputs[i].empty() ? edit::Initializer() : edit::Initializer({}, known_elements(info)));

@@ -175,9 +175,7 @@ public:
 
     void resolve_names(std::vector<std::string>& names) {
         for (std::string& name : names) {
-            if (const ValueFacts& facts = value(name); facts.graph != nullptr && facts.name != name) {
-                name = facts.name;
-            }
+            resolve_name(name);
         }
     }
 
@@ -188,7 +186,7 @@ public:
                 resolve_names(node.inputs);
             }
             for (edit::ValueInfo& result : graph->outputs) {
-                result.name = value(result.name).name;
+                resolve_name(result.name);
             }
         }
         for (int i = 0; i < added_.size(); ++i) {
@@ -204,6 +202,12 @@ private:
 
     /// Rules make only nodes that are neither random nor dynamic.
     static constexpr Schema rewritten{};
+
+    void resolve_name(std::string& name) {
+        if (const ValueFacts& facts = value(name); facts.graph != nullptr && facts.name != name) {
+            name = facts.name;
+        }
+    }
 
     ValueFacts& add_value(const std::string& name, edit::Graph& graph) {
         const int place = values_.add();
