@@ -28,6 +28,9 @@ row_clang_libcxx() {
     run_planned
 }
 
+# These take minutes where floating point is emulated.
+WITHOUT_LARGE_MODELS=(--skip 'ppocr_v4_*' --skip super_resolution_10 --skip basic_pitch --skip magika)
+
 # build_for SYSTEM PROCESSOR COMPILER FLAGS
 build_for() {
     build "$4" -DCMAKE_SYSTEM_NAME="$1" -DCMAKE_SYSTEM_PROCESSOR="$2" -DCMAKE_CXX_COMPILER="$3" \
@@ -38,14 +41,14 @@ row_aarch64() {
     EMULATOR=(qemu-aarch64)
     debian g++-aarch64-linux-gnu qemu-user || return
     build_for Linux aarch64 aarch64-linux-gnu-g++ "-O1 -Wno-psabi" || return
-    run_models neon
+    run_models neon "${WITHOUT_LARGE_MODELS[@]}"
 }
 
 row_arm32() {
     EMULATOR=(qemu-arm)
     debian g++-arm-linux-gnueabihf qemu-user || return
     build_for Linux arm arm-linux-gnueabihf-g++ "-O1 -Wno-psabi" || return
-    run_models scalar
+    run_models scalar "${WITHOUT_LARGE_MODELS[@]}"
 }
 
 # Reads and writes files under names that no single code page holds.
