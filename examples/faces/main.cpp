@@ -59,9 +59,9 @@ void add_proposals(const ol::Outputs& outputs, const media::Picture& picture, in
 }
 
 std::vector<Face> find_faces(ol::Executor<>& executor, const media::Picture& original) {
-    const double zoom = std::min(1.0, 1.0 * longest_side / std::max(original.width, original.height));
+    const double shrink = std::min(1.0, 1.0 * longest_side / std::max(original.width, original.height));
     const auto whole_cells = [&](int size) {
-        return 32 * std::max(1, static_cast<int>(std::lround(size * zoom / 32)));
+        return 32 * std::max(1, static_cast<int>(std::lround(size * shrink / 32)));
     };
     const media::Picture picture = media::stretch(original, whole_cells(original.width), whole_cells(original.height));
     const ol::Normalization bytes_as_they_are{.format = ol::PixelFormat::Bgr, .scale = 1};
