@@ -4,8 +4,12 @@ if host_machine.system() == 'windows'
         include_directories: include_directories('windows'))]
 endif
 
+# Pictures need stb as a library, which is how Debian ships it.
+stb = dependency('stb', required: false, include_type: 'system')
+has_stb = stb.found() and compiler.has_function('stbi_load_from_memory', dependencies: stb)
+
 onnxlite_cli = executable('onnxlite', sources,
-    cpp_args: own_flags,
-    dependencies: onnxlite_compiled_dep,
+    cpp_args: own_flags + (has_stb ? ['-DEXAMPLES_HAVE_STB'] : []),
+    dependencies: [onnxlite_compiled_dep, stb],
     install: true)
 meson.override_find_program('onnxlite', onnxlite_cli)
