@@ -114,8 +114,8 @@ private:
         return true;
     }
 
-    /// Attributes that the schema does not list are ignored, as early exporters wrote many.
-    constexpr bool check_attributes(const Node& node) {
+    constexpr bool check_attributes(Node& node) {
+        size_t listed = 0;
         std::string_view text = node.op->schema->attributes;
         for (SchemaItem item; take_item(text, item);) {
             const Attribute* found = node.attributes.find(item.name);
@@ -126,8 +126,28 @@ private:
             if (found != nullptr && !check_attribute(node, *found, item)) {
                 return false;
             }
+            listed += found != nullptr ? 1 : 0;
         }
-        return check_subgraphs(node);
+        if (!check_subgraphs(node)) {
+            return false;
+        }
+        if (listed < node.attributes.size() && node.kind != 0) {
+            drop_unlisted_attributes(node);
+        }
+        return true;
+    }
+
+    /// Early exporters wrote many, so they are no error. But passes hand attributes on to other operators, and mark
+    /// nodes with their own, and must not meet the file's there.
+    static constexpr void drop_unlisted_attributes(Node& node) {
+        Attributes kept;
+        std::string_view text = node.op->schema->attributes;
+        for (SchemaItem item; take_item(text, item);) {
+            if (const Attribute* found = node.attributes.find(item.name)) {
+                kept.push_back(*found);
+            }
+        }
+        node.attributes = std::move(kept);
     }
 
     constexpr bool check_attribute(const Node& node, const Attribute& attribute, const SchemaItem& item) {

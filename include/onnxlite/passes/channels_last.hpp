@@ -53,7 +53,7 @@ constexpr bool is_float_image(const TensorInfo& info) {
     return info.type == DataType::Float && (info.rank() == 3 || info.rank() == 4);
 }
 
-/// Only the attributes that describe the window: a file's unknown ones must not be taken for the fast operators' own.
+/// Only the attributes that describe the window.
 constexpr Attributes window_attributes(const Node& node) {
     Attributes kept;
     for (const Attribute& attribute : node.attributes) {
