@@ -24,8 +24,10 @@ public:
 
     /// Appends a default item and returns its index.
     ONNXLITE_NOINLINE constexpr int add() {
+        // Room comes first, so that a failed allocation leaves neither a leak nor a null item.
         items_.push_back(nullptr);
-        items_.back() = new T();
+        items_.pop_back();
+        items_.push_back(new T());
         return size() - 1;
     }
 

@@ -16,9 +16,12 @@ public:
     using value_type = T;
 
     constexpr Vector() = default;
-    constexpr explicit Vector(size_t count, const T& value = T()) { resize(count, value); }
-    constexpr Vector(std::initializer_list<T> items) { assign(items.begin(), items.size()); }
-    constexpr Vector(const Vector& other) { assign(other.items_, other.size_); }
+
+    // These delegate, so that the destructor runs if copying an item throws.
+    constexpr explicit Vector(size_t count, const T& value = T()) : Vector() { resize(count, value); }
+    constexpr Vector(std::initializer_list<T> items) : Vector() { assign(items.begin(), items.size()); }
+    constexpr Vector(const Vector& other) : Vector() { assign(other.items_, other.size_); }
+
     constexpr Vector(Vector&& other) noexcept : items_(other.items_), size_(other.size_), capacity_(other.capacity_) {
         other.items_ = nullptr;
         other.size_ = 0;
