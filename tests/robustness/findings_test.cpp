@@ -1,0 +1,87 @@
+// What the fuzzers have found, and the same faults elsewhere.
+#include "support/catch.hpp"
+#include "support/models.hpp"
+#include "support/op_cases.hpp"
+
+namespace onnxlite::test {
+namespace {
+
+/// The message with which loading or running fails.
+std::string fault_in(const TestGraph& graph) {
+    const Result<Outputs> outputs = graph.run();
+    return outputs ? "none" : std::string(outputs.error().message());
+}
+
+std::string add_convolved_image(TestGraph& graph, const Shape& shape = {1, 4, 4, 4}) {
+    return graph.add("Conv", {graph.input(random_tensor(shape, 1)), graph.constant(random_tensor({4, 4, 1, 1}, 2))});
+}
+
+TEST_CASE("A .pb sequence with items of two kinds is refused") {
+    using Proto = detail::proto::Container;
+    detail::Writer sequence;
+    sequence.text(Proto::tensors, to_pb(TensorView(DataType::Float, nullptr, {0})).value()).text(Proto::sequences, "");
+    CHECK_THAT(parse_pb(sequence.bytes(), DataType::Sequence).error().what(), ContainsSubstring("one kind"));
+}
+
+TEST_CASE("A Dropout that is computed in a wider type keeps its mask") {
+    TestGraph graph;
+    const std::string x = graph.add("Relu", {graph.input(tensor_of(DataType::Float16, {2}, {-1, 2}))});
+    graph.node("Dropout", {x}, {"y", "mask"});
+    const Outputs outputs = graph.output("y").output("mask").run().value();
+    CHECK(mismatch(outputs[0], tensor_of(DataType::Float16, {2}, {0, 2})) == "");
+    CHECK(mismatch(outputs[1], tensor<bool>({2}, {true, true})) == "");
+}
+
+TEST_CASE("A list that claims to be huge is refused without being walked") {
+    TestGraph graph;
+    const std::string block = graph.declare("block", DataType::Int64, Shape{int64_t{1} << 47});
+    graph.output(graph.add("Col2Im", {graph.input(random_tensor({1, 4, 4}, 1)), graph.constant(ints({3, 3})), block}));
+    CHECK_THAT(fault_in(graph), ContainsSubstring("block_shape has 140737488355328 values; expected 2"));
+}
+
+TEST_CASE("Rules, like operators, prefer an input to the attribute that it replaced") {
+    TestGraph squeezed;
+    const std::string image = add_convolved_image(squeezed, {1, 4, 2, 1});
+    const std::string signal = squeezed.add("Squeeze", {image, squeezed.constant(ints({3}))},
+                                            {{"axes", {GENERATE(as<int64_t>(), 2, -(1LL << 61))}}});
+    CHECK(squeezed.output(squeezed.add("Tanh", {signal})).optimization_mismatch() == "");
+
+    TestGraph padded;
+    const Names operands{padded.input(random_tensor({1, 1, 3}, 1)), padded.constant(ints({0, 0, 2, 0, 0, 0}))};
+    const std::string x = padded.add("Pad", operands, {{"pads", {0, 0, 0, 0, 0, 2}}});
+    padded.output(padded.add("Conv", {x, padded.constant(random_tensor({1, 1, 2}, 2))}));
+    CHECK(padded.optimization_mismatch() == "");
+}
+
+TEST_CASE("Rules stay out of the body of a faulty node, which nothing has checked") {
+    TestGraph graph;
+    TestGraph body;
+    body.declare("turn", DataType::Int64, Shape());
+    body.output(body.declare("goes_on", DataType::Bool, Shape()));
+    const std::string image = add_convolved_image(graph);
+    const std::string pooled = body.add("MaxPool", {image}, {{"kernel_shape", {2, 2}}, {"strides", {2, 2, 2}}});
+    body.output(body.add("ReduceMean", {pooled, graph.constant(ints({-4}))}));
+    TestGraph faulty;
+    faulty.output(faulty.add("Loop", {graph.constant(tensor<int64_t>({}, {2})), ""}, {{"body", body}}));
+    TestGraph sound;
+    sound.output(sound.add("Relu", {image}));
+    const std::string choice = graph.input(tensor<bool>({}, {true}));
+    graph.output(graph.add("If", {choice}, {{"then_branch", sound}, {"else_branch", faulty}}));
+    CHECK(fault_in(graph) == "none");
+    graph.feed(choice, tensor<bool>({}, {false}));
+    CHECK_THAT(fault_in(graph), ContainsSubstring("strides has 3 values"));
+}
+
+TEST_CASE("An attribute that the operator does not have changes nothing") {
+    TestGraph graph;
+    const TestAttributes marked{{"perm", {0, 2, 1, 3}}, {"onnxlite.restores_layout", 1}};
+    const std::string moved = graph.add("Transpose", {graph.input(random_tensor({1, 3, 3, 3}, 1))}, marked);
+    CHECK(graph.output(graph.add("Relu", {moved})).optimization_mismatch() == "");
+
+    const Tensor x = floats({1, 1, 3}, {1, 2, 3});
+    check_all(
+        {{"Conv", {x, floats({1, 1, 2}, {1, 1})}, {{"strides", {2}}, {"ceil_mode", 1}}, {floats({1, 1, 1}, {3})}}});
+}
+
+}  // namespace
+}  // namespace onnxlite::test
