@@ -62,3 +62,7 @@ foreach(program loaded planned)
 endforeach()
 target_link_libraries(digits-loaded PRIVATE onnxlite::compiled)
 target_link_libraries(digits-planned PRIVATE onnxlite::onnxlite)
+
+if(ONNXLITE_SANITIZER_FLAGS MATCHES "sanitize-coverage")
+    add_subdirectory(fuzz)
+endif()
