@@ -27,6 +27,9 @@ for folder in $(sources '*_test.cpp' | cut -d/ -f2 | sort -u); do
     mapfile -t tests < <(sources '*_test.cpp' | grep "^tests/$folder/")
     tidy "$(source_of_group "tests-$folder" "${tests[@]}")" -DONNXLITE_COMPILED '-DONNXLITE_CLI="onnxlite"'
 done
+awk '{ print "#define LLVMFuzzerTestOneInput target_" NR "\n" $0 "\n#undef LLVMFuzzerTestOneInput" }' \
+    "$(source_of_group targets tests/fuzz/*.cpp)" >"$WORK/fuzz.cpp"
+tidy "$WORK/fuzz.cpp" -DONNXLITE_COMPILED
 tidy "$(source_of_group benchmarks bench/*_bench.cpp)" -DONNXLITE_COMPILED
 
 # Programs of one file. Some include the digits model as a header.
@@ -36,7 +39,7 @@ for file in tests/packaging/{loaded,neighbours,reader}.cpp; do
     tidy "$file" "${packaging[@]}" -DONNXLITE_COMPILED
 done
 tidy tests/packaging/planned.cpp "${packaging[@]}" -fconstexpr-steps=2000000000
-for file in $(sources '*.cpp' | grep -vE '^(tests/packaging|cmake/compiled)/' |
+for file in $(sources '*.cpp' | grep -vE '^(tests/fuzz|tests/packaging|cmake/compiled)/' |
     grep -vE '_test\.cpp$|_bench\.cpp$|^examples/cli/|^tests/support/main'); do
     [[ " ${applications[*]} " == *" $file "* ]] || tidy "$file" -isystem "$WORK"
 done
