@@ -17,13 +17,12 @@
 #include "onnxlite/edit/shapes.hpp"
 #include "onnxlite/exec/executor.hpp"
 #include "onnxlite/graph/builder.hpp"
+#include "onnxlite/inspect/inspect.hpp"
 #include "onnxlite/optimize/optimize.hpp"
 #include "onnxlite/platform/cpu.hpp"
 #include "onnxlite/tools/escape.hpp"
 #include "onnxlite/tools/image.hpp"
-#include "onnxlite/tools/summary.hpp"
 #include "onnxlite/tools/tensor_files.hpp"
-#include "onnxlite/tools/workload.hpp"
 
 // Where the library is compiled elsewhere, declarations are enough.
 #if !defined(ONNXLITE_COMPILED) || defined(ONNXLITE_IMPLEMENTATION)
@@ -33,6 +32,7 @@
 #include "onnxlite/exec/definitions.hpp"
 #include "onnxlite/exec/operator_sets.hpp"
 #include "onnxlite/exec/static_executor.hpp"
+#include "onnxlite/inspect/definitions.hpp"
 #include "onnxlite/optimize/definitions.hpp"
 #include "onnxlite/tools/definitions.hpp"
 #endif

@@ -6,6 +6,10 @@
 namespace cli {
 
 Command info_command();
+Command print_command();
+Command search_command();
+Command weights_command();
+Command draw_command();
 Command check_command();
 Command run_command();
 Command compare_command();

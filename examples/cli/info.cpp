@@ -1,8 +1,6 @@
 // The info command: what a model is, what it takes and gives, and how large it is.
 #include "commands.hpp"
-#include "opening.hpp"
-#include "running.hpp"
-#include "text.hpp"
+#include "layers.hpp"
 
 namespace cli {
 namespace {
@@ -11,20 +9,12 @@ struct ModelFacts {
     ol::Summary summary;
     std::vector<ol::ValueInfoView> inputs;
     std::vector<ol::ValueInfoView> outputs;
-    ol::Result<ol::Workload> workload;
+    ol::Outline outline;
+    ol::Result<ol::Workload> workload = ol::count_workload(outline);
     bool assumes_sizes = false;
-};
 
-std::string type_name(const ol::TypeView& type) {
-    std::string name(ol::name_of(type.data_type()));
-    if (type.data_type() == ol::DataType::Map) {
-        return join({name, " from ", ol::name_of(type.key_type()), " to ", type_name(type.item_type())}, "");
-    }
-    if (type.data_type() == ol::DataType::Sequence || type.data_type() == ol::DataType::Optional) {
-        return name + " of " + type_name(type.item_type());
-    }
-    return name;
-}
+    const ol::Workload* known_workload() const { return workload ? &*workload : nullptr; }
+};
 
 /// As text a free dimension is its name or "?"; as JSON, a string or null.
 std::string declared_shape(const ol::TypeView& type, bool as_json) {
@@ -45,7 +35,7 @@ std::string declared_shape(const ol::TypeView& type, bool as_json) {
 }
 
 std::string operator_name(const ol::OperatorCount& entry) {
-    return join({entry.domain, entry.op_type}, entry.domain.empty() ? "" : ".");
+    return full_operator_name(entry.domain, entry.op_type);
 }
 
 std::string_view domain_name(const ol::OpsetView& opset) {
@@ -54,13 +44,9 @@ std::string_view domain_name(const ol::OpsetView& opset) {
 
 ModelFacts gather_facts(const ol::Model& model, const Arguments& arguments) {
     const std::map<std::string, ol::Shape> given = read_shapes(model, arguments);
-    std::vector<ol::NamedShape> shapes;
-    for (const auto& [name, shape] : given) {
-        shapes.push_back({name, shape});
-    }
-    ModelFacts facts{ol::summarize(model), required_inputs(model), {}, ol::count_workload(model, shapes)};
-    if (!facts.workload && facts.workload.error().code() == ol::ErrorCode::InvalidInput) {
-        throw Failure(facts.workload.error().what());
+    ModelFacts facts{ol::summarize(model), required_inputs(model), {}, read_outline(model, arguments, true)};
+    if (!facts.workload) {
+        facts.outline = read_outline(model, arguments);  // Sizes of 1 may be what does not fit.
     }
     for (const ol::ValueInfoView output : model.graph().outputs()) {
         facts.outputs.push_back(output);
@@ -79,24 +65,41 @@ std::string workload_text(const ModelFacts& facts) {
     if (!workload) {
         return "unknown" + assumption + ": " + workload.error().what();
     }
-    const std::string count = with_commas(static_cast<int64_t>(std::min(workload->multiply_adds, 9e18)));
-    return count + assumption + (workload->is_complete ? "" : ", and more that depend on the data");
+    return count_text(workload->multiply_adds) + assumption +
+           (workload->is_complete ? "" : ", and more that cannot be counted before a run");
+}
+
+std::string size_text(int64_t bytes) {
+    const bool is_small = bytes < 1 << 20;
+    return with_decimals(static_cast<double>(bytes) / (is_small ? 1 << 10 : 1 << 20), 1) + (is_small ? " KiB" : " MiB");
+}
+
+std::string memory_text(const ol::Workload& workload) {
+    return (workload.is_complete ? "" : "about ") + size_text(workload.weight_bytes) + " of weights and " +
+           size_text(workload.working_bytes) + " for a run";
+}
+
+/// Each once.
+std::vector<std::string> unsupported_operators(const ol::Outline& outline) {
+    std::vector<std::string> names;
+    for (const int id : ol::search(outline, [](const ol::Outline::Node& node) { return !node.is_supported; })) {
+        names.push_back(full_operator_name(node_at(outline, id).view.domain(), node_at(outline, id).view.op_type()));
+    }
+    std::sort(names.begin(), names.end());
+    names.erase(std::unique(names.begin(), names.end()), names.end());
+    return names;
 }
 
 void print_values(std::string_view title, const std::vector<ol::ValueInfoView>& values) {
     Table table;
     for (const ol::ValueInfoView& value : values) {
-        table.add({std::string(value.name()), type_name(value.type()), declared_shape(value.type(), false)});
+        table.add({std::string(value.name()), ol::name_of(value.type()), declared_shape(value.type(), false)});
     }
-    print_line(title);
-    table.print();
+    print_line(paint(Style::Heading, title));
+    table.with_names().print();
 }
 
 void print_facts(const ol::Model& model, const ModelFacts& facts) {
-    constexpr size_t longest_text = 200;
-    const auto shortened = [](std::string_view text) {
-        return join({text.substr(0, longest_text), text.size() > longest_text ? "..." : ""}, "");
-    };
     std::vector<std::string> opsets;
     for (const ol::OpsetView opset : model.opsets()) {
         opsets.push_back(join({domain_name(opset), std::to_string(opset.version())}, " "));
@@ -113,11 +116,15 @@ void print_facts(const ol::Model& model, const ModelFacts& facts) {
     table.add({"parameters",
                with_commas(facts.summary.parameters) + " in " + with_commas(facts.summary.parameter_bytes) + " bytes"});
     table.add({"multiply-adds", workload_text(facts)});
+    table.add({"memory", facts.workload ? memory_text(*facts.workload) : "unknown"});
+    if (const std::vector<std::string> unsupported = unsupported_operators(facts.outline); !unsupported.empty()) {
+        table.add({"unsupported", shortened(join(unsupported, ", "))}, Style::Warning);
+    }
     for (const ol::EntryView entry : model.metadata()) {
         table.add({"metadata", shortened(join({entry.key(), entry.value()}, ": "))});
     }
-    print_line("Model");
-    table.print();
+    print_line(paint(Style::Heading, "Model"));
+    table.with_names().print();
 
     print_values("Inputs", facts.inputs);
     print_values("Outputs", facts.outputs);
@@ -126,7 +133,7 @@ void print_facts(const ol::Model& model, const ModelFacts& facts) {
     for (const ol::OperatorCount& entry : facts.summary.operators) {
         operators.add({with_commas(entry.count), operator_name(entry)});
     }
-    print_line("Operators");
+    print_line(paint(Style::Heading, "Operators"));
     operators.print();
 }
 
@@ -134,7 +141,7 @@ std::vector<std::string> values_json(const std::vector<ol::ValueInfoView>& value
     std::vector<std::string> items;
     for (const ol::ValueInfoView& value : values) {
         JsonObject item;
-        item.string("name", value.name()).string("type", type_name(value.type()));
+        item.string("name", value.name()).string("type", ol::name_of(value.type()));
         items.push_back(item.raw("shape", declared_shape(value.type(), true)).text());
     }
     return items;
@@ -153,6 +160,10 @@ void print_facts_as_json(const ol::Model& model, const ModelFacts& facts) {
     for (const ol::OperatorCount& entry : facts.summary.operators) {
         operators.integer(operator_name(entry), entry.count);
     }
+    std::vector<std::string> unsupported;
+    for (const std::string& name : unsupported_operators(facts.outline)) {
+        unsupported.push_back(ol::quote_for_json(name));
+    }
     JsonObject json;
     json.string("graph_name", model.graph().name())
         .string("producer_name", model.producer_name())
@@ -169,14 +180,40 @@ void print_facts_as_json(const ol::Model& model, const ModelFacts& facts) {
         .integer("parameters", facts.summary.parameters)
         .integer("parameter_bytes", facts.summary.parameter_bytes)
         .raw("multiply_adds", facts.workload ? with_digits(facts.workload->multiply_adds, 17) : "null")
-        .raw("multiply_adds_complete", facts.workload && facts.workload->is_complete ? "true" : "false");
+        .raw("multiply_adds_complete", facts.workload && facts.workload->is_complete ? "true" : "false")
+        .raw("weight_bytes", facts.workload ? std::to_string(facts.workload->weight_bytes) : "null")
+        .raw("working_bytes", facts.workload ? std::to_string(facts.workload->working_bytes) : "null")
+        .list("unsupported_operators", unsupported)
+        .string("op_set", ol::needed_op_set(facts.outline))
+        .list("layers", layers_json(facts.outline, facts.known_workload()));
     print_line(json.text());
+}
+
+void print_op_set(const ol::Outline& outline) {
+    print_line(ol::needed_op_set(outline));
+    if (const std::vector<std::string> unsupported = unsupported_operators(outline); !unsupported.empty()) {
+        print_line(paint(Style::Warning, "Add your own types for: " + join(unsupported, ", "), stderr), stderr);
+    }
 }
 
 int run_info(const Arguments& arguments) {
     const ol::Model model = open_model(arguments.operands()[0], arguments);
+    if (arguments.has("--op-set") && !arguments.has("--json")) {
+        print_op_set(read_outline(model, arguments));
+        return 0;
+    }
     const ModelFacts facts = gather_facts(model, arguments);
-    (arguments.has("--json") ? print_facts_as_json : print_facts)(model, facts);
+    if (arguments.has("--json")) {
+        print_facts_as_json(model, facts);
+        return 0;
+    }
+    print_facts(model, facts);
+    print_line(paint(Style::Heading, "Layers"));
+    if (arguments.has("--layers")) {
+        print_layers(facts.outline, facts.known_workload());
+    } else {
+        print_line(paint(Style::Faint, "  --layers lists the shapes, parameters and multiply-adds of each."));
+    }
     return 0;
 }
 
@@ -185,8 +222,11 @@ int run_info(const Arguments& arguments) {
 Command info_command() {
     return {"info",
             "MODEL",
-            "Shows versions, inputs, outputs, operators, parameters and multiply-adds.",
-            {{"--json", "", "Print JSON."}, shape_option},
+            "Shows versions, inputs, outputs, operators, parameters, multiply-adds and memory.",
+            {{"--layers", "", "Also list the shapes, parameters and multiply-adds of each node."},
+             {"--op-set", "", "Print only the C++ type, OpSet<...>, of the operators that the model needs."},
+             {"--json", "", "Print all of it as JSON."},
+             shape_option},
             run_info};
 }
 

@@ -23,9 +23,9 @@ public:
     /// The last run, in the Trace Event format of Chrome and Perfetto.
     std::string trace() const;
 
-private:
     std::vector<ol::StepProfile> median_steps() const;
 
+private:
     std::vector<ol::StepProfile> last_run_;
     std::vector<std::vector<double>> seconds_;  ///< By step, then by run.
 };

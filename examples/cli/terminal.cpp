@@ -25,17 +25,6 @@ std::string_view environment_variable(const char* name) {
     return value != nullptr ? value : "";
 }
 
-/// Whether `stream` is a terminal that understands escape sequences.
-bool is_terminal([[maybe_unused]] std::FILE* stream) {
-#if defined(__EMSCRIPTEN__)
-    return false;  // It takes every standard stream for a terminal, and may have no thread to draw progress.
-#elif defined(_WIN32)
-    return _isatty(_fileno(stream)) != 0 && !environment_variable("WT_SESSION").empty();
-#else
-    return isatty(fileno(stream)) != 0 && environment_variable("TERM") != "dumb";
-#endif
-}
-
 bool has_colour(std::FILE* stream) {
     static const bool is_wanted = environment_variable("NO_COLOR").empty();
     static const bool on_output = is_wanted && is_terminal(stdout);
@@ -78,6 +67,16 @@ struct LastLine {
 LastLine last_line;
 
 }  // namespace
+
+bool is_terminal([[maybe_unused]] std::FILE* stream) {
+#if defined(__EMSCRIPTEN__)
+    return false;  // It takes every standard stream for a terminal, and may have no thread to draw progress.
+#elif defined(_WIN32)
+    return _isatty(_fileno(stream)) != 0 && !environment_variable("WT_SESSION").empty();
+#else
+    return isatty(fileno(stream)) != 0 && environment_variable("TERM") != "dumb";
+#endif
+}
 
 std::string paint(Style style, std::string_view text, std::FILE* stream) {
     constexpr const char* codes[] = {"", "1", "36", "32", "33", "1;31", "2"};

@@ -10,6 +10,9 @@ namespace cli {
 
 enum class Style { Plain, Heading, Name, Good, Warning, Bad, Faint };
 
+/// Whether `stream` is a terminal that understands escape sequences.
+bool is_terminal(std::FILE* stream);
+
 /// `text`, escaped so that it may come from a model, and coloured if `stream` is a terminal and NO_COLOR is not set.
 std::string paint(Style style, std::string_view text, std::FILE* stream = stdout);
 

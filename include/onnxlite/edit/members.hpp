@@ -40,7 +40,7 @@ ONNXLITE_ONCE Result<Tensor> Initializer::load() const {
         return stored.values;
     }
     if (stored.is_sparse) {
-        return detail::load_sparse(stored.source);
+        return detail::load_sparse(detail::Message(stored.source.bytes), stored.source.origin->external());
     }
     return detail::load_stored(detail::stored_view(*this), stored.source.origin->external());
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "onnxlite/edit/document.hpp"
-#include "onnxlite/graph/constant.hpp"
+#include "onnxlite/graph/load_sparse.hpp"
 #include "onnxlite/tools/pb_writer.hpp"
 
 namespace onnxlite::detail {
@@ -91,25 +91,5 @@ private:
     Tensor decoded_;
     std::string packed_;
 };
-
-inline Result<Tensor> load_sparse(const EditSource& source) {
-    Constant constant;
-    constant.origin = Constant::Origin::Sparse;
-    constant.message = Message(source.bytes);
-    TensorInfo info;
-    Error error;
-    if (!open_constant(constant, info, source.origin->external(), error)) {
-        return error;
-    }
-    Result<Tensor> tensor = Tensor::zeros(info.type, info.shape());
-    if (tensor && info.type == DataType::String) {
-        write_strings(constant, static_cast<std::string_view*>(tensor->mutable_data()));
-        return Tensor::copy_of(tensor->view());
-    }
-    if (tensor) {
-        write_constant(constant, info, static_cast<unsigned char*>(tensor->mutable_data()));
-    }
-    return tensor;
-}
 
 }  // namespace onnxlite::detail

@@ -92,6 +92,7 @@ struct StepProfile {
     double start_seconds = 0;  ///< Since the run began.
     double seconds = 0;
     double multiply_adds = 0;
+    int node_index = -1;  ///< Where `node` stands in its graph or function, for files whose nodes have no names.
 };
 
 }  // namespace onnxlite

@@ -104,7 +104,7 @@ private:
             const Node& node = program->graph().nodes[step.node];
             const Shape& shape = plan.layouts[plan.operands[step.first_operand + node.input_count()]].shape;
             profile.push_back({node.name, node.op_type, step.request.label, shape, before - start, after - before,
-                               step.request.multiply_adds});
+                               step.request.multiply_adds, node.source_index});
             before = steady_seconds();
         });
     }

@@ -5,25 +5,9 @@
 #include <vector>
 
 #include "onnxlite/core/name_map.hpp"
-#include "onnxlite/model/model_view.hpp"
+#include "onnxlite/inspect/inspect.hpp"
 
-namespace onnxlite {
-
-struct OperatorCount {
-    std::string_view domain;  ///< Empty for the default one.
-    std::string_view op_type;
-    int64_t count = 0;
-};
-
-/// Covers subgraphs too, and the body of each local function once. Its text points into the model.
-struct Summary {
-    std::vector<OperatorCount> operators;  ///< The most frequent first.
-    int64_t nodes = 0;
-    int64_t parameters = 0;       ///< The elements of initializers, and of tensors in attributes.
-    int64_t parameter_bytes = 0;  ///< As raw data; strings count for none.
-};
-
-namespace detail {
+namespace onnxlite::detail {
 
 class Summarizer {
 public:
@@ -46,6 +30,9 @@ public:
                 add_tensor(attribute.t());
                 add_tensor(attribute.sparse_tensor().values());
                 add_graph(attribute.g());
+                for (const GraphView graph : attribute.graphs()) {
+                    add_graph(graph);
+                }
             }
         }
     }
@@ -76,19 +63,4 @@ private:
     NameMap places_;
 };
 
-}  // namespace detail
-
-inline Summary summarize(const ModelView& model) {
-    Summary summary;
-    detail::Summarizer summarizer(summary);
-    summarizer.add_graph(model.graph());
-    for (const FunctionView function : model.functions()) {
-        summarizer.add_nodes(function.nodes());
-    }
-    std::sort(summary.operators.begin(), summary.operators.end(), [](const OperatorCount& a, const OperatorCount& b) {
-        return a.count != b.count ? a.count > b.count : a.op_type < b.op_type;
-    });
-    return summary;
-}
-
-}  // namespace onnxlite
+}  // namespace onnxlite::detail

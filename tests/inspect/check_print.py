@@ -1,0 +1,113 @@
+#!/usr/bin/env python3
+"""Checks that onnx.parser reads back what `print --weights` writes.
+
+Usage: check_print.py ONNXLITE [FOLDER ...]. Every model.onnx under the folders is checked, besides two odd models.
+"""
+
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import onnx
+from odd_models import complete_model, hostile_model
+from onnx import numpy_helper
+
+# What the syntax has no place for, by message.
+UNWRITTEN = {
+    "GraphProto": {"doc_string", "metadata_props", "quantization_annotation"},
+    "NodeProto": {"doc_string", "metadata_props", "device_configurations"},
+    "AttributeProto": {"doc_string"},
+    "ValueInfoProto": {"doc_string", "metadata_props"},
+    "FunctionProto": {"metadata_props"},
+    "ModelProto": {"training_info", "configuration"},
+    "TypeProto": {"denotation"},
+    "Dimension": {"denotation"},
+}
+
+
+def densify(sparse):
+    values, indices = numpy_helper.to_array(sparse.values), numpy_helper.to_array(sparse.indices)
+    dense = np.full(sparse.dims, "" if values.dtype == object else 0, values.dtype)
+    dense[tuple(indices.T) if indices.ndim == 2 else np.unravel_index(indices, dense.shape)] = values
+    return numpy_helper.from_array(dense, sparse.values.name)
+
+
+def tensor_facts(tensor):
+    array = numpy_helper.to_array(tensor)
+    if array.dtype.kind in "fc" and array.dtype.itemsize >= 4:
+        array = array.reshape(-1).view(array.real.dtype)
+        array = np.where(np.isnan(array), np.nan, array)  # The bits of a NaN are not kept.
+    return (
+        tensor.name,
+        tensor.data_type,
+        list(tensor.dims),
+        array.tolist() if array.dtype == object else array.tobytes(),
+    )
+
+
+def apply_limits_of_syntax(message):
+    """Sparse tensors become dense, empty types go, and the names of tensors and graphs in attributes are not all kept."""
+    if isinstance(message, onnx.GraphProto):
+        message.initializer.extend(map(densify, message.sparse_initializer))
+        message.ClearField("sparse_initializer")
+    if isinstance(message, onnx.ValueInfoProto) and not message.type.ListFields():
+        message.ClearField("type")
+    if isinstance(message, onnx.AttributeProto):
+        if message.HasField("sparse_tensor"):
+            message.CopyFrom(onnx.helper.make_attribute("value", densify(message.sparse_tensor)))
+        for field in ("t", "g"):
+            if message.HasField(field):
+                getattr(message, field).name = ""
+
+
+def facts(item):
+    """A message as plain data, in which a field that is empty equals one that is absent."""
+    if isinstance(item, onnx.TensorProto):
+        return tensor_facts(item)
+    if not hasattr(item, "ListFields"):
+        return repr(item)
+    apply_limits_of_syntax(item)
+    return {
+        field.name: [facts(each) for each in content] if field.is_repeated else facts(content)
+        for field, content in item.ListFields()
+        if field.name not in UNWRITTEN.get(item.DESCRIPTOR.name, ())
+        and (content not in ("", b"", 0) or field.name == "dim_value")
+    }
+
+
+def first_difference(a, b, path="model"):
+    if a == b:
+        return None
+    if isinstance(a, dict) and isinstance(b, dict):
+        return next(filter(None, (first_difference(a.get(k), b.get(k), f"{path}.{k}") for k in a.keys() | b.keys())))
+    if isinstance(a, list) and isinstance(b, list) and len(a) == len(b):
+        return next(filter(None, (first_difference(x, b[i], f"{path}[{i}]") for i, x in enumerate(a))))
+    return f"{path}: {str(a)[:100]} became {str(b)[:100]}"
+
+
+def fault_of(program, path):
+    printed = subprocess.run([program, "print", path, "--weights"], capture_output=True, check=False)
+    if printed.returncode != 0:
+        return printed.stderr.decode()
+    try:
+        parsed = onnx.parser.parse_model(printed.stdout.decode())
+        return first_difference(facts(onnx.load(path)), facts(parsed))
+    except (onnx.parser.ParseError, UnicodeDecodeError) as error:
+        return str(error)[:400]
+
+
+def main():
+    with tempfile.TemporaryDirectory() as scratch:
+        paths = [Path(scratch, "hostile.onnx"), Path(scratch, "complete.onnx")]
+        onnx.save(hostile_model(), paths[0])
+        onnx.save(complete_model(), paths[1])
+        paths += [path for folder in sys.argv[2:] for path in sorted(Path(folder).rglob("model.onnx"))]
+        faults = [f"{path}: {fault}" for path in paths if (fault := fault_of(sys.argv[1], path))]
+    print(*faults, f"{len(paths) - len(faults)} passed, {len(faults)} failed", sep="\n")
+    return bool(faults)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
