@@ -8,10 +8,9 @@ namespace onnxlite::detail {
 /// Letters are below this. In a term it stands for "..."; the axes that it covers are labelled from it on, from the
 /// back, since they line up there.
 inline constexpr int64_t ellipsis_label = 52;
-inline constexpr int label_count = ellipsis_label + max_rank;
 
 using LabelSet = uint64_t;
-static_assert(label_count <= 64);
+inline constexpr int label_count = 64;
 
 constexpr LabelSet label_bit(int64_t label) {
     return LabelSet{1} << label;
@@ -32,6 +31,9 @@ struct ContractionLabels {
             const Dims& dims = context.input(index).dims;
             const std::span<const int64_t> term = context.attributes().ints(index == 0 ? "a" : "b");
             const int64_t covered = std::max<int64_t>(dims.size() + 1 - static_cast<int64_t>(term.size()), 0);
+            if (covered > label_count - ellipsis_label) {
+                return context.fail("an ellipsis may stand for at most ", label_count - ellipsis_label, " dimensions");
+            }
             inputs[index] = spell_out(term, covered);
             if (inputs[index].rank() != dims.size() || inputs[index].overflowed()) {
                 return context.fail("a term of its equation does not fit an input of shape ", dims);
