@@ -10,8 +10,11 @@ namespace op_set_test {
 
 using namespace onnxlite;
 
+// An alias, so its type has another name.
+static_assert(ops::Shape::schema.name == "Shape");
+
 void check_type_name(const Schema& schema, const std::string& type_name) {
-    if (schema.domain == detail::own_domain) {
+    if (schema.domain == detail::own_domain || schema.name == "Shape") {
         return;
     }
     test::TestGraph graph;
