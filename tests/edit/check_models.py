@@ -70,9 +70,9 @@ def missing_knowledge(ours, theirs, input_names):
     if not ours.HasField("shape") or len(ours.shape.dim) != len(theirs.shape.dim):
         return "rank"
     for axis, (own, other) in enumerate(zip(ours.shape.dim, theirs.shape.dim, strict=True)):
-        if other.HasField("dim_value") and own != other:
+        if other.HasField("dim_value") and (not own.HasField("dim_value") or own.dim_value != other.dim_value):
             return f"size of axis {axis}"
-        if other.dim_param in input_names and not own.HasField("dim_value") and own != other:
+        if other.dim_param in input_names and not own.HasField("dim_value") and own.dim_param != other.dim_param:
             return f"name of axis {axis}"
     return None
 

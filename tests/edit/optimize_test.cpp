@@ -68,6 +68,8 @@ edit::Node normalization_to_y(const std::string& input) {
 TEST_CASE("folding") {
     check_simplifications({
         {"by a kernel", {4}, {{"Exp", {"matrix"}, {"a"}}, {"Mul", {"x", "a"}, {"y"}}}, "Mul"},
+        {"the same result twice", {4},
+         {{"Exp", {"four"}, {"a"}}, {"Sin", {"a"}, {"b"}}, {"Exp", {"four"}, {"c"}}, {"Sum", {"x", "b", "c"}, {"y"}}}, "Sum"},
         {"a Constant", {4}, {{"Constant", {}, {"a"}, {{"value_float", 2.0}}}, {"Mul", {"x", "a"}, {"y"}}}, "Mul"},
         {"an output", {2, 4}, {{"Shape", {"x"}, {"y"}}}, "Constant"},
         {"not a free size", {"n", 4}, {{"Shape", {"x"}, {"y"}}}, "Shape"},

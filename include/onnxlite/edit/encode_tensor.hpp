@@ -10,7 +10,7 @@ struct TensorPlacement {
     enum class Mode : uint8_t {
         Unchanged,  ///< References to data files stay.
         Inside,
-        Gathered,  ///< What was external or is new goes to `data_file`, if it is large.
+        Gathered,  ///< What was external, or is new and large, goes to `data_file`.
         External,  ///< All that is large goes to `data_file`.
         Outline,   ///< For inference: what is large or out of reach is left out.
     };
@@ -66,8 +66,9 @@ private:
         const int64_t size = raw_size_of(tensor);
         const bool is_large = may_leave && size > 0 && size >= placement_.large_bytes;
         const bool is_loose = is_new || (was_external && placement_.mode != Mode::Unchanged);
+        const bool is_gathered = is_new ? is_large : was_external && may_leave && size > 0;
         const bool leaves =
-            is_large && (placement_.mode == Mode::External || (placement_.mode == Mode::Gathered && is_loose));
+            placement_.mode == Mode::Gathered ? is_gathered : placement_.mode == Mode::External && is_large;
         const bool is_omitted = is_large && placement_.mode == Mode::Outline;
         if (!is_loose && !leaves && !is_omitted) {
             out.set_text(Proto::name, tensor.name);

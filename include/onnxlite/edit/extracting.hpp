@@ -63,9 +63,10 @@ inline Result<void> extract_part(AddOperators add_operators, edit::Document& doc
         return !first ? first.error() : last.error();
     }
     edit::Graph& graph = document.graph;
-    if (!outputs.empty()) {
-        graph.outputs = std::move(last).value();
-    }
+    graph.outputs = outputs.empty() ? inferred.graph.outputs : *last;
+    // Inference corrects what the model declared, and appends the rest, which is not wanted.
+    inferred.graph.value_info.resize(graph.value_info.size());
+    graph.value_info = std::move(inferred.graph.value_info);
     start_at(graph, std::move(first).value());
     graph.clean_up();
     const NameMap is_output = names_of(graph.outputs);

@@ -2,25 +2,10 @@
 #pragma once
 
 #include "onnxlite/edit/document_inference.hpp"
+#include "onnxlite/optimize/facts.hpp"
 #include "onnxlite/optimize/optimize.hpp"
 
 namespace onnxlite::detail {
-
-struct ValueFacts {
-    std::string name;
-    TensorInfo info;
-    edit::Graph* graph = nullptr;
-    edit::Node* producer = nullptr;
-    const Schema* schema = nullptr;  ///< Of the producer, if rules may rely on what it does.
-    const edit::Initializer* constant = nullptr;
-    ValueFacts* replacement = nullptr;
-    int readers = 0;  ///< Never too few. A graph's output counts as one.
-    bool is_output = false;
-    bool is_gone = false;  ///< Its node was fused into its one reader.
-
-    /// Its producer is that operator.
-    bool comes_from(std::string_view op_type) const { return schema != nullptr && producer->is(op_type); }
-};
 
 /// What lasts from round to round.
 struct Optimization {
@@ -144,6 +129,9 @@ public:
     /// The node's outputs are defined elsewhere from now on.
     void retire(edit::Node& node) {
         count_reads(node, -1);
+        for (const std::string& name : node.inputs) {
+            release_if_unread(value(name));
+        }
         node.inputs.clear();
         node.outputs.clear();
         has_changed_ = true;
@@ -158,7 +146,8 @@ public:
 
     /// An initializer takes over a value from its node.
     void make_constant(ValueFacts& facts, edit::Initializer tensor) {
-        Added& added = added_[added_.add()];
+        facts.added = added_.add();
+        Added& added = added_[facts.added];
         added = {facts.graph, std::move(tensor)};
         added.tensor.name = facts.name;
         describe_constant(facts, added.tensor);
@@ -190,7 +179,9 @@ public:
             }
         }
         for (int i = 0; i < added_.size(); ++i) {
-            added_[i].graph->initializers.push_back(std::move(added_[i].tensor));
+            if (added_[i].graph != nullptr) {
+                added_[i].graph->initializers.push_back(std::move(added_[i].tensor));
+            }
         }
     }
 
@@ -202,6 +193,15 @@ private:
 
     /// Rules make only nodes that are neither random nor dynamic.
     static constexpr Schema rewritten{};
+
+    /// Otherwise a chain of folded nodes would hold every result until the round ends.
+    void release_if_unread(ValueFacts& facts) {
+        if (facts.readers == 0 && facts.added != none) {
+            added_[facts.added] = {};
+            facts.constant = nullptr;
+            facts.is_gone = true;
+        }
+    }
 
     void resolve_name(std::string& name) {
         if (const ValueFacts& facts = value(name); facts.graph != nullptr && facts.name != name) {
@@ -271,53 +271,5 @@ private:
     StableVector<Added> added_;
     bool has_changed_ = false;
 };
-
-inline Tensor int64_list(const Shape& numbers) {
-    return Tensor::copy_of({numbers.data(), {numbers.size()}}).value();
-}
-
-/// The two have the same shape on every run.
-inline bool have_same_shape(const ValueFacts& a, const ValueFacts& b) {
-    return a.info.ranked && b.info.ranked && a.info.dims == b.info.dims;
-}
-
-/// Every element is known to be `number`.
-inline bool is_filled_with(const ValueFacts& facts, double number) {
-    if (facts.info.is_known()) {
-        bool is_filled = true;
-        for (size_t i = 0; i < facts.info.values.size(); ++i) {
-            is_filled = is_filled && facts.info.number(static_cast<int64_t>(i)) == number;
-        }
-        return is_filled;
-    }
-    // Bounded, since this is asked for each reader.
-    constexpr int64_t most_bytes = 65536;
-    const DataType type = facts.info.type;
-    const bool is_number = is_real(type) || is_integer(type) || type == DataType::Bool;
-    if (facts.constant == nullptr || !is_number || raw_size_of(*facts.constant) > most_bytes) {
-        return false;
-    }
-    const Result<Tensor> elements = facts.constant->load();
-    for (size_t i = 0; elements && i < elements->size(); ++i) {
-        if (number_at(*elements, i) != number) {
-            return false;
-        }
-    }
-    return elements.has_value();
-}
-
-inline bool is_any_of(const edit::Node& node, std::initializer_list<std::string_view> op_types) {
-    return node.is(node.op_type) && std::find(op_types.begin(), op_types.end(), node.op_type) != op_types.end();
-}
-
-/// Runtimes recognise a quantised operator by the pairs around it, so these are never folded or shared.
-inline bool marks_quantization(const edit::Node& node) {
-    return node.op_type == "QuantizeLinear" || node.op_type == "DequantizeLinear";
-}
-
-inline bool has_subgraphs(const edit::Node& node) {
-    return std::any_of(node.attributes.begin(), node.attributes.end(),
-                       [](const edit::Attribute& attribute) { return !attribute.graphs.empty(); });
-}
 
 }  // namespace onnxlite::detail
