@@ -48,7 +48,7 @@ def tensor_facts(tensor):
 
 
 def apply_limits_of_syntax(message):
-    """Sparse tensors become dense, empty types go, and the names of tensors and graphs in attributes are not all kept."""
+    """Sparse tensors become dense, empty types go, and tensors and graphs in attributes may lose their names."""
     if isinstance(message, onnx.GraphProto):
         message.initializer.extend(map(densify, message.sparse_initializer))
         message.ClearField("sparse_initializer")
