@@ -89,7 +89,7 @@ int run_model(const Arguments& arguments) {
     for (const std::string& note : notes) {
         print_line(paint(Style::Faint, note));
     }
-    const ol::Outputs outputs = executor.run(as_named_tensors(inputs)).value();
+    const ol::Outputs outputs = executor.run(as_named_tensors(inputs), run_options(arguments)).value();
     ranking.check(outputs);
 
     for (size_t index = 0; index < outputs.size(); ++index) {
@@ -112,6 +112,7 @@ Command run_command() {
             with_executor_options(with_media_options({
                 input_option,
                 data_set_option,
+                timeout_option,
                 {"--output", "NAME", "Return this value in place of the graph's outputs. May be repeated."},
                 {"--output-dir", "OUT", "Write the outputs into this folder."},
                 {"--format", "npy|pb", "OUT/<name>.npy (the default), or OUT/output_K.pb."},

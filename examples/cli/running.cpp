@@ -112,6 +112,14 @@ ol::Options executor_options(const Arguments& arguments) {
     return options;
 }
 
+ol::RunOptions run_options(const Arguments& arguments) {
+    ol::RunOptions options;
+    if (arguments.has(timeout_option.name)) {
+        options.timeout_seconds = arguments.number(timeout_option.name, 0.0);
+    }
+    return options;
+}
+
 std::string_view level_name(ol::MessageLevel level) {
     if (level == ol::MessageLevel::Info) {
         return "info";

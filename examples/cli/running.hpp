@@ -25,11 +25,15 @@ using Values = std::vector<ol::StoredValue>;
 inline constexpr Option input_option{"--input", "NAME=FILE", "An input: .npy, .pb, PNG, JPEG or WAV. May be repeated."};
 inline constexpr Option data_set_option{"--data-set", "DIR", "Take the inputs from DIR/input_K.pb."};
 inline constexpr Option shape_option{"--shape", "NAME=1x3x224x224", "An input's shape. Other free dimensions are 1."};
+inline constexpr Option timeout_option{"--timeout", "S", "Fail if a run takes more than S seconds."};
 
 /// Adds --threads, --isa and the others that `executor_options` reads.
 std::vector<Option> with_executor_options(std::vector<Option> options);
 
 ol::Options executor_options(const Arguments& arguments);
+
+/// What --timeout gives.
+ol::RunOptions run_options(const Arguments& arguments);
 
 std::string_view level_name(ol::MessageLevel level);
 

@@ -99,9 +99,10 @@ std::vector<fs::path> find_cases(const std::vector<std::string>& paths) {
     return cases;
 }
 
-void check_data_set(const ol::Model& model, ol::Executor<>& executor, const fs::path& folder, Tolerance tolerance) {
+void check_data_set(const ol::Model& model, ol::Executor<>& executor, const fs::path& folder, Tolerance tolerance,
+                    const ol::RunOptions& limit) {
     const Values inputs = read_data_set(model, folder);
-    const auto outputs = executor.run(as_named_tensors(inputs));
+    const auto outputs = executor.run(as_named_tensors(inputs), limit);
     if (!outputs) {
         throw Failure(join({folder.filename().string(), outputs.error().message()}, ": "));
     }
@@ -114,8 +115,8 @@ void check_data_set(const ol::Model& model, ol::Executor<>& executor, const fs::
 }
 
 /// Says why the case fails, if it does.
-std::optional<std::string> run_case(const fs::path& folder, const Arguments& arguments,
-                                    const ol::Options& options) try {
+std::optional<std::string> run_case(const fs::path& folder, const Arguments& arguments, const ol::Options& options,
+                                    const ol::RunOptions& limit) try {
     const ol::Model model = open_model(folder / "model.onnx", arguments);
     ol::Executor<> executor{model, options};
     std::vector<fs::path> data_sets = subfolders(folder);
@@ -125,7 +126,7 @@ std::optional<std::string> run_case(const fs::path& folder, const Arguments& arg
         return "there is no test_data_set_N folder";
     }
     for (const fs::path& data_set : data_sets) {
-        check_data_set(model, executor, data_set, read_tolerance(folder));
+        check_data_set(model, executor, data_set, read_tolerance(folder), limit);
     }
     return std::nullopt;
 } catch (const std::exception& error) {
@@ -134,6 +135,7 @@ std::optional<std::string> run_case(const fs::path& folder, const Arguments& arg
 
 int run_tests(const Arguments& arguments) {
     const ol::Options options = executor_options(arguments);
+    const ol::RunOptions limit = run_options(arguments);
     const std::vector<std::string> skip = read_patterns(arguments.all("--skip"));
     const std::vector<std::string> only = read_patterns(arguments.all("--only"));
     int passed = 0;
@@ -151,7 +153,7 @@ int run_tests(const Arguments& arguments) {
             print_line(paint(Style::Faint, "RUN") + "  " + ol::escape_for_terminal(folder.string()));
         }
         std::fflush(stdout);
-        const std::optional<std::string> reason = run_case(folder, arguments, options);
+        const std::optional<std::string> reason = run_case(folder, arguments, options, limit);
         ++(reason ? failed : passed);
         if (reason) {
             print_line(paint(Style::Bad, "FAIL") + ' ' + ol::escape_for_terminal(folder.string() + ": " + *reason));
@@ -173,6 +175,7 @@ Command test_command() {
                 {"--skip", "PATTERN", "Leave out the cases so named (* is any text), or those that this file lists."},
                 {"--only", "PATTERN", "Leave out all other cases. Both may be repeated."},
                 {"--verbose", "", "Name each case before it runs."},
+                timeout_option,
             }),
             run_tests};
 }

@@ -193,4 +193,18 @@ TEST_CASE_METHOD(ProductCase, "bench reports its figures and the steps") {
     CHECK_THAT(read("trace.json"), ContainsSubstring(R"({"traceEvents": [{"name": )"));
 }
 
+TEST_CASE("--timeout ends a loop that would take for ever") {
+    TestGraph body;
+    body.declare("turn", DataType::Int64, Shape{});
+    body.output(body.declare("goes_on", DataType::Bool, Shape{})).output(body.declare("item", DataType::Float));
+    TestGraph graph;
+    const std::string turns = graph.constant(filled<int64_t>({}, {int64_t{1} << 62}));
+    graph.node("Loop", {turns, "", graph.constant(test::scalar(1))}, {"y"}, {{"body", body}});
+    const TemporaryFolder folder;
+    folder.write("loop.onnx", graph.output("y").bytes());
+    const CommandOutcome outcome = run_onnxlite(folder, {"run", "loop.onnx", "--timeout", "0.05"});
+    CHECK(outcome.status == 1);
+    CHECK_THAT(outcome.err, ContainsSubstring("passed its timeout of 0.05 s"));
+}
+
 }  // namespace commands_test

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "onnxlite/exec/executor.hpp"
+#include "onnxlite/exec/run_once.hpp"
 
 namespace onnxlite {
 
@@ -64,16 +64,8 @@ struct Comparison {
 
 namespace detail {
 
-using RunModel = Result<Outputs> (*)(const Model&, const Options&, std::span<const NamedTensor>);
-
-template <class Ops>
-Result<Outputs> load_and_run(const Model& model, const Options& options, std::span<const NamedTensor> inputs) {
-    Result<Executor<Ops>> executor = Executor<Ops>::create(model, options);
-    return executor ? executor->run(inputs) : executor.error();
-}
-
 /// Without `second`, `first` is compared with itself optimised.
-ONNXLITE_ONCE Result<Comparison> compare_with(RunModel run, const Model& first, const Model* second,
+ONNXLITE_ONCE Result<Comparison> compare_with(RunOnce run, const Model& first, const Model* second,
                                               std::span<const NamedTensor> inputs, const CompareOptions& options);
 
 }  // namespace detail
@@ -83,14 +75,14 @@ ONNXLITE_ONCE Result<Comparison> compare_with(RunModel run, const Model& first, 
 template <class Ops = detail::DefaultOps>
 Result<Comparison> compare_models(const Model& first, const Model& second, std::span<const NamedTensor> inputs,
                                   const CompareOptions& options = {}) {
-    return detail::compare_with(detail::load_and_run<Ops>, first, &second, inputs, options);
+    return detail::compare_with(detail::run_once<Ops>, first, &second, inputs, options);
 }
 
 /// Compares the optimised model with the graph as it is written, which gives the expected values.
 template <class Ops = detail::DefaultOps>
 Result<Comparison> compare_optimization(const Model& model, std::span<const NamedTensor> inputs,
                                         const CompareOptions& options = {}) {
-    return detail::compare_with(detail::load_and_run<Ops>, model, nullptr, inputs, options);
+    return detail::compare_with(detail::run_once<Ops>, model, nullptr, inputs, options);
 }
 
 }  // namespace onnxlite

@@ -10,7 +10,7 @@ ONNXLITE_ONCE Difference compare_values(const TensorView& actual, const TensorVi
     return detail::ValueComparer(tolerance).compare(actual, expected);
 }
 
-ONNXLITE_ONCE Result<Comparison> detail::compare_with(RunModel run, const Model& first, const Model* second,
+ONNXLITE_ONCE Result<Comparison> detail::compare_with(RunOnce run, const Model& first, const Model* second,
                                                       std::span<const NamedTensor> inputs,
                                                       const CompareOptions& options) {
     return ModelComparer(run, first, second, options).compare(inputs);

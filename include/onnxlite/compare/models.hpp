@@ -12,7 +12,7 @@ namespace onnxlite::detail {
 
 class ModelComparer {
 public:
-    ModelComparer(RunModel run, const Model& first, const Model* second, const CompareOptions& options)
+    ModelComparer(RunOnce run, const Model& first, const Model* second, const CompareOptions& options)
         : run_(run),
           options_(options),
           expected_{first, second != nullptr ? "the first model" : "without optimisation", options.executor},
@@ -200,7 +200,7 @@ private:
                 compare_values(actual, expected, options_.tolerance)};
     }
 
-    RunModel run_;
+    RunOnce run_;
     const CompareOptions& options_;
     Side expected_;
     Side actual_;

@@ -47,7 +47,7 @@ public:
 
     Result<Outputs> run(std::span<const NamedTensor> feeds, const RunOptions& options) override {
         return guard_allocations<Outputs>([&]() -> Result<Outputs> {
-            Session* session = feed(*session_, feeds) ? session_.get() : feed_overriding(feeds);
+            Session* session = fed_session(feeds);
             if (session == nullptr) {
                 return session_->workspace.error;
             }
@@ -191,32 +191,35 @@ private:
         return true;
     }
 
-    /// False if the session lacks one of the inputs, or one is given twice.
-    static bool feed(Session& session, std::span<const NamedTensor> feeds) {
+    /// False if the session lacks one of the inputs, or if one is given twice, which sets the error.
+    static bool feed(Session& session, std::span<const NamedTensor> feeds, Error& error) {
         for (SessionInput& input : session.inputs) {
             input.fed = nullptr;
         }
         for (const NamedTensor& feed : feeds) {
             SessionInput* input = session.find_input(feed.name);
-            if (input == nullptr || std::exchange(input->fed, &feed.value) != nullptr) {
+            if (input == nullptr) {
                 return false;
+            }
+            if (std::exchange(input->fed, &feed.value) != nullptr) {
+                return fail(error, ErrorCode::InvalidInput, "the input ", Quoted{feed.name}, " is given twice");
             }
         }
         return true;
     }
 
-    /// Null after a failure.
-    ONNXLITE_COLD Session* feed_overriding(std::span<const NamedTensor> feeds) {
+    /// The session that takes these inputs, fed with them. Null after a failure.
+    Session* fed_session(std::span<const NamedTensor> feeds) {
         Error& error = session_->workspace.error;
-        for (const NamedTensor& given : feeds) {
-            const auto is_same = [&](const NamedTensor& other) { return other.name == given.name; };
-            if (std::any_of(feeds.data(), &given, is_same)) {
-                fail(error, ErrorCode::InvalidInput, "the input ", Quoted{given.name}, " is given twice");
-                return nullptr;
-            }
+        if (feed(*session_, feeds, error)) {
+            return session_.get();
+        }
+        const auto is_known = [&](const NamedTensor& given) { return session_->find_input(given.name) != nullptr; };
+        if (std::all_of(feeds.begin(), feeds.end(), is_known)) {
+            return nullptr;
         }
         Session* session = overrides_.session_for(*session_, feeds, error);
-        return session != nullptr && feed(*session, feeds) ? session : nullptr;
+        return session != nullptr && feed(*session, feeds, error) ? session : nullptr;
     }
 
     static void feed_unless_given(Session& session, std::string_view name, const TensorView& value) {

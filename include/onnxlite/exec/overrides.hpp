@@ -39,9 +39,12 @@ public:
         }
         const Program& program = *base.program;
         const Vector<std::string_view> names = overridden_names(program.model(), program.setup()->options, feeds);
+        NameMap declared;
+        for (const std::string_view name : names) {
+            declared.insert(name, 0);
+        }
         for (const NamedTensor& feed : feeds) {
-            if (base.find_input(feed.name) == nullptr &&
-                std::find(names.begin(), names.end(), feed.name) == names.end()) {
+            if (base.find_input(feed.name) == nullptr && declared.find(feed.name) == NameMap::absent) {
                 report_unknown_input(feed.name, base, error);
                 return nullptr;
             }

@@ -91,7 +91,7 @@ inline Result<Outputs> evaluate_node(Round& round, const edit::Node& node) {
     options.limits = optimization.options.limits;
     options.limits.max_buffer_bytes = std::min(options.limits.max_buffer_bytes, options.limits.max_folded_bytes);
     const Result<Model> model = single.to_model();
-    return model ? optimization.run(*model, options) : model.error();
+    return model ? optimization.run(*model, options, {}) : model.error();
 }
 
 /// The size of the constants that go away with the node, or nothing if it reads other values too.

@@ -4,7 +4,7 @@
 #include <functional>
 
 #include "onnxlite/edit/document.hpp"
-#include "onnxlite/exec/executor.hpp"
+#include "onnxlite/exec/run_once.hpp"
 
 namespace onnxlite {
 namespace edit {
@@ -21,14 +21,6 @@ struct OptimizeOptions {
 }  // namespace edit
 
 namespace detail {
-
-using RunOnce = Result<Outputs> (*)(const Model& model, const Options& options);
-
-template <class Ops>
-Result<Outputs> run_once(const Model& model, const Options& options) {
-    Result<Executor<Ops>> executor = Executor<Ops>::create(model, options);
-    return executor ? executor->run() : executor.error();
-}
 
 ONNXLITE_ONCE Result<void> optimize_document(AddOperators add_operators, RunOnce run, edit::Document& document,
                                              const edit::OptimizeOptions& options);
