@@ -2,10 +2,10 @@
 #include "media_inputs.hpp"
 
 #include <cmath>
-#include <filesystem>
 #include <fstream>
 
 #include "../media/wav.hpp"
+#include "running.hpp"
 #include "text.hpp"
 
 namespace cli {
@@ -13,8 +13,8 @@ namespace {
 
 std::string first_bytes_of(const std::string& path) {
     std::string bytes(12, '\0');
-    if (std::error_code ignored; std::filesystem::is_regular_file(path, ignored)) {  // A pipe could block.
-        std::ifstream(path, std::ios::binary).read(bytes.data(), std::ssize(bytes));
+    if (std::error_code ignored; fs::is_regular_file(path_of(path), ignored)) {  // A pipe could block.
+        std::ifstream(path_of(path), std::ios::binary).read(bytes.data(), std::ssize(bytes));
     }
     return bytes;
 }

@@ -3,7 +3,7 @@
 
 #include <onnxlite.hpp>
 
-#include <filesystem>
+#include <string_view>
 
 #include "arguments.hpp"
 
@@ -14,15 +14,14 @@ inline constexpr Option open_options[] = {
     {"--allow-external-data-anywhere", "", "Let a model that you trust read files outside its folder."},
 };
 
-inline onnxlite::Result<onnxlite::Model> try_to_open_model(const std::filesystem::path& path,
-                                                           const Arguments& arguments) {
+inline onnxlite::Result<onnxlite::Model> try_to_open_model(std::string_view path, const Arguments& arguments) {
     const onnxlite::OpenOptions options{
         .read_into_memory = arguments.has("--read-into-memory"),
         .allow_external_data_anywhere = arguments.has("--allow-external-data-anywhere")};
     return onnxlite::Model::open(path, options);
 }
 
-inline onnxlite::Model open_model(const std::filesystem::path& path, const Arguments& arguments) {
+inline onnxlite::Model open_model(std::string_view path, const Arguments& arguments) {
     return try_to_open_model(path, arguments).value();
 }
 

@@ -117,7 +117,7 @@ void check_data_set(const ol::Model& model, ol::Executor<>& executor, const fs::
 /// Says why the case fails, if it does.
 std::optional<std::string> run_case(const fs::path& folder, const Arguments& arguments, const ol::Options& options,
                                     const ol::RunOptions& limit) try {
-    const ol::Model model = open_model(folder / "model.onnx", arguments);
+    const ol::Model model = open_model((folder / "model.onnx").string(), arguments);
     ol::Executor<> executor{model, options};
     std::vector<fs::path> data_sets = subfolders(folder);
     std::erase_if(data_sets,
