@@ -9,7 +9,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 LAYERS = ["core", "platform", "wire", "model", "graph", "kernels", "ops", "passes", "plan", "exec", "tools"]
 LAYERS += ["edit", "optimize"]
-LAYERS += ["check", "compare", "inspect"]
+LAYERS += ["check", "compare", "inspect", "convert", "quantize"]
 # These know nothing of ONNX, so they skip the layers that do.
 LIMITED = {"kernels": ["core", "platform", "kernels"]}
 INCLUDE = re.compile(r'\s*#\s*(?:include|define\s+\w+)\s*["<]onnxlite/(\w+)/')

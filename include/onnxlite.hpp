@@ -10,6 +10,7 @@
 
 #include "onnxlite/check/check.hpp"
 #include "onnxlite/compare/compare.hpp"
+#include "onnxlite/convert/convert.hpp"
 #include "onnxlite/core/nearest.hpp"
 #include "onnxlite/core/version.hpp"
 #include "onnxlite/edit/document.hpp"
@@ -20,6 +21,7 @@
 #include "onnxlite/inspect/inspect.hpp"
 #include "onnxlite/optimize/optimize.hpp"
 #include "onnxlite/platform/cpu.hpp"
+#include "onnxlite/quantize/quantize.hpp"
 #include "onnxlite/tools/escape.hpp"
 #include "onnxlite/tools/image.hpp"
 #include "onnxlite/tools/tensor_files.hpp"
@@ -28,12 +30,14 @@
 #if !defined(ONNXLITE_COMPILED) || defined(ONNXLITE_IMPLEMENTATION)
 #include "onnxlite/check/definitions.hpp"
 #include "onnxlite/compare/definitions.hpp"
+#include "onnxlite/convert/definitions.hpp"
 #include "onnxlite/edit/definitions.hpp"
 #include "onnxlite/exec/definitions.hpp"
 #include "onnxlite/exec/operator_sets.hpp"
 #include "onnxlite/exec/static_executor.hpp"
 #include "onnxlite/inspect/definitions.hpp"
 #include "onnxlite/optimize/definitions.hpp"
+#include "onnxlite/quantize/definitions.hpp"
 #include "onnxlite/tools/definitions.hpp"
 #endif
 

@@ -18,6 +18,8 @@ Command bench_command();
 Command embed_command();
 Command infer_command();
 Command optimize_command();
+Command convert_command();
+Command quantize_command();
 Command extract_command();
 
 }  // namespace cli
