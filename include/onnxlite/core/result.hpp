@@ -1,40 +1,80 @@
 // Result<T>: a value or an Error, shaped like std::expected.
 #pragma once
 
-#include <optional>
+#include <optional>  // The lightest header that has std::construct_at.
 #include <utility>
 
 #include "onnxlite/core/error.hpp"
 
 namespace onnxlite {
+namespace detail {
 
+[[noreturn]] ONNXLITE_COLD inline void raise_missing_error() {
+    raise_error(Error(ErrorCode::InvalidArgument, "error() was called on a result that succeeded"));
+}
+
+}  // namespace detail
+
+/// Written on a union, since each instantiation of std::optional or std::variant is slow to compile.
 template <class T>
 class [[nodiscard]] Result {
     static constexpr auto& checked(auto& self) {
-        if (!self.value_) {
-            detail::raise_error(self.error());
+        if (!self.has_value_) {
+            detail::raise_error(self.error_);
         }
-        return *self.value_;
+        return self.value_;
+    }
+
+    /// `Value` is the kind of reference that the value is made from.
+    template <class Value>
+    constexpr void become(auto& other) {
+        has_value_ = other.has_value_;
+        if (has_value_) {
+            std::construct_at(&value_, static_cast<Value>(other.value_));
+        } else {
+            std::construct_at(&error_, other.error_);
+        }
+    }
+
+    constexpr void drop() {
+        if (has_value_) {
+            value_.~T();
+        }
     }
 
 public:
     using value_type = T;
     using error_type = Error;
 
-    constexpr Result(T&& value) : value_(std::move(value)) {}
-    constexpr Result(const T& value) : value_(value) {}
+    constexpr Result(T&& value) : value_(static_cast<T&&>(value)), has_value_(true) {}
+    constexpr Result(const T& value) : value_(value), has_value_(true) {}
     constexpr Result(const Error& error) : error_(error) {}
+    constexpr Result(Result&& other) noexcept { become<T&&>(other); }
 
-    constexpr bool has_value() const { return value_.has_value(); }
-    constexpr explicit operator bool() const { return has_value(); }
+    constexpr Result(const Result& other)
+        requires std::is_copy_constructible_v<T>
+    {
+        become<const T&>(other);
+    }
+
+    constexpr Result& operator=(Result other) noexcept {
+        drop();
+        become<T&&>(other);
+        return *this;
+    }
+
+    constexpr ~Result() { drop(); }
+
+    constexpr bool has_value() const { return has_value_; }
+    constexpr explicit operator bool() const { return has_value_; }
 
     /// Throws the error if there is one; without exceptions, reports it and aborts.
     constexpr T& value() & { return checked(*this); }
     constexpr const T& value() const& { return checked(*this); }
     constexpr T value() && { return std::move(checked(*this)); }
 
-    constexpr T value_or(T fallback) const& { return has_value() ? *value_ : std::move(fallback); }
-    constexpr T value_or(T fallback) && { return has_value() ? std::move(*value_) : std::move(fallback); }
+    constexpr T value_or(T fallback) const& { return has_value_ ? value_ : std::move(fallback); }
+    constexpr T value_or(T fallback) && { return has_value_ ? std::move(value_) : std::move(fallback); }
 
     constexpr T& operator*() & { return value(); }
     constexpr const T& operator*() const& { return value(); }
@@ -43,15 +83,19 @@ public:
     constexpr const T* operator->() const { return &value(); }
 
     constexpr const Error& error() const {
-        if (!error_) {
-            detail::raise_error(Error(ErrorCode::InvalidArgument, "error() was called on a result that succeeded"));
+        if (has_value_) {
+            detail::raise_missing_error();
         }
-        return *error_;
+        return error_;
     }
 
 private:
-    std::optional<T> value_;
-    std::optional<Error> error_;
+    union {
+        T value_;
+        Error error_;
+    };
+
+    bool has_value_ = false;
 };
 
 /// Not `[[nodiscard]]`: most models known at compile time have no step that can fail.
@@ -61,16 +105,32 @@ public:
     using value_type = void;
     using error_type = Error;
 
-    constexpr Result() : outcome_(true) {}
-    constexpr Result(const Error& error) : outcome_(error) {}
+    constexpr Result() : nothing_(), has_value_(true) {}
+    constexpr Result(const Error& error) : error_(error) {}
 
-    constexpr bool has_value() const { return outcome_.has_value(); }
-    constexpr explicit operator bool() const { return has_value(); }
-    constexpr void value() const { static_cast<void>(outcome_.value()); }
-    constexpr const Error& error() const { return outcome_.error(); }
+    constexpr bool has_value() const { return has_value_; }
+    constexpr explicit operator bool() const { return has_value_; }
+
+    constexpr void value() const {
+        if (!has_value_) {
+            detail::raise_error(error_);
+        }
+    }
+
+    constexpr const Error& error() const {
+        if (has_value_) {
+            detail::raise_missing_error();
+        }
+        return error_;
+    }
 
 private:
-    Result<bool> outcome_;
+    union {
+        char nothing_;
+        Error error_;
+    };
+
+    bool has_value_ = false;
 };
 
 }  // namespace onnxlite

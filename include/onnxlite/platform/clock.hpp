@@ -4,7 +4,7 @@
 #include "onnxlite/core/config.hpp"
 
 #if ONNXLITE_HAS_OS
-#include <chrono>
+#include <condition_variable>  // It has to declare steady_clock, and is far quicker to parse than <chrono>.
 #endif
 
 namespace onnxlite::detail {

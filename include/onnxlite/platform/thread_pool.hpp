@@ -6,7 +6,6 @@
 #if ONNXLITE_HAS_OS
 
 #include <atomic>
-#include <chrono>
 #include <condition_variable>
 #include <exception>
 #include <mutex>

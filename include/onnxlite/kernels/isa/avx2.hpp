@@ -8,7 +8,7 @@
 
 #if ONNXLITE_HAS_AVX2
 
-#include <immintrin.h>
+#include "onnxlite/kernels/isa/x86_intrinsics.hpp"
 
 ONNXLITE_TARGET_AVX2
 namespace onnxlite::detail::isa_avx2 {

@@ -8,7 +8,7 @@
 
 #if ONNXLITE_HAS_AVX512
 
-#include <immintrin.h>
+#include "onnxlite/kernels/isa/x86_intrinsics.hpp"
 
 ONNXLITE_TARGET_AVX512
 namespace onnxlite::detail::isa_avx512 {
