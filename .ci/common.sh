@@ -87,7 +87,7 @@ unity() {
 
 # compile COMPILER ARGUMENT... with the project's standard, folders and warnings.
 compile() {
-    "${CMAKE_CXX_COMPILER_LAUNCHER:-ccache}" "$1" -std=c++20 -Iinclude -Itests "${WARNINGS[@]}" "${@:2}"
+    "${CMAKE_CXX_COMPILER_LAUNCHER:-ccache}" "$1" -std=c++20 -Iinclude -Itests -DONNXLITE_HAS_SCALAR=1 "${WARNINGS[@]}" "${@:2}"
 }
 
 # Prints a stage's lines together, when it ends.

@@ -11,12 +11,14 @@ function(onnxlite_optimization_flag out level)
     endif()
 endfunction()
 
-# onnxlite_own_target(target [LEVEL 0]) turns on the warnings, and plain -O2 unless another level is given.
+# onnxlite_own_target(target [LEVEL 0]) turns on the warnings, every instruction set, and plain -O2 unless another
+# level is given.
 function(onnxlite_own_target target)
     cmake_parse_arguments(PARSE_ARGV 1 arg "" LEVEL "")
     if(NOT DEFINED arg_LEVEL)
         set(arg_LEVEL 2)
     endif()
+    target_compile_definitions(${target} PRIVATE ONNXLITE_HAS_SCALAR=1)
     if(MSVC)
         target_compile_options(${target} PRIVATE /W3 /bigobj /permissive- /utf-8)
         target_compile_definitions(${target} PRIVATE _CRT_SECURE_NO_WARNINGS)

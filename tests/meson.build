@@ -9,6 +9,7 @@ endif
 unoptimized = ['optimization=0']
 runner = declare_dependency(
     include_directories: '.',
+    compile_args: '-DONNXLITE_HAS_SCALAR=1',
     dependencies: catch2,
     link_with: static_library('test-main', 'support/main.cpp',
         dependencies: catch2,

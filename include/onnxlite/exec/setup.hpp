@@ -18,7 +18,7 @@ public:
     ONNXLITE_COLD bool start(AddOperators add_operators, Error& error) {
         if (!is_supported(isa)) {
             return fail(error, ErrorCode::Unsupported, "this processor or build lacks the instruction set ",
-                        name_of(isa));
+                        name_of(isa), isa == Isa::Scalar ? "; define ONNXLITE_HAS_SCALAR as 1 in every file" : "");
         }
         if (options.threads < 0 || options.threads > max_threads) {
             return fail(error, ErrorCode::InvalidArgument, "threads is ", options.threads, "; expected 0 to ",

@@ -112,7 +112,11 @@ ONNXLITE_NOINLINE void multiply_panel(Isa isa, [[maybe_unused]] IntegerMethod me
             return isa_simd128::multiply_in_tiles<isa_simd128::WideningQuads>(job);
 #endif
         default:
+#if ONNXLITE_HAS_SCALAR
             return isa_scalar::multiply_in_tiles<isa_scalar::WideningQuads>(job);
+#else
+            __builtin_trap();
+#endif
     }
 }
 

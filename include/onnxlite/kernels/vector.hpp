@@ -29,6 +29,14 @@ inline constexpr int64_t max_lanes = 16;
 
 inline constexpr float float_infinity = std::numeric_limits<float>::infinity();
 
+/// The same number, but the optimiser cannot see how it came about.
+ONNXLITE_ALWAYS_INLINE int64_t opaque(int64_t number) {
+#if ONNXLITE_X86 || ONNXLITE_ARM64
+    __asm__("" : "+r"(number));
+#endif
+    return number;
+}
+
 /// Asks for a cache line. Any address is allowed: nothing is read.
 ONNXLITE_ALWAYS_INLINE void prefetch([[maybe_unused]] const void* address) {
 #if ONNXLITE_GNU
@@ -73,7 +81,11 @@ ONNXLITE_ALWAYS_INLINE decltype(auto) dispatch(Isa isa, const Body& body) {
             return body(isa_simd128::Tag{});
 #endif
         default:
+#if ONNXLITE_HAS_SCALAR
             return body(isa_scalar::Tag{});
+#else
+            __builtin_trap();
+#endif
     }
 }
 

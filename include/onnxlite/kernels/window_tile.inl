@@ -28,7 +28,8 @@ struct WindowTile {
         for (int64_t tap_y = run.tap_rows.first; tap_y < run.tap_rows.last; ++tap_y, offset += run.row_step) {
             for (int64_t tap_x = tap_columns.first; tap_x < tap_columns.last; ++tap_x) {
                 const Vec weight = weight_of(tap_y * axis.kernel + tap_x);
-                int64_t source = axis.source(x, tap_x);
+                // Otherwise clang keeps a counter in memory for each output's position and address.
+                int64_t source = opaque(axis.source(x, tap_x));
                 if (left >= lanes && source >= 0 && source + (window_tile_width - 1) * axis.stride < axis.in) {
                     const float* first = in.data + (offset + source * in.stride);
                     for_each([&](Vec& value, int i) { value = combine(value, load(first + i * step), weight); });

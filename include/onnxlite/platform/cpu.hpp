@@ -142,7 +142,9 @@ inline bool is_supported(Isa isa) {
 #if ONNXLITE_HAS_SIMD128
         case Isa::Simd128:
 #endif
+#if ONNXLITE_HAS_SCALAR
         case Isa::Scalar:
+#endif
             return true;
         default:
             return false;

@@ -45,6 +45,15 @@
 #endif
 #endif
 
+// Scalar kernels are never the best where every processor has vectors, so there they are compiled only on request.
+#ifndef ONNXLITE_HAS_SCALAR
+#if defined(ONNXLITE_COMPILED) || !(ONNXLITE_HAS_SSE2 || ONNXLITE_HAS_NEON)
+#define ONNXLITE_HAS_SCALAR 1
+#else
+#define ONNXLITE_HAS_SCALAR 0
+#endif
+#endif
+
 // Set by a test build that supplies the AVX-512 intrinsics in software, on top of AVX2.
 #ifndef ONNXLITE_EMULATE_AVX512
 #define ONNXLITE_EMULATE_AVX512 0
