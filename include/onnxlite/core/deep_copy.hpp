@@ -22,7 +22,7 @@ constexpr bool has_indirect_elements(DataType type) {
 
 inline constexpr size_t deep_copy_alignment = 16;
 
-inline size_t deep_size(const TensorView& value) {
+ONNXLITE_NOINLINE inline size_t deep_size(const TensorView& value) {
     size_t size = value.size_bytes();
     if (value.type() == DataType::String) {
         for (const std::string_view text : value.as<std::string_view>()) {
@@ -39,7 +39,7 @@ inline size_t deep_size(const TensorView& value) {
 }
 
 /// `memory` has `deep_size(value)` bytes.
-inline TensorView deep_copy(const TensorView& value, std::byte* memory) {
+ONNXLITE_NOINLINE inline TensorView deep_copy(const TensorView& value, std::byte* memory) {
     copy_bytes(memory, value.data(), value.size_bytes());
     if (value.type() == DataType::String) {
         auto* characters = reinterpret_cast<char*>(memory + value.size_bytes());

@@ -35,7 +35,7 @@ public:
     friend constexpr bool operator==(Dim a, Dim b) { return a.bits_ == b.bits_ && a.bits_ != unknown_bits; }
     friend constexpr bool differ(Dim a, Dim b) { return a.bits_ != b.bits_ && a.is_known() && b.is_known(); }
 
-    friend constexpr Dim operator+(Dim a, Dim b) {
+    friend ONNXLITE_NOINLINE constexpr Dim operator+(Dim a, Dim b) {
         if (a.bits_ == 0 || b.bits_ == 0) {
             return a.bits_ == 0 ? b : a;
         }
@@ -50,7 +50,7 @@ public:
         return b.is_known() && b.bits_ != lowest ? a + Dim(-b.bits_) : unknown();
     }
 
-    friend constexpr Dim operator*(Dim a, Dim b) {
+    friend ONNXLITE_NOINLINE constexpr Dim operator*(Dim a, Dim b) {
         if (a.bits_ == 0 || b.bits_ == 1) {
             return a;
         }
@@ -62,7 +62,7 @@ public:
     }
 
     /// Rounds towards zero.
-    friend constexpr Dim operator/(Dim a, Dim b) {
+    friend ONNXLITE_NOINLINE constexpr Dim operator/(Dim a, Dim b) {
         if (b.bits_ == 1) {
             return a;
         }

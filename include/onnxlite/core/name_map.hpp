@@ -39,14 +39,14 @@ public:
 
     constexpr int find(std::string_view name) const { return find(name, hash_text(name)); }
 
-    constexpr int find(std::string_view name, uint64_t hash) const {
+    ONNXLITE_NOINLINE constexpr int find(std::string_view name, uint64_t hash) const {
         return buckets_.empty() ? absent : index_in(buckets_[bucket_for(name, hash)]);
     }
 
     /// Returns the index that the name already has, or stores `index` and returns `absent`.
     constexpr int insert(std::string_view name, int index) { return insert(name, hash_text(name), index); }
 
-    constexpr int insert(std::string_view name, uint64_t hash, int index) {
+    ONNXLITE_NOINLINE constexpr int insert(std::string_view name, uint64_t hash, int index) {
         if (entries_.size() * 2 >= buckets_.size()) {
             reserve(entries_.size() * 2 + 4);
         }
@@ -59,7 +59,7 @@ public:
         return absent;
     }
 
-    constexpr void reserve(size_t count) {
+    ONNXLITE_NOINLINE constexpr void reserve(size_t count) {
         const size_t size = std::bit_ceil(count * 2 + 2);
         if (size <= buckets_.size()) {
             return;

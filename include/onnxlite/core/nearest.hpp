@@ -15,7 +15,7 @@ constexpr bool same_but_for_case(char a, char b) {
 }
 
 /// How many insertions, deletions, replacements and swaps of neighbours turn `a` into `b`.
-constexpr size_t edit_distance(std::string_view a, std::string_view b) {
+ONNXLITE_COLD constexpr size_t edit_distance(std::string_view a, std::string_view b) {
     while (!a.empty() && !b.empty() && same_but_for_case(a.front(), b.front())) {
         a.remove_prefix(1);
         b.remove_prefix(1);

@@ -19,15 +19,17 @@ public:
 
     // These delegate, so that the destructor runs if copying an item throws.
     constexpr explicit Vector(size_t count, const T& value = T()) : Vector() { resize(count, value); }
-    constexpr Vector(std::initializer_list<T> items) : Vector() { assign(items.begin(), items.size()); }
-    constexpr Vector(const Vector& other) : Vector() { assign(other.items_, other.size_); }
+    ONNXLITE_NOINLINE constexpr Vector(std::initializer_list<T> items) : Vector() {
+        assign(items.begin(), items.size());
+    }
+    ONNXLITE_NOINLINE constexpr Vector(const Vector& other) : Vector() { assign(other.items_, other.size_); }
 
     constexpr Vector(Vector&& other) noexcept : items_(other.items_), size_(other.size_), capacity_(other.capacity_) {
         other.items_ = nullptr;
         other.size_ = 0;
         other.capacity_ = 0;
     }
-    constexpr ~Vector() { delete[] items_; }
+    ONNXLITE_NOINLINE constexpr ~Vector() { delete[] items_; }
 
     constexpr Vector& operator=(const Vector& other) {
         if (this != &other) {
@@ -36,7 +38,7 @@ public:
         return *this;
     }
 
-    constexpr Vector& operator=(Vector&& other) noexcept {
+    ONNXLITE_NOINLINE constexpr Vector& operator=(Vector&& other) noexcept {
         if (this != &other) {
             delete[] items_;
             items_ = other.items_;
@@ -112,7 +114,7 @@ public:
     }
 
 private:
-    ONNXLITE_NOINLINE constexpr void reallocate(size_t capacity) {
+    ONNXLITE_COLD constexpr void reallocate(size_t capacity) {
         T* larger = new T[capacity];
         for (size_t i = 0; i < size_; ++i) {
             larger[i] = static_cast<T&&>(items_[i]);

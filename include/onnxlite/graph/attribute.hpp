@@ -32,25 +32,25 @@ struct Attribute {
 
     constexpr Attribute() = default;
 
-    constexpr Attribute(std::string_view key, std::integral auto value)
+    ONNXLITE_COLD constexpr Attribute(std::string_view key, std::integral auto value)
         : name(key), type(AttributeType::Int), i(static_cast<int64_t>(value)) {}
 
-    constexpr Attribute(std::string_view key, std::floating_point auto value)
+    ONNXLITE_COLD constexpr Attribute(std::string_view key, std::floating_point auto value)
         : name(key), type(AttributeType::Float), f(static_cast<float>(value)) {}
 
-    constexpr Attribute(std::string_view key, std::same_as<DataType> auto value)
+    ONNXLITE_COLD constexpr Attribute(std::string_view key, std::same_as<DataType> auto value)
         : name(key), type(AttributeType::Int), i(static_cast<int64_t>(value)) {}
 
-    constexpr Attribute(std::string_view key, std::string_view value)
+    ONNXLITE_COLD constexpr Attribute(std::string_view key, std::string_view value)
         : name(key), type(AttributeType::String), s(value) {}
 
-    constexpr Attribute(std::string_view key, std::initializer_list<int64_t> values)
+    ONNXLITE_COLD constexpr Attribute(std::string_view key, std::initializer_list<int64_t> values)
         : name(key), type(AttributeType::Ints), ints(values) {}
 
     /// From a container of integers or of floats.
     template <class Numbers>
         requires(std::is_arithmetic_v<typename Numbers::value_type> && sizeof(typename Numbers::value_type) > 1)
-    constexpr Attribute(std::string_view key, const Numbers& values) : name(key) {
+    ONNXLITE_COLD constexpr Attribute(std::string_view key, const Numbers& values) : name(key) {
         constexpr bool is_integral = std::integral<typename Numbers::value_type>;
         type = is_integral ? AttributeType::Ints : AttributeType::Floats;
         for (const auto value : values) {
@@ -116,7 +116,7 @@ public:
     }
 
     /// Adds the attribute, or replaces the one of that name.
-    ONNXLITE_NOINLINE constexpr void set(const Attribute& attribute) {
+    ONNXLITE_COLD constexpr void set(const Attribute& attribute) {
         if (const Attribute* existing = find(attribute.name)) {
             (*this)[existing - data()] = attribute;
         } else {
@@ -128,7 +128,7 @@ public:
 namespace detail {
 
 /// Everything but the name, a tensor and a subgraph, which need the graph.
-constexpr Attribute decode_attribute(const AttributeView& view) {
+ONNXLITE_COLD constexpr Attribute decode_attribute(const AttributeView& view) {
     const auto copy = [](const auto& items, auto& list) {
         for (const auto item : items) {
             list.push_back(item);

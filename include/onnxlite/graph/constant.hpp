@@ -54,7 +54,7 @@ constexpr void write_constant(const Constant& constant, const TensorInfo& info, 
 }
 
 /// `out` starts as empty strings.
-constexpr void write_strings(const Constant& constant, std::string_view* out) {
+ONNXLITE_COLD constexpr void write_strings(const Constant& constant, std::string_view* out) {
     const bool is_sparse = constant.origin == Constant::Origin::Sparse;
     size_t next = 0;
     for (const std::string_view text : constant.texts) {
@@ -67,7 +67,8 @@ constexpr void write_strings(const Constant& constant, std::string_view* out) {
 }
 
 /// Indices are either positions, or one row of coordinates for each value.
-constexpr bool open_sparse(Constant& constant, const Shape& shape, const ExternalReader& external, Error& error) {
+ONNXLITE_COLD constexpr bool open_sparse(Constant& constant, const Shape& shape, const ExternalReader& external,
+                                         Error& error) {
     const SparseTensorView sparse(constant.message);
     StoredElements indices;
     if (!check_header(sparse.values(), constant.elements.type(), shape, error) ||
@@ -100,7 +101,8 @@ constexpr bool open_sparse(Constant& constant, const Shape& shape, const Externa
 }
 
 /// Checks a tensor of the file, and fills in its type, its shape and, if it is small, its values.
-constexpr bool open_constant(Constant& constant, TensorInfo& info, const ExternalReader& external, Error& error) {
+ONNXLITE_COLD constexpr bool open_constant(Constant& constant, TensorInfo& info, const ExternalReader& external,
+                                           Error& error) {
     const bool is_sparse = constant.origin == Constant::Origin::Sparse;
     const SparseTensorView sparse(constant.message);
     const StoredTensorView stored = is_sparse ? sparse.values() : StoredTensorView(constant.message);

@@ -128,13 +128,13 @@ struct Graph {
 
     constexpr const Constant& constant_of(ValueId id) const { return constants[values[id].constant]; }
 
-    constexpr ValueId add_value(std::string_view name = {}) {
+    ONNXLITE_COLD constexpr ValueId add_value(std::string_view name = {}) {
         const ValueId id = values.add();
         values[id].name = name;
         return id;
     }
 
-    constexpr Constant& make_constant(ValueId id, Constant::Origin origin) {
+    ONNXLITE_COLD constexpr Constant& make_constant(ValueId id, Constant::Origin origin) {
         values[id].constant = constants.add();
         values[id].is_constant = true;
         constants[values[id].constant].origin = origin;
@@ -149,14 +149,14 @@ struct Graph {
     }
 
     /// A copy that lives as long as the graph.
-    constexpr std::string_view keep_text(std::string_view text) {
+    ONNXLITE_COLD constexpr std::string_view keep_text(std::string_view text) {
         Vector<char>& copy = texts[texts.add()];
         copy.assign(text.data(), text.size());
         return {copy.data(), copy.size()};
     }
 
     /// A constant from the bits of its elements.
-    constexpr ValueId add_literal(DataType type, const Shape& shape, Vector<uint64_t> words) {
+    ONNXLITE_COLD constexpr ValueId add_literal(DataType type, const Shape& shape, Vector<uint64_t> words) {
         const ValueId id = add_value();
         TensorInfo& info = values[id].info;
         info.type = type;
@@ -171,7 +171,7 @@ struct Graph {
     }
 
     /// A constant with the elements that `info` knows.
-    constexpr ValueId add_literal(const TensorInfo& info) {
+    ONNXLITE_COLD constexpr ValueId add_literal(const TensorInfo& info) {
         Vector<uint64_t> words(info.values.size());
         for (size_t i = 0; i < words.size(); ++i) {
             words[i] = bits_of_carried(info.type, info.values[i]);
@@ -189,7 +189,7 @@ struct Graph {
     }
 
     /// Calls `visit(block)` for a block and the subgraphs of its nodes, outer ones first.
-    constexpr void for_each_block(BlockId id, const auto& visit) const {
+    ONNXLITE_COLD constexpr void for_each_block(BlockId id, const auto& visit) const {
         visit(id);
         for (const NodeId node : blocks[id].nodes) {
             for (const BlockId subgraph : nodes[node].subgraphs) {

@@ -14,7 +14,7 @@ public:
           places_(seen_) {}
 
     /// The blocks must be sorted.
-    constexpr void prune() {
+    ONNXLITE_COLD constexpr void prune() {
         for (ValueId id = 0; id < graph_.values.size(); ++id) {
             graph_.values[id].uses = 0;
         }
@@ -22,7 +22,7 @@ public:
     }
 
     /// For a block whose subgraphs already have theirs.
-    constexpr void find_captures(BlockId id) {
+    ONNXLITE_COLD constexpr void find_captures(BlockId id) {
         Block& block = graph_.blocks[id];
         for (const NodeId node : block.nodes) {
             gather_captures(graph_.nodes[node]);
@@ -39,7 +39,7 @@ public:
         capture(block.outputs, id, block.captures);
     }
 
-    constexpr void gather_captures(Node& node) {
+    ONNXLITE_COLD constexpr void gather_captures(Node& node) {
         ++round_;
         node.captures.clear();
         for (const BlockId subgraph : node.subgraphs) {
@@ -53,7 +53,7 @@ public:
     }
 
 private:
-    constexpr void prune_block(BlockId id) {
+    ONNXLITE_COLD constexpr void prune_block(BlockId id) {
         Block& block = graph_.blocks[id];
         use(block.outputs);
         for (size_t i = block.nodes.size(); i-- > 0;) {

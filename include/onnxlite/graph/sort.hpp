@@ -16,7 +16,7 @@ public:
           pruner_(graph),
           states_(static_cast<size_t>(graph.nodes.size()), State::New) {}
 
-    constexpr bool sort(BlockId id) {
+    ONNXLITE_COLD constexpr bool sort(BlockId id) {
         Block& block = graph_.blocks[id];
         for (const NodeId node : block.nodes) {
             for (const BlockId subgraph : graph_.nodes[node].subgraphs) {

@@ -18,7 +18,7 @@ constexpr int64_t max_carried(DataType type) {
 }
 
 /// From the bits that an element has in memory.
-constexpr Dim carried_from_bits(DataType type, uint64_t bits) {
+ONNXLITE_NOINLINE constexpr Dim carried_from_bits(DataType type, uint64_t bits) {
     if (type == DataType::Float) {
         return Dim::from_real(static_cast<double>(std::bit_cast<float>(static_cast<uint32_t>(bits))));
     }
@@ -33,7 +33,7 @@ constexpr Dim carried_from_bits(DataType type, uint64_t bits) {
 }
 
 /// Rounds to the type without the overflow that constant evaluation refuses.
-constexpr uint64_t bits_of_real(DataType type, double value) {
+ONNXLITE_NOINLINE constexpr uint64_t bits_of_real(DataType type, double value) {
     if (type == DataType::Double) {
         return std::bit_cast<uint64_t>(value);
     }
@@ -75,7 +75,7 @@ struct TensorInfo {
     }
 
     /// A known rank with unknown sizes.
-    constexpr void set_rank(int64_t count) {
+    ONNXLITE_NOINLINE constexpr void set_rank(int64_t count) {
         dims.clear();
         dims.resize(count, Dim::unknown());
         ranked = true;
@@ -94,7 +94,7 @@ struct TensorInfo {
     }
 
     /// The number of elements in the dimensions from `begin` up to `end`.
-    constexpr Dim count(int begin = 0, int end = max_rank) const {
+    ONNXLITE_NOINLINE constexpr Dim count(int begin = 0, int end = max_rank) const {
         Dim product = ranked ? Dim(1) : Dim::unknown();
         for (int i = begin; i < end && i < rank(); ++i) {
             product = product * dims[i];
@@ -103,7 +103,7 @@ struct TensorInfo {
     }
 
     /// The type and every size are known.
-    constexpr bool is_concrete() const {
+    ONNXLITE_NOINLINE constexpr bool is_concrete() const {
         for (const Dim dim : dims) {
             if (!dim.is_known()) {
                 return false;
@@ -113,7 +113,7 @@ struct TensorInfo {
     }
 
     /// Only if `is_concrete()`.
-    constexpr Shape shape() const {
+    ONNXLITE_NOINLINE constexpr Shape shape() const {
         Shape sizes;
         for (const Dim dim : dims) {
             sizes.push_back(dim.value());
@@ -132,7 +132,7 @@ struct TensorInfo {
     }
 
     /// Every element is known.
-    constexpr bool is_known() const {
+    ONNXLITE_NOINLINE constexpr bool is_known() const {
         if (!has_values) {
             return false;
         }
@@ -151,7 +151,7 @@ struct TensorInfo {
 
     /// Call once the type and shape are set. If the tensor is small enough to carry its elements, returns true,
     /// and `values` has that many, all unknown.
-    constexpr bool carry_values() {
+    ONNXLITE_NOINLINE constexpr bool carry_values() {
         const Dim size = count();
         // One size of 0 makes the count known while the shape may not be.
         has_values = size.is_known() && size.value() >= 0 && size.value() <= detail::max_carried(type) &&
@@ -184,7 +184,7 @@ struct TensorInfo {
 namespace detail {
 
 /// Reads `count` elements of a numeric or bool type into `info.values`.
-constexpr void load_values(TensorInfo& info, const unsigned char* bytes, size_t count) {
+ONNXLITE_NOINLINE constexpr void load_values(TensorInfo& info, const unsigned char* bytes, size_t count) {
     const size_t size = element_size(info.type);
     info.values.clear();
     info.values.reserve(count);
@@ -195,7 +195,7 @@ constexpr void load_values(TensorInfo& info, const unsigned char* bytes, size_t 
 }
 
 /// Free dimensions become unknown: files use one name for different sizes, so names prove nothing.
-constexpr TensorInfo info_from_type(const TypeView& type) {
+ONNXLITE_COLD constexpr TensorInfo info_from_type(const TypeView& type) {
     TensorInfo info;
     info.type = type.data_type();
     if (is_container(info.type)) {

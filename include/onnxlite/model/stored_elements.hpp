@@ -21,7 +21,8 @@ constexpr void store_little_endian(unsigned char* bytes, uint64_t value, size_t 
 }
 
 /// The type and shape, once they are known to be usable.
-constexpr bool check_header(const StoredTensorView& tensor, DataType type, const Shape& shape, Error& error) {
+ONNXLITE_COLD constexpr bool check_header(const StoredTensorView& tensor, DataType type, const Shape& shape,
+                                          Error& error) {
     if (type == DataType::Undefined) {
         return fail(error, ErrorCode::Malformed, "tensor ", Quoted{tensor.name()}, " has the unknown data type ",
                     message_of(tensor).integer(proto::Tensor::data_type));
@@ -37,7 +38,7 @@ constexpr bool check_header(const StoredTensorView& tensor, DataType type, const
 class StoredElements {
 public:
     /// Finds the elements and checks their number.
-    constexpr bool open(const StoredTensorView& tensor, const ExternalReader& external, Error& error) {
+    ONNXLITE_COLD constexpr bool open(const StoredTensorView& tensor, const ExternalReader& external, Error& error) {
         tensor_ = tensor;
         type_ = tensor.data_type();
         const Shape shape = tensor.shape();
@@ -149,7 +150,7 @@ private:
         return found == expected || report_size(found, expected, " values", error);
     }
 
-    constexpr bool report_size(uint64_t found, uint64_t expected, const char* unit, Error& error) const {
+    ONNXLITE_COLD constexpr bool report_size(uint64_t found, uint64_t expected, const char* unit, Error& error) const {
         return fail(error, ErrorCode::Malformed, "tensor ", Quoted{tensor_.name()}, " (", type_, " ", tensor_.shape(),
                     ") holds ", found, unit, " but needs ", expected);
     }
@@ -165,7 +166,7 @@ private:
         return !text.empty() && text.size() <= 18;
     }
 
-    constexpr bool open_external(const ExternalReader& external, Error& error) {
+    ONNXLITE_COLD constexpr bool open_external(const ExternalReader& external, Error& error) {
         std::string_view location;
         uint64_t offset = 0;
         uint64_t length = raw_size();

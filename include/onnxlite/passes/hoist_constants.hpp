@@ -16,7 +16,7 @@ public:
         last_packing_.resize(static_cast<size_t>(graph.values.size()), none);
     }
 
-    constexpr void hoist() {
+    ONNXLITE_COLD constexpr void hoist() {
         hoist(Graph::main);
         // Precomputed values are no longer captured, and the prologue's reads no longer count as uses.
         prune(graph_);
@@ -88,7 +88,7 @@ private:
         return false;
     }
 
-    constexpr void hoist(BlockId id) {
+    ONNXLITE_COLD constexpr void hoist(BlockId id) {
         Block& block = graph_.blocks[id];
         size_t kept = 0;
         for (const NodeId index : block.nodes) {

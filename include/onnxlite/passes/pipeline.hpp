@@ -4,8 +4,8 @@
 #include "onnxlite/graph/sort.hpp"
 #include "onnxlite/passes/bind.hpp"
 #include "onnxlite/passes/hoist_constants.hpp"
-#include "onnxlite/passes/optimize.hpp"
 #include "onnxlite/passes/separate_outputs.hpp"
+#include "onnxlite/passes/sweep.hpp"
 
 namespace onnxlite::detail {
 
@@ -18,6 +18,23 @@ constexpr bool check_and_lower(Sweeper& sweeper, const ExternalReader& external,
     prune(graph);
     const Lowering& lowering = sweeper.lowering();
     return Binder(graph, lowering.registry(), external, error, lowering.options().limits).bind() && sweeper.lower();
+}
+
+/// Applies the registry's rules, a sweep at a time.
+constexpr bool optimize(Sweeper& sweeper) {
+    const std::span<const ListedRule> listed = sweeper.lowering().registry().rules;
+    Vector<Rule> rules;
+    for (size_t i = 0; i < listed.size(); ++i) {
+        rules.push_back(listed[i].rule);
+        if (i + 1 < listed.size() && listed[i + 1].sweep == listed[i].sweep) {
+            continue;
+        }
+        if (!sweeper.apply(rules)) {
+            return false;
+        }
+        rules.clear();
+    }
+    return true;
 }
 
 constexpr bool run_passes(Graph& graph, const OpRegistry& registry, const PassOptions& options,

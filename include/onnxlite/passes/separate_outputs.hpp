@@ -22,7 +22,7 @@ constexpr ValueId add_copy(Graph& graph, BlockId block, ValueId source, const Re
 }
 
 /// Runs after the rewrites, which would remove the copies.
-constexpr void separate_outputs(Graph& graph, const OpRegistry& registry) {
+ONNXLITE_COLD constexpr void separate_outputs(Graph& graph, const OpRegistry& registry) {
     constexpr OpName name = "Identity";
     Vector<BlockId> owners(graph.has_subgraphs() ? static_cast<size_t>(graph.values.size()) : 0, none);
     for (BlockId id = Graph::prologue + 1; id < graph.blocks.size(); ++id) {

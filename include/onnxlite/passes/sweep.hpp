@@ -7,9 +7,6 @@
 
 namespace onnxlite::detail {
 
-/// Returns true if it replaced the node.
-using Rule = bool (*)(Rewriter& rewriter);
-
 class Sweeper {
 public:
     constexpr Sweeper(Graph& graph, const OpRegistry& registry, const PassOptions& options, Error& error)
@@ -19,7 +16,7 @@ public:
     constexpr Lowering& lowering() { return lowering_; }
 
     /// Infers, folds, expands and widens every node of a pruned graph.
-    constexpr bool lower() {
+    ONNXLITE_COLD constexpr bool lower() {
         lowering_.lower_block(Graph::main);
         lowering_.collect_garbage();
         return finish();
@@ -27,7 +24,7 @@ public:
 
     /// Offers each node, in order, to the rules until one takes it. The nodes that a rule adds are offered next,
     /// so a rule must not produce what it matches. Nodes that read only constants are not offered.
-    constexpr bool apply(std::initializer_list<Rule> rules) {
+    ONNXLITE_COLD constexpr bool apply(const Vector<Rule>& rules) {
         has_changed_ = false;
         apply(Graph::main, rules);
         return has_changed_ ? finish() : !lowering_.has_failed();
@@ -49,7 +46,7 @@ private:
         return !lowering_.has_failed();
     }
 
-    constexpr bool offer(Node& node, std::initializer_list<Rule> rules) {
+    constexpr bool offer(Node& node, const Vector<Rule>& rules) {
         for (ValueId& input : node.inputs) {
             input = graph_.resolve(input);
         }
@@ -69,7 +66,7 @@ private:
     /// undo each other, the graph merely ends up less than optimal.
     static constexpr int allowance_for(const Node& node) { return 16 * (8 + node.input_count() + node.output_count()); }
 
-    constexpr void apply(BlockId id, std::initializer_list<Rule> rules) {
+    ONNXLITE_COLD constexpr void apply(BlockId id, const Vector<Rule>& rules) {
         Vector<NodeId> pending;
         push_reversed(pending, graph_.blocks[id].nodes);
         Vector<NodeId> order;
@@ -102,7 +99,6 @@ private:
         graph_.blocks[id].nodes = std::move(order);
     }
 
-    /// The subgraphs of a faulty node may not have been lowered, and rules rely on that.
     /// A large graph outgrows the cache, and then each sweep waits for memory three times at every node: for the node,
     /// for its operands and for its value.
     void prefetch_nodes(const Vector<NodeId>& pending) const {
@@ -123,7 +119,8 @@ private:
         }
     }
 
-    constexpr void apply_inside(const Node& node, std::initializer_list<Rule> rules) {
+    /// The subgraphs of a faulty node may not have been lowered, and rules rely on that.
+    constexpr void apply_inside(const Node& node, const Vector<Rule>& rules) {
         if (node.is_faulty) {
             return;
         }

@@ -52,10 +52,23 @@ public:
     constexpr explicit Fields(const Message& message)
         : reader_(message.begin_, message.begin_ + message.size_), path_(message.path_), depth_(message.depth_) {}
 
-    constexpr bool next(Field& field) { return depth_ == 0 ? reader_.next(field) : next_in_pieces(field); }
+    ONNXLITE_NOINLINE constexpr bool next(Field& field) {
+        return depth_ == 0 ? reader_.next(field) : next_in_pieces(field);
+    }
+
+    ONNXLITE_NOINLINE static constexpr Field last_of(const Message& message, uint32_t number, WireType type) {
+        Fields fields(message);
+        Field found;
+        for (Field field; fields.next(field);) {
+            if (field.number == number && field.type == type) {
+                found = field;
+            }
+        }
+        return found;
+    }
 
 private:
-    ONNXLITE_NOINLINE constexpr bool next_in_pieces(Field& field) {
+    constexpr bool next_in_pieces(Field& field) {
         while (true) {
             if (!reader_.next(field)) {
                 if (level_ == 0) {
@@ -79,14 +92,7 @@ private:
 };
 
 constexpr Field Message::last(uint32_t number, WireType type) const {
-    Fields fields(*this);
-    Field found;
-    for (Field field; fields.next(field);) {
-        if (field.number == number && field.type == type) {
-            found = field;
-        }
-    }
-    return found;
+    return Fields::last_of(*this, number, type);
 }
 
 constexpr Message Message::child(uint32_t number) const {

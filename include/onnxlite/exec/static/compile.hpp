@@ -6,31 +6,11 @@
 
 #include "onnxlite/exec/static/diagnostic.hpp"
 #include "onnxlite/exec/static/linker.hpp"
-#include "onnxlite/exec/static/source.hpp"
-#include "onnxlite/ops/all.hpp"
-#include "onnxlite/ops/api/closure.hpp"
+#include "onnxlite/exec/static/needed_ops.hpp"
+#include "onnxlite/passes/optimize.hpp"
 #include "onnxlite/passes/pipeline.hpp"
 
 namespace onnxlite::detail {
-
-template <size_t Index, class T>
-struct Numbered {};
-
-template <class Indices, class... Types>
-struct Numbering;
-
-template <size_t... Indices, class... Types>
-struct Numbering<std::index_sequence<Indices...>, Types...> : Numbered<Indices, Types>... {};
-
-template <size_t Index, class T>
-std::type_identity<T> numbered(const Numbered<Index, T>&);
-
-template <template <class...> class List, class... Types>
-Numbering<std::index_sequence_for<Types...>, Types...> numbering_of(List<Types...>);
-
-/// An entry of an OpSet or a TypeList.
-template <size_t Index, class List>
-using TypeAt = typename decltype(numbered<Index>(numbering_of(List{})))::type;
 
 template <class Set>
 struct DefinitionList;
@@ -51,24 +31,27 @@ struct StaticSizes {
     size_t used_op_count = 0;
 };
 
-template <const auto& Source, class... Options>
-struct StaticCompiler {
-    using Ops = FlatSet<OpSet<AllOps, typename OpsOfOption<Options>::type...>>;
+/// `Builtins::type` is a flat set. It stands in a member so that its names stay out of messages and symbols.
+template <class Builtins, const auto& Source, class... Options>
+struct StaticPipeline {
+    using Ops = FlatSet<OpSet<typename Builtins::type, typename OpsOfOption<Options>::type...>>;
     using Definitions = DefinitionList<Ops>;
     using Sizes = StaticSizes<Definitions::size>;
 
     static constexpr OpRegistry make_registry() {
         OpRegistry registry;
+        registry.rules = all_rules;
         registry.reserve(Definitions::size);
         for (size_t i = 0; i < Definitions::size; ++i) {
-            registry.add(
-                {Definitions::items[i], nullptr, i < DefinitionList<FlatSet<AllOps>>::size, static_cast<int>(i)});
+            const bool is_builtin = i < DefinitionList<typename Builtins::type>::size;
+            registry.add({Definitions::items[i], nullptr, is_builtin, static_cast<int>(i)});
         }
         return registry;
     }
 
     /// Returns `use(linker)`, or `refuse(error)`.
     static constexpr auto compile(const auto& use, const auto& refuse) {
+        const StaticPortRequest ports = port_request<Options...>();
         const auto plan = [&](Graph& graph) {
             constexpr bool prepares = prepares_weights<Options...>;
             const OpRegistry registry = make_registry();
@@ -79,9 +62,9 @@ struct StaticCompiler {
                 return refuse(error);
             }
             StaticLinker linker(graph, registry, prepares, error);
-            return linker.link() ? use(linker) : refuse(error);
+            return linker.link(ports.state) ? use(linker) : refuse(error);
         };
-        return with_source_graph<Source>(plan, refuse);
+        return with_source_graph<Source>(ports.outputs, plan, refuse);
     }
 
     static constexpr Sizes sizes_of(const StaticLinker& linker) {
@@ -104,6 +87,26 @@ struct StaticCompiler {
 
 template <class Compiler>
 inline constexpr auto static_sizes = Compiler::measure();
+
+struct EveryBuiltin {
+    using type = FlatSet<AllOps>;
+};
+
+template <const auto& Source, class... Options>
+struct NeededBuiltins {
+    using type = NeededOps<EveryBuiltin::type, Source, OpSet<typename OpsOfOption<Options>::type...>>;
+};
+
+/// Tries with the operators that the main graph names, and with all if one turns out to be missing.
+template <const auto& Source, class... Options>
+struct StaticPipelineFor {
+    using Narrow = StaticPipeline<NeededBuiltins<Source, Options...>, Source, Options...>;
+    using type = std::conditional_t<static_sizes<Narrow>.error.code() != ErrorCode::UnsupportedOperator, Narrow,
+                                    StaticPipeline<EveryBuiltin, Source, Options...>>;
+};
+
+template <const auto& Source, class... Options>
+using StaticCompiler = typename StaticPipelineFor<Source, Options...>::type;
 
 template <class Compiler>
 inline constexpr Error static_error = static_sizes<Compiler>.error;

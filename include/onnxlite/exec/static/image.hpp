@@ -60,9 +60,19 @@ struct StaticCopy {
     bool is_after_prologue = false;
 };
 
+/// Follows each run: to an output that no step writes, and then from an output to the input that it is tied to.
+struct StaticMove {
+    int from = 0;  ///< Slots.
+    int to = 0;
+    size_t bytes = 0;
+    bool is_state = false;
+};
+
+/// Each has a part of the storage to itself.
 struct StaticPort {
     TextRange name;
     int slot = 0;
+    bool is_state = false;
 };
 
 /// `List<T, I>` is a growing vector while the tables are made, and an array in what is kept.
@@ -78,10 +88,11 @@ struct StaticTables {
     List<StaticPort, 7> outputs = {};
     List<unsigned char, 8> pool = {};
     List<char, 9> text = {};
+    List<StaticMove, 10> moves = {};
     size_t arena_bytes = 0;
     size_t storage_bytes = 0;
 
-    static constexpr size_t list_count = 10;
+    static constexpr size_t list_count = 11;
 
     /// Calls `visit(mine, theirs)` for each list.
     constexpr void pair_with(const auto& other, const auto& visit) {
@@ -95,6 +106,7 @@ struct StaticTables {
         visit(outputs, other.outputs);
         visit(pool, other.pool);
         visit(text, other.text);
+        visit(moves, other.moves);
     }
 };
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "onnxlite/exec/static/image.hpp"
+#include "onnxlite/exec/static/options.hpp"
 #include "onnxlite/plan/constant_needs.hpp"
 #include "onnxlite/plan/planner.hpp"
 
@@ -21,7 +22,7 @@ public:
           constants_(needs_.size()),
           precomputed_(static_cast<size_t>(graph.values.size()), none) {}
 
-    constexpr bool link() {
+    constexpr bool link(const Vector<StaticTie>& state) {
         tables_.addresses.push_back({});
         tables_.layouts.push_back({});
         order_ = {Graph::main, Graph::prologue};
@@ -37,6 +38,11 @@ public:
             }
         }
         tables_.arena_bytes = prologue_bytes > tables_.arena_bytes ? prologue_bytes : tables_.arena_bytes;
+        for (const StaticTie& names : state) {
+            if (!tie(names)) {
+                return false;
+            }
+        }
         return true;
     }
 
@@ -236,9 +242,55 @@ private:
                 return fail(error_, ErrorCode::Unsupported, "strings and containers need a heap: the output ",
                             Quoted{graph_.output_names[i]});
             }
-            tables_.outputs.push_back({add_text(graph_.output_names[i]), slot_shift_ + plan.outputs[i]});
+            tables_.outputs.push_back({add_text(graph_.output_names[i]), own_slot_of_output(plan, i)});
         }
         return true;
+    }
+
+    /// An output that is a constant, or a view of something else, is copied: it can then be bound like any other, and
+    /// stays as it is when state overwrites an input.
+    constexpr int own_slot_of_output(const Plan& plan, size_t index) {
+        const int slot = slot_shift_ + plan.outputs[index];
+        if (plan.writes_output(index)) {
+            return slot;
+        }
+        const Layout& layout = plan.layouts[plan.outputs[index]];
+        const int copy = static_cast<int>(tables_.addresses.size());
+        tables_.addresses.push_back(add_storage(bytes_of(layout)));
+        tables_.layouts.push_back(layout);
+        tables_.moves.push_back({slot, copy, static_cast<size_t>(bytes_of(layout))});
+        return copy;
+    }
+
+    constexpr bool tie(const StaticTie& names) {
+        const StaticPort* output = find_port(tables_.outputs, names.output);
+        StaticPort* input = find_port(tables_.inputs, names.input);
+        if (output == nullptr || input == nullptr) {
+            return fail(error_, ErrorCode::InvalidArgument, "the model has no ",
+                        output == nullptr ? "output " : "input ",
+                        Quoted{output == nullptr ? names.output : names.input}, " to tie as state");
+        }
+        if (std::exchange(input->is_state, true)) {
+            return fail(error_, ErrorCode::InvalidArgument, "the input ", Quoted{names.input}, " is tied twice");
+        }
+        const Layout& from = tables_.layouts[output->slot];
+        const Layout& to = tables_.layouts[input->slot];
+        if (from.type != to.type || !(from.shape == to.shape)) {
+            return fail(error_, ErrorCode::InvalidArgument, "cannot tie the output ", Quoted{names.output}, ", ",
+                        from.type, " ", from.shape, ", to the input ", Quoted{names.input}, ", ", to.type, " ",
+                        to.shape);
+        }
+        tables_.moves.push_back({output->slot, input->slot, static_cast<size_t>(bytes_of(to)), true});
+        return true;
+    }
+
+    constexpr StaticPort* find_port(Vector<StaticPort>& ports, std::string_view name) const {
+        for (StaticPort& port : ports) {
+            if (std::string_view(tables_.text.data() + port.name.begin, port.name.size) == name) {
+                return &port;
+            }
+        }
+        return nullptr;
     }
 
     const Graph& graph_;

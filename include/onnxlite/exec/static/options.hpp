@@ -25,6 +25,17 @@ struct Text {
     constexpr std::string_view view() const { return {characters, Size - 1}; }
 };
 
+struct StaticTie {
+    std::string_view output;
+    std::string_view input;
+};
+
+/// What the options ask of a model's ports.
+struct StaticPortRequest {
+    Vector<std::string_view> outputs;  ///< Empty for the model's own.
+    Vector<StaticTie> state;
+};
+
 constexpr Value* find_input(Graph& graph, std::string_view name, Error& error) {
     for (const ValueId id : graph.blocks[Graph::main].inputs) {
         if (graph.values[id].name == name) {
@@ -95,6 +106,25 @@ struct PinValue {
     }
 };
 
+/// Carries an output over to an input after each run: `TieState<"stateN", "state">`.
+template <detail::Text Output, detail::Text Input>
+struct TieState {
+    static constexpr void request(detail::StaticPortRequest& ports) {
+        ports.state.push_back({Output.view(), Input.view()});
+    }
+};
+
+/// Computes these values, which may be intermediate ones, in place of the model's outputs. What they do not depend on
+/// is not compiled.
+template <detail::Text First, detail::Text... Others>
+struct SelectOutputs {
+    static constexpr void request(detail::StaticPortRequest& ports) {
+        for (const std::string_view name : {First.view(), Others.view()...}) {
+            ports.outputs.push_back(name);
+        }
+    }
+};
+
 /// Weights are read from the model's bytes, which can stay in flash. The default on bare metal.
 struct WeightsInPlace {};
 
@@ -106,9 +136,10 @@ namespace detail {
 template <class Option>
 struct OpsOfOption {
     static_assert(
-        requires { Option::apply; } || std::is_same_v<Option, WeightsInPlace> ||
+        requires { Option::apply; } || requires { Option::request; } || std::is_same_v<Option, WeightsInPlace> ||
             std::is_same_v<Option, WeightsPrepared>,
-        "an option of StaticExecutor is PinShape, PinValue, WeightsInPlace, WeightsPrepared or an OpSet");
+        "an option of StaticExecutor is PinShape, PinValue, TieState, SelectOutputs, WeightsInPlace, WeightsPrepared "
+        "or an OpSet");
     using type = OpSet<>;
 };
 
@@ -124,6 +155,30 @@ constexpr bool apply_option(Graph& graph, Error& error) {
     } else {
         return true;
     }
+}
+
+template <class Option>
+constexpr void add_request([[maybe_unused]] StaticPortRequest& ports) {
+    if constexpr (requires { Option::request; }) {
+        Option::request(ports);
+    }
+}
+
+/// State is computed even if it is not among the selected outputs; it then comes after them.
+template <class... Options>
+constexpr StaticPortRequest port_request() {
+    StaticPortRequest ports;
+    (add_request<Options>(ports), ...);
+    for (const StaticTie& tie : ports.state) {
+        bool is_computed = ports.outputs.empty();
+        for (const std::string_view name : ports.outputs) {
+            is_computed = is_computed || name == tie.output;
+        }
+        if (!is_computed) {
+            ports.outputs.push_back(tie.output);
+        }
+    }
+    return ports;
 }
 
 template <class... Options>

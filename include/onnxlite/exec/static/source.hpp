@@ -36,6 +36,12 @@ constexpr Result<ModelView> parse_constant() {
     }
 }
 
+template <const auto& Bytes>
+inline constexpr Result<ModelView> parsed_constant = parse_constant<Bytes>();
+
+template <const auto& Source>
+inline constexpr bool is_builder_source = std::is_invocable_v<decltype(Source)>;
+
 /// A header from the CMake function holds a model's other files too, as pairs of a location and its bytes.
 template <const auto& Source>
 constexpr bool read_embedded_file(void*, std::string_view location, std::string_view& bytes, Error& error) {
@@ -51,20 +57,25 @@ constexpr bool read_embedded_file(void*, std::string_view location, std::string_
                 " is not embedded; make the header with onnxlite embed");
 }
 
-/// Calls `use(graph)`, or `refuse(error)`.
+/// Calls `use(graph)`, or `refuse(error)`. `outputs`, if any, take the place of the model's.
 template <const auto& Source>
-constexpr auto with_source_graph(const auto& use, const auto& refuse) {
-    if constexpr (std::is_invocable_v<decltype(Source)>) {
+constexpr auto with_source_graph(const Vector<std::string_view>& outputs, const auto& use, const auto& refuse) {
+    if constexpr (is_builder_source<Source>) {
         GraphBuilder builder = Source();
+        if (!outputs.empty()) {
+            return refuse(
+                Error(ErrorCode::InvalidArgument, "the values of a built graph have no names to choose from"));
+        }
         return error_of(builder) ? refuse(*error_of(builder)) : use(graph_of(builder));
     } else {
-        const Result<ModelView> model = parse_constant<Source>();
+        const Result<ModelView>& model = parsed_constant<Source>;
         if (!model) {
             return refuse(model.error());
         }
         Graph graph;
         Error error;
-        return import_model(*model, {}, graph, error) ? use(graph) : refuse(error);
+        const ImportOptions options{.outputs = {outputs.data(), outputs.size()}};
+        return import_model(*model, options, graph, error) ? use(graph) : refuse(error);
     }
 }
 
@@ -91,6 +102,6 @@ constexpr bool settle_inputs(Graph& graph, Error& error) {
 
 /// The views of a model whose bytes are a constant: `static_assert(model_view<digits>.opset() == 17)`.
 template <const auto& Bytes>
-inline constexpr ModelView model_view = detail::parse_constant<Bytes>().value();
+inline constexpr ModelView model_view = detail::parsed_constant<Bytes>.value();
 
 }  // namespace onnxlite

@@ -15,28 +15,29 @@ struct Members<OpSet<Ops...>> : std::type_identity<Ops>... {};
 template <class Builtins, class Op>
 inline constexpr bool is_member = std::is_base_of_v<std::type_identity<Op>, Members<FlatSet<Builtins>>>;
 
-template <class Builtins, class Op>
+/// `Entries::of<Op>` is the RegisteredOp that stands for an operator.
+template <class Entries, class Op>
 struct Closure {
-    static void add(OpRegistry& registry) {
-        [[maybe_unused]] const bool is_new =
-            registry.add({&definition_of<Op>, kernels_of<Op>(), is_member<Builtins, Op>});
+    static constexpr void add(OpRegistry& registry) {
+        [[maybe_unused]] const bool is_new = registry.add(Entries::template of<Op>);
         if constexpr (requires { typename Op::Companions; }) {
             if (is_new) {
-                Closure<Builtins, typename Op::Companions>::add(registry);
+                Closure<Entries, typename Op::Companions>::add(registry);
             }
         }
     }
 };
 
-template <class Builtins, class... Ops>
-struct Closure<Builtins, OpSet<Ops...>> {
-    static void add(OpRegistry& registry) {
-        if constexpr (std::is_same_v<OpSet<Ops...>, Builtins>) {
-            add_family(registry, Builtins{});
-        } else {
-            (Closure<Builtins, Ops>::add(registry), ...);
-        }
-    }
+template <class Entries, class... Ops>
+struct Closure<Entries, OpSet<Ops...>> {
+    static constexpr void add([[maybe_unused]] OpRegistry& registry) { (Closure<Entries, Ops>::add(registry), ...); }
 };
+
+template <class Entries, class Set>
+constexpr OpRegistry registry_of() {
+    OpRegistry registry;
+    Closure<Entries, Set>::add(registry);
+    return registry;
+}
 
 }  // namespace onnxlite::detail

@@ -79,9 +79,22 @@ struct RegisteredOp {
     int position = 0;  ///< At compile time: where it stands in the operator set.
 };
 
+/// Returns true if it replaced the node.
+using Rule = bool (*)(Rewriter& rewriter);
+
+/// One line of passes/optimize.hpp.
+struct ListedRule {
+    int sweep = 0;
+    Rule rule = nullptr;
+    OpName needs = "Identity";  ///< An operator without which it never applies. Every set has this one.
+};
+
 /// The operators that an executor has.
 class OpRegistry {
 public:
+    /// The optional rewrites that can apply to them, in order. They travel here so that no others are compiled.
+    std::span<const ListedRule> rules;
+
     /// A user's operator takes the place of a built-in one of its name. Returns false if nothing changed.
     ONNXLITE_NOINLINE constexpr bool add(const RegisteredOp& op) {
         const int index =

@@ -21,7 +21,7 @@ public:
     /// It has been written since `forget`.
     constexpr bool has_changed(ValueId id) const { return editable_ == nullptr && places_[id].round == round_; }
 
-    constexpr const TensorInfo& read(ValueId id) const {
+    ONNXLITE_NOINLINE constexpr const TensorInfo& read(ValueId id) const {
         if (id == none) {
             return absent_;
         }
@@ -30,7 +30,7 @@ public:
     }
 
     /// What it returns holds leftovers: assign or reset it.
-    constexpr TensorInfo& write(ValueId id) {
+    ONNXLITE_NOINLINE constexpr TensorInfo& write(ValueId id) {
         if (id == none) {
             return discarded_;
         }

@@ -40,7 +40,7 @@ public:
     /// The nodes that were lowered and kept since the last call, in order.
     constexpr Vector<NodeId> take_kept() { return std::move(kept_); }
 
-    constexpr void lower_block(BlockId id) {
+    ONNXLITE_COLD constexpr void lower_block(BlockId id) {
         Vector<NodeId> outer = take_kept();
         kept_.reserve(graph_.blocks[id].nodes.size());
         splice(id, id);
@@ -49,7 +49,7 @@ public:
     }
 
     /// Lowers the nodes of one block as part of another.
-    constexpr void splice(BlockId from, BlockId into) {
+    ONNXLITE_COLD constexpr void splice(BlockId from, BlockId into) {
         for (const NodeId id : graph_.blocks[from].nodes) {
             graph_.nodes[id].block = into;
             if (!graph_.nodes[id].is_dead && !has_failed_) {
@@ -59,8 +59,8 @@ public:
     }
 
     /// Makes a node that stems from `origin`, and lowers it. Its outputs may have been replaced by then.
-    ONNXLITE_NOINLINE constexpr const Node& add(const Node& origin, OpName name, Vector<ValueId> inputs,
-                                                Attributes attributes, int outputs) {
+    ONNXLITE_COLD constexpr const Node& add(const Node& origin, OpName name, Vector<ValueId> inputs,
+                                            Attributes attributes, int outputs) {
         Node& node = create(origin, std::move(inputs), std::move(attributes));
         for (int i = 0; i < outputs; ++i) {
             node.outputs.push_back(create_output());
@@ -69,8 +69,8 @@ public:
     }
 
     /// The same with the operator, the version and the outputs of `model`.
-    constexpr const Node& add_like(const Node& origin, const Node& model, Vector<ValueId> inputs,
-                                   Attributes attributes) {
+    ONNXLITE_COLD constexpr const Node& add_like(const Node& origin, const Node& model, Vector<ValueId> inputs,
+                                                 Attributes attributes) {
         Node& node = create(origin, std::move(inputs), std::move(attributes));
         node.version = model.version;
         node.subgraphs = model.subgraphs;
@@ -81,7 +81,7 @@ public:
     }
 
     /// Every reader of `old` reads `fresh` from now on.
-    constexpr void replace(ValueId old, ValueId fresh) {
+    ONNXLITE_COLD constexpr void replace(ValueId old, ValueId fresh) {
         fresh = graph_.resolve(fresh);
         if (old == none || old == fresh) {
             return;
@@ -92,7 +92,7 @@ public:
     }
 
     /// Removes the nodes that lost their last reader. Between rewrites only: during one, a value has no readers yet.
-    constexpr void collect_garbage() {
+    ONNXLITE_COLD constexpr void collect_garbage() {
         while (!suspects_.empty()) {
             Node& node = graph_.nodes[suspects_.back()];
             suspects_.pop_back();
@@ -107,7 +107,7 @@ public:
     }
 
 private:
-    constexpr Node& create(const Node& origin, Vector<ValueId> inputs, Attributes attributes) {
+    ONNXLITE_COLD constexpr Node& create(const Node& origin, Vector<ValueId> inputs, Attributes attributes) {
         Node& node = graph_.nodes[graph_.nodes.add()];
         node.name = origin.name;
         node.source_type = origin.source_type;
@@ -147,7 +147,7 @@ private:
         }
     }
 
-    constexpr bool bind_new(Node& node, OpName name) {
+    ONNXLITE_COLD constexpr bool bind_new(Node& node, OpName name) {
         const RegisteredOp* op = registry_.find(name.op_type, name.kind);
         node.is_dead = has_failed_ || op == nullptr || graph_.nodes.size() > options_.limits.max_nodes;
         if (node.is_dead && !std::exchange(has_failed_, true)) {
@@ -171,7 +171,7 @@ private:
         return true;
     }
 
-    ONNXLITE_NOINLINE constexpr void lower(NodeId id) {
+    ONNXLITE_COLD constexpr void lower(NodeId id) {
         Node& node = graph_.nodes[id];
         bool is_typed = true;
         for (ValueId& input : node.inputs) {

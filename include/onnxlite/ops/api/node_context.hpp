@@ -78,7 +78,7 @@ public:
     }
 
     /// The input if it is there, or else the attribute.
-    constexpr IntList int_list(int index, std::string_view attribute_name = {}) const {
+    ONNXLITE_NOINLINE constexpr IntList int_list(int index, std::string_view attribute_name = {}) const {
         if (has_input(index)) {
             return IntList(input(index));
         }

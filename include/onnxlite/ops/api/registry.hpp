@@ -127,27 +127,39 @@ constexpr const RunFunction* kernels_of() {
 }
 
 template <class... Sets>
-struct Flatten;
+struct JoinedSets;
 
 template <class... Done>
-struct Flatten<OpSet<Done...>> {
+struct JoinedSets<OpSet<Done...>> {
     using type = OpSet<Done...>;
 };
 
 template <class... Done, class... Next, class... Rest>
-struct Flatten<OpSet<Done...>, OpSet<Next...>, Rest...> : Flatten<OpSet<Done..., Next...>, Rest...> {};
+struct JoinedSets<OpSet<Done...>, OpSet<Next...>, Rest...> : JoinedSets<OpSet<Done..., Next...>, Rest...> {};
 
 template <class Op>
-struct Flat {
+inline constexpr bool is_op_set = false;
+
+template <class... Ops>
+inline constexpr bool is_op_set<OpSet<Ops...>> = true;
+
+template <class Op>
+struct FlatOps {
     using type = OpSet<Op>;
 };
 
 template <class... Ops>
-struct Flat<OpSet<Ops...>> : Flatten<OpSet<>, typename Flat<Ops>::type...> {};
+struct FlatOps<OpSet<Ops...>> {
+    using type = OpSet<Ops...>;
+};
+
+template <class... Ops>
+    requires(is_op_set<Ops> || ...)
+struct FlatOps<OpSet<Ops...>> : JoinedSets<OpSet<>, typename FlatOps<Ops>::type...> {};
 
 /// An operator set with no sets inside it.
 template <class Set>
-using FlatSet = typename Flat<Set>::type;
+using FlatSet = typename FlatOps<Set>::type;
 
 template <class... Ops>
 void add_flat_family(OpRegistry& registry, OpSet<Ops...>) {

@@ -8,6 +8,8 @@ namespace onnxlite {
 
 /// A rule looks at `node()`. To rewrite, it adds nodes, replaces every output, and returns true; whatever loses its
 /// last reader then goes away. Added nodes follow the newest opset, and are inferred, folded and expanded at once.
+///
+/// Rules run once, at load. Marking these functions cold has their callers compiled for size, which is much quicker.
 class Rewriter : public NodeContext {
     using Node = detail::Node;
     using ValueId = detail::ValueId;
@@ -22,37 +24,37 @@ public:
     constexpr const detail::PassOptions& options() const { return lowering_.options(); }
 
     /// The ids of the node's operands; `none` for one that is left out.
-    constexpr ValueId in(int index = 0) const { return graph_.resolve(node().input(index)); }
+    ONNXLITE_COLD constexpr ValueId in(int index = 0) const { return graph_.resolve(node().input(index)); }
     constexpr ValueId out(int index = 0) const { return node().output(index); }
 
-    constexpr const TensorInfo& info(ValueId id) const { return cursor_.infos->read(id); }
+    ONNXLITE_COLD constexpr const TensorInfo& info(ValueId id) const { return cursor_.infos->read(id); }
 
     /// Stored, or computed from constants alone, in which case that happens once, before the first run.
-    constexpr bool is_constant(ValueId id) const { return id != detail::none && value(id).is_constant; }
+    ONNXLITE_COLD constexpr bool is_constant(ValueId id) const { return id != detail::none && value(id).is_constant; }
 
     /// Graph outputs count as readers.
-    constexpr int readers(ValueId id) const { return value(id).uses; }
+    ONNXLITE_COLD constexpr int readers(ValueId id) const { return value(id).uses; }
 
     /// The node of this block that computes the value, or null.
-    constexpr const Node* producer(ValueId id) const {
+    ONNXLITE_COLD constexpr const Node* producer(ValueId id) const {
         const detail::NodeId index = id == detail::none ? detail::none : value(id).producer;
         const bool is_here = index != detail::none && graph_.nodes[index].block == node().block;
         return is_here && !graph_.nodes[index].is_dead ? &graph_.nodes[index] : nullptr;
     }
 
-    constexpr const Node* producer(ValueId id, OpName name) const {
+    ONNXLITE_COLD constexpr const Node* producer(ValueId id, OpName name) const {
         const Node* found = producer(id);
         return found != nullptr && found->is(name) ? found : nullptr;
     }
 
     /// The same, if the value has one reader, so that fusing the producer away computes nothing twice.
-    constexpr const Node* sole_producer(ValueId id, OpName name) const {
+    ONNXLITE_COLD constexpr const Node* sole_producer(ValueId id, OpName name) const {
         const Node* found = producer(id, name);
         return found != nullptr && readers(id) == 1 ? found : nullptr;
     }
 
     /// The number in a known tensor of one element, whatever its rank.
-    constexpr std::optional<double> scalar(ValueId id) const {
+    ONNXLITE_COLD constexpr std::optional<double> scalar(ValueId id) const {
         const TensorInfo& known = info(id);
         return known.is_known() && known.values.size() == 1 ? std::optional(known.number()) : std::nullopt;
     }
@@ -63,27 +65,27 @@ public:
     }
 
     /// The operator set has the built-in operator. Ask before an optional rewrite.
-    constexpr bool has(OpName name) const {
+    ONNXLITE_COLD constexpr bool has(OpName name) const {
         const detail::RegisteredOp* op = lowering_.registry().find(name.op_type, name.kind);
         return op != nullptr && op->is_builtin;
     }
 
     /// Adds a node with one output, and returns that.
-    constexpr ValueId add(OpName name, Ids inputs, Attributes attributes = {}) {
+    ONNXLITE_COLD constexpr ValueId add(OpName name, Ids inputs, Attributes attributes = {}) {
         return graph_.resolve(lowering_.add(node(), name, std::move(inputs), std::move(attributes), 1).output());
     }
 
-    constexpr Ids add_with_outputs(OpName name, Ids inputs, Attributes attributes, int outputs) {
+    ONNXLITE_COLD constexpr Ids add_with_outputs(OpName name, Ids inputs, Attributes attributes, int outputs) {
         return resolved(lowering_.add(node(), name, std::move(inputs), std::move(attributes), outputs).outputs);
     }
 
     /// Adds a node with the operator, version and outputs of `model`.
-    constexpr Ids add_like(const Node& model, Ids inputs, Attributes attributes) {
+    ONNXLITE_COLD constexpr Ids add_like(const Node& model, Ids inputs, Attributes attributes) {
         return resolved(lowering_.add_like(node(), model, std::move(inputs), std::move(attributes)).outputs);
     }
 
     /// Adds nothing if the value already has the type, or if it is a widened result narrowed from that type.
-    constexpr ValueId cast(ValueId id, DataType type) {
+    ONNXLITE_COLD constexpr ValueId cast(ValueId id, DataType type) {
         if (id == detail::none || info(id).type == type) {
             return graph_.resolve(id);
         }
@@ -92,7 +94,7 @@ public:
     }
 
     /// A cast that a later `cast` may undo, so that a float16 graph keeps float between its nodes.
-    constexpr ValueId narrow(ValueId id, DataType type) {
+    ONNXLITE_COLD constexpr ValueId narrow(ValueId id, DataType type) {
         const bool may_undo = id != detail::none && options().optimize && info(id).type == DataType::Float &&
                               detail::small_float_format(type) != nullptr;
         return may_undo ? add("Cast", {id}, {{"to", type}, {narrowing_mark, 1}}) : cast(id, type);
@@ -106,7 +108,7 @@ public:
     }
 
     /// A scalar of any numeric type.
-    constexpr ValueId number(DataType type, double number) {
+    ONNXLITE_COLD constexpr ValueId number(DataType type, double number) {
         const uint64_t bits = detail::is_real(type) ? detail::bits_of_real(type, number)
                                                     : detail::bits_of_carried(type, static_cast<int64_t>(number));
         return literal(type, {}, {bits});
@@ -114,7 +116,7 @@ public:
 
     /// Lists of int64 and of float, and a tensor of strings.
     template <class Items>
-    constexpr ValueId ints(const Items& items) {
+    ONNXLITE_COLD constexpr ValueId ints(const Items& items) {
         detail::Vector<uint64_t> words;
         for (const auto item : items) {
             words.push_back(static_cast<uint64_t>(item));
@@ -125,7 +127,7 @@ public:
 
     constexpr ValueId ints(std::initializer_list<int64_t> items) { return ints<>(items); }
 
-    constexpr ValueId reals(std::span<const float> items) {
+    ONNXLITE_COLD constexpr ValueId reals(std::span<const float> items) {
         detail::Vector<uint64_t> words;
         for (const float item : items) {
             words.push_back(std::bit_cast<uint32_t>(item));
@@ -133,25 +135,25 @@ public:
         return literal(DataType::Float, {items.size()}, std::move(words));
     }
 
-    constexpr ValueId texts(std::span<const std::string_view> items, const Shape& shape) {
+    ONNXLITE_COLD constexpr ValueId texts(std::span<const std::string_view> items, const Shape& shape) {
         const ValueId id = literal(DataType::String, shape, {});
         graph_.constants[graph_.values[id].constant].texts.assign(items.data(), items.size());
         return id;
     }
 
     /// Any constant, from the bits of its elements.
-    constexpr ValueId literal(DataType type, const Shape& shape, detail::Vector<uint64_t> words) {
+    ONNXLITE_COLD constexpr ValueId literal(DataType type, const Shape& shape, detail::Vector<uint64_t> words) {
         return graph_.add_literal(type, shape, std::move(words));
     }
 
     /// Every reader of `old` reads `fresh` instead. Returns true, so that a rule can end with it.
-    constexpr bool replace(ValueId old, ValueId fresh) {
+    ONNXLITE_COLD constexpr bool replace(ValueId old, ValueId fresh) {
         lowering_.replace(old, fresh);
         return true;
     }
 
     /// Moves the nodes of a subgraph that has no inputs into this block, and returns its outputs.
-    constexpr Ids inline_subgraph(std::string_view attribute_name) {
+    ONNXLITE_COLD constexpr Ids inline_subgraph(std::string_view attribute_name) {
         const detail::BlockId block = attributes().find(attribute_name)->graph;
         lowering_.splice(block, node().block);
         return resolved(graph_.blocks[block].outputs);

@@ -7,7 +7,7 @@
 namespace onnxlite::detail {
 
 /// Stores the steps in the attributes `epilogue_ops:ints` and `epilogue_numbers:floats`, in place of earlier ones.
-constexpr void set_epilogue(Attributes& attributes, const Epilogue& epilogue) {
+ONNXLITE_COLD constexpr void set_epilogue(Attributes& attributes, const Epilogue& epilogue) {
     Vector<int64_t> ops;
     Vector<float> numbers;
     for (int index = 0; index < epilogue.count; ++index) {
