@@ -3,6 +3,7 @@ checks=tests/compile_time
 for compiler in g++ clang++-19; do
     suite "refusals, $compiler" $checks/check_refusals.sh $compiler
 done
+suite "onnxlite_embed" python3 $checks/check_embed.py
 
 need_shared
 need_cli

@@ -29,10 +29,16 @@ constexpr auto model = [] {
     builder.output("y", builder.add("MatMul", {a, builder.input("b", ol::DataType::Float, {11, 3})}));
     return builder;
 };
+#elif REFUSED == 7  // expect: tie samples
+constexpr auto model = [] { return one_node("Transpose", {1, 4}); };
 #else
 constexpr auto model = [] { return one_node("Relu", {1, 4}); };
 #endif
 
+#if REFUSED == 7
+ol::StaticExecutor<model, ol::TieState<"y", "samples">> net;
+#else
 ol::StaticExecutor<model> net;
+#endif
 
 }  // namespace refused

@@ -82,6 +82,16 @@ constexpr Writer write_loop() {
     return graph.output("total").output("partial").as_model();
 }
 
+/// total = sum + x, and `before` is the sum as it came.
+constexpr Writer write_accumulator() {
+    WrittenGraph graph;
+    graph.input(value("x", DataType::Float, {2})).input(value("sum", DataType::Float, {2}));
+    graph.add(node("Add", {"sum", "x"}, {"total"})).add(node("Identity", {"sum"}, {"before"}));
+    graph.add(node("Softmax", {"total"}, {"shares"})).add(node("Neg", {"shares"}, {"loss"}));
+    return graph.output("total").output("before").output("loss").as_model();
+}
+
+constexpr auto accumulator = bytes_from<write_accumulator>;
 constexpr auto branches = bytes_from<write_branches>;
 constexpr auto loop = bytes_from<write_loop>;
 
@@ -92,6 +102,12 @@ static_assert(model_view<branches>.opset() == 21 && model_view<branches>.graph()
 static_assert(Undecided::operators[0] == "If" && Undecided::input_names.size() == 2);
 static_assert(Decided::operators.size() == 1 && Decided::operators[0] == "Neg", "a decided branch vanishes");
 static_assert(Decided::input_names == std::array<std::string_view, 1>{"x"} && Decided::arena_bytes == 0);
+
+using Selected = StaticExecutor<accumulator, SelectOutputs<"before">, TieState<"total", "sum">>;
+
+static_assert(Selected::output_names == std::array<std::string_view, 2>{"before", "total"}, "state is computed too");
+static_assert(Selected::operators == std::array<std::string_view, 1>{"Add"}, "what no output needs vanishes");
+static_assert(StaticExecutor<accumulator, SelectOutputs<"shares">>::operators.back() == "Softmax");
 
 template <size_t Count>
 constexpr std::array<float, Count> wave = [] {
@@ -117,6 +133,23 @@ constexpr GraphBuilder convolutional() {
 
 static_assert(StaticExecutor<convolutional>::input_shapes[0] == Shape{1, 2, 6, 6}, "a free batch is 1");
 static_assert(StaticExecutor<convolutional>::output_shapes[0] == Shape{1, 3});
+
+/// More steps than are called directly. Each turn doubles the second half of the input and adds it to the first.
+constexpr GraphBuilder long_chain() {
+    GraphBuilder graph;
+    const auto [first, second] = graph.add<2>("Split", {graph.input("x", DataType::Int64, {4})}, {{"num_outputs", 2}});
+    auto sum = first;
+    auto term = second;
+    for (int turn = 0; turn < 10; ++turn) {
+        term = graph.add("Add", {term, term});
+        sum = graph.add("Add", {sum, term});
+    }
+    graph.output("sum", sum);
+    graph.output("second", second);
+    return graph;
+}
+
+static_assert(StaticExecutor<long_chain>::operators.size() == 20);
 
 /// A user's operator, which can fail.
 struct Halve {
@@ -195,6 +228,34 @@ TEST_CASE("a loop with a pinned count runs without a heap") {
     REQUIRE(net.run());
     CHECK(list_of(net.output<"total">()) == std::vector<float>{4, 40});
     CHECK(list_of(net.output<"partial">()) == std::vector<float>{1, 10, 2, 20, 3, 30});
+}
+
+TEST_CASE("state is carried from run to run until it is reset") {
+    Selected net;
+    net.input<"x">()[1] = 2;
+    for (const float expected : {0.0F, 2.0F, 4.0F}) {
+        REQUIRE(net.run());
+        CHECK(list_of(net.output<"before">()) == std::vector<float>{0, expected});
+        CHECK(list_of(net.output<"total">()) == std::vector<float>{0, expected + 2});
+    }
+    net.reset();
+    REQUIRE(net.run());
+    CHECK(list_of(net.output<"total">()) == std::vector<float>{0, 2});
+}
+
+TEST_CASE("a run reads and writes the caller's buffers, also through views") {
+    StaticExecutor<long_chain> net;
+    std::array<int64_t, 4> x = {1, 2, 3, 4};
+    int64_t sum[2] = {};
+    std::vector<int64_t> second(2);
+    net.bind_input<"x">(x);
+    net.bind_output<"sum">(sum);
+    net.bind_output<"second">(std::span<int64_t, 2>(second));
+    x[3] = 5;
+    REQUIRE(net.run());
+    CHECK(list_of(std::span(sum)) == std::vector<int64_t>{1 + 3 * 2046, 2 + 5 * 2046});
+    CHECK(second == std::vector<int64_t>{3, 5});
+    CHECK(net.output<"sum">().data() == sum);
 }
 
 TEST_CASE("a user's operator runs, and its fault names the node") {

@@ -27,8 +27,8 @@ using ElementType = TypeAt<find_element_type<Type>(ElementTypes{}), ElementTypes
 }  // namespace detail
 
 /// `Source` is a constant that holds a model's bytes, or a constexpr function that returns a `GraphBuilder`.
-/// `Options` are any of `PinShape`, `PinValue`, `WeightsInPlace`, `WeightsPrepared` and an `OpSet` of the user's
-/// operators. All memory is inside the object, so make a large one static.
+/// `Options` are any of `PinShape`, `PinValue`, `TieState`, `SelectOutputs`, `WeightsInPlace`, `WeightsPrepared` and an
+/// `OpSet` of the user's operators. All memory is inside the object, so make a large one static.
 template <const auto& Source, class... Options>
 class StaticExecutor : detail::ModelVerdict<detail::StaticCompiler<Source, Options...>> {
     using Compiler = detail::StaticCompiler<Source, Options...>;
@@ -91,7 +91,7 @@ public:
     /// Uses the best instruction set if the processor lacks this one.
     explicit StaticExecutor(Isa isa) : machine_(is_supported(isa) ? isa : best_isa()) {}
 
-    /// A run leaves the inputs as they are.
+    /// A run leaves the inputs as they are, apart from state.
     template <size_t Index>
     auto input() & {
         static_assert(Index < input_names.size(), "the model has no such input");
@@ -115,6 +115,26 @@ public:
         return output<position_of(Name.view(), output_names)>();
     }
 
+    /// Later runs read the input from the caller's memory: an array, or a span of the input's fixed size.
+    template <detail::Text Name, detail::Borrowed Memory>
+    void bind_input(Memory&& memory) & {
+        constexpr size_t index = position_of(Name.view(), input_names);
+        static_assert(index < input_names.size(), "the model has no such input");
+        static_assert(!tables.inputs[index].is_state, "an input that is tied as state cannot be bound");
+        bind<tables.inputs[index].slot, true>(memory);
+    }
+
+    /// Later runs write the output there. It must not overlap an input or another output.
+    template <detail::Text Name, detail::Borrowed Memory>
+    void bind_output(Memory&& memory) & {
+        constexpr size_t index = position_of(Name.view(), output_names);
+        static_assert(index < output_names.size(), "the model has no such output");
+        bind<tables.outputs[index].slot, false>(memory);
+    }
+
+    /// Sets the inputs that are tied as state back to zeros.
+    void reset() { machine_.reset(); }
+
     /// It can only fail on data that an operator refuses, such as an index out of range.
     Result<void> run() { return machine_.run(); }
 
@@ -130,11 +150,18 @@ private:
         return std::span<Viewed, count>(static_cast<Viewed*>(machine_.data(Slot)), count);
     }
 
+    template <int Slot, bool IsConst>
+    void bind(auto& memory) {
+        const decltype(elements<Slot, IsConst>()) viewed = memory;
+        machine_.template bind<Slot>(viewed.data());
+    }
+
     struct Refused {
         Isa isa;
 
         explicit Refused(Isa chosen) : isa(chosen) {}
         static Result<void> run() { return {}; }
+        static void reset() {}
     };
 
     // The stand-in keeps a refusal to one error.

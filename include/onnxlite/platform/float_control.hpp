@@ -67,13 +67,22 @@ inline void write_float_control(uint32_t /*control*/) {}
 /// Treats denormal numbers as zero for as long as it lives: many processors are a hundred times slower on them.
 class FlushDenormals {
 public:
-    FlushDenormals() { write_float_control(saved_ | flush_denormals_bits); }
-    ~FlushDenormals() { write_float_control(saved_); }
+    explicit FlushDenormals(bool flushes = true) { set(flushes); }
+    ~FlushDenormals() { set(false); }
     FlushDenormals(const FlushDenormals&) = delete;
     FlushDenormals& operator=(const FlushDenormals&) = delete;
 
+    /// False goes back to the caller's setting. The register is slow to write, so that happens only on a change.
+    void set(bool flushes) {
+        if (flushes != flushes_) {
+            write_float_control(flushes ? saved_ | flush_denormals_bits : saved_);
+            flushes_ = flushes;
+        }
+    }
+
 private:
     uint32_t saved_ = read_float_control();
+    bool flushes_ = false;
 };
 
 }  // namespace onnxlite::detail

@@ -1,9 +1,9 @@
-// Runs the tables of a compiled model: each step is a direct call with constant parameters.
+// Runs the tables of a compiled model: each step is a call with constant parameters.
 #pragma once
 
 #include <atomic>
 
-#include "onnxlite/exec/static/compile.hpp"
+#include "onnxlite/exec/static/calls.hpp"
 #include "onnxlite/platform/float_control.hpp"
 
 namespace onnxlite::detail {
@@ -43,6 +43,27 @@ public:
         return run_block<Graph::main>();
     }
 
+    void reset() {
+        for (const StaticMove& move : moves) {
+            if (move.is_state && move.bytes > 0) {
+                std::memset(data(move.to), 0, move.bytes);
+            }
+        }
+    }
+
+    /// Moves a port, and the views of it, to other memory.
+    template <int Slot>
+    void bind(const void* memory) {
+        constexpr size_t begin = addresses[Slot].offset;
+        constexpr auto bytes = static_cast<size_t>(bytes_of(layouts[Slot]));
+        for (size_t slot = 0; slot < addresses.size(); ++slot) {
+            const size_t offset = addresses[slot].offset;
+            if (addresses[slot].base == Base::Storage && offset >= begin && offset < begin + bytes) {
+                data_[slot] = static_cast<std::byte*>(const_cast<void*>(memory)) + (offset - begin);
+            }
+        }
+    }
+
 private:
     // Each is a constant of its own, so that the program holds only those that it reads.
     static constexpr auto addresses = tables.addresses;
@@ -52,18 +73,16 @@ private:
     static constexpr auto text = tables.text;
     static constexpr auto blocks = tables.blocks;
     static constexpr auto steps = tables.steps;
+    static constexpr auto moves = tables.moves;
+    static constexpr auto calls = StaticCalls<Compiler>::make();
     alignas(16) static constexpr auto pool = tables.pool;
 
-    template <int Index>
-    static constexpr StaticStep step = tables.steps[Index];
+    /// Up to this many steps are called directly, so that kernels shed the code that their parameters rule out. More
+    /// are quicker in a loop, whose code stays in the instruction cache.
+    static constexpr int most_unrolled_steps = 16;
 
     template <int Index>
-    using OpOf = TypeAt<step<Index>.op, typename Compiler::Ops>;
-
-    template <int Index>
-    static constexpr typename OpOf<Index>::Params params =
-        static_cast<const StaticParams<Compiler, step<Index>.op>&>(static_image<Compiler>)
-            .of_steps[step<Index>.ordinal];
+    static constexpr StaticCall call_at = calls[Index];
 
     static constexpr size_t subgraph_count = tables.blocks.size() - (Graph::prologue + 1);
 
@@ -130,45 +149,62 @@ private:
         if constexpr (can_fail(Block)) {
             Error fault;
             error = &fault;
-            const bool succeeded = run_body<Block>();
+            const bool succeeded = run_outermost<Block>();
             error = nullptr;
             return succeeded ? Result<void>() : Result<void>(fault);
         } else {
-            run_body<Block>();
+            run_outermost<Block>();
             return {};
         }
     }
 
+    /// A run that fails leaves the state as it was.
     template <size_t Block>
-    bool run_body() {
-        return run_steps<tables.blocks[Block].first_step, tables.blocks[Block].end_step>();
+    bool run_outermost() {
+        if (!run_body<Block>()) {
+            return false;
+        }
+        if constexpr (Block == Graph::main) {
+            for (const StaticMove& move : moves) {
+                copy_bytes(data(move.to), data(move.from), move.bytes);
+            }
+        }
+        return true;
     }
 
-    /// By halves, since compilers limit the depth of an expression.
-    template <int Begin, int End>
-    bool run_steps() {
-        if constexpr (End - Begin > 1) {
-            return run_steps<Begin, (Begin + End) / 2>() && run_steps<(Begin + End) / 2, End>();
-        } else if constexpr (End > Begin) {
-            return run_step<Begin>();
+    template <size_t Block>
+    bool run_body() {
+        constexpr int first = tables.blocks[Block].first_step;
+        constexpr int count = tables.blocks[Block].end_step - first;
+        FlushDenormals flush(false);
+        if constexpr (count <= most_unrolled_steps) {
+            return run_unrolled<Block, first>(flush, std::make_integer_sequence<int, count>{});
         } else {
+            for (int index = first; index < first + count; ++index) {
+                if (!run_step<Block>(calls[static_cast<size_t>(index)], index, flush)) {
+                    return false;
+                }
+            }
             return true;
         }
     }
 
-    template <int Index>
-    bool run_step() {
-        using Op = OpOf<Index>;
-        using Kernel = TypeAt<step<Index>.kernel, typename KernelsOf<Op>::type>;
-        constexpr StaticStep here = step<Index>;
-        const RunContext context({data_.data(), layouts.data(), operands.data() + here.first_operand, here.inputs,
-                                  here.outputs, here.scratch, Index, this});
-        [[maybe_unused]] const std::conditional_t<here.flushes_denormals, FlushDenormals, Nothing> flush;
-        const bool succeeded = run_kernel<Op, Kernel>(&params<Index>, context);
+    template <size_t Block, int First, int... Offsets>
+    ONNXLITE_ALWAYS_INLINE bool run_unrolled([[maybe_unused]] FlushDenormals& flush,
+                                             std::integer_sequence<int, Offsets...>) {
+        return (run_step<Block>(call_at<First + Offsets>, First + Offsets, flush) && ...);
+    }
+
+    template <size_t Block>
+    ONNXLITE_ALWAYS_INLINE bool run_step(const StaticCall& call, int index, FlushDenormals& flush) {
+        const RunContext context({data_.data(), layouts.data(), operands.data() + call.first_operand, call.inputs,
+                                  call.outputs, call.scratch, index, this});
+        flush.set(call.flushes_denormals);
+        const bool succeeded = call.run(call.params, context);
         // The next step may use the same bytes for another type, so accesses must not move across.
         std::atomic_signal_fence(std::memory_order_seq_cst);
-        if constexpr (here.label.size > 0) {
-            return succeeded || blame_step(here.label);
+        if constexpr (can_fail(Block)) {
+            return succeeded || blame_step(steps[static_cast<size_t>(index)].label);
         } else {
             return true;
         }
