@@ -34,6 +34,7 @@
 #include "onnxlite/edit/definitions.hpp"
 #include "onnxlite/exec/definitions.hpp"
 #include "onnxlite/exec/operator_sets.hpp"
+#include "onnxlite/exec/ready_made_sets.hpp"
 #include "onnxlite/exec/static_executor.hpp"
 #include "onnxlite/inspect/definitions.hpp"
 #include "onnxlite/optimize/definitions.hpp"
