@@ -2,3 +2,4 @@
 #pragma once
 
 #include "onnxlite/tools/image_conversion.hpp"
+#include "onnxlite/tools/tensor_file_io.hpp"

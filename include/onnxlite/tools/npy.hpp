@@ -5,14 +5,12 @@
 #include <string>
 #include <vector>
 
-#include "onnxlite/core/guard_allocations.hpp"
 #include "onnxlite/core/tensor.hpp"
 #include "onnxlite/tools/elements.hpp"
 #include "onnxlite/tools/escape.hpp"
 #include "onnxlite/tools/npy_header.hpp"
 
-namespace onnxlite {
-namespace detail {
+namespace onnxlite::detail {
 
 /// Copies the items into row-major, little-endian order.
 inline void reorder_npy_items(const NpyHeader& header, char* out) {
@@ -119,27 +117,4 @@ inline Result<std::string> encode_npy(const TensorView& tensor) {
     return file;
 }
 
-}  // namespace detail
-
-/// Reads numbers, booleans and strings, in either byte order and either axis order.
-inline Result<Tensor> parse_npy(std::string_view bytes) {
-    const Result<detail::NpyHeader> header = detail::parse_npy_header(bytes);
-    if (!header) {
-        return header.error();
-    }
-    if (header->type == DataType::String) {
-        return detail::guard_allocations<Tensor>([&] { return detail::parse_npy_strings(*header); });
-    }
-    Result<Tensor> tensor = Tensor::zeros(header->type, header->shape);
-    if (tensor) {
-        detail::reorder_npy_items(*header, static_cast<char*>(tensor->mutable_data()));
-    }
-    return tensor;
-}
-
-/// Types that numpy lacks are widened without loss: small floats to float32, small integers to 8 bits.
-inline Result<std::string> to_npy(const TensorView& tensor) {
-    return detail::guard_allocations<std::string>([&] { return detail::encode_npy(tensor); });
-}
-
-}  // namespace onnxlite
+}  // namespace onnxlite::detail

@@ -4,18 +4,10 @@
 #include <string>
 #include <vector>
 
-#include "onnxlite/core/guard_allocations.hpp"
 #include "onnxlite/model/model.hpp"
 #include "onnxlite/tools/elements.hpp"
 
-namespace onnxlite {
-
-struct StoredValue {
-    std::string name;  ///< Often empty.
-    Tensor value;
-};
-
-namespace detail {
+namespace onnxlite::detail {
 namespace proto {
 
 // The field numbers of onnx-data.proto. SequenceProto and OptionalProto have the same.
@@ -116,19 +108,4 @@ inline Result<Tensor> read_pb_value(std::string_view bytes, DataType kind, int d
     return kind == DataType::Map ? read_pb_map(Message(bytes), depth) : read_pb_items(bytes, kind, depth);
 }
 
-}  // namespace detail
-
-/// The bytes do not say which message they are, so `declared` does: Sequence, Optional, Map, or else a tensor.
-inline Result<StoredValue> parse_pb(std::string_view bytes, DataType declared = DataType::Undefined) {
-    return detail::guard_allocations<StoredValue>([&]() -> Result<StoredValue> {
-        Result<Tensor> value = detail::read_pb_value(bytes, declared, 0);
-        if (!value) {
-            return value.error();
-        }
-        const uint32_t name =
-            detail::is_container(declared) ? uint32_t{detail::proto::Container::name} : detail::proto::Tensor::name;
-        return StoredValue{std::string(detail::Message(bytes).text(name)), std::move(value).value()};
-    });
-}
-
-}  // namespace onnxlite
+}  // namespace onnxlite::detail

@@ -4,13 +4,11 @@
 #include <string>
 #include <vector>
 
-#include "onnxlite/core/guard_allocations.hpp"
 #include "onnxlite/tools/elements.hpp"
 #include "onnxlite/tools/pb_reader.hpp"
 #include "onnxlite/wire/writer.hpp"
 
-namespace onnxlite {
-namespace detail {
+namespace onnxlite::detail {
 
 /// Several elements to a byte, the first in its lowest bits.
 inline std::string pack_narrow_elements(std::string_view elements, size_t bits) {
@@ -91,15 +89,4 @@ inline Writer write_pb_value(const TensorView& value, std::string_view name) {
     return out;
 }
 
-}  // namespace detail
-
-/// The bytes of a .pb file, as the backend tests of ONNX store inputs and outputs.
-inline Result<std::string> to_pb(const TensorView& value, std::string_view name = {}) {
-    if (const Result<void> filled = detail::check_filled(value); !filled) {
-        return filled.error();
-    }
-    return detail::guard_allocations<std::string>(
-        [&] { return std::string(detail::write_pb_value(value, name).bytes()); });
-}
-
-}  // namespace onnxlite
+}  // namespace onnxlite::detail

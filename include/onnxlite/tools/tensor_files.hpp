@@ -1,57 +1,40 @@
-// Loads and saves values as .npy and .pb files.
+// Values to and from .npy and .pb files.
 #pragma once
 
-#include "onnxlite/platform/mapped_file.hpp"
-#include "onnxlite/platform/write_file.hpp"
-#include "onnxlite/tools/npy.hpp"
-#include "onnxlite/tools/pb_reader.hpp"
-#include "onnxlite/tools/pb_writer.hpp"
+#include <string>
 
-#if ONNXLITE_HAS_OS
+#include "onnxlite/core/tensor.hpp"
+#include "onnxlite/platform/write_file.hpp"
+#include "onnxlite/tools/elements.hpp"
 
 namespace onnxlite {
-namespace detail {
 
-template <class Parse>
-auto parse_file(std::string_view path, const Parse& parse) -> decltype(parse(path)) {
-    const auto file =
-        guard_allocations<std::unique_ptr<MappedFile>>([&] { return MappedFile::open(std::string(path)); });
-    if (!file) {
-        return file.error();
-    }
-    auto parsed = parse((*file)->bytes());
-    if (!parsed) {
-        return Error(parsed.error().code(), "cannot read ", Quoted{path}, ": ", parsed.error().message());
-    }
-    return parsed;
-}
+struct StoredValue {
+    std::string name;  ///< Often empty.
+    Tensor value;
+};
 
-inline Result<void> write_encoded(std::string_view path, const Result<std::string>& bytes) {
-    if (!bytes) {
-        return Error(bytes.error().code(), "cannot write ", Quoted{path}, ": ", bytes.error().message());
-    }
-    return write_file(path, *bytes);
-}
+/// Reads numbers, booleans and strings, in either byte order and either axis order.
+ONNXLITE_ONCE Result<Tensor> parse_npy(std::string_view bytes);
 
-}  // namespace detail
+/// Types that numpy lacks are widened without loss: small floats to float32, small integers to 8 bits.
+ONNXLITE_ONCE Result<std::string> to_npy(const TensorView& tensor);
 
-inline Result<Tensor> load_npy(std::string_view path) {
-    return detail::parse_file(path, parse_npy);
-}
+/// The bytes do not say which message they are, so `declared` does: Sequence, Optional, Map, or else a tensor.
+ONNXLITE_ONCE Result<StoredValue> parse_pb(std::string_view bytes, DataType declared = DataType::Undefined);
+
+/// The bytes of a .pb file, as the backend tests of ONNX store inputs and outputs.
+ONNXLITE_ONCE Result<std::string> to_pb(const TensorView& value, std::string_view name = {});
+
+#if ONNXLITE_HAS_OS
+ONNXLITE_ONCE Result<Tensor> load_npy(std::string_view path);
 
 /// `declared` is as for `parse_pb`.
-inline Result<StoredValue> load_pb(std::string_view path, DataType declared = DataType::Undefined) {
-    return detail::parse_file(path, [&](std::string_view bytes) { return parse_pb(bytes, declared); });
-}
+ONNXLITE_ONCE Result<StoredValue> load_pb(std::string_view path, DataType declared = DataType::Undefined);
 
-inline Result<void> save_npy(std::string_view path, const TensorView& tensor) {
-    return detail::write_encoded(path, to_npy(tensor));
-}
+ONNXLITE_ONCE Result<void> save_npy(std::string_view path, const TensorView& tensor);
 
-inline Result<void> save_pb(std::string_view path, const TensorView& value, std::string_view name = {}) {
-    return detail::write_encoded(path, to_pb(value, name));
-}
+ONNXLITE_ONCE Result<void> save_pb(std::string_view path, const TensorView& value, std::string_view name = {});
+#endif
 
 }  // namespace onnxlite
-
-#endif
