@@ -175,7 +175,10 @@ struct ThrownError : Error, std::exception {
 /// Stores an error and returns false, so that a failing function ends in `return fail(...)`.
 template <class... Parts>
 ONNXLITE_COLD constexpr bool fail(Error& error, ErrorCode code, Parts... parts) {
-    error = Error(code, parts...);
+    // A part may point into `error`. Appending here spares a constructor for each list of types.
+    Error made(code);
+    (made.append(parts), ...);
+    error = made;
     return false;
 }
 
