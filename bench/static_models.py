@@ -2,12 +2,15 @@
 """Measures models compiled as StaticExecutors: compile time, speed against Executor, and firmware size."""
 
 import argparse
-import json
+import ctypes
 import statistics
 import subprocess
 import sys
 import time
+from collections.abc import Callable, Iterator
 from pathlib import Path
+
+import onnx
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests" / "compile_time"))
 
@@ -17,30 +20,45 @@ FIRMWARE_FLAGS = (
     "-Os -Wno-psabi -mcpu=cortex-m4 -mthumb -mfpu=fpv4-sp-d16 -mfloat-abi=hard -fno-threadsafe-statics "
     "-ffunction-sections -fdata-sections --specs=nano.specs -nostartfiles -Wl,--gc-sections"
 ).split()
-ROUNDS = 9
-ROUND_SECONDS = 0.15
+TURNS = 400
+TURN_SECONDS = 2e-3  # Long enough to hide a call from Python, and too short for the machine's speed to change.
+
+Run = Callable[[int], bool]
 
 
-def static_microseconds(net: library.Net) -> float:
-    """The median of short batches, each long enough to hide the cost of calling from Python."""
-    batch = 1
-    samples: list[float] = []
-    end = time.perf_counter() + ROUND_SECONDS
-    while time.perf_counter() < end or not samples:
-        start = time.perf_counter()
-        net.run(batch)
-        seconds = time.perf_counter() - start
-        if seconds < 1e-3:
-            batch *= 2
-        else:
-            samples.append(seconds / batch * 1e6)
-    return statistics.median(samples)
+def microseconds(run: Run, times: int) -> float:
+    run(1)  # The other one has had the caches.
+    start = time.perf_counter()
+    if not run(times):
+        raise RuntimeError("a run failed")
+    return (time.perf_counter() - start) / times * 1e6
 
 
-def executor_microseconds(cli: Path, case: Path) -> float:
-    command = [cli, "bench", case / "model.onnx", "--data-set", case / "test_data_set_0", "--json"]
-    report = subprocess.run([*map(str, command), "--seconds", str(ROUND_SECONDS)], capture_output=True, check=True)
-    return json.loads(report.stdout)["median_ms"] * 1000
+def compare_speed(static: Run, executor: Run) -> str:
+    """The StaticExecutor's median time, and the median of Executor's time over its own in alternating turns."""
+    times = max(1, round(TURN_SECONDS * 1e6 / min(microseconds(static, 10) for _ in range(5))))
+    turns = [(microseconds(static, times), microseconds(executor, times)) for _ in range(TURNS)]
+    ratio = statistics.median(theirs / own for own, theirs in turns)
+    return f"{statistics.median(own for own, _ in turns):.1f} µs, {ratio:.2f}"
+
+
+def operators_of(graph: onnx.GraphProto) -> Iterator[str]:
+    for node in graph.node:
+        yield f"ops::{node.op_type}"
+        for attribute in node.attribute:
+            yield from operators_of(attribute.g)
+
+
+def build_executor(compiler: str, cases: list[Path], work: Path) -> ctypes.CDLL:
+    operators = {name for case in cases for name in operators_of(onnx.load(case / "model.onnx").graph)}
+    work.mkdir(parents=True, exist_ok=True)
+    source = work / "executor.cpp"
+    source.write_text(f'#include "{library.TOP}/bench/exported_executor.cpp"\n')
+    build = library.build_library(compiler, source, ["-O2", f"-DOPERATORS={','.join(sorted(operators))}"])
+    executor = ctypes.CDLL(str(build.path.resolve()))
+    executor.run_case.argtypes = [ctypes.c_size_t]
+    executor.run_case.restype = ctypes.c_bool
+    return executor
 
 
 def firmware_kilobytes(source: Path, options: str, model: Path, limits: list[str]) -> tuple[float, float]:
@@ -60,18 +78,19 @@ def firmware_kilobytes(source: Path, options: str, model: Path, limits: list[str
     return (text + data - model.stat().st_size) / 1024, (data + bss) / 1024
 
 
-def measure(args: argparse.Namespace, name: str, options: str, is_large: bool) -> list[str]:
+def measure(
+    args: argparse.Namespace, executors: dict[str, ctypes.CDLL], name: str, options: str, is_large: bool
+) -> list[str]:
     case = args.models / name
     row = [f"`{name}`"]
-    for compiler in args.compilers:
+    for compiler, executor in executors.items():
         source = library.write_source(args.cli, [(case / "model.onnx", options)], args.work / compiler / name)
         build = library.build_library(compiler, source, ["-O2", *(library.raised_limits(compiler) if is_large else [])])
         net = build.nets(1)[0]
         library.check_case(net, case)
         library.feed(net, case, case / "test_data_set_0")
-        rounds = [(static_microseconds(net), executor_microseconds(args.cli, case)) for _ in range(ROUNDS)]
-        static, executor = (statistics.median(times) for times in zip(*rounds, strict=True))
-        row += [f"{build.seconds:.0f} s, {build.peak_megabytes:.0f} MB", f"{static:.1f} / {executor:.1f}"]
+        executor.open_case(bytes(case))
+        row += [f"{build.seconds:.0f} s, {build.peak_megabytes:.0f} MB", compare_speed(net.run, executor.run_case)]
     limits = library.raised_limits("g++") if is_large else []
     flash, ram = firmware_kilobytes(source, options, case / "model.onnx", limits)
     return [*row, f"{flash:.1f} KB", f"{ram:.1f} KB"]
@@ -85,12 +104,14 @@ def main() -> None:
     parser.add_argument("--compilers", nargs="+", default=["g++", "clang++-19"])
     parser.add_argument("--work", type=Path, default=Path("build/static_models"))
     args = parser.parse_intermixed_args()
-    titles = [title for name in args.compilers for title in (f"Compile, {name}", "Static / Executor, µs")]
+    titles = [title for name in args.compilers for title in (f"Compile, {name}", "Run, and speed against Executor")]
     print("|", " | ".join(["Model", *titles, "Flash beyond the model", "RAM"]), "|")
     print("|" + " --- |" * (len(titles) + 3))
-    for model in library.REAL_MODELS:
-        if not args.names or model[0] in args.names:
-            print("|", " | ".join(measure(args, *model)), "|", flush=True)
+    chosen = [model for model in library.REAL_MODELS if not args.names or model[0] in args.names]
+    cases = [args.models / model[0] for model in chosen]
+    executors = {compiler: build_executor(compiler, cases, args.work / compiler) for compiler in args.compilers}
+    for model in chosen:
+        print("|", " | ".join(measure(args, executors, *model)), "|", flush=True)
 
 
 if __name__ == "__main__":

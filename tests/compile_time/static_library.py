@@ -5,7 +5,6 @@ import json
 import os
 import re
 import subprocess
-import time
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -104,13 +103,13 @@ def write_source(cli: Path, models: list[tuple[Path, str]], work: Path) -> Path:
 
 
 def compile_timed(command: list[str], output: Path) -> Build:
-    start = time.perf_counter()
+    """The time is the processor's, so that waiting for it does not count."""
     process = subprocess.Popen([*command, "-o", str(output)])
     _, status, usage = os.wait4(process.pid, 0)
     process.returncode = os.waitstatus_to_exitcode(status)
     if process.returncode != 0:
         raise RuntimeError(f"{output} does not compile")
-    return Build(output, time.perf_counter() - start, usage.ru_maxrss / 1024)
+    return Build(output, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
 
 
 def build_library(compiler: str, source: Path, flags: list[str]) -> Build:

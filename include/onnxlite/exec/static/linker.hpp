@@ -118,7 +118,10 @@ private:
             return {.pointer = constant.pointer, .base = Base::Pointer};
         }
         const StaticAddress in_place{.pointer = bytes.data(), .base = Base::Pointer};
-        if (!bytes.empty() && (!need.alignment || element_size(info.type) == 1)) {
+        // Weights that runs stream from the cache are quicker to read when no load straddles two of its lines.
+        constexpr size_t most_cached_bytes = size_t{1} << 20;
+        const bool gains_by_alignment = prepares_weights_ && need.after_prologue && bytes.size() <= most_cached_bytes;
+        if (!bytes.empty() && !gains_by_alignment && (!need.alignment || element_size(info.type) == 1)) {
             return in_place;
         }
         // Copying at start-up is much cheaper than in the compiler, but takes memory.
