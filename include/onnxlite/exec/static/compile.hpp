@@ -34,7 +34,8 @@ struct StaticSizes {
 /// `Builtins::type` is a flat set. It stands in a member so that its names stay out of messages and symbols.
 template <class Builtins, const auto& Source, class... Options>
 struct StaticPipeline {
-    using Ops = FlatSet<OpSet<typename Builtins::type, typename OpsOfOption<Options>::type...>>;
+    using UserOps = FlatSet<OpSet<typename OpsOfOption<Options>::type...>>;
+    using Ops = typename JoinedSets<typename Builtins::type, UserOps>::type;
     using Definitions = DefinitionList<Ops>;
     using Sizes = StaticSizes<Definitions::size>;
 
