@@ -1,7 +1,5 @@
 // Any bytes as a .npy or .pb file. What is read must also survive being written and read again.
-#include "onnxlite/tools/npy.hpp"
-#include "onnxlite/tools/pb_reader.hpp"
-#include "onnxlite/tools/pb_writer.hpp"
+#include "onnxlite/tools/tensor_file_io.hpp"
 #include "require.hpp"
 
 namespace onnxlite::fuzz {

@@ -232,7 +232,8 @@ private:
     SubgraphRunner& subgraph(const RunContext& context, int index) override {
         if constexpr (subgraph_count > 0) {
             const StepFrame& frame = frame_of(context);
-            const auto block = static_cast<size_t>(steps.data()[frame.step].first_subgraph + index);
+            const auto block =
+                static_cast<size_t>(steps.data()[frame.step].first_subgraph) + static_cast<size_t>(index);
             Runner& runner = runners_[block - (Graph::prologue + 1)];
             runner.machine = this;
             runner.block = &blocks[block];
