@@ -37,8 +37,10 @@ void use_tool(const Model& model, bool can_load) {
     const Options options = options_for(model);
     const auto edit_and_write = [&](const auto& change) {
         edit::Document document(model);
-        const bool is_written = change(document) && document.to_model();
-        require(is_written || !can_load, "a model that loads can be edited and written");
+        // A tool may refuse a model that loads, since it can learn of a fault that only a run would meet.
+        if (change(document) && can_load) {
+            require(document.to_model().has_value(), "an edited model can be written and read");
+        }
     };
     switch (model.bytes().size() % 16) {
         case 0:
