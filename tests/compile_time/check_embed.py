@@ -73,7 +73,9 @@ class Project:
         weights.ClearField("raw_data")
         x, y = (helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, [2]) for name in "xy")
         graph = helper.make_graph([helper.make_node(op, ["x", "w"], ["y"])], "net", [x], [y], [weights])
-        self.write(self.model, helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)]).SerializeToString())
+        self.write(
+            self.model, helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)]).SerializeToString()
+        )
 
     def write_weights(self, numbers):
         self.write(self.data, np.array(numbers, np.float32).tobytes())

@@ -5,6 +5,7 @@
 #include "onnxlite/convert/inline_functions.hpp"
 #include "onnxlite/convert/ir_version.hpp"
 #include "onnxlite/core/guard_allocations.hpp"
+#include "onnxlite/edit/unlist_initializers.hpp"
 
 namespace onnxlite::detail {
 

@@ -41,15 +41,4 @@ inline int64_t lowest_ir_version(edit::Document& document) {
     return lowest;
 }
 
-/// Up to IR version 3 such an input is a constant. After it, it would be a default that a run may override.
-inline void unlist_initializers(edit::Graph& main) {
-    for (edit::Graph* graph : graphs_within(main)) {
-        NameMap stored;
-        for (const edit::Initializer& tensor : graph->initializers) {
-            stored.insert(tensor.name, 0);
-        }
-        keep_if(graph->inputs, [&](const edit::ValueInfo& input) { return !contains(stored, input.name); });
-    }
-}
-
 }  // namespace onnxlite::detail

@@ -4,6 +4,7 @@
 #include "onnxlite/core/guard_allocations.hpp"
 #include "onnxlite/edit/declaring.hpp"
 #include "onnxlite/edit/uncalled_functions.hpp"
+#include "onnxlite/edit/unlist_initializers.hpp"
 #include "onnxlite/optimize/branches.hpp"
 #include "onnxlite/optimize/folding.hpp"
 #include "onnxlite/optimize/fusing.hpp"
@@ -75,10 +76,7 @@ private:
 };
 
 inline void take_initializers_out_of_inputs(edit::Document& document) {
-    for (edit::Graph* graph : graphs_within(document.graph)) {
-        const NameMap stored = names_of(graph->initializers);
-        keep_if(graph->inputs, [&](const edit::ValueInfo& input) { return !contains(stored, input.name); });
-    }
+    unlist_initializers(document.graph);
     // Version 3 has no other kind of initializer, and earlier ones imply their opset.
     if (document.ir_version < 3 && document.opsets.empty()) {
         document.set_opset({}, 1);
