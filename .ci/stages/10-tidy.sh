@@ -23,10 +23,12 @@ applications=(examples/{classify,encrypted,enlarge,faces,generate,image_decoder,
 awk '{ print "#define main main_" NR "\n" $0 "\n#undef main" }' \
     "$(source_of_group programs examples/cli/*.cpp "${applications[@]}")" >"$WORK/examples.cpp"
 tidy "$WORK/examples.cpp" -DONNXLITE_COMPILED -DEXAMPLES_HAVE_STB -isystem /usr/include/stb
-for folder in $(sources '*_test.cpp' | cut -d/ -f2 | sort -u); do
-    mapfile -t tests < <(sources '*_test.cpp' | grep "^tests/$folder/")
-    tidy "$(source_of_group "tests-$folder" "${tests[@]}")" -DONNXLITE_COMPILED '-DONNXLITE_CLI="onnxlite"'
-done
+# exec and robustness each replace operator new, so robustness goes with the tests that need no operators.
+apart='^tests/(robustness|core|kernels|platform|wire|compile_time)/'
+mapfile -t first < <(sources '*_test.cpp' | grep -E "$apart")
+mapfile -t second < <(sources '*_test.cpp' | grep -vE "$apart")
+tidy "$(source_of_group tests-first "${first[@]}")" -DONNXLITE_COMPILED
+tidy "$(source_of_group tests-second "${second[@]}")" -DONNXLITE_COMPILED '-DONNXLITE_CLI="onnxlite"'
 awk '{ print "#define LLVMFuzzerTestOneInput target_" NR "\n" $0 "\n#undef LLVMFuzzerTestOneInput" }' \
     "$(source_of_group targets tests/fuzz/*.cpp)" >"$WORK/fuzz.cpp"
 tidy "$WORK/fuzz.cpp" -DONNXLITE_COMPILED

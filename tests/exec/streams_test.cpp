@@ -8,7 +8,7 @@ namespace onnxlite::test {
 namespace {
 
 /// total = sum + x, and y = -total. With `start`, that is the initializer of `sum`.
-std::string running_sum(const Shape& sum_shape = {2}, const Tensor& start = {}) {
+std::string summing_model(const Shape& sum_shape = {2}, const Tensor& start = {}) {
     TestGraph graph;
     graph.declare("x", DataType::Float, Shape{2});
     graph.declare(start.size() > 0 ? graph.constant(start, "sum") : "sum", DataType::Float, sum_shape);
@@ -37,7 +37,7 @@ std::string endless_loop() {
 }  // namespace
 
 TEST_CASE("state is carried from run to run, until it is reset") {
-    const std::string bytes = running_sum();
+    const std::string bytes = summing_model();
     Executor executor{Model::parse(bytes).value(), {.state = {{.output = "total", .input = "sum"}}}};
     CHECK(executor.inputs().size() == 1);
     CHECK(first_sum(executor, 1) == 1);
@@ -53,7 +53,7 @@ TEST_CASE("state is carried from run to run, until it is reset") {
 }
 
 TEST_CASE("state starts from an initializer, and need not be asked for") {
-    const std::string bytes = running_sum({2}, floats({2}, {10, 10}));
+    const std::string bytes = summing_model({2}, floats({2}, {10, 10}));
     Executor executor{Model::parse(bytes).value(), {.outputs = {"y"}, .state = {{"total", "sum"}}}};
     CHECK(first_sum(executor, 1) == 11);
     CHECK(first_sum(executor, 1) == 12);
@@ -62,7 +62,7 @@ TEST_CASE("state starts from an initializer, and need not be asked for") {
 }
 
 TEST_CASE("state that cannot work is refused") {
-    const std::string bytes = running_sum({-1});
+    const std::string bytes = summing_model({-1});
     const Model model = Model::parse(bytes).value();
     const std::pair<std::vector<State>, std::string_view> cases[] = {
         {{{"total", "sun"}}, "'sun', which is not an input"},
@@ -83,7 +83,7 @@ TEST_CASE("state that cannot work is refused") {
 }
 
 TEST_CASE("clones are streams of their own, and outlive the first") {
-    const std::string bytes = running_sum();
+    const std::string bytes = summing_model();
     std::vector<Executor<>> streams;
     {
         Executor first{Model::parse(bytes).value(), {.state = {{"total", "sum"}}}};
