@@ -76,8 +76,8 @@ ONNXLITE_ONCE Result<void> Graph::remove(const Node* target) {
     if (target == nullptr || target->input().empty() || target->output().empty()) {
         return replace(target, {});
     }
-    const std::string from = target->output();
-    const std::string to = target->input();
+    const std::string from = target->output();  // NOLINT(performance-unnecessary-copy-*): the node moves
+    const std::string to = target->input();     // NOLINT(performance-unnecessary-copy-*): the node moves
     const Result<void> bridged = replace(target, {Node{"Identity", {to}, {from}}});
     if (!bridged || detail::find_named(outputs, from) != nullptr) {
         return bridged;

@@ -109,7 +109,7 @@ private:
     /// A worker takes consecutive blocks, so it mostly finds the head packed already.
     void pack() const {
         const int64_t wanted[2] = {plan_.k.offset(batch_, head_), plan_.v.offset(batch_, head_)};
-        if (std::memcmp(scratch_, wanted, sizeof wanted) != 0) {
+        if (std::memcmp(scratch_, wanted, sizeof wanted) != 0) {  // NOLINT(bugprone-suspicious-memory-*)
             std::memcpy(scratch_, wanted, sizeof wanted);
             kernels_.pack(keys(), scratch_ + layout_.keys);
             kernels_.pack(values(), scratch_ + layout_.values);

@@ -146,12 +146,12 @@ private:
 
     constexpr bool check_packed(std::string_view bytes, MessageKind kind, int depth) {
         if (kind == MessageKind::Floats && bytes.size() % sizeof(float) != 0) {
-            return report(WireFault::Truncated, {}, bytes.data(), depth);
+            return report(WireFault::Truncated, {}, bytes.data(), depth);  // NOLINT(bugprone-suspicious-stringview-*)
         }
         Reader reader(kind == MessageKind::Varints ? bytes : std::string_view());
         for (uint64_t value = 0; !reader.at_end();) {
             if (!reader.read_value(WireType::Varint, value)) {
-                return report(reader.fault(), {}, bytes.data(), depth);
+                return report(reader.fault(), {}, bytes.data(), depth);  // NOLINT(bugprone-suspicious-stringview-*)
             }
         }
         return true;

@@ -11,7 +11,8 @@ inline void rename_taken(edit::Graph& graph, NameMap& taken, StableVector<std::s
     NameMap fresh;
     for_each_definition(graph, [&](const std::string& name) {
         const int old = texts.add();
-        if (taken.insert(texts[old] = name, 0) != NameMap::absent) {
+        texts[old] = name;
+        if (taken.insert(texts[old], 0) != NameMap::absent) {
             const int made = texts.add();
             texts[made] = names.make(name);
             fresh.insert(texts[old], made);

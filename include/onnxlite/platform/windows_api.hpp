@@ -19,7 +19,7 @@ using Size = unsigned long long;
 using Size = unsigned long;
 #endif
 
-#define ONNXLITE_WINDOWS_CALL(result) extern "C" __declspec(dllimport) result __stdcall
+#define ONNXLITE_WINDOWS_CALL(result) extern "C" __declspec(dllimport) result __stdcall  // NOLINT(*-parentheses)
 
 ONNXLITE_WINDOWS_CALL(int) CloseHandle(Handle);
 ONNXLITE_WINDOWS_CALL(Handle) CreateFileMappingW(Handle, ::_SECURITY_ATTRIBUTES*, Dword, Dword, Dword, const wchar_t*);

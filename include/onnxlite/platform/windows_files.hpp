@@ -27,6 +27,7 @@ inline std::string to_utf8(std::wstring_view wide) {
 inline std::wstring from_utf8(std::string_view text) {
     std::wstring wide(text.size(), L'\0');
     const auto size = static_cast<int>(text.size());
+    // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the size goes with it
     const int length = MultiByteToWideChar(code_page_utf8, 0, text.data(), size, wide.data(), size);
     return wide.substr(0, static_cast<size_t>(length));
 }
@@ -121,7 +122,7 @@ inline std::string map_file(const std::string& path, std::string_view& bytes) {
     if (low == 0 && high == 0) {
         return {};
     }
-    const Handle mapping = CreateFileMappingW(file.handle(), nullptr, page_read_only, 0, 0, nullptr);
+    Handle mapping = CreateFileMappingW(file.handle(), nullptr, page_read_only, 0, 0, nullptr);
     if (mapping == nullptr) {
         return system_error_text(last_error());
     }

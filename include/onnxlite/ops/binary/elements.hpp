@@ -73,9 +73,9 @@ ONNXLITE_ALWAYS_INLINE constexpr auto combine_elements(T a, T b) {
     } else if constexpr (Op == BinaryOp::Div || Op == BinaryOp::Mod || Op == BinaryOp::Fmod) {
         return divide_elements<Op>(a, b);
     } else if constexpr (Op == BinaryOp::Min) {
-        return a < b || a != a ? a : b;
+        return a < b || a != a ? a : b;  // NOLINT(misc-redundant-expression): NaN
     } else if constexpr (Op == BinaryOp::Max) {
-        return a > b || a != a ? a : b;
+        return a > b || a != a ? a : b;  // NOLINT(misc-redundant-expression): NaN
     } else if constexpr (Op == BinaryOp::PRelu) {
         return a < T{0} ? static_cast<T>(wrapping(a) * wrapping(b)) : a;
     } else if constexpr (Op == BinaryOp::Pow && std::integral<T>) {

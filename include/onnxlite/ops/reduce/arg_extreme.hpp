@@ -36,7 +36,7 @@ void locate_extremes(const FoldBlock& block, const T* extremes, bool takes_last)
         int64_t at = takes_last ? block.length - 1 : 0;
         for (int64_t left = block.length - 1; left > 0; --left, at += takes_last ? -1 : 1) {
             const T x = line[at * block.stride];
-            if (x == extremes[i] || x != x) {
+            if (x == extremes[i] || x != x) {  // NOLINT(misc-redundant-expression): NaN
                 break;
             }
         }

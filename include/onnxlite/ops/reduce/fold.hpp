@@ -32,9 +32,9 @@ constexpr T fold_element(T total, T x) {
     } else if constexpr (Op == FoldOp::Prod) {
         return static_cast<T>(wrapping(total) * wrapping(x));
     } else if constexpr (Op == FoldOp::Max) {
-        return x > total || x != x ? x : total;
+        return x > total || x != x ? x : total;  // NOLINT(misc-redundant-expression): NaN
     } else {
-        return x < total || x != x ? x : total;
+        return x < total || x != x ? x : total;  // NOLINT(misc-redundant-expression): NaN
     }
 }
 

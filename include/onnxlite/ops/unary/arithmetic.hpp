@@ -37,7 +37,7 @@ struct Sign : UnaryOperator<Sign> {
     /// Keeps NaN.
     template <class T>
     static T apply(T x) {
-        return x == x ? static_cast<T>((T{0} < x) - (x < T{0})) : x;
+        return x == x ? static_cast<T>((T{0} < x) - (x < T{0})) : x;  // NOLINT(misc-redundant-expression): NaN
     }
 };
 
