@@ -54,7 +54,9 @@ void use_tool(const Model& model, bool can_load) {
             break;
         case 3:
             summarize(model);
-            static_cast<void>(count_workload(model));
+            if (const Result<Outline> outline = outline_of(model)) {
+                static_cast<void>(count_workload(*outline));
+            }
             break;
         default:
             break;
