@@ -83,5 +83,19 @@ TEST_CASE("An attribute that the operator does not have changes nothing") {
         {{"Conv", {x, floats({1, 1, 2}, {1, 1})}, {{"strides", {2}}, {"ceil_mode", 1}}, {floats({1, 1, 1}, {3})}}});
 }
 
+TEST_CASE("Optimising may fold inside the branches of an If, and then the If itself") {
+    TestGraph graph;
+    const std::string empty = graph.add("Neg", {graph.constant(floats({2, 0}, {}))});
+    TestGraph branch;
+    branch.output(branch.add("Abs", {branch.add("Add", {empty, graph.constant(scalar(1))})}));
+    const std::string choice = graph.input(tensor<bool>({}, {true}));
+    graph.output(graph.add("If", {choice}, {{"then_branch", branch}, {"else_branch", branch}}));
+    const std::string file = graph.bytes();
+    edit::Document document(Model::parse(file).value());
+    REQUIRE(optimize(document));
+    const Outputs outputs = Executor<>(document.to_model().value()).run(graph.feeds()).value();
+    CHECK(mismatch(outputs[0], floats({2, 0}, {})) == "");
+}
+
 }  // namespace
 }  // namespace onnxlite::test

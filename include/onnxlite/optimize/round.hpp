@@ -70,7 +70,7 @@ public:
         count_reads(node, -1);
         node.op_type = op_type;
         node.inputs = std::move(inputs);
-        node.attributes = std::move(attributes);
+        old_attributes_.push_back(std::exchange(node.attributes, std::move(attributes)));
         node.outputs.resize(1);
         count_reads(node, 1);
         result.schema = &rewritten;
@@ -269,6 +269,7 @@ private:
     StableVector<ValueFacts> values_;
     NameMap places_;
     StableVector<Added> added_;
+    Vector<std::vector<edit::Attribute>> old_attributes_;  // Facts and new constants may point into their subgraphs.
     bool has_changed_ = false;
 };
 
