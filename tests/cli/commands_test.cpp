@@ -45,8 +45,15 @@ struct ProductCase : TemporaryFolder {
         const CommandOutcome outcome = run_onnxlite(*this, arguments);
         CAPTURE(arguments, outcome.out, outcome.err);
         CHECK(outcome.status == status);
-        CHECK((status != 0 || outcome.err.empty()));
-        return outcome.out + outcome.err;
+        if (status != 0) {
+            return outcome.out + outcome.err;
+        }
+        const char* const warning =
+            "onnxlite: warning: 1 initializer ('w') is also listed as input; feeding one prepares the model a second "
+            "time\n";
+        const bool is_run = arguments[0] == "run" && arguments[1] != "--help";
+        CHECK(outcome.err == (is_run ? warning : ""));
+        return outcome.out;
     }
 };
 
