@@ -8,6 +8,6 @@ for file in "$WORK"/snippets/*.cpp; do
     [ -e "$file" ] || break
     # Declarations are enough for a snippet that names no operator, and far quicker.
     mode=-DONNXLITE_COMPILED
-    grep -qE 'OpSet|ops::|Static|Schema|Builder' "$file" && mode=-UONNXLITE_COMPILED
+    grep -qE '^[^/]*(OpSet|ops::|Static|Schema|Builder)' "$file" && mode=-UONNXLITE_COMPILED
     check "${file##*/}" g++ -std=c++20 -fsyntax-only "${WARNINGS[@]}" -Wno-unused -Iinclude "$mode" "$file"
 done
