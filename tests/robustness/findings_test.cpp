@@ -83,6 +83,13 @@ TEST_CASE("An attribute that the operator does not have changes nothing") {
         {{"Conv", {x, floats({1, 1, 2}, {1, 1})}, {{"strides", {2}}, {"ceil_mode", 1}}, {floats({1, 1, 1}, {3})}}});
 }
 
+TEST_CASE("A product over no depth is zero, on every instruction set") {
+    TestGraph graph;
+    graph.output(graph.add("MatMul", {graph.input(floats({6, 0}, {})), graph.input(floats({0, 31}, {}))}));
+    CHECK(mismatch(graph.run().value()[0], Tensor::zeros(DataType::Float, {6, 31}).value()) == "");
+    CHECK(graph.optimization_mismatch() == "");
+}
+
 TEST_CASE("Optimising may fold inside the branches of an If, and then the If itself") {
     TestGraph graph;
     const std::string empty = graph.add("Neg", {graph.constant(floats({2, 0}, {}))});

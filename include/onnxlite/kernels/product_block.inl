@@ -193,7 +193,9 @@ inline const float* weights_after(const ProductBlock& block, int64_t column) {
 template <bool AtOffsets, class Tag>
 int64_t multiply_strip(Tag tag, const ProductBlock& block, Strip& strip, int64_t column) {
     const int64_t vectors = strip_vectors(AtOffsets ? tile_rows : block.rows, block.columns - column);
-    strip.weights = block.weights + column / panel_columns * block.panel_stride + column % panel_columns;
+    // Without depth there are no weights, and their pointer may be null.
+    const int64_t start = block.depth > 0 ? column / panel_columns * block.panel_stride + column % panel_columns : 0;
+    strip.weights = block.weights + start;
     strip.columns = std::min(vectors * lanes, block.columns - column);
     strip.out = block.out.from(0, column);
     if (block.next_rows == nullptr) {
