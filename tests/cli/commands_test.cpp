@@ -51,7 +51,7 @@ struct ProductCase : TemporaryFolder {
         const char* const warning =
             "onnxlite: warning: 1 initializer ('w') is also listed as input; feeding one prepares the model a second "
             "time\n";
-        const bool is_run = arguments[0] == "run" && arguments[1] != "--help";
+        const bool is_run = arguments[0] == "run" && arguments[1] == "case/model.onnx";
         CHECK(outcome.err == (is_run ? warning : ""));
         return outcome.out;
     }
