@@ -149,6 +149,9 @@ private:
                        plan_.masks[i].strides.offset(batch_, head_, first_) * mask_bytes(i);
         }
         for (int64_t row = 0; row < rows_; ++row) {
+            if (key == 0 && layout_.packs) {
+                prefetch_next_head(first_ + row);
+            }
             const KeyRange range = keys_of(row);
             const int64_t first = std::clamp<int64_t>(range.first - key, 0, count);
             const int64_t last = std::clamp<int64_t>(range.last - key, 0, count);
@@ -164,6 +167,26 @@ private:
                 kernels_.weigh(plan_, part, states_[row]);
             }
         }
+    }
+
+    /// The rows of one head lie far apart, in pieces too short for the processor to foresee. Asking for one row of
+    /// the next head for each row of scores hides their latency when a batch has outgrown the cache.
+    void prefetch_next_head(int64_t row) const {
+        const int64_t head = head_ + 1 < plan_.heads ? head_ + 1 : 0;
+        const int64_t batch = head == 0 ? batch_ + 1 : batch_;
+        if (batch == plan_.batch) {
+            return;
+        }
+        const auto ask = [&](const float* data, const HeadStrides& strides, int64_t size) {
+            const int64_t start = strides.offset(batch, head, row);
+            for (int64_t at = 0; strides.column == 1 && at < size; at += 16) {
+                prefetch_floats<1>(data, start + at);
+            }
+        };
+        ask(operands_.q, plan_.q, plan_.depth);
+        ask(operands_.k, plan_.k, plan_.depth);
+        ask(operands_.v, plan_.v, plan_.value_depth);
+        ask(operands_.out, plan_.out, plan_.value_depth);
     }
 
     int64_t mask_bytes(int index) const { return plan_.masks[index].kind == MaskKind::Add ? 4 : 1; }

@@ -68,6 +68,12 @@ inline void gemm_part(BlockKernel kernel, const GemmArgs& args, const ProductPar
         block.depth = std::min(pass_depth, args.depth - k);
         block.weights = weights + k * panel_columns;
         block.next_weights = is_last ? weights : block.weights + pass_depth * panel_columns;
+        block.upcoming = {};
+        // A few blocks of rows are still in the cache from the step that wrote them.
+        if (block.next_rows == nullptr && args.rows > 2 * block_rows && (has_more_rows || !is_last)) {
+            const float* next = args.a + part.row * args.a_stride;
+            block.upcoming = {next + (is_last ? part.rows * args.a_stride : k + pass_depth), args.a_stride, pass_depth};
+        }
         block.set_pass(args.out.from(part.row, part.column), k == 0, is_last);
         kernel(block);
     }

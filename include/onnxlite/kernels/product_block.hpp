@@ -75,6 +75,13 @@ struct ProductOutput {
     }
 };
 
+/// Rows that will be read soon. They need not exist.
+struct UpcomingRows {
+    const float* first = nullptr;
+    int64_t stride = 0;
+    int64_t floats = 0;  ///< Of each row.
+};
+
 struct ProductBlock {
     const RowPointers* segments = nullptr;
     int64_t segment_count = 1;
@@ -86,6 +93,8 @@ struct ProductBlock {
     const float* next_weights = nullptr;  ///< What will be needed after this block, to prefetch; may be null.
     /// If the weights stay in the cache: the next block's rows, dense, to prefetch in their stead.
     const float* next_rows = nullptr;
+    /// If they do not: the rows of the next block or pass, of which each tile prefetches a little.
+    UpcomingRows upcoming = {};
     /// For multiply_offset_block, whose one segment has depth k of a row at `row[offsets[k]]`.
     const std::ptrdiff_t* offsets = nullptr;
     ProductOutput out = {};

@@ -8,6 +8,8 @@ inline constexpr int single_row_vectors = lanes == 8 ? 8 : 4;
 /// Tiles for leftover rows and columns cost compile time, which the fallback instruction sets do not repay.
 inline constexpr bool has_leftover_tiles = Tag::isa != Isa::Scalar && Tag::isa != Isa::Sse2;
 
+inline constexpr int64_t floats_per_line = 16;
+
 /// The columns that one tile is wide, over all the rows of a block.
 struct Strip {
     const float* weights;
@@ -16,6 +18,8 @@ struct Strip {
     EpilogueHead head;
     uintptr_t prefetch_at;  ///< Walks over the next strip's weights while this one is computed.
     uintptr_t prefetch_step;
+    int64_t upcoming_begin;  ///< The part of each upcoming row that this strip prefetches.
+    int64_t upcoming_end;
 };
 
 template <int Rows, int Vectors>
@@ -138,6 +142,14 @@ ONNXLITE_FLAT void multiply_tiles(Tag tag, const ProductBlock& block, Strip& str
                 tile.prefetch_rows(strip.out.residual + row * strip.out.residual_stride, strip.out.residual_stride);
             }
         }
+        if constexpr (ONNXLITE_HAS_OS && !AtOffsets && Vectors == tile_vectors) {
+            for (int64_t k = strip.upcoming_begin; k < strip.upcoming_end; k += floats_per_line) {
+                ONNXLITE_UNROLL
+                for (int r = 0; r < Rows; ++r) {
+                    prefetch_floats<1>(block.upcoming.first, (row + r) * block.upcoming.stride + k);
+                }
+            }
+        }
         if constexpr (AtOffsets) {
             tile.add_products_at_offsets(block, strip, row);
         } else {
@@ -233,6 +245,15 @@ inline uintptr_t prefetch_step_for(const ProductBlock& block) {
     return std::min<uint32_t>((bytes - 1) / static_cast<uint32_t>(std::min<int64_t>(shares, 256)) + 1, 64);
 }
 
+/// The floats of each upcoming row that one strip prefetches, so that all strips together cover them.
+inline int64_t upcoming_share(const ProductBlock& block) {
+    if (!ONNXLITE_HAS_OS || block.upcoming.floats == 0) {
+        return 0;
+    }
+    const int64_t strips = divide_up(block.columns, int64_t{tile_vectors} * lanes);
+    return round_up(divide_up(block.upcoming.floats, strips), floats_per_line);
+}
+
 template <bool AtOffsets, class Tag>
 ONNXLITE_ALWAYS_INLINE void multiply_strips(Tag tag, const ProductBlock& block) {
     constexpr int64_t epilogue_columns = 128;  // With `block_rows`, about a first-level cache.
@@ -240,9 +261,13 @@ ONNXLITE_ALWAYS_INLINE void multiply_strips(Tag tag, const ProductBlock& block) 
     strip.head = block.out.head(true);
     strip.prefetch_at = std::bit_cast<uintptr_t>(block.next_rows);
     strip.prefetch_step = prefetch_step_for(block);
+    const int64_t share = upcoming_share(block);
+    strip.upcoming_end = 0;
     for (int64_t first = 0; first < block.columns; first += epilogue_columns) {
         const int64_t last = std::min(first + epilogue_columns, block.columns);
         for (int64_t column = first; column < last;) {
+            strip.upcoming_begin = strip.upcoming_end;
+            strip.upcoming_end = std::min(strip.upcoming_begin + share, block.upcoming.floats);
             column += multiply_strip<AtOffsets>(tag, block, strip, column);
         }
         if (block.out.epilogue != nullptr && strip.head.count < block.out.epilogue->count) {
