@@ -55,7 +55,6 @@ def standard_headers() -> str:
 ROWS = {
     "standard": Row("The standard headers alone", standard_headers(), ["-c"]),
     "include": Row("Include only", INCLUDE_ONLY, ["-c"], seconds=6),
-    "run-only": Row("Include only, with `ONNXLITE_RUN_ONLY`", INCLUDE_ONLY, ["-c", "-DONNXLITE_RUN_ONLY"]),
     "compiled": Row("A user of `onnxlite::compiled`", RUNS_A_MODEL % "", ["-c", "-DONNXLITE_COMPILED"], seconds=3),
     "mobilenet": Row("The operators of MobileNetV2", RUNS_A_MODEL % MOBILENET_OPS, seconds=25, program_kilobytes=600),
     "all": Row("Every operator and instruction set", RUNS_A_MODEL % "", ["-DONNXLITE_HAS_SCALAR=1"], 90, 2500, 3000),

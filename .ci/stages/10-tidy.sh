@@ -40,11 +40,11 @@ packaging=(-isystem "$WORK" -Iexamples/digits -isystem build-tools/onnxruntime/i
 for file in tests/packaging/{loaded,neighbours,reader}.cpp; do
     tidy "$file" "${packaging[@]}" -DONNXLITE_COMPILED
 done
-tidy tests/packaging/planned.cpp "${packaging[@]}" -DONNXLITE_RUN_ONLY -fconstexpr-steps=2000000000
+tidy tests/packaging/planned.cpp "${packaging[@]}" -fconstexpr-steps=2000000000
 for file in $(sources '*.cpp' | grep -vE '^(tests/fuzz|tests/packaging|cmake/compiled)/' |
     grep -vE '_test\.cpp$|_bench\.cpp$|^examples/cli/|^tests/support/main'); do
     # The library has been checked above, so each program reads as little of it as it can.
-    mode=-DONNXLITE_RUN_ONLY
+    mode=-UONNXLITE_COMPILED
     [[ $file == tests/edit/* || $file == */check_operator_set.cpp ]] && mode=-DONNXLITE_COMPILED
     [[ " ${applications[*]} " == *" $file "* ]] || tidy "$file" -isystem "$WORK" "$mode"
 done

@@ -13,7 +13,7 @@ def check(args, name, options, is_large):
     options = ", ".join(filter(None, [options, "WeightsInPlace" if args.in_place else ""]))
     source = library.write_source(args.cli, [(case / "model.onnx", options)], args.work / name)
     limits = library.raised_limits(args.compiler) if is_large else []
-    build = library.build_library(args.compiler, source, [f"-O{args.level}", library.RUN_ONLY, *limits])
+    build = library.build_library(args.compiler, source, [f"-O{args.level}", *limits])
     assert not build.allocator_symbols(), f"it links {build.allocator_symbols()}"
     library.check_case(build.nets(1)[0], case)
     return f"compiled in {build.seconds:.1f} s and {build.peak_megabytes:.0f} MB"

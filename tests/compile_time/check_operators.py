@@ -70,7 +70,7 @@ def main():
     policy = ["WeightsInPlace"] if args.in_place else []
     models = [(case / "model.onnx", ", ".join(options_of(case) + policy)) for case in cases]
     source = library.write_source(args.cli, models, args.work)
-    flags = ["-O0", library.RUN_ONLY, *library.raised_limits(args.compiler)]
+    flags = ["-O0", *library.raised_limits(args.compiler)]
     build = library.build_library(args.compiler, source, flags)
     failed = 0
     for net, case in zip(build.nets(len(cases)), cases, strict=True):

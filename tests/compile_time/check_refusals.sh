@@ -7,7 +7,7 @@ passed=0
 failed=0
 
 build() {
-    "$1" -std=c++20 -fno-exceptions -fno-rtti -fsyntax-only -DONNXLITE_RUN_ONLY \
+    "$1" -std=c++20 -fno-exceptions -fno-rtti -fsyntax-only \
         -I"$here/../../include" -DREFUSED="$2" "$source" 2>&1
 }
 

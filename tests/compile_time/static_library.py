@@ -14,7 +14,6 @@ from onnx import numpy_helper
 
 TOP = Path(__file__).resolve().parents[2]
 FLAGS = ["-std=c++20", "-Wall", "-Wextra", "-Wpedantic", "-Werror", "-fno-exceptions", "-fno-rtti", f"-I{TOP}/include"]
-RUN_ONLY = "-DONNXLITE_RUN_ONLY"  # For checks, which need no tools; the benchmark times the whole header.
 ALLOCATOR = re.compile(r"\b(_Zn[wa]|_Zd[la]|malloc|calloc|realloc|free\b|aligned_alloc|posix_memalign)")
 
 SILERO_PINS = 'PinValue<"sr", 16000>, PinShape<"input", 1, 576>, PinShape<"state", 2, 1, 128>'

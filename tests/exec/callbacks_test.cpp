@@ -5,12 +5,6 @@
 namespace onnxlite::test {
 namespace {
 
-bool like_first_input(InferContext& context) {
-    context.output().set_type_like(context.input());
-    context.output().set_shape_like(context.input());
-    return true;
-}
-
 CustomOperator scaling(std::string_view domain, std::string_view name) {
     const auto run = [](const RunContext& context, const Attributes& attributes) {
         for (int64_t i = 0; i < context.input_layout().count; ++i) {

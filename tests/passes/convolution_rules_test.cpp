@@ -109,7 +109,7 @@ TEST_CASE("Images stay channels-last between convolutions") {
          [](ConvNet& n) {
              return n.add("Mul", {n.x, n.add("Sigmoid", {n.conv(n.add("ReduceMean", {n.x, n.list({-1, 2})}))})});
          },
-         {"ChannelsLastPool", fast_conv, "Mul"}},
+         {"ChannelsLastGlobalPool", fast_conv, "Mul"}},
         {"sum of channels",
          [](ConvNet& n) { return n.conv(n.add("ReduceSum", {n.x, n.list({1})}), 5, 1); },
          {"ReduceSum", fast_conv}},

@@ -77,7 +77,7 @@ TEST_CASE("A Squeeze does not keep a convolution from its bias and activation") 
     y = graph.add("Tanh", {graph.add("Add", {graph.constant(random_tensor(term, 3)), y})});
     graph.output(graph.add("GlobalMaxPool", {y}));
     if (term.back() == 1) {
-        CHECK(graph.steps().back() == "ChannelsLastPool");
+        CHECK(graph.steps().back() == "ChannelsLastGlobalPool");
         CHECK(graph.steps().size() <= 3);
     }
     CHECK(graph.optimization_mismatch() == "");

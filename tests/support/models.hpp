@@ -64,6 +64,13 @@ private:
 
 using TestAttributes = std::vector<TestAttribute>;
 
+/// The `infer` of a custom operator.
+inline bool like_first_input(InferContext& context) {
+    context.output().set_type_like(context.input());
+    context.output().set_shape_like(context.input());
+    return true;
+}
+
 /// A graph with the tensors to feed it. Functions that define a value return its name.
 class TestGraph {
     using Proto = detail::proto::Graph;

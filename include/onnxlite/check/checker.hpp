@@ -5,10 +5,12 @@
 #include "onnxlite/check/graph_parts.hpp"
 #include "onnxlite/check/lenient_lowering.hpp"
 #include "onnxlite/exec/setup.hpp"
+#include "onnxlite/model/external_files.hpp"
 #include "onnxlite/plan/planner.hpp"
 
 namespace onnxlite::detail {
 
+ONNXLITE_LAZY
 class ModelChecker {
 public:
     ModelChecker(const Model& model, const Options& options, AddOperators add_operators)
@@ -180,13 +182,13 @@ private:
     const Options& options_ = setup_.options;
     AddOperators add_operators_;
     Vector<std::string_view> chosen_;
-    ExternalFiles files_ = external_files_of(model_);
+    ExternalFiles files_{model_};
     ExternalReader external_ = files_.reader();
     Graph graph_;
     NodeId file_nodes_ = 0;
     bool keeps_all_ = false;  // With a wrong name or a cycle, there is no telling which nodes were meant to be used.
     Error error_;
-    FindingLog log_{graph_};
+    FindingLog<> log_{graph_};
     Faults faults_{error_, &log_};
 };
 

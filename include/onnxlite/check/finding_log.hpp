@@ -15,15 +15,16 @@ constexpr uint64_t hash_pair(uint64_t first, uint64_t second) {
 }
 
 /// The message begins by naming the node.
-inline bool is_about(const Error& error, const Node& node) {
+ONNXLITE_LAZY bool is_about(const Error& error, const Node& node) {
     return error.message().starts_with(Error(error.code(), &node).message());
 }
 
-inline Finding make_finding(FaultKind kind, const Error& error) {
+ONNXLITE_LAZY Finding make_finding(FaultKind kind, const Error& error) {
     const FindingKind& known = finding_kinds[static_cast<int>(kind)];
     return {known.code, level_of(kind), std::string(error.message()), known.hint, {}};
 }
 
+ONNXLITE_LAZY
 class FindingLog final : public FaultListener {
 public:
     explicit FindingLog(Graph& graph) : graph_(graph) {}

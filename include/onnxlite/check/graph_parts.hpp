@@ -6,6 +6,7 @@
 
 namespace onnxlite::detail {
 
+ONNXLITE_LAZY
 class PartFinder {
 public:
     /// `graph` is sorted and pruned, with its functions not inlined. `is_faulty` covers the nodes of its main block.

@@ -10,10 +10,11 @@
 
 namespace onnxlite::detail {
 
+ONNXLITE_LAZY
 class LenientLowering {
 public:
     LenientLowering(const GraphView& view, Graph& graph, const OpRegistry& registry, const PassOptions& options,
-                    FindingLog& log)
+                    FindingLog<>& log)
         : graph_(graph),
           registry_(registry),
           options_(options),
@@ -170,7 +171,7 @@ private:
     Graph& graph_;
     const OpRegistry& registry_;
     const PassOptions& options_;
-    FindingLog& log_;
+    FindingLog<>& log_;
     InfoStore infos_;
     NodeId file_nodes_;  // Later ones are made by the lowering.
     NodeId main_nodes_;

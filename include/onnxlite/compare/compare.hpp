@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "onnxlite/exec/run_once.hpp"
+#include "onnxlite/exec/executor.hpp"
 
 namespace onnxlite {
 
@@ -65,7 +65,7 @@ struct Comparison {
 namespace detail {
 
 /// Without `second`, `first` is compared with itself optimised.
-ONNXLITE_ONCE Result<Comparison> compare_with(RunOnce run, const Model& first, const Model* second,
+ONNXLITE_ONCE Result<Comparison> compare_with(AddOperators add_runnable, const Model& first, const Model* second,
                                               std::span<const NamedTensor> inputs, const CompareOptions& options);
 
 }  // namespace detail
@@ -75,14 +75,14 @@ ONNXLITE_ONCE Result<Comparison> compare_with(RunOnce run, const Model& first, c
 template <class Ops = detail::DefaultOps>
 Result<Comparison> compare_models(const Model& first, const Model& second, std::span<const NamedTensor> inputs,
                                   const CompareOptions& options = {}) {
-    return detail::compare_with(detail::run_once<Ops>, first, &second, inputs, options);
+    return detail::compare_with(detail::Operators<Ops>::add_runnable, first, &second, inputs, options);
 }
 
 /// Compares the optimised model with the graph as it is written, which gives the expected values.
 template <class Ops = detail::DefaultOps>
 Result<Comparison> compare_optimization(const Model& model, std::span<const NamedTensor> inputs,
                                         const CompareOptions& options = {}) {
-    return detail::compare_with(detail::run_once<Ops>, model, nullptr, inputs, options);
+    return detail::compare_with(detail::Operators<Ops>::add_runnable, model, nullptr, inputs, options);
 }
 
 }  // namespace onnxlite

@@ -10,10 +10,10 @@ ONNXLITE_ONCE Difference compare_values(const TensorView& actual, const TensorVi
     return detail::ValueComparer(tolerance).compare(actual, expected);
 }
 
-ONNXLITE_ONCE Result<Comparison> detail::compare_with(RunOnce run, const Model& first, const Model* second,
-                                                      std::span<const NamedTensor> inputs,
+ONNXLITE_ONCE Result<Comparison> detail::compare_with(AddOperators add_runnable, const Model& first,
+                                                      const Model* second, std::span<const NamedTensor> inputs,
                                                       const CompareOptions& options) {
-    return ModelComparer(run, first, second, options).compare(inputs);
+    return ModelComparer(add_runnable, first, second, options).compare(inputs);
 }
 
 }  // namespace onnxlite

@@ -18,6 +18,7 @@ struct ComputedValue {
 };
 
 /// Names point into the model.
+ONNXLITE_LAZY
 class ModelValues {
 public:
     bool read(const ModelView& model, const Limits& limits, Error& error) {

@@ -7,13 +7,15 @@
 
 #include "onnxlite/compare/compare.hpp"
 #include "onnxlite/compare/model_values.hpp"
+#include "onnxlite/exec/run_once.hpp"
 
 namespace onnxlite::detail {
 
+ONNXLITE_LAZY
 class ModelComparer {
 public:
-    ModelComparer(RunOnce run, const Model& first, const Model* second, const CompareOptions& options)
-        : run_(run),
+    ModelComparer(AddOperators add_runnable, const Model& first, const Model* second, const CompareOptions& options)
+        : add_runnable_(add_runnable),
           options_(options),
           expected_{first, second != nullptr ? "the first model" : "without optimisation", options.executor},
           actual_{second != nullptr ? *second : first, second != nullptr ? "the second model" : "with optimisation",
@@ -41,7 +43,7 @@ private:
         const Model& model;
         const char* label;
         Options options;
-        ModelValues values = {};
+        ModelValues<> values = {};
         std::vector<NamedTensor> inputs = {};
 
         Error blamed(const Error& error) const { return Error(error.code(), label, ": ", error.message()); }
@@ -161,7 +163,7 @@ private:
         for (const Pair& pair : pairs) {
             side.options.outputs.emplace_back(pair.*name);
         }
-        Result<Outputs> outputs = run_(side.model, side.options, side.inputs);
+        Result<Outputs> outputs = run_once(add_runnable_, side.model, side.options, side.inputs);
         return outputs ? std::move(outputs) : side.blamed(outputs.error());
     }
 
@@ -200,7 +202,7 @@ private:
                 compare_values(actual, expected, options_.tolerance)};
     }
 
-    RunOnce run_;
+    AddOperators add_runnable_;
     const CompareOptions& options_;
     Side expected_;
     Side actual_;

@@ -10,6 +10,7 @@
 namespace onnxlite::detail {
 
 /// Walks two values side by side. Errors are gathered over all items of a container.
+ONNXLITE_LAZY
 class ValueComparer {
 public:
     explicit ValueComparer(Tolerance tolerance) : tolerance_(tolerance) {}

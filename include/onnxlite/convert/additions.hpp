@@ -15,7 +15,7 @@ inline constexpr history::NewAttribute new_choices[] = {
 };
 
 /// 0 for an operator that ONNX lacks.
-inline int first_opset_of(std::string_view op_type) {
+ONNXLITE_LAZY int first_opset_of(std::string_view op_type) {
     for (const history::NewOperators& added : history::new_operators) {
         if (is_listed(added.operators, op_type)) {
             return added.version;
@@ -24,12 +24,12 @@ inline int first_opset_of(std::string_view op_type) {
     return 0;
 }
 
-inline void refuse_before(NodeRewriter& r, std::string_view what, int version) {
+ONNXLITE_LAZY void refuse_before(NodeRewriter& r, std::string_view what, int version) {
     r.refuse(std::string(what) + " needs opset " + std::to_string(version));
 }
 
 /// An attribute can go if it has its default value.
-inline void drop_new_attributes(NodeRewriter& r, int version) {
+ONNXLITE_LAZY void drop_new_attributes(NodeRewriter& r, int version) {
     for (const history::NewAttribute& added : history::new_attributes) {
         const edit::Attribute* attribute = added.version == version ? r.node.attribute(added.name) : nullptr;
         if (attribute == nullptr || !is_listed(added.operators, r.node.op_type)) {
@@ -49,7 +49,7 @@ inline void drop_new_attributes(NodeRewriter& r, int version) {
     }
 }
 
-inline void drop_new_operands(NodeRewriter& r, int version) {
+ONNXLITE_LAZY void drop_new_operands(NodeRewriter& r, int version) {
     for (const history::NewOperands& added : history::new_operands) {
         if (added.version != version || !is_listed(added.operators, r.node.op_type)) {
             continue;
@@ -68,7 +68,7 @@ inline void drop_new_operands(NodeRewriter& r, int version) {
 }
 
 /// The type of an operand that the opset before `version` does not admit, or `Undefined`.
-inline DataType find_new_type(const NodeRewriter& r, int version) {
+ONNXLITE_LAZY DataType find_new_type(const NodeRewriter& r, int version) {
     const std::string& op_type = r.node.op_type;
     for (const history::NewTypes& added : history::new_types) {
         if (added.version != version || added.operators.find(op_type) == std::string_view::npos) {
@@ -90,7 +90,7 @@ inline DataType find_new_type(const NodeRewriter& r, int version) {
 }
 
 /// A type in which the operator gives the same results, or `Undefined`.
-inline DataType exact_wider_type(std::string_view op_type, DataType type) {
+ONNXLITE_LAZY DataType exact_wider_type(std::string_view op_type, DataType type) {
     if (type == DataType::Float16 || type == DataType::BFloat16) {
         // In these, an attribute or a subgraph names the type.
         constexpr std::string_view bound =
@@ -108,7 +108,7 @@ inline DataType exact_wider_type(std::string_view op_type, DataType type) {
     return is_narrow && is_listed(selecting, op_type) ? DataType::Float : DataType::Undefined;
 }
 
-inline void avoid_new_types(NodeRewriter& r, int version) {
+ONNXLITE_LAZY void avoid_new_types(NodeRewriter& r, int version) {
     for (DataType type = find_new_type(r, version); type != DataType::Undefined; type = find_new_type(r, version)) {
         const DataType wide = exact_wider_type(r.node.op_type, type);
         if (wide == DataType::Undefined) {

@@ -7,14 +7,15 @@
 namespace onnxlite::detail {
 
 /// Whether a rule or a moved attribute concerns the operator on the way up from one opset to another.
-inline bool changes_on_way_up(std::string_view op_type, int from, int to) {
+ONNXLITE_LAZY bool changes_on_way_up(std::string_view op_type, int from, int to) {
     const auto concerns = [&](const auto& change) {
         return change.version > from && change.version <= to && is_listed(change.operators, op_type);
     };
     const auto acts = [&](const opset_rules::Rule& rule) { return rule.up != nullptr && concerns(rule); };
-    return from < 6 || std::ranges::any_of(opset_rules::all, acts) || std::ranges::any_of(moved_attributes, concerns);
+    return from < 6 || std::ranges::any_of(opset_rules::all(), acts) || std::ranges::any_of(moved_attributes, concerns);
 }
 
+ONNXLITE_LAZY
 class OpsetConverter {
 public:
     OpsetConverter(DocumentFacts& facts, int source, int target) : facts_(facts), source_(source), target_(target) {}
@@ -94,7 +95,7 @@ private:
         if (version == 5 || version == 6) {
             r.node.unset("consumed_inputs");
         }
-        for (const opset_rules::Rule& rule : opset_rules::all) {
+        for (const opset_rules::Rule& rule : opset_rules::all()) {
             if (rule.up != nullptr && applies(rule, version, r)) {
                 rule.up(r);
             }
@@ -107,7 +108,7 @@ private:
     }
 
     static void step_down(NodeRewriter& r, int version) {
-        for (const opset_rules::Rule& rule : opset_rules::all) {
+        for (const opset_rules::Rule& rule : opset_rules::all()) {
             if (rule.down != nullptr && applies(rule, version, r)) {
                 rule.down(r);
             }

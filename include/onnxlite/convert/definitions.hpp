@@ -10,7 +10,7 @@
 namespace onnxlite::detail {
 
 /// A function's body has no types and may take attributes from its call, so it cannot be converted by itself.
-inline bool functions_can_stay(const edit::Document& document, int source, int target) {
+ONNXLITE_LAZY bool functions_can_stay(const edit::Document& document, int source, int target) {
     const auto changes = [&](const edit::Node& node) {
         return canonical_domain(node.domain).empty() && changes_on_way_up(node.op_type, source, target);
     };
@@ -25,7 +25,8 @@ inline bool functions_can_stay(const edit::Document& document, int source, int t
     return true;
 }
 
-inline Result<void> convert_functions(edit::Document& document, const OpRegistry& registry, int source, int target) {
+ONNXLITE_LAZY Result<void> convert_functions(edit::Document& document, const OpRegistry& registry, int source,
+                                             int target) {
     if (!functions_can_stay(document, source, target)) {
         return inline_functions(document, registry);
     }
@@ -38,7 +39,7 @@ inline Result<void> convert_functions(edit::Document& document, const OpRegistry
 }
 
 /// A model whose own nodes use no standard operator may import them through its functions alone.
-inline int64_t source_opset(const edit::Document& document) {
+ONNXLITE_LAZY int64_t source_opset(const edit::Document& document) {
     int64_t found = document.ir_version < 3 ? std::max<int64_t>(document.opset(), 1) : document.opset();
     for (const edit::Function& function : document.functions) {
         for (const edit::Opset& imported : function.opsets) {
@@ -48,15 +49,15 @@ inline int64_t source_opset(const edit::Document& document) {
     return found;
 }
 
-inline Error obstacle_error(const std::vector<edit::Obstacle>& obstacles, int target) {
+ONNXLITE_LAZY Error obstacle_error(const std::vector<edit::Obstacle>& obstacles, int target) {
     const edit::Obstacle& first = obstacles.front();
     return Error(ErrorCode::Unsupported, "opset ", target, " cannot express ", obstacles.size(),
                  " node(s); the first is the ", Quoted{first.op_type}, " that computes ", Quoted{first.output}, ": ",
                  std::string_view(first.reason));
 }
 
-inline Result<void> convert_nodes(edit::Document& document, const OpRegistry& registry, int source, int target,
-                                  std::vector<edit::Obstacle>& obstacles) {
+ONNXLITE_LAZY Result<void> convert_nodes(edit::Document& document, const OpRegistry& registry, int source, int target,
+                                         std::vector<edit::Obstacle>& obstacles) {
     if (Result<void> outcome = convert_functions(document, registry, source, target); !outcome) {
         return outcome;
     }
@@ -81,8 +82,8 @@ inline Result<void> convert_nodes(edit::Document& document, const OpRegistry& re
     return document.graph.sort();
 }
 
-inline Result<void> convert_document(edit::Document& document, const OpRegistry& registry, int target,
-                                     std::vector<edit::Obstacle>& obstacles) {
+ONNXLITE_LAZY Result<void> convert_document(edit::Document& document, const OpRegistry& registry, int target,
+                                            std::vector<edit::Obstacle>& obstacles) {
     const int64_t source = source_opset(document);
     if (target < 1 || target > latest_opset) {
         return Error(ErrorCode::InvalidArgument, "there is no opset ", target, " to convert to; expected 1 to ",

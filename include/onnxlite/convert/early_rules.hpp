@@ -9,7 +9,7 @@
 namespace onnxlite::detail::opset_rules {
 
 /// The numbers from `first` up to, but not including, `end`.
-inline Int64s counting(int64_t first, int64_t end) {
+ONNXLITE_LAZY Int64s counting(int64_t first, int64_t end) {
     Int64s numbers;
     for (int64_t number = first; number < end; ++number) {
         numbers.push_back(number);
@@ -18,7 +18,7 @@ inline Int64s counting(int64_t first, int64_t end) {
 }
 
 /// Appends axes of size 1 to an input, so that its first axis lines up with `axis` of the first input.
-inline std::string aligned_with_axis(NodeRewriter& r, size_t index, int64_t axis) {
+ONNXLITE_LAZY std::string aligned_with_axis(NodeRewriter& r, size_t index, int64_t axis) {
     if (r.rank() < 0 || r.rank(index) < 0) {
         r.refuse("the ranks of its inputs are not known");
     }
@@ -26,28 +26,28 @@ inline std::string aligned_with_axis(NodeRewriter& r, size_t index, int64_t axis
     return axes.empty() || r.rank(index) == 0 ? r.in(index) : r.add("Unsqueeze", {r.in(index), r.ints(axes)});
 }
 
-inline void rename_attribute(NodeRewriter& r, std::string_view from, std::string to) {
+ONNXLITE_LAZY void rename_attribute(NodeRewriter& r, std::string_view from, std::string to) {
     if (const edit::Attribute* attribute = r.node.attribute(from)) {
         r.node.set({std::move(to), attribute->ints});
         r.node.unset(from);
     }
 }
 
-inline void set_default(NodeRewriter& r, edit::Attribute attribute) {
+ONNXLITE_LAZY void set_default(NodeRewriter& r, edit::Attribute attribute) {
     if (r.node.attribute(attribute.name) == nullptr) {
         r.node.set(std::move(attribute));
     }
 }
 
-inline void pad_up_2(NodeRewriter& r) {
+ONNXLITE_LAZY void pad_up_2(NodeRewriter& r) {
     rename_attribute(r, "paddings", "pads");
 }
 
-inline void pad_down_2(NodeRewriter& r) {
+ONNXLITE_LAZY void pad_down_2(NodeRewriter& r) {
     rename_attribute(r, "pads", "paddings");
 }
 
-inline void lp_pool_up_2(NodeRewriter& r) {
+ONNXLITE_LAZY void lp_pool_up_2(NodeRewriter& r) {
     const float p = r.node.real("p", 2);
     if (!(p >= 1 && p < 1e9F) || p != std::floor(p)) {
         return r.refuse("p must be a whole number from opset 2");
@@ -55,19 +55,19 @@ inline void lp_pool_up_2(NodeRewriter& r) {
     r.node.set({"p", static_cast<int64_t>(p)});
 }
 
-inline void lp_pool_down_2(NodeRewriter& r) {
+ONNXLITE_LAZY void lp_pool_down_2(NodeRewriter& r) {
     r.node.set({"p", static_cast<float>(r.node.integer("p", 2))});
 }
 
-inline void split_up_2(NodeRewriter& r) {
+ONNXLITE_LAZY void split_up_2(NodeRewriter& r) {
     move_input_to_attribute(r, {13, "Split", "split", 1, MovedAttribute::Form::OptionalInts});
 }
 
-inline void concat_up_4(NodeRewriter& r) {
+ONNXLITE_LAZY void concat_up_4(NodeRewriter& r) {
     set_default(r, {"axis", 1});
 }
 
-inline std::string type_name_in_capitals(DataType type) {
+ONNXLITE_LAZY std::string type_name_in_capitals(DataType type) {
     std::string name(name_of(type));
     for (char& letter : name) {
         letter = letter >= 'a' ? static_cast<char>(letter - 'a' + 'A') : letter;
@@ -75,7 +75,7 @@ inline std::string type_name_in_capitals(DataType type) {
     return name;
 }
 
-inline void cast_up_6(NodeRewriter& r) {
+ONNXLITE_LAZY void cast_up_6(NodeRewriter& r) {
     for (int number = 1; number <= last_tensor_type; ++number) {
         if (r.node.text("to") == type_name_in_capitals(static_cast<DataType>(number))) {
             return r.node.set({"to", number});
@@ -83,21 +83,21 @@ inline void cast_up_6(NodeRewriter& r) {
     }
 }
 
-inline void cast_down_6(NodeRewriter& r) {
+ONNXLITE_LAZY void cast_down_6(NodeRewriter& r) {
     r.node.set({"to", type_name_in_capitals(r.info(r.node.output()).type)});
 }
 
-inline void selu_up_6(NodeRewriter& r) {
+ONNXLITE_LAZY void selu_up_6(NodeRewriter& r) {
     set_default(r, {"alpha", 1.6732F});
     set_default(r, {"gamma", 1.0507F});
 }
 
-inline void selu_down_6(NodeRewriter& r) {
+ONNXLITE_LAZY void selu_down_6(NodeRewriter& r) {
     set_default(r, {"alpha", 1.67326319217681884765625F});
     set_default(r, {"gamma", 1.05070102214813232421875F});
 }
 
-inline void tile_up_6(NodeRewriter& r) {
+ONNXLITE_LAZY void tile_up_6(NodeRewriter& r) {
     const std::optional<Int64s> tiles = r.elements(1);
     const std::optional<Int64s> axis = r.elements(2);
     if (!tiles || !axis || tiles->size() != 1 || axis->size() != 1 || r.from_front(axis->front()) < 0 ||
@@ -109,15 +109,15 @@ inline void tile_up_6(NodeRewriter& r) {
     r.node.inputs = {r.in(), r.ints(repeats)};
 }
 
-inline void tile_down_6(NodeRewriter& r) {
+ONNXLITE_LAZY void tile_down_6(NodeRewriter& r) {
     refuse_before(r, "repeating along several axes", 6);
 }
 
-inline void batch_normalization_down_6(NodeRewriter& r) {
+ONNXLITE_LAZY void batch_normalization_down_6(NodeRewriter& r) {
     r.node.set({"consumed_inputs", {0, 0, 0, 1, 1}});
 }
 
-inline void broadcast_up_7(NodeRewriter& r) {
+ONNXLITE_LAZY void broadcast_up_7(NodeRewriter& r) {
     if (r.node.integer("broadcast") != 0 && r.node.attribute("axis") != nullptr) {
         r.set_input(1, aligned_with_axis(r, 1, r.node.integer("axis")));
     }
@@ -126,7 +126,8 @@ inline void broadcast_up_7(NodeRewriter& r) {
 }
 
 /// Where the dimensions of `part` start among those of `whole`, once its outer ones of size 1 are dropped.
-inline std::optional<size_t> find_run_of_dimensions(std::vector<edit::Dimension>& part, const edit::ValueInfo& whole) {
+ONNXLITE_LAZY std::optional<size_t> find_run_of_dimensions(std::vector<edit::Dimension>& part,
+                                                           const edit::ValueInfo& whole) {
     size_t end = whole.shape.size();
     if (!whole.has_shape || part.size() > end) {
         return std::nullopt;
@@ -144,7 +145,7 @@ inline std::optional<size_t> find_run_of_dimensions(std::vector<edit::Dimension>
 }
 
 /// Reshapes input 1 to a run of the first input's dimensions, and returns where that starts.
-inline std::optional<size_t> trim_second_input(NodeRewriter& r) {
+ONNXLITE_LAZY std::optional<size_t> trim_second_input(NodeRewriter& r) {
     edit::ValueInfo second = r.info(r.in(1));
     const std::optional<size_t> axis =
         second.has_shape ? find_run_of_dimensions(second.shape, r.info(r.in())) : std::nullopt;
@@ -158,7 +159,7 @@ inline std::optional<size_t> trim_second_input(NodeRewriter& r) {
     return axis;
 }
 
-inline void broadcast_down_7(NodeRewriter& r) {
+ONNXLITE_LAZY void broadcast_down_7(NodeRewriter& r) {
     if (are_shaped_alike(r.info(r.in(0)), r.info(r.in(1)))) {
         return;
     }
@@ -179,13 +180,13 @@ inline void broadcast_down_7(NodeRewriter& r) {
     }
 }
 
-inline void prelu_up_7(NodeRewriter& r) {
+ONNXLITE_LAZY void prelu_up_7(NodeRewriter& r) {
     if (known_count(r.info(r.in(1))) != 1 && r.rank(1) <= 1) {
         r.set_input(1, aligned_with_axis(r, 1, 1));
     }
 }
 
-inline void prelu_down_7(NodeRewriter& r) {
+ONNXLITE_LAZY void prelu_down_7(NodeRewriter& r) {
     if (known_count(r.info(r.in(1))) != 1 && !are_shaped_alike(r.info(r.in(0)), r.info(r.in(1))) &&
         (known_count(r.info(r.in(1))) != r.size(0, 1) || trim_second_input(r) != 1)) {
         refuse_before(r, "a slope that is not one for each channel", 7);
@@ -193,13 +194,13 @@ inline void prelu_down_7(NodeRewriter& r) {
 }
 
 /// Runtimes have always gone by the outputs, whatever `is_test` said.
-inline void modes_up_7(NodeRewriter& r) {
+ONNXLITE_LAZY void modes_up_7(NodeRewriter& r) {
     for (const std::string_view name : {"broadcast", "is_test", "output_sequence"}) {
         r.node.unset(name);
     }
 }
 
-inline void modes_down_7(NodeRewriter& r) {
+ONNXLITE_LAZY void modes_down_7(NodeRewriter& r) {
     if (r.node.is("BatchNormalization") || r.node.is("Dropout")) {
         r.node.set({"is_test", r.node.is("Dropout") || r.node.outputs.size() == 1});
     } else {
@@ -207,7 +208,7 @@ inline void modes_down_7(NodeRewriter& r) {
     }
 }
 
-inline void variadic_down_8(NodeRewriter& r) {
+ONNXLITE_LAZY void variadic_down_8(NodeRewriter& r) {
     const auto differs = [&](const std::string& other) {
         return other != r.in() && !are_shaped_alike(r.info(r.in()), r.info(other));
     };
@@ -231,7 +232,7 @@ inline void variadic_down_8(NodeRewriter& r) {
 }
 
 /// With `spatial` at 0 and parameters to match, each position has statistics of its own.
-inline void batch_normalization_up_9(NodeRewriter& r) {
+ONNXLITE_LAZY void batch_normalization_up_9(NodeRewriter& r) {
     if (r.node.integer("spatial", 1) != 0 || r.rank(1) == 1) {
         return r.node.unset("spatial");
     }
@@ -245,7 +246,7 @@ inline void batch_normalization_up_9(NodeRewriter& r) {
 }
 
 /// The first Scan had a batch axis before all others. An outer Scan now goes along it.
-inline void scan_up_9(NodeRewriter& r) {
+ONNXLITE_LAZY void scan_up_9(NodeRewriter& r) {
     if (r.has_input(0) || r.node.inputs.empty()) {
         return r.refuse("its input sequence_lens ended with opset 8");
     }
@@ -265,7 +266,7 @@ inline void scan_up_9(NodeRewriter& r) {
     r.node.attributes = {{"num_scan_inputs", r.node.inputs.size()}, {"body", std::move(body)}};
 }
 
-inline void scan_down_9(NodeRewriter& r) {
+ONNXLITE_LAZY void scan_down_9(NodeRewriter& r) {
     rename_attribute(r, "scan_input_directions", "directions");
     for (const std::string_view name : {"scan_input_axes", "scan_output_axes", "scan_output_directions"}) {
         const edit::Attribute* list = r.node.attribute(name);
@@ -284,7 +285,7 @@ inline void scan_down_9(NodeRewriter& r) {
 }
 
 /// Before opset 9 it held only floats, before 11 nothing sparse, and before 12 only tensors.
-inline void constant_down(NodeRewriter& r) {
+ONNXLITE_LAZY void constant_down(NodeRewriter& r) {
     const edit::Attribute* value = r.node.attribute("value");
     if (value != nullptr && !value->tensors.empty() && (r.target >= 9 || is_real(value->tensors[0].type()))) {
         return;

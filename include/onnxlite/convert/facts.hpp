@@ -12,10 +12,10 @@ namespace onnxlite::detail {
 class DocumentFacts {
 public:
     /// What a model declares of inner values may be stale, so it counts only where nothing else is known.
-    DocumentFacts(edit::Document& document, const OpRegistry& registry)
+    ONNXLITE_LAZY DocumentFacts(edit::Document& document, const OpRegistry& registry)
         : names(document.graph), inference_(document, registry, Trust::Least) {}
 
-    Result<void> infer() {
+    ONNXLITE_LAZY Result<void> infer() {
         Result<void> outcome = inference_.run({});
         int index = 0;
         for (const DocumentInference::Site& site : inference_.sites()) {
@@ -25,7 +25,7 @@ public:
     }
 
     /// Null for an initializer.
-    const TensorInfo* find(const edit::Graph& graph, std::string_view name) const {
+    ONNXLITE_LAZY const TensorInfo* find(const edit::Graph& graph, std::string_view name) const {
         const int place = places_.find(name, key(&graph, name));
         return place != NameMap::absent ? &inference_.info(inference_.sites()[place]) : nullptr;
     }
@@ -34,7 +34,7 @@ public:
     std::optional<Error> load_error;  ///< Of the first tensor that was needed and could not be read.
 
 private:
-    static uint64_t key(const edit::Graph* graph, std::string_view name) {
+    ONNXLITE_LAZY static uint64_t key(const edit::Graph* graph, std::string_view name) {
         return hash_text(name, reinterpret_cast<uintptr_t>(graph));
     }
 
@@ -45,7 +45,7 @@ private:
 /// Make it before the graph changes. It also answers for the values of the graphs around it.
 class GraphFacts {
 public:
-    GraphFacts(DocumentFacts& document, edit::Graph& graph, const GraphFacts* outer)
+    ONNXLITE_LAZY GraphFacts(DocumentFacts& document, edit::Graph& graph, const GraphFacts* outer)
         : document_(document), graph_(graph), outer_(outer) {
         for_each_definition(graph, [&](const std::string& name) { define(name); });
         for (const edit::Initializer& tensor : graph.initializers) {
@@ -62,13 +62,13 @@ public:
         }
     }
 
-    const edit::ValueInfo& info(std::string_view name) const { return find(name).info; }
-    bool is_read(std::string_view name) const { return find(name).is_read; }
-    bool is_output(std::string_view name) const { return find(name).is_output; }
-    bool is_constant(std::string_view name) const { return find(name).constant.has_value(); }
+    ONNXLITE_LAZY const edit::ValueInfo& info(std::string_view name) const { return find(name).info; }
+    ONNXLITE_LAZY bool is_read(std::string_view name) const { return find(name).is_read; }
+    ONNXLITE_LAZY bool is_output(std::string_view name) const { return find(name).is_output; }
+    ONNXLITE_LAZY bool is_constant(std::string_view name) const { return find(name).constant.has_value(); }
 
     /// The elements of a stored tensor, or of a small one that inference could work out.
-    std::optional<Tensor> constant(std::string_view name) const {
+    ONNXLITE_LAZY std::optional<Tensor> constant(std::string_view name) const {
         if (!is_constant(name)) {
             return std::nullopt;
         }
@@ -79,19 +79,19 @@ public:
         return loaded ? std::optional(*loaded) : std::nullopt;
     }
 
-    std::string fresh_name(std::string_view stem, std::string_view role) {
+    ONNXLITE_LAZY std::string fresh_name(std::string_view stem, std::string_view role) {
         return document_.names.make(std::string(stem).append("_").append(role));
     }
 
     /// For the output of a node that is added.
-    void declare(edit::ValueInfo declared) {
+    ONNXLITE_LAZY void declare(edit::ValueInfo declared) {
         Entry& made = entry(declared.name);
         made.info = std::move(declared);
         made.is_read = true;
     }
 
     /// Adds an initializer to the graph, and returns its name.
-    std::string store(const std::string& name, Tensor tensor) {
+    ONNXLITE_LAZY std::string store(const std::string& name, Tensor tensor) {
         hold(name, graph_.initializers.emplace_back(name, std::move(tensor)));
         return name;
     }
@@ -105,7 +105,7 @@ private:
         bool is_output = false;
     };
 
-    Entry& entry(std::string_view name) {
+    ONNXLITE_LAZY Entry& entry(std::string_view name) {
         if (!contains(places_, name)) {
             const int place = entries_.add();
             entries_[place].name = name;
@@ -114,12 +114,12 @@ private:
         return entries_[places_.find(name)];
     }
 
-    const Entry& find(std::string_view name) const {
+    ONNXLITE_LAZY const Entry& find(std::string_view name) const {
         const int place = places_.find(name);
         return place != NameMap::absent ? entries_[place] : outer_ != nullptr ? outer_->find(name) : unknown_;
     }
 
-    void define(const std::string& name) {
+    ONNXLITE_LAZY void define(const std::string& name) {
         Entry& defined = entry(name);
         const TensorInfo* inferred = document_.find(graph_, name);
         if (inferred == nullptr) {
@@ -136,7 +136,7 @@ private:
         }
     }
 
-    void hold(const std::string& name, const edit::Initializer& tensor) {
+    ONNXLITE_LAZY void hold(const std::string& name, const edit::Initializer& tensor) {
         Entry& held = entry(name);
         held.constant = tensor;
         held.info = {name, tensor.type(), {}};
@@ -145,7 +145,7 @@ private:
         }
     }
 
-    void hold_constant(const edit::Node& node) {
+    ONNXLITE_LAZY void hold_constant(const edit::Node& node) {
         if (node.is("Identity") && is_constant(node.input())) {
             hold(node.output(), *find(node.input()).constant);
         } else if (node.is("Constant")) {
@@ -155,7 +155,7 @@ private:
         }
     }
 
-    void mark_read(std::string_view name, bool as_output) {
+    ONNXLITE_LAZY void mark_read(std::string_view name, bool as_output) {
         if (contains(places_, name)) {
             entry(name).is_read = true;
             entry(name).is_output = as_output;

@@ -7,12 +7,12 @@ namespace onnxlite::detail::opset_rules {
 
 inline constexpr const char* coordinate_mode = "coordinate_transformation_mode";
 
-inline void upsample_up_7(NodeRewriter& r) {
+ONNXLITE_LAZY void upsample_up_7(NodeRewriter& r) {
     const std::vector<float> scales{1, 1, r.node.real("height_scale"), r.node.real("width_scale")};
     r.node.attributes = {{"scales", scales}, {"mode", r.node.text("mode") == "bilinear" ? "linear" : "nearest"}};
 }
 
-inline void upsample_down_7(NodeRewriter& r) {
+ONNXLITE_LAZY void upsample_down_7(NodeRewriter& r) {
     const edit::Attribute* scales = r.node.attribute("scales");
     if (scales != nullptr && scales->floats.size() == 4 && scales->floats[0] == 1 && scales->floats[1] == 1) {
         r.node.attributes = {{"height_scale", scales->floats[2]},
@@ -21,14 +21,14 @@ inline void upsample_down_7(NodeRewriter& r) {
     }
 }
 
-inline std::string resized_from_corner(NodeRewriter& r, const std::string& x, const std::string& scales,
-                                       const char* rounding) {
+ONNXLITE_LAZY std::string resized_from_corner(NodeRewriter& r, const std::string& x, const std::string& scales,
+                                              const char* rounding) {
     return r.add(
         "Resize", {x, "", scales},
         {{"mode", r.node.text("mode", "nearest")}, {coordinate_mode, "asymmetric"}, {"nearest_mode", rounding}});
 }
 
-inline void upsample_up_10(NodeRewriter& r) {
+ONNXLITE_LAZY void upsample_up_10(NodeRewriter& r) {
     if (r.target == 10) {
         r.node.op_type = "Resize";
     } else {
@@ -37,31 +37,31 @@ inline void upsample_up_10(NodeRewriter& r) {
 }
 
 /// Whether the scales are constants that all satisfy `holds`.
-inline bool all_scales(const NodeRewriter& r, size_t index, bool (*holds)(float)) {
+ONNXLITE_LAZY bool all_scales(const NodeRewriter& r, size_t index, bool (*holds)(float)) {
     const std::optional<std::vector<float>> scales = r.elements<float>(index);
     return scales && std::ranges::all_of(*scales, holds);
 }
 
-inline bool enlarges(float scale) {
+ONNXLITE_LAZY bool enlarges(float scale) {
     return scale >= 1;
 }
 
-inline bool shrinks(float scale) {
+ONNXLITE_LAZY bool shrinks(float scale) {
     return scale <= 1;
 }
 
-inline bool is_whole(float scale) {
+ONNXLITE_LAZY bool is_whole(float scale) {
     return scale == std::floor(scale);
 }
 
-inline void resize_down_10(NodeRewriter& r) {
+ONNXLITE_LAZY void resize_down_10(NodeRewriter& r) {
     if (all_scales(r, 1, enlarges)) {
         r.node.op_type = "Upsample";
     }
 }
 
 /// The first Resize rounded down along the axes that it enlarged, and up along the others.
-inline void resize_up_11(NodeRewriter& r) {
+ONNXLITE_LAZY void resize_up_11(NodeRewriter& r) {
     if (r.node.text("mode", "nearest") != "nearest" || all_scales(r, 1, enlarges)) {
         return r.replace_by(resized_from_corner(r, r.in(), r.in(1), "floor"));
     }
@@ -74,7 +74,7 @@ inline void resize_up_11(NodeRewriter& r) {
 }
 
 /// Puts scales in the place of constant sizes, if floats hold them exactly.
-inline bool scales_for_sizes(NodeRewriter& r) {
+ONNXLITE_LAZY bool scales_for_sizes(NodeRewriter& r) {
     const Int64s sizes = r.elements(3).value_or(Int64s());
     std::vector<float> scales;
     for (const int64_t wanted : sizes) {
@@ -88,7 +88,7 @@ inline bool scales_for_sizes(NodeRewriter& r) {
     return !scales.empty();
 }
 
-inline bool samples_as_first_resize(const NodeRewriter& r) {
+ONNXLITE_LAZY bool samples_as_first_resize(const NodeRewriter& r) {
     const std::string_view mode = r.node.text("mode", "nearest");
     const std::string_view coordinates = r.node.text(coordinate_mode, "half_pixel");
     const std::string_view rounding = r.node.text("nearest_mode", "round_prefer_floor");
@@ -103,7 +103,7 @@ inline bool samples_as_first_resize(const NodeRewriter& r) {
            all_scales(r, 2, is_whole);
 }
 
-inline void resize_down_11(NodeRewriter& r) {
+ONNXLITE_LAZY void resize_down_11(NodeRewriter& r) {
     if (r.has_input(3) && r.size(3, 0) != 0 && !scales_for_sizes(r)) {
         return refuse_before(r, "resizing to sizes that are no known factor of the input's", 11);
     }
@@ -115,7 +115,7 @@ inline void resize_down_11(NodeRewriter& r) {
 }
 
 /// `tf_half_pixel_for_nn` lies half an element beyond `half_pixel`, which another rounding makes up for.
-inline void resize_up_13(NodeRewriter& r) {
+ONNXLITE_LAZY void resize_up_13(NodeRewriter& r) {
     for (const size_t index : {1U, 2U}) {
         if (r.size(index, 0) == 0) {
             r.set_input(index, "");
@@ -132,7 +132,7 @@ inline void resize_up_13(NodeRewriter& r) {
     r.node.set({coordinate_mode, "half_pixel"});
 }
 
-inline void resize_down_13(NodeRewriter& r) {
+ONNXLITE_LAZY void resize_down_13(NodeRewriter& r) {
     for (const size_t index : {1U, 2U}) {
         if (!r.has_input(index)) {
             r.set_input(index, r.reals({}));
@@ -140,7 +140,7 @@ inline void resize_down_13(NodeRewriter& r) {
     }
 }
 
-inline void resize_down_18(NodeRewriter& r) {
+ONNXLITE_LAZY void resize_down_18(NodeRewriter& r) {
     const auto is_given = [&](size_t index) { return r.has_input(index) && r.size(index, 0) != 0; };
     if (!is_given(3)) {
         r.node.unset("keep_aspect_ratio_policy");
@@ -168,13 +168,13 @@ inline void resize_down_18(NodeRewriter& r) {
     }
 }
 
-inline bool aligns_corners_by_fractions(const NodeRewriter& r) {
+ONNXLITE_LAZY bool aligns_corners_by_fractions(const NodeRewriter& r) {
     return r.node.text(coordinate_mode) == "align_corners" && r.has_input(2) && r.size(2, 0) != 0 &&
            !all_scales(r, 2, is_whole);
 }
 
 /// Since opset 19, `align_corners` goes by the output's length before it is rounded down. Sizes keep the old meaning.
-inline void resize_up_19(NodeRewriter& r) {
+ONNXLITE_LAZY void resize_up_19(NodeRewriter& r) {
     if (!aligns_corners_by_fractions(r)) {
         return;
     }
@@ -187,12 +187,12 @@ inline void resize_up_19(NodeRewriter& r) {
     r.node.unset("keep_aspect_ratio_policy");
 }
 
-inline Int64s ints_or(const edit::Node& node, std::string_view name, size_t count, int64_t fallback) {
+ONNXLITE_LAZY Int64s ints_or(const edit::Node& node, std::string_view name, size_t count, int64_t fallback) {
     const edit::Attribute* found = node.attribute(name);
     return found != nullptr && found->ints.size() == count ? found->ints : Int64s(count, fallback);
 }
 
-inline void resize_down_19(NodeRewriter& r) {
+ONNXLITE_LAZY void resize_down_19(NodeRewriter& r) {
     const std::vector<float> scales = r.elements<float>(2).value_or(std::vector<float>());
     if (scales.empty() && aligns_corners_by_fractions(r)) {
         return refuse_before(r, "align_corners with scales that are computed", 19);
@@ -206,7 +206,7 @@ inline void resize_down_19(NodeRewriter& r) {
     }
 }
 
-inline void pool_dilations_down(NodeRewriter& r) {
+ONNXLITE_LAZY void pool_dilations_down(NodeRewriter& r) {
     const edit::Attribute* dilations = r.node.attribute("dilations");
     if (dilations != nullptr && std::ranges::count(dilations->ints, 1) == std::ssize(dilations->ints)) {
         r.node.unset("dilations");
@@ -214,7 +214,7 @@ inline void pool_dilations_down(NodeRewriter& r) {
 }
 
 /// Rounding the output's size up is more padding at the end, unless padding counts in the mean.
-inline void pool_ceil_mode_down(NodeRewriter& r) {
+ONNXLITE_LAZY void pool_ceil_mode_down(NodeRewriter& r) {
     const edit::Attribute* kernel = r.node.attribute("kernel_shape");
     if (r.node.integer("ceil_mode") == 0 || kernel == nullptr || r.node.text("auto_pad", "NOTSET") != "NOTSET") {
         return;
@@ -239,7 +239,7 @@ inline void pool_ceil_mode_down(NodeRewriter& r) {
 }
 
 /// Opset 22 dropped a last window that would start in the padding at the end.
-inline void pool_down_22(NodeRewriter& r) {
+ONNXLITE_LAZY void pool_down_22(NodeRewriter& r) {
     const size_t count =
         r.node.attribute("kernel_shape") != nullptr ? r.node.attribute("kernel_shape")->ints.size() : 0;
     const Int64s strides = ints_or(r.node, "strides", count, 1);
@@ -251,24 +251,24 @@ inline void pool_down_22(NodeRewriter& r) {
     }
 }
 
-inline void roi_align_up_16(NodeRewriter& r) {
+ONNXLITE_LAZY void roi_align_up_16(NodeRewriter& r) {
     r.node.set({coordinate_mode, "output_half_pixel"});
 }
 
-inline void roi_align_down_16(NodeRewriter& r) {
+ONNXLITE_LAZY void roi_align_down_16(NodeRewriter& r) {
     if (r.node.text(coordinate_mode) != "output_half_pixel") {
         refuse_before(r, "the mode half_pixel", 16);
     }
     r.node.unset(coordinate_mode);
 }
 
-inline void grid_sample_up_20(NodeRewriter& r) {
+ONNXLITE_LAZY void grid_sample_up_20(NodeRewriter& r) {
     if (r.node.text("mode").starts_with("bi")) {
         r.node.set({"mode", r.node.text("mode").substr(2)});
     }
 }
 
-inline void grid_sample_down_20(NodeRewriter& r) {
+ONNXLITE_LAZY void grid_sample_down_20(NodeRewriter& r) {
     if (r.rank() >= 0 && r.rank() != 4) {
         refuse_before(r, "a rank other than 4", 20);
     }

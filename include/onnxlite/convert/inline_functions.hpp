@@ -6,6 +6,7 @@
 namespace onnxlite::detail {
 
 /// The model has been imported, so no function calls itself, and the result stays within the limits.
+ONNXLITE_LAZY
 class FunctionInliner {
 public:
     explicit FunctionInliner(edit::Document& document) : document_(document), names_(document.graph) {
@@ -133,7 +134,7 @@ private:
     NameMap functions_;
 };
 
-inline Result<void> inline_functions(edit::Document& document, const OpRegistry& registry) {
+ONNXLITE_LAZY Result<void> inline_functions(edit::Document& document, const OpRegistry& registry) {
     if (document.functions.empty()) {
         return {};
     }

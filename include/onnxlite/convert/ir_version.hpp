@@ -8,17 +8,17 @@
 namespace onnxlite::detail {
 
 /// How many of `firsts`, the first numbers of each IR version from `base + 1` on, `number` has reached.
-inline int64_t ir_version_at(int64_t number, int64_t base, std::initializer_list<int64_t> firsts) {
+ONNXLITE_LAZY int64_t ir_version_at(int64_t number, int64_t base, std::initializer_list<int64_t> firsts) {
     return base + std::ranges::count_if(firsts, [&](int64_t first) { return number >= first; });
 }
 
 /// That of the ONNX release that brought the opset. IR version 3 is never chosen: it wants every initializer listed
 /// among the inputs.
-inline int64_t ir_version_for_opset(int64_t opset) {
+ONNXLITE_LAZY int64_t ir_version_for_opset(int64_t opset) {
     return ir_version_at(opset, 4, {10, 11, 12, 15, 19, 21, 23, 24, 25});
 }
 
-inline int64_t ir_version_for_type(DataType type) {
+ONNXLITE_LAZY int64_t ir_version_for_type(DataType type) {
     if (is_container(type)) {
         return type == DataType::Optional ? 8 : 4;
     }
@@ -27,7 +27,7 @@ inline int64_t ir_version_for_type(DataType type) {
 }
 
 /// The lowest that holds the document, so that runtimes of the opset's time load it.
-inline int64_t lowest_ir_version(edit::Document& document) {
+ONNXLITE_LAZY int64_t lowest_ir_version(edit::Document& document) {
     int64_t lowest = ir_version_for_opset(document.opset());
     const auto need = [&](int64_t version) { lowest = std::max(lowest, version); };
     need(document.opset("ai.onnx.ml") >= 3 ? ir_version_at(document.opset("ai.onnx.ml"), 8, {4, 5}) : 4);

@@ -45,7 +45,8 @@ inline constexpr MovedAttribute moved_attributes[] = {
     {20, "DFT", "axis", 2, MovedAttribute::Form::Int},
 };
 
-inline std::string input_for_attribute(NodeRewriter& r, const edit::Attribute& attribute, MovedAttribute::Form form) {
+ONNXLITE_LAZY std::string input_for_attribute(NodeRewriter& r, const edit::Attribute& attribute,
+                                              MovedAttribute::Form form) {
     using enum MovedAttribute::Form;
     switch (form) {
         case OptionalInts:
@@ -65,14 +66,14 @@ inline std::string input_for_attribute(NodeRewriter& r, const edit::Attribute& a
     }
 }
 
-inline void move_attribute_to_input(NodeRewriter& r, const MovedAttribute& moved) {
+ONNXLITE_LAZY void move_attribute_to_input(NodeRewriter& r, const MovedAttribute& moved) {
     if (const edit::Attribute* attribute = r.node.attribute(moved.name)) {
         r.set_input(moved.input, input_for_attribute(r, *attribute, moved.form));
         r.node.unset(moved.name);
     }
 }
 
-inline void move_input_to_attribute(NodeRewriter& r, const MovedAttribute& moved) {
+ONNXLITE_LAZY void move_input_to_attribute(NodeRewriter& r, const MovedAttribute& moved) {
     using enum MovedAttribute::Form;
     if (!r.has_input(moved.input)) {
         return;

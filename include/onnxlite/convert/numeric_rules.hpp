@@ -6,7 +6,7 @@
 namespace onnxlite::detail::opset_rules {
 
 /// The mask had the type of the data, and became bool.
-inline void dropout_mask_10(NodeRewriter& r) {
+ONNXLITE_LAZY void dropout_mask_10(NodeRewriter& r) {
     const bool goes_up = r.target >= 10;
     if (!r.is_read(1)) {
         r.node.outputs.resize(1);
@@ -18,7 +18,7 @@ inline void dropout_mask_10(NodeRewriter& r) {
 }
 
 /// Outside training, neither the ratio nor the seed has any effect.
-inline void dropout_down_12(NodeRewriter& r) {
+ONNXLITE_LAZY void dropout_down_12(NodeRewriter& r) {
     if (r.has_input(2) && r.elements(2) != Int64s{0}) {
         return refuse_before(r, "training", 12);
     }
@@ -30,14 +30,14 @@ inline void dropout_down_12(NodeRewriter& r) {
     }
 }
 
-inline void gemm_down_11(NodeRewriter& r) {
+ONNXLITE_LAZY void gemm_down_11(NodeRewriter& r) {
     if (!r.has_input(2)) {
         r.set_input(2, r.number_like(0, r.in()));
     }
 }
 
 /// Neither is less than the other, and neither is NaN.
-inline void equal_down_11(NodeRewriter& r) {
+ONNXLITE_LAZY void equal_down_11(NodeRewriter& r) {
     if (is_real(r.type())) {
         const std::string ordered =
             r.add("Or", {r.add("Less", {r.in(0), r.in(1)}), r.add("Greater", {r.in(0), r.in(1)})});
@@ -46,13 +46,13 @@ inline void equal_down_11(NodeRewriter& r) {
     }
 }
 
-inline void write_out_clip(NodeRewriter& r) {
+ONNXLITE_LAZY void write_out_clip(NodeRewriter& r) {
     const std::string raised = r.has_input(1) ? r.add("Max", {r.in(), r.in(1)}) : r.in();
     r.replace_by(r.has_input(2) ? r.add("Min", {raised, r.in(2)}) : raised);
 }
 
 /// Attributes hold only constant floats.
-inline void clip_down_11(NodeRewriter& r) {
+ONNXLITE_LAZY void clip_down_11(NodeRewriter& r) {
     for (const size_t index : {1U, 2U}) {
         const std::vector<double> bound = r.elements<double>(index).value_or(std::vector<double>());
         if (r.has_input(index) &&
@@ -62,11 +62,11 @@ inline void clip_down_11(NodeRewriter& r) {
     }
 }
 
-inline bool is_wide_integer(DataType type) {
+ONNXLITE_LAZY bool is_wide_integer(DataType type) {
     return is_integer(type) && element_size(type) >= 4;
 }
 
-inline void integer_extremes_down_12(NodeRewriter& r) {
+ONNXLITE_LAZY void integer_extremes_down_12(NodeRewriter& r) {
     if (!is_wide_integer(r.type())) {
         return;
     }
@@ -80,32 +80,32 @@ inline void integer_extremes_down_12(NodeRewriter& r) {
     r.replace_by(best);
 }
 
-inline void integer_relu_down_14(NodeRewriter& r) {
+ONNXLITE_LAZY void integer_relu_down_14(NodeRewriter& r) {
     if (is_wide_integer(r.type())) {
         r.replace("Max", {r.in(), r.number(0, r.type())});
     }
 }
 
-inline void pow_down_12(NodeRewriter& r) {
+ONNXLITE_LAZY void pow_down_12(NodeRewriter& r) {
     if (is_real(r.type()) && r.type(1) != DataType::Undefined) {
         r.set_input(1, r.cast(r.in(1), r.type()));
     }
 }
 
-inline void erf_up_13(NodeRewriter& r) {
+ONNXLITE_LAZY void erf_up_13(NodeRewriter& r) {
     if (is_integer(r.type())) {
         r.compute_in(DataType::Float, r.type());
     }
 }
 
 /// Whether all axes after `axis` have the size 1, so that the old and the new meaning of Softmax agree.
-inline bool is_last_long_axis(const NodeRewriter& r, int64_t axis) {
+ONNXLITE_LAZY bool is_last_long_axis(const NodeRewriter& r, int64_t axis) {
     const Int64s later = counting(r.from_front(axis) + 1, r.rank());
     return axis == -1 || (r.rank() >= 0 && std::ranges::all_of(later, [&](int64_t i) { return r.size(0, i) == 1; }));
 }
 
 /// It used to work on all axes from `axis` on, as one.
-inline void softmax_up_13(NodeRewriter& r) {
+ONNXLITE_LAZY void softmax_up_13(NodeRewriter& r) {
     const int64_t axis = r.node.integer("axis", 1);
     if (is_last_long_axis(r, axis)) {
         return set_default(r, {"axis", axis});
@@ -115,7 +115,7 @@ inline void softmax_up_13(NodeRewriter& r) {
     r.node.set({"axis", 1});
 }
 
-inline void softmax_down_13(NodeRewriter& r) {
+ONNXLITE_LAZY void softmax_down_13(NodeRewriter& r) {
     const int64_t axis = r.from_front(r.node.integer("axis", -1));
     if (is_last_long_axis(r, axis)) {
         return r.node.set({"axis", axis});
@@ -131,7 +131,7 @@ inline void softmax_down_13(NodeRewriter& r) {
 }
 
 /// The outputs used to say whether it trains.
-inline void batch_normalization_up_14(NodeRewriter& r) {
+ONNXLITE_LAZY void batch_normalization_up_14(NodeRewriter& r) {
     if (r.is_read(3) || r.is_read(4)) {
         return r.refuse("its outputs saved_mean and saved_var ended with opset 13");
     }
@@ -143,7 +143,7 @@ inline void batch_normalization_up_14(NodeRewriter& r) {
 }
 
 /// All operands had one type until opset 14, and three groups had one each in 15.
-inline void batch_normalization_down_15(NodeRewriter& r) {
+ONNXLITE_LAZY void batch_normalization_down_15(NodeRewriter& r) {
     const bool has_doubles =
         r.type(0) == DataType::Double || r.type(1) == DataType::Double || r.type(3) == DataType::Double;
     const DataType common = has_doubles ? DataType::Double : DataType::Float;
@@ -157,7 +157,7 @@ inline void batch_normalization_down_15(NodeRewriter& r) {
     }
 }
 
-inline void recurrent_layout_down_14(NodeRewriter& r) {
+ONNXLITE_LAZY void recurrent_layout_down_14(NodeRewriter& r) {
     if (r.node.integer("layout") == 0) {
         return;
     }
@@ -173,7 +173,7 @@ inline void recurrent_layout_down_14(NodeRewriter& r) {
 }
 
 /// These matter only for types that came with them, and those are refused.
-inline void drop_attributes_of_new_types(NodeRewriter& r) {
+ONNXLITE_LAZY void drop_attributes_of_new_types(NodeRewriter& r) {
     r.node.unset("round_mode");
     r.node.unset("stash_type");
     if (r.target < 19) {
@@ -182,7 +182,7 @@ inline void drop_attributes_of_new_types(NodeRewriter& r) {
 }
 
 /// One scale for each position along an axis is written out in floats.
-inline void quantization_down_13(NodeRewriter& r) {
+ONNXLITE_LAZY void quantization_down_13(NodeRewriter& r) {
     if (r.rank(1) == 0 || known_count(r.info(r.in(1))) == 1) {
         return r.node.unset("axis");
     }
@@ -200,7 +200,7 @@ inline void quantization_down_13(NodeRewriter& r) {
 }
 
 /// From opset 19 to 22, the data has the type of the scale.
-inline void quantize_in_type_of_scale(NodeRewriter& r) {
+ONNXLITE_LAZY void quantize_in_type_of_scale(NodeRewriter& r) {
     const auto precision = static_cast<DataType>(r.node.integer("precision"));
     const DataType type = precision != DataType::Undefined ? precision : r.type(1);
     if (type != DataType::Undefined && r.type() != DataType::Undefined) {
@@ -211,7 +211,7 @@ inline void quantize_in_type_of_scale(NodeRewriter& r) {
 }
 
 /// The zero point used to give the output's type.
-inline void quantize_down_21(NodeRewriter& r) {
+ONNXLITE_LAZY void quantize_down_21(NodeRewriter& r) {
     const DataType type = r.info(r.node.output()).type;
     const edit::ValueInfo& scale = r.info(r.in(1));
     if (!r.has_input(2) && type == DataType::Int8 && known_rank(scale) <= 1 && known_count(scale) >= 0) {
@@ -223,7 +223,7 @@ inline void quantize_down_21(NodeRewriter& r) {
 }
 
 /// The scale used to give the output's type.
-inline void dequantize_down_23(NodeRewriter& r) {
+ONNXLITE_LAZY void dequantize_down_23(NodeRewriter& r) {
     if (const auto type = static_cast<DataType>(r.node.integer("output_dtype")); type != DataType::Undefined) {
         r.set_input(1, r.cast(r.in(1), type));
         r.node.unset("output_dtype");

@@ -12,7 +12,7 @@ using AttributeList = std::initializer_list<edit::Attribute>;
 using Int64s = std::vector<int64_t>;
 
 /// Whether `word` is one of the words of `list`, which spaces separate.
-inline bool is_listed(std::string_view list, std::string_view word) {
+ONNXLITE_LAZY bool is_listed(std::string_view list, std::string_view word) {
     for (size_t at = list.find(word); at != std::string_view::npos; at = list.find(word, at + 1)) {
         const size_t end = at + word.size();
         if ((at == 0 || list[at - 1] == ' ') && (end == list.size() || list[end] == ' ')) {
@@ -26,7 +26,7 @@ inline bool is_listed(std::string_view list, std::string_view word) {
 /// Such a node knows the types of its inputs but seldom their ranks, so rules count axes from the front where they can.
 class NodeRewriter {
 public:
-    NodeRewriter(edit::Node& current, int target_opset, GraphFacts& facts)
+    ONNXLITE_LAZY NodeRewriter(edit::Node& current, int target_opset, GraphFacts& facts)
         : node(current), target(target_opset), facts_(facts), stem_(current.output()) {}
 
     edit::Node& node;
@@ -35,21 +35,21 @@ public:
     std::string obstacle;  ///< Why the node cannot be converted; empty if it can.
     bool is_replaced = false;
 
-    std::string in(size_t index = 0) const { return node.input(index); }
-    bool has_input(size_t index) const { return !node.input(index).empty(); }
-    bool is_read(size_t output) const { return facts_.is_read(node.output(output)); }
-    const edit::ValueInfo& info(std::string_view value) const { return facts_.info(value); }
-    DataType type(size_t index = 0) const { return info(in(index)).type; }
+    ONNXLITE_LAZY std::string in(size_t index = 0) const { return node.input(index); }
+    ONNXLITE_LAZY bool has_input(size_t index) const { return !node.input(index).empty(); }
+    ONNXLITE_LAZY bool is_read(size_t output) const { return facts_.is_read(node.output(output)); }
+    ONNXLITE_LAZY const edit::ValueInfo& info(std::string_view value) const { return facts_.info(value); }
+    ONNXLITE_LAZY DataType type(size_t index = 0) const { return info(in(index)).type; }
 
     /// Each is -1 if it is not known.
-    int64_t rank(size_t index = 0) const { return known_rank(info(in(index))); }
-    int64_t size(size_t index, int64_t axis) const { return known_size(info(in(index)), axis); }
+    ONNXLITE_LAZY int64_t rank(size_t index = 0) const { return known_rank(info(in(index))); }
+    ONNXLITE_LAZY int64_t size(size_t index, int64_t axis) const { return known_size(info(in(index)), axis); }
 
     /// An axis of the first input, counted from the front if the rank is known.
-    int64_t from_front(int64_t axis) const { return axis < 0 && rank() >= 0 ? axis + rank() : axis; }
+    ONNXLITE_LAZY int64_t from_front(int64_t axis) const { return axis < 0 && rank() >= 0 ? axis + rank() : axis; }
 
-    std::optional<Tensor> constant_named(std::string_view value) const { return facts_.constant(value); }
-    std::optional<Tensor> constant(size_t index) const { return constant_named(in(index)); }
+    ONNXLITE_LAZY std::optional<Tensor> constant_named(std::string_view value) const { return facts_.constant(value); }
+    ONNXLITE_LAZY std::optional<Tensor> constant(size_t index) const { return constant_named(in(index)); }
 
     /// The elements of an input, if they are known.
     template <class Number = int64_t>
@@ -67,31 +67,33 @@ public:
         return numbers;
     }
 
-    void set_input(size_t index, std::string value) {
+    ONNXLITE_LAZY void set_input(size_t index, std::string value) {
         node.inputs.resize(std::max(node.inputs.size(), index + 1));
         node.inputs[index] = std::move(value);
     }
 
-    std::string fresh_name(std::string_view role) { return facts_.fresh_name(stem_, role); }
-    std::string store(Tensor tensor) { return facts_.store(fresh_name("constant"), std::move(tensor)); }
-    std::string ints(const Int64s& values) { return store(tensor_of(values, {values.size()})); }
-    std::string reals(const std::vector<float>& values) { return store(tensor_of(values, {values.size()})); }
-    std::string number(double value, DataType of) { return store(filled_tensor(of, {}, value)); }
+    ONNXLITE_LAZY std::string fresh_name(std::string_view role) { return facts_.fresh_name(stem_, role); }
+    ONNXLITE_LAZY std::string store(Tensor tensor) { return facts_.store(fresh_name("constant"), std::move(tensor)); }
+    ONNXLITE_LAZY std::string ints(const Int64s& values) { return store(tensor_of(values, {values.size()})); }
+    ONNXLITE_LAZY std::string reals(const std::vector<float>& values) {
+        return store(tensor_of(values, {values.size()}));
+    }
+    ONNXLITE_LAZY std::string number(double value, DataType of) { return store(filled_tensor(of, {}, value)); }
 
     /// A scalar of the type that `other` has.
-    std::string number_like(double value, std::string_view other) {
+    ONNXLITE_LAZY std::string number_like(double value, std::string_view other) {
         const DataType known = info(other).type;
         return known != DataType::Undefined ? number(value, known)
                                             : add("CastLike", {number(value, DataType::Float), other});
     }
 
     /// Returns the name of its output.
-    std::string add(std::string_view op_type, NameList inputs, AttributeList attributes = {}) {
+    ONNXLITE_LAZY std::string add(std::string_view op_type, NameList inputs, AttributeList attributes = {}) {
         return add_as(fresh_name(op_type), op_type, inputs, attributes);
     }
 
-    std::string add_as(const std::string& output, std::string_view op_type, NameList inputs,
-                       AttributeList attributes = {}) {
+    ONNXLITE_LAZY std::string add_as(const std::string& output, std::string_view op_type, NameList inputs,
+                                     AttributeList attributes = {}) {
         added.push_back({std::string(op_type), {inputs.begin(), inputs.end()}, {output}, attributes});
         if (info(output).type == DataType::Undefined) {
             facts_.declare(result_of(added.back()));
@@ -100,7 +102,7 @@ public:
     }
 
     /// A scalar constant stays one, so that it can still become an attribute.
-    std::string cast(const std::string& value, DataType to) {
+    ONNXLITE_LAZY std::string cast(const std::string& value, DataType to) {
         const edit::ValueInfo& from = info(value);
         if (from.type == to) {
             return value;
@@ -112,14 +114,14 @@ public:
     }
 
     /// Drops the node. One that is added in its place computes its first output, and takes its name.
-    void replace(std::string_view op_type, NameList inputs, AttributeList attributes = {}) {
+    ONNXLITE_LAZY void replace(std::string_view op_type, NameList inputs, AttributeList attributes = {}) {
         add_as(node.output(), op_type, inputs, attributes);
         added.back().name = node.name;
         is_replaced = true;
     }
 
     /// Drops the node, and gives its first output's name to `value`, which an added node computes.
-    void replace_by(const std::string& value) {
+    ONNXLITE_LAZY void replace_by(const std::string& value) {
         if (added.empty() || added.back().output() != value) {
             return replace("Identity", {value});
         }
@@ -128,7 +130,7 @@ public:
         is_replaced = true;
     }
 
-    void replace_by_constant(Tensor tensor) {
+    ONNXLITE_LAZY void replace_by_constant(Tensor tensor) {
         if (facts_.is_output(node.output())) {
             return replace("Identity", {store(std::move(tensor))});
         }
@@ -137,8 +139,8 @@ public:
     }
 
     /// Has an output go through one more node, which reads it and `others`. The node itself then computes `inner`.
-    void add_after(size_t index, std::string_view op_type, NameList others, AttributeList attributes = {},
-                   DataType inner = DataType::Undefined) {
+    ONNXLITE_LAZY void add_after(size_t index, std::string_view op_type, NameList others, AttributeList attributes = {},
+                                 DataType inner = DataType::Undefined) {
         const std::string outer = node.output(index);
         if (outer.empty()) {
             return;
@@ -153,7 +155,7 @@ public:
     }
 
     /// Casts the operands of one type, so that the node computes in another.
-    void compute_in(DataType wide, DataType narrow) {
+    ONNXLITE_LAZY void compute_in(DataType wide, DataType narrow) {
         for (std::string& input : node.inputs) {
             input = info(input).type == narrow ? cast(input, wide) : input;
         }
@@ -164,11 +166,11 @@ public:
         }
     }
 
-    void refuse(std::string_view reason) { obstacle = obstacle.empty() ? reason : obstacle; }
+    ONNXLITE_LAZY void refuse(std::string_view reason) { obstacle = obstacle.empty() ? reason : obstacle; }
 
 private:
     /// The type of an added node's output, and its shape if the node keeps that of its input.
-    edit::ValueInfo result_of(const edit::Node& made) const {
+    ONNXLITE_LAZY edit::ValueInfo result_of(const edit::Node& made) const {
         edit::ValueInfo result = info(made.input(made.is("Where") || made.is("CastLike") ? 1 : 0));
         const bool keeps_shape =
             is_listed("Abs Cast Erf HardSigmoid Neg Sigmoid Softplus Sqrt Tanh", made.op_type) ||

@@ -5,11 +5,11 @@
 
 namespace onnxlite::detail::opset_rules {
 
-inline bool has_negative(const Int64s& numbers) {
+ONNXLITE_LAZY bool has_negative(const Int64s& numbers) {
     return std::ranges::any_of(numbers, [](int64_t number) { return number < 0; });
 }
 
-inline Int64s counted_from_front(NodeRewriter& r, Int64s axes, int64_t rank) {
+ONNXLITE_LAZY Int64s counted_from_front(NodeRewriter& r, Int64s axes, int64_t rank) {
     if (rank < 0 && has_negative(axes)) {
         refuse_before(r, "a negative axis of a value whose rank is not known", 11);
     }
@@ -20,7 +20,7 @@ inline Int64s counted_from_front(NodeRewriter& r, Int64s axes, int64_t rank) {
 }
 
 /// The size of one axis of a value, as a scalar.
-inline std::string size_at_run_time(NodeRewriter& r, const std::string& value, int64_t axis) {
+ONNXLITE_LAZY std::string size_at_run_time(NodeRewriter& r, const std::string& value, int64_t axis) {
     return r.add("Gather", {r.add("Shape", {value}), r.number(static_cast<double>(axis), DataType::Int64)});
 }
 
@@ -42,7 +42,7 @@ std::string pick_elements(NodeRewriter& r, size_t index, const std::vector<Numbe
 
 /// For each axis of the first input, where its entry stands in a list for `axes` that starts at `first`; `filler` for
 /// an axis that is not among them.
-inline Int64s places_of_axes(NodeRewriter& r, const Int64s& axes, int64_t first, int64_t filler) {
+ONNXLITE_LAZY Int64s places_of_axes(NodeRewriter& r, const Int64s& axes, int64_t first, int64_t filler) {
     if (r.rank() < 0) {
         refuse_before(r, "naming the axes of a value whose rank is not known", 18);
     }
@@ -54,12 +54,12 @@ inline Int64s places_of_axes(NodeRewriter& r, const Int64s& axes, int64_t first,
     return places;
 }
 
-inline Int64s joined(Int64s first, const Int64s& second) {
+ONNXLITE_LAZY Int64s joined(Int64s first, const Int64s& second) {
     first.insert(first.end(), second.begin(), second.end());
     return first;
 }
 
-inline void negative_axes_down_11(NodeRewriter& r) {
+ONNXLITE_LAZY void negative_axes_down_11(NodeRewriter& r) {
     const edit::Attribute* axes = r.node.attribute("axes");
     const int64_t added = r.node.is("Unsqueeze") && axes != nullptr ? std::ssize(axes->ints)
                           : r.node.is("OneHot")                     ? 1
@@ -75,7 +75,7 @@ inline void negative_axes_down_11(NodeRewriter& r) {
 }
 
 /// Indices that are computed are taken not to be negative.
-inline void gather_down_11(NodeRewriter& r) {
+ONNXLITE_LAZY void gather_down_11(NodeRewriter& r) {
     std::optional<Int64s> indices = r.elements(1);
     if (!indices || !has_negative(*indices)) {
         return;
@@ -96,7 +96,7 @@ inline void gather_down_11(NodeRewriter& r) {
     }
 }
 
-inline void one_hot_down_11(NodeRewriter& r) {
+ONNXLITE_LAZY void one_hot_down_11(NodeRewriter& r) {
     if (!is_signed_integer(r.type()) && !is_real(r.type())) {
         return;
     }
@@ -106,7 +106,7 @@ inline void one_hot_down_11(NodeRewriter& r) {
     r.set_input(0, r.cast(r.add("Where", {is_negative, r.add("Add", {index, depth}), index}), r.type()));
 }
 
-inline void slice_down_11(NodeRewriter& r) {
+ONNXLITE_LAZY void slice_down_11(NodeRewriter& r) {
     const std::optional<Int64s> axes = r.elements(3);
     if (axes && has_negative(*axes)) {
         r.set_input(3, r.cast(r.ints(counted_from_front(r, *axes, r.rank())), r.type(1)));
@@ -114,7 +114,7 @@ inline void slice_down_11(NodeRewriter& r) {
 }
 
 /// The positions that a Slice takes along an axis of that size.
-inline Int64s sliced_positions(int64_t size, int64_t start, int64_t end, int64_t step) {
+ONNXLITE_LAZY Int64s sliced_positions(int64_t size, int64_t start, int64_t end, int64_t step) {
     const int64_t last = step > 0 ? size : size - 1;
     const int64_t stride = std::clamp(step, -size - 1, size + 1);
     const int64_t first = std::min(std::max<int64_t>(start < 0 ? start + size : start, 0), last);
@@ -127,7 +127,7 @@ inline Int64s sliced_positions(int64_t size, int64_t start, int64_t end, int64_t
 }
 
 /// Steps other than 1 become a Gather along each axis.
-inline void slice_down_10(NodeRewriter& r) {
+ONNXLITE_LAZY void slice_down_10(NodeRewriter& r) {
     constexpr int64_t longest_list = 1 << 20;
     const std::optional<Int64s> steps = r.elements(4);
     if (!r.has_input(4) || (steps && std::ranges::count(*steps, 1) == std::ssize(*steps))) {
@@ -149,11 +149,11 @@ inline void slice_down_10(NodeRewriter& r) {
     r.replace_by(value);
 }
 
-inline void scatter_up_11(NodeRewriter& r) {
+ONNXLITE_LAZY void scatter_up_11(NodeRewriter& r) {
     r.replace("ScatterElements", {r.in(0), r.in(1), r.in(2)}, {{"axis", r.node.integer("axis")}});
 }
 
-inline void scatter_down_11(NodeRewriter& r) {
+ONNXLITE_LAZY void scatter_down_11(NodeRewriter& r) {
     if (has_negative(r.elements(1).value_or(Int64s()))) {
         refuse_before(r, "a negative index", 11);
     }
@@ -161,7 +161,7 @@ inline void scatter_down_11(NodeRewriter& r) {
 }
 
 /// Reorders the channels, so that the only mode there was takes the right ones.
-inline void depth_to_space_down_11(NodeRewriter& r) {
+ONNXLITE_LAZY void depth_to_space_down_11(NodeRewriter& r) {
     const int64_t channels = r.size(0, 1);
     const int64_t block = r.node.integer("blocksize");
     if (r.node.text("mode") != "CRD" || block <= 0 || block > channels || channels < block * block ||
@@ -177,7 +177,7 @@ inline void depth_to_space_down_11(NodeRewriter& r) {
     r.node.unset("mode");
 }
 
-inline void top_k_down_11(NodeRewriter& r) {
+ONNXLITE_LAZY void top_k_down_11(NodeRewriter& r) {
     r.node.unset("sorted");
     if (r.node.integer("largest", 1) == 0 && is_real(r.type())) {
         r.set_input(0, r.add("Neg", {r.in()}));
@@ -187,14 +187,14 @@ inline void top_k_down_11(NodeRewriter& r) {
 }
 
 /// `allowzero` matters only where a size is 0. A size that is not known is taken to be more.
-inline void reshape_down_14(NodeRewriter& r) {
+ONNXLITE_LAZY void reshape_down_14(NodeRewriter& r) {
     const std::optional<Int64s> shape = r.elements(1);
     if (shape ? std::ranges::count(*shape, 0) == 0 : known_count(r.info(r.in())) != 0) {
         r.node.unset("allowzero");
     }
 }
 
-inline void shape_down_15(NodeRewriter& r) {
+ONNXLITE_LAZY void shape_down_15(NodeRewriter& r) {
     if (r.node.integer("start") != 0 || r.node.attribute("end") != nullptr) {
         const std::string start = r.ints({r.node.integer("start")});
         const std::string end = r.ints({r.node.integer("end", INT64_MAX)});
@@ -203,7 +203,7 @@ inline void shape_down_15(NodeRewriter& r) {
 }
 
 /// Without axes, `noop_with_empty_axes` leaves only what the operator does to each element.
-inline void reduction_down(NodeRewriter& r) {
+ONNXLITE_LAZY void reduction_down(NodeRewriter& r) {
     const bool has_no_axes = !r.has_input(1) || r.elements(1) == Int64s();
     if (r.node.integer("noop_with_empty_axes") == 0 || !has_no_axes) {
         r.node.unset("noop_with_empty_axes");
@@ -216,7 +216,7 @@ inline void reduction_down(NodeRewriter& r) {
     }
 }
 
-inline void split_up_18(NodeRewriter& r) {
+ONNXLITE_LAZY void split_up_18(NodeRewriter& r) {
     if (!r.has_input(1)) {
         r.node.set({"num_outputs", r.node.outputs.size()});
     }
@@ -224,7 +224,7 @@ inline void split_up_18(NodeRewriter& r) {
 
 /// Since opset 18 the last part may be smaller. Before 13 the sizes cannot be computed, and a run refuses a size that
 /// does not divide.
-inline void split_down_18(NodeRewriter& r) {
+ONNXLITE_LAZY void split_down_18(NodeRewriter& r) {
     const int64_t count = std::ssize(r.node.outputs);
     const int64_t axis = r.from_front(r.node.integer("axis"));
     const int64_t size = r.size(0, axis);
@@ -245,7 +245,7 @@ inline void split_down_18(NodeRewriter& r) {
     r.set_input(1, r.add("Sub", {part, r.add("Mul", {r.ints(is_last), excess})}));
 }
 
-inline void pad_down_18(NodeRewriter& r) {
+ONNXLITE_LAZY void pad_down_18(NodeRewriter& r) {
     if (const std::optional<Int64s> axes = r.elements(3)) {
         const int64_t count = std::ssize(*axes);
         const Int64s picks = joined(places_of_axes(r, *axes, 0, 2 * count), places_of_axes(r, *axes, count, 2 * count));
@@ -255,7 +255,7 @@ inline void pad_down_18(NodeRewriter& r) {
 }
 
 /// Since opset 18 these also take a value that is not optional.
-inline void optional_down_18(NodeRewriter& r) {
+ONNXLITE_LAZY void optional_down_18(NodeRewriter& r) {
     if (r.has_input(0) && (r.type() == DataType::Optional || r.type() == DataType::Undefined)) {
         return;
     }
@@ -265,11 +265,11 @@ inline void optional_down_18(NodeRewriter& r) {
     r.replace_by_constant(filled_tensor(DataType::Bool, {}, r.has_input(0) ? 1 : 0));
 }
 
-inline void dft_up_20(NodeRewriter& r) {
+ONNXLITE_LAZY void dft_up_20(NodeRewriter& r) {
     set_default(r, {"axis", 1});
 }
 
-inline void dft_down_20(NodeRewriter& r) {
+ONNXLITE_LAZY void dft_down_20(NodeRewriter& r) {
     r.node.set({"axis", r.from_front(-2)});
 }
 

@@ -25,7 +25,7 @@ Tensor tensor_from_bits(DataType type, const Shape& shape, const auto& element) 
 }
 
 /// Strings and complex numbers can only be empty or 0.
-inline Tensor filled_tensor(DataType type, const Shape& shape, double value) {
+ONNXLITE_LAZY Tensor filled_tensor(DataType type, const Shape& shape, double value) {
     if (value == 0 || !(is_real(type) || is_integer(type) || type == DataType::Bool)) {
         return Tensor::zeros(type, shape).value();
     }
@@ -36,7 +36,7 @@ inline Tensor filled_tensor(DataType type, const Shape& shape, double value) {
 }
 
 /// What a Constant node gives, whichever attribute holds it.
-inline std::optional<edit::Initializer> tensor_of_constant(const edit::Node& node) {
+ONNXLITE_LAZY std::optional<edit::Initializer> tensor_of_constant(const edit::Node& node) {
     if (node.attributes.size() != 1) {
         return std::nullopt;
     }
@@ -62,16 +62,16 @@ inline std::optional<edit::Initializer> tensor_of_constant(const edit::Node& nod
 
 // Each of these is -1 if it is not known.
 
-inline int64_t known_rank(const edit::ValueInfo& info) {
+ONNXLITE_LAZY int64_t known_rank(const edit::ValueInfo& info) {
     return info.has_shape ? std::ssize(info.shape) : -1;
 }
 
-inline int64_t known_size(const edit::ValueInfo& info, int64_t axis) {
+ONNXLITE_LAZY int64_t known_size(const edit::ValueInfo& info, int64_t axis) {
     const int64_t rank = known_rank(info);
     return axis >= -rank && axis < rank ? info.shape[static_cast<size_t>(axis < 0 ? axis + rank : axis)].size : -1;
 }
 
-inline int64_t known_count(const edit::ValueInfo& info) {
+ONNXLITE_LAZY int64_t known_count(const edit::ValueInfo& info) {
     Dim count = info.has_shape ? Dim(1) : Dim::unknown();
     for (const edit::Dimension& dimension : info.shape) {
         count = count * (dimension.size >= 0 ? Dim(dimension.size) : Dim::unknown());
@@ -79,7 +79,7 @@ inline int64_t known_count(const edit::ValueInfo& info) {
     return count.is_known() ? count.value() : -1;
 }
 
-inline bool are_shaped_alike(const edit::ValueInfo& a, const edit::ValueInfo& b) {
+ONNXLITE_LAZY bool are_shaped_alike(const edit::ValueInfo& a, const edit::ValueInfo& b) {
     return a.has_shape && b.has_shape && a.shape == b.shape && std::ranges::count(a.shape, edit::Dimension()) == 0;
 }
 

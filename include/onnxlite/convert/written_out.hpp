@@ -6,11 +6,11 @@
 namespace onnxlite::detail::opset_rules {
 
 /// An attribute as a scalar of the first input's type.
-inline std::string attribute_as_value(NodeRewriter& r, std::string_view name, float fallback) {
+ONNXLITE_LAZY std::string attribute_as_value(NodeRewriter& r, std::string_view name, float fallback) {
     return r.number_like(static_cast<double>(r.node.real(name, fallback)), r.in());
 }
 
-inline void write_out_expand(NodeRewriter& r) {
+ONNXLITE_LAZY void write_out_expand(NodeRewriter& r) {
     constexpr int64_t most_ones = 1 << 20;
     Shape shape;
     shape.append(r.elements(1).value_or(Int64s{-1}));
@@ -19,7 +19,7 @@ inline void write_out_expand(NodeRewriter& r) {
     }
 }
 
-inline void write_out_constant_of_shape(NodeRewriter& r) {
+ONNXLITE_LAZY void write_out_constant_of_shape(NodeRewriter& r) {
     const edit::Attribute* value = r.node.attribute("value");
     if (value == nullptr || value->tensors.empty()) {
         return r.replace("Expand", {r.number(0, DataType::Float), r.in()});
@@ -29,13 +29,13 @@ inline void write_out_constant_of_shape(NodeRewriter& r) {
     }
 }
 
-inline void write_out_thresholded_relu(NodeRewriter& r) {
+ONNXLITE_LAZY void write_out_thresholded_relu(NodeRewriter& r) {
     const std::string passes = r.add("Greater", {r.in(), attribute_as_value(r, "alpha", 1)});
     r.replace("Where", {passes, r.in(), r.number_like(0, r.in())});
 }
 
 /// NonZero of as many ones counts up from 0. Doubles hold the length exactly.
-inline void write_out_range(NodeRewriter& r) {
+ONNXLITE_LAZY void write_out_range(NodeRewriter& r) {
     if (r.type() == DataType::Undefined) {
         return;
     }
@@ -47,12 +47,12 @@ inline void write_out_range(NodeRewriter& r) {
     r.replace("Add", {r.add("Mul", {counts, r.in(2)}), r.in(0)});
 }
 
-inline void write_out_celu(NodeRewriter& r) {
+ONNXLITE_LAZY void write_out_celu(NodeRewriter& r) {
     const std::string alpha = attribute_as_value(r, "alpha", 1);
     r.replace("Mul", {r.add("Elu", {r.add("Div", {r.in(), alpha})}), alpha});
 }
 
-inline void write_out_or_equal(NodeRewriter& r) {
+ONNXLITE_LAZY void write_out_or_equal(NodeRewriter& r) {
     const bool is_greater = r.node.is("GreaterOrEqual");
     if (is_integer(r.type())) {
         return r.replace("Not", {r.add(is_greater ? "Less" : "Greater", {r.in(0), r.in(1)})});
@@ -60,19 +60,19 @@ inline void write_out_or_equal(NodeRewriter& r) {
     r.replace("Or", {r.add(is_greater ? "Greater" : "Less", {r.in(0), r.in(1)}), r.add("Equal", {r.in(0), r.in(1)})});
 }
 
-inline void write_out_hard_swish(NodeRewriter& r) {
+ONNXLITE_LAZY void write_out_hard_swish(NodeRewriter& r) {
     r.replace("Mul", {r.in(), r.add("HardSigmoid", {r.in()}, {{"alpha", 1.0F / 6}, {"beta", 0.5F}})});
 }
 
 /// For each element of a matrix, how far right of the diagonal it lies.
-inline std::string diagonal_offsets(NodeRewriter& r, const std::string& rows, const std::string& columns) {
+ONNXLITE_LAZY std::string diagonal_offsets(NodeRewriter& r, const std::string& rows, const std::string& columns) {
     const std::string zero = r.number(0, DataType::Int64);
     const std::string one = r.number(1, DataType::Int64);
     const std::string row = r.add("Unsqueeze", {r.add("Range", {zero, rows, one}), r.ints({1})});
     return r.add("Sub", {r.add("Range", {zero, columns, one}), row});
 }
 
-inline void write_out_trilu(NodeRewriter& r) {
+ONNXLITE_LAZY void write_out_trilu(NodeRewriter& r) {
     const std::string rows = size_at_run_time(r, r.in(), r.from_front(-2));
     const std::string offsets = diagonal_offsets(r, rows, size_at_run_time(r, r.in(), r.from_front(-1)));
     const std::string k = r.has_input(1) ? r.in(1) : r.number(0, DataType::Int64);
@@ -83,18 +83,18 @@ inline void write_out_trilu(NodeRewriter& r) {
     r.replace("Where", {is_outside, r.number_like(0, r.in()), r.in()});
 }
 
-inline void write_out_cast_like(NodeRewriter& r) {
+ONNXLITE_LAZY void write_out_cast_like(NodeRewriter& r) {
     if (r.type(1) == DataType::Undefined) {
         return refuse_before(r, "a value whose type is not known", 15);
     }
     r.replace("Cast", {r.in()}, {{"to", r.type(1)}});
 }
 
-inline void write_out_mish(NodeRewriter& r) {
+ONNXLITE_LAZY void write_out_mish(NodeRewriter& r) {
     r.replace("Mul", {r.in(), r.add("Tanh", {r.add("Softplus", {r.in()})})});
 }
 
-inline void write_out_gelu(NodeRewriter& r) {
+ONNXLITE_LAZY void write_out_gelu(NodeRewriter& r) {
     const std::string x = r.in();
     const auto with = [&](const char* op_type, const std::string& value, double number) {
         return r.add(op_type, {value, r.number_like(number, x)});
@@ -109,7 +109,7 @@ inline void write_out_gelu(NodeRewriter& r) {
     r.replace_by(with("Mul", r.add("Mul", {x, with("Add", curve, 1)}), 0.5));
 }
 
-inline void write_out_swish(NodeRewriter& r) {
+ONNXLITE_LAZY void write_out_swish(NodeRewriter& r) {
     const bool is_scaled = r.node.real("alpha", 1) != 1;
     const std::string scaled = is_scaled ? r.add("Mul", {r.in(), attribute_as_value(r, "alpha", 1)}) : r.in();
     r.replace("Mul", {r.in(), r.add("Sigmoid", {scaled})});

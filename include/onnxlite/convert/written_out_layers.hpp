@@ -12,7 +12,8 @@ struct Normalized {
 };
 
 /// Statistics of 16-bit floats are taken in float, which is what `stash_type` asks for by default.
-inline Normalized normalize_along(NodeRewriter& r, const std::string& x, const Int64s& axes, bool subtracts_mean) {
+ONNXLITE_LAZY Normalized normalize_along(NodeRewriter& r, const std::string& x, const Int64s& axes,
+                                         bool subtracts_mean) {
     const DataType type = r.type();
     const bool is_narrow = type == DataType::Float16 || type == DataType::BFloat16;
     const std::string wide = is_narrow ? r.cast(x, DataType::Float) : x;
@@ -29,7 +30,7 @@ inline Normalized normalize_along(NodeRewriter& r, const std::string& x, const I
 }
 
 /// Also RMSNormalization, which subtracts no mean.
-inline void write_out_layer_normalization(NodeRewriter& r) {
+ONNXLITE_LAZY void write_out_layer_normalization(NodeRewriter& r) {
     const int64_t axis = r.from_front(r.node.integer("axis", -1));
     const Int64s axes = counting(std::max<int64_t>(axis, -max_rank), axis < 0 ? 0 : r.rank());
     if (axes.empty()) {
@@ -48,7 +49,7 @@ inline void write_out_layer_normalization(NodeRewriter& r) {
 }
 
 /// Its first version, with a scale for each group, is withdrawn, so neither direction produces that one.
-inline void write_out_group_normalization(NodeRewriter& r, bool scales_groups) {
+ONNXLITE_LAZY void write_out_group_normalization(NodeRewriter& r, bool scales_groups) {
     const std::string grouped = r.add("Reshape", {r.in(), r.ints({0, r.node.integer("num_groups"), -1})});
     const std::string shape = r.add("Shape", {r.in()});
     std::string y = normalize_along(r, grouped, {2}, true).y;
@@ -61,23 +62,23 @@ inline void write_out_group_normalization(NodeRewriter& r, bool scales_groups) {
     r.replace("Reshape", {r.add("Add", {y, r.add("Reshape", {r.in(2), column})}), shape});
 }
 
-inline void write_out_first_group_normalization(NodeRewriter& r) {
+ONNXLITE_LAZY void write_out_first_group_normalization(NodeRewriter& r) {
     write_out_group_normalization(r, true);
 }
 
-inline void group_normalization_down_21(NodeRewriter& r) {
+ONNXLITE_LAZY void group_normalization_down_21(NodeRewriter& r) {
     write_out_group_normalization(r, false);
 }
 
-inline std::string with_heads_apart(NodeRewriter& r, const std::string& value, int64_t heads) {
+ONNXLITE_LAZY std::string with_heads_apart(NodeRewriter& r, const std::string& value, int64_t heads) {
     return r.add("Reshape", {value, r.ints({0, 0, heads, -1})});
 }
 
-inline std::string with_middle_axes_swapped(NodeRewriter& r, const std::string& value) {
+ONNXLITE_LAZY std::string with_middle_axes_swapped(NodeRewriter& r, const std::string& value) {
     return r.add("Transpose", {value}, {{"perm", {0, 2, 1, 3}}});
 }
 
-inline void write_out_rotary_embedding(NodeRewriter& r) {
+ONNXLITE_LAZY void write_out_rotary_embedding(NodeRewriter& r) {
     const int64_t half = r.size(1, -1);
     if (half < 0 || r.rank() < 0) {
         return r.refuse("the shapes of its inputs are not known");
@@ -109,6 +110,7 @@ inline void write_out_rotary_embedding(NodeRewriter& r) {
     r.replace_by(is_flat ? r.add("Reshape", {y, r.ints({0, 0, -1})}) : y);
 }
 
+ONNXLITE_LAZY
 class AttentionWriter {
 public:
     explicit AttentionWriter(NodeRewriter& rewriter) : r(rewriter) {}
@@ -204,12 +206,12 @@ private:
     int64_t key_heads_ = is_flat_ ? r.node.integer("kv_num_heads") : r.size(1, 1);
 };
 
-inline void write_out_attention(NodeRewriter& r) {
+ONNXLITE_LAZY void write_out_attention(NodeRewriter& r) {
     AttentionWriter(r).write();
 }
 
 /// Since opset 24 the mask may end before the keys do.
-inline void attention_down_24(NodeRewriter& r) {
+ONNXLITE_LAZY void attention_down_24(NodeRewriter& r) {
     const int64_t past = r.has_input(4) ? r.size(4, 2) : 0;
     if (r.size(3, -1) >= 0 && past >= 0 && r.size(1, -2) >= 0 && r.size(3, -1) < past + r.size(1, -2)) {
         refuse_before(r, "a mask that is shorter than the keys", 24);

@@ -37,11 +37,15 @@
 #define ONNXLITE_COLD __attribute__((cold, noinline))
 #endif
 
+// Makes a function or a class a template without parameters. The compiler instantiates all that a plain inline
+// function uses even if nothing calls it, but only reads a template. So a program pays little for tools that it skips.
+#define ONNXLITE_LAZY template <class...>
+
 // Marks a function that a `definitions.hpp` defines: in every file that uses it, or once in onnxlite::compiled.
 #ifdef ONNXLITE_COMPILED
 #define ONNXLITE_ONCE
 #else
-#define ONNXLITE_ONCE inline
+#define ONNXLITE_ONCE ONNXLITE_LAZY
 #endif
 
 // The most dimensions that a tensor may have. It must be the same in every file of a program.

@@ -12,7 +12,7 @@ public:
     constexpr StableVector(StableVector&& other) noexcept = default;
     StableVector& operator=(StableVector&& other) = delete;
 
-    constexpr ~StableVector() {
+    ONNXLITE_COLD constexpr ~StableVector() {
         for (T* item : items_) {
             delete item;
         }

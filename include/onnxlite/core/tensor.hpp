@@ -16,7 +16,7 @@ public:
     Tensor(const TensorView& view, detail::Buffer owner) : view_(view), owner_(std::move(owner)) {}
 
     /// Zeros, or empty strings.
-    static Result<Tensor> zeros(DataType type, const Shape& shape) {
+    ONNXLITE_COLD static Result<Tensor> zeros(DataType type, const Shape& shape) {
         if (!shape.is_valid() || element_size(type) == 0) {
             return Error(ErrorCode::InvalidArgument, "there is no ", type, " tensor of shape ", shape);
         }

@@ -7,6 +7,7 @@
 namespace onnxlite::detail {
 
 /// The names of inference's symbols.
+ONNXLITE_LAZY
 class DimensionNames {
 public:
     /// Unless `names_are_proof`, two dimensions of one name are not taken to be equal.
@@ -68,7 +69,7 @@ private:
     int made_ = 0;
 };
 
-inline bool contradicts(const edit::ValueInfo& declared, const TensorInfo& info) {
+ONNXLITE_LAZY bool contradicts(const edit::ValueInfo& declared, const TensorInfo& info) {
     if (info.type != declared.type && info.type != DataType::Undefined && declared.type != DataType::Undefined) {
         return true;
     }
@@ -83,7 +84,7 @@ inline bool contradicts(const edit::ValueInfo& declared, const TensorInfo& info)
 }
 
 /// Fills in what `info` does not know. The two must not contradict each other.
-inline void learn_from(const edit::ValueInfo& declared, TensorInfo& info, DimensionNames& names) {
+ONNXLITE_LAZY void learn_from(const edit::ValueInfo& declared, TensorInfo& info, DimensionNames<>& names) {
     const auto fill = [](DataType& type, DataType given) { type = type == DataType::Undefined ? given : type; };
     fill(info.type, declared.type);
     if (is_container(info.type)) {
@@ -109,7 +110,7 @@ inline void learn_from(const edit::ValueInfo& declared, TensorInfo& info, Dimens
 }
 
 /// Inference follows neither the keys of maps nor the shapes inside containers.
-inline void declare_container(const TensorInfo& info, edit::ValueInfo& declared) {
+ONNXLITE_LAZY void declare_container(const TensorInfo& info, edit::ValueInfo& declared) {
     const DataType innermost = is_container(info.item) ? info.leaf : info.item;
     const bool has_map = info.type == DataType::Map || info.item == DataType::Map;
     if (declared.type == DataType::Undefined && !has_map && innermost != DataType::Undefined &&
@@ -121,7 +122,8 @@ inline void declare_container(const TensorInfo& info, edit::ValueInfo& declared)
 }
 
 /// Adds what `info` knows. A name that is declared gives way only to a number.
-inline void declare(const TensorInfo& info, edit::ValueInfo& declared, DimensionNames& names, bool makes_names) {
+ONNXLITE_LAZY void declare(const TensorInfo& info, edit::ValueInfo& declared, DimensionNames<>& names,
+                           bool makes_names) {
     if (contradicts(declared, info)) {
         declared.type = DataType::Undefined;
         declared.items.clear();

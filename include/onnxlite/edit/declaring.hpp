@@ -6,8 +6,8 @@
 namespace onnxlite::detail {
 
 /// Brings up to date what one graph declares, and with `is_thorough` declares its other values too.
-inline void declare_sites(DocumentInference& inference, edit::Graph& graph,
-                          const Vector<const DocumentInference::Site*>& sites, bool is_main, bool is_thorough) {
+ONNXLITE_LAZY void declare_sites(DocumentInference& inference, edit::Graph& graph,
+                                 const Vector<const DocumentInference::Site*>& sites, bool is_main, bool is_thorough) {
     NameMap places;
     for (size_t i = 0; i < sites.size(); ++i) {
         places.insert(sites[i]->name, static_cast<int>(i));
@@ -34,7 +34,7 @@ inline void declare_sites(DocumentInference& inference, edit::Graph& graph,
     }
 }
 
-inline void declare_inferred(DocumentInference& inference, edit::Document& document, bool is_thorough) {
+ONNXLITE_LAZY void declare_inferred(DocumentInference& inference, edit::Document& document, bool is_thorough) {
     // The sites of a subgraph lie between those of the graph around it.
     Vector<Vector<const DocumentInference::Site*>> groups;
     NameMap places;
@@ -52,7 +52,7 @@ inline void declare_inferred(DocumentInference& inference, edit::Document& docum
     }
 }
 
-inline const Error* first_mismatch(const DocumentInference& inference) {
+ONNXLITE_LAZY const Error* first_mismatch(const DocumentInference& inference) {
     for (const Error& fault : inference.faults()) {
         if (fault.code() == ErrorCode::ShapeMismatch) {
             return &fault;

@@ -5,11 +5,11 @@
 
 namespace onnxlite::detail {
 
-inline edit::Dimension dimension_from(const DimensionView& view) {
+ONNXLITE_LAZY edit::Dimension dimension_from(const DimensionView& view) {
     return view.value() ? edit::Dimension(*view.value()) : edit::Dimension(std::string(view.symbol()));
 }
 
-inline void read_declared_type(TypeView type, edit::ValueInfo& info) {
+ONNXLITE_LAZY void read_declared_type(TypeView type, edit::ValueInfo& info) {
     info.type = type.data_type();
     while (is_container(type.data_type())) {
         type = type.item_type();
@@ -21,6 +21,7 @@ inline void read_declared_type(TypeView type, edit::ValueInfo& info) {
     }
 }
 
+ONNXLITE_LAZY
 class DocumentDecoder {
 public:
     explicit DocumentDecoder(const Model& model) : origin_(std::make_shared<EditOrigin>(model)) {}

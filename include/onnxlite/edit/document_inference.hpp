@@ -34,11 +34,11 @@ public:
         bool is_doomed = false;
     };
 
-    DocumentInference(edit::Document& document, const OpRegistry& registry, Trust trust)
+    ONNXLITE_LAZY DocumentInference(edit::Document& document, const OpRegistry& registry, Trust trust)
         : document_(document), registry_(registry), trust_(trust), names_(graph_, trust != Trust::Least) {}
 
     /// Fails only if names or calls do not resolve, or at a limit.
-    Result<void> run(const Limits& limits) {
+    ONNXLITE_LAZY Result<void> run(const Limits& limits) {
         constexpr int64_t beyond_carried_bytes = max_carried(DataType::Int64) * 8 + 1;
         outline_ = DocumentEncoder(document_, {TensorPlacement::Mode::Outline, {}, beyond_carried_bytes}).joined();
         const Result<ModelView> view = ModelView::parse(outline_);
@@ -64,15 +64,15 @@ public:
     }
 
     const Vector<Site>& sites() const { return sites_; }
-    const TensorInfo& info(const Site& site) const { return graph_.values[site.id].info; }
+    ONNXLITE_LAZY const TensorInfo& info(const Site& site) const { return graph_.values[site.id].info; }
     const std::vector<Error>& faults() const { return faults_; }
-    DimensionNames& names() { return names_; }
+    DimensionNames<>& names() { return names_; }
 
     /// A declaration proved wrong, so the others are in doubt.
     bool met_contradiction() const { return met_contradiction_; }
 
     /// The built-in operator whose node gives the value and fits it, or null.
-    const Schema* schema(const Site& site) const {
+    ONNXLITE_LAZY const Schema* schema(const Site& site) const {
         const Node* node = site.node != none ? &graph_.nodes[site.node] : nullptr;
         return node != nullptr && node->kind != 0 && !node->is_faulty && !site.is_doomed ? node->op->schema : nullptr;
     }
@@ -92,7 +92,7 @@ private:
         node.is_faulty = true;
     }
 
-    void note_refusal(const Node& node, const Error& error) {
+    ONNXLITE_LAZY void note_refusal(const Node& node, const Error& error) {
         if (node.block == Graph::main) {
             add_fault(error);
         } else if (error.code() == ErrorCode::ShapeMismatch && is_doomed_[node.block] == 0) {
@@ -100,20 +100,20 @@ private:
         }
     }
 
-    void mark_doomed_sites() {
+    ONNXLITE_LAZY void mark_doomed_sites() {
         for (Site& site : sites_) {
             site.is_doomed = is_doomed_[site.block] != 0;
         }
     }
 
-    void add_fault(const Error& error) {
+    ONNXLITE_LAZY void add_fault(const Error& error) {
         constexpr size_t most = 20;
         if (faults_.size() < most) {
             faults_.push_back(error);
         }
     }
 
-    void find_sites() {
+    ONNXLITE_LAZY void find_sites() {
         // The nodes of a graph are numbered in a row, before those of the functions that it calls.
         first_nodes_.resize(static_cast<size_t>(graph_.blocks.size()), none);
         for (NodeId id = graph_.nodes.size(); id-- > 0;) {
@@ -124,7 +124,7 @@ private:
         find_sites(document_.graph, Graph::main);
     }
 
-    void find_sites(edit::Graph& graph, BlockId block) {
+    ONNXLITE_LAZY void find_sites(edit::Graph& graph, BlockId block) {
         NameMap places;
         Vector<const edit::ValueInfo*> declarations;
         for_each_declaration(graph, [&](const edit::ValueInfo& declared) {
@@ -156,7 +156,7 @@ private:
         }
     }
 
-    void find_sites_inside(edit::Node& node, const Node& imported) {
+    ONNXLITE_LAZY void find_sites_inside(edit::Node& node, const Node& imported) {
         for (size_t i = 0; imported.attributes.size() == node.attributes.size() && i < node.attributes.size(); ++i) {
             if (imported.attributes[i].graph != none && node.attributes[i].graphs.size() == 1) {
                 find_sites(node.attributes[i].graphs[0], imported.attributes[i].graph);
@@ -165,7 +165,7 @@ private:
     }
 
     /// A tensor whose elements are not at hand still has a type and a shape.
-    void open_constants() {
+    ONNXLITE_LAZY void open_constants() {
         for (ValueId id = 0; id < graph_.values.size(); ++id) {
             Value& value = graph_.values[id];
             if (value.constant == none) {
@@ -183,7 +183,7 @@ private:
         }
     }
 
-    void start_inputs() {
+    ONNXLITE_LAZY void start_inputs() {
         for (const ValueId id : graph_.blocks[Graph::main].inputs) {
             graph_.values[id].info.reset();
             learn_from(*declared_[id], graph_.values[id].info, names_);
@@ -191,7 +191,7 @@ private:
         }
     }
 
-    void add_declared(ValueId id, bool is_inferred) {
+    ONNXLITE_LAZY void add_declared(ValueId id, bool is_inferred) {
         const edit::ValueInfo* declared = declared_[id];
         TensorInfo& info = graph_.values[id].info;
         if (declared == nullptr || (is_inferred && trust_ != Trust::Everything)) {
@@ -213,7 +213,7 @@ private:
     Trust trust_;
     std::string outline_;
     Graph graph_;
-    DimensionNames names_;
+    DimensionNames<> names_;
     Vector<NodeId> first_nodes_;
     Vector<char> is_doomed_;  // For each block.
     Vector<Site> sites_;

@@ -10,12 +10,12 @@ namespace onnxlite::detail {
 /// Protobuf reads no larger message.
 inline constexpr uint64_t max_model_bytes = INT32_MAX;
 
-inline Error too_large_for_one_file(uint64_t size) {
+ONNXLITE_LAZY Error too_large_for_one_file(uint64_t size) {
     return Error(ErrorCode::LimitExceeded, "the model takes ", size,
                  " bytes, and one file holds less than 2 GB: its weights must be external data");
 }
 
-inline Result<std::string> bytes_with_weights(const edit::Document& document, uint64_t most) {
+ONNXLITE_LAZY Result<std::string> bytes_with_weights(const edit::Document& document, uint64_t most) {
     return guard_allocations<std::string>([&]() -> Result<std::string> {
         const DocumentEncoder encoder(document, {TensorPlacement::Mode::Inside});
         if (encoder.error()) {
@@ -29,7 +29,7 @@ inline Result<std::string> bytes_with_weights(const edit::Document& document, ui
 }
 
 /// Every size of the old shape holds for the new one.
-inline bool only_narrows(const edit::ValueInfo& old, const std::vector<edit::Dimension>& shape) {
+ONNXLITE_LAZY bool only_narrows(const edit::ValueInfo& old, const std::vector<edit::Dimension>& shape) {
     bool narrows = !old.has_shape || old.shape.size() == shape.size();
     for (size_t axis = 0; narrows && axis < old.shape.size(); ++axis) {
         narrows = old.shape[axis].size < 0 || old.shape[axis] == shape[axis];
@@ -37,13 +37,13 @@ inline bool only_narrows(const edit::ValueInfo& old, const std::vector<edit::Dim
     return narrows;
 }
 
-inline void forget_sizes(edit::ValueInfo& info, bool keeps_rank) {
+ONNXLITE_LAZY void forget_sizes(edit::ValueInfo& info, bool keeps_rank) {
     info.has_shape = info.has_shape && keeps_rank;
     info.shape.assign(keeps_rank ? info.shape.size() : 0, {});
 }
 
 /// Forgets all sizes but those of the main graph's inputs.
-inline void forget_derived_sizes(edit::Graph& main, bool keeps_ranks) {
+ONNXLITE_LAZY void forget_derived_sizes(edit::Graph& main, bool keeps_ranks) {
     const std::vector<edit::ValueInfo> inputs = main.inputs;
     for (edit::Graph* graph : graphs_within(main)) {
         for_each_declaration(*graph, [&](edit::ValueInfo& info) { forget_sizes(info, keeps_ranks); });

@@ -9,14 +9,14 @@
 namespace onnxlite {
 namespace detail {
 
-inline bool is_identifier(std::string_view name) {
+ONNXLITE_LAZY bool is_identifier(std::string_view name) {
     const auto is_digit = [](char c) { return c >= '0' && c <= '9'; };
     const auto is_allowed = [&](char c) { return c == '_' || is_digit(c) || ((c | 32) >= 'a' && (c | 32) <= 'z'); };
     return !name.empty() && !is_digit(name[0]) && std::all_of(name.begin(), name.end(), is_allowed);
 }
 
 /// Every byte is escaped, so no text of the model can act as code. A literal compiles many times faster than a list.
-inline void append_string_literal(std::string& out, std::string_view bytes) {
+ONNXLITE_LAZY void append_string_literal(std::string& out, std::string_view bytes) {
     constexpr size_t bytes_per_line = 28;
     for (size_t start = 0; start < bytes.size(); start += bytes_per_line) {
         out += "\n    \"";
@@ -32,7 +32,7 @@ inline void append_string_literal(std::string& out, std::string_view bytes) {
 
 /// The text of a header that defines `name`, a `constexpr std::string_view` of the model's bytes. External data
 /// is moved into them.
-inline Result<std::string> to_header(const Model& model, std::string_view name) {
+ONNXLITE_LAZY Result<std::string> to_header(const Model& model, std::string_view name) {
     if (!detail::is_identifier(name)) {
         return Error(ErrorCode::InvalidArgument, detail::Quoted{name}, " is not a C++ identifier");
     }

@@ -9,6 +9,7 @@
 namespace onnxlite::detail {
 
 /// The bytes point into the document, which must stay as it is while they are in use.
+ONNXLITE_LAZY
 class DocumentEncoder {
 public:
     DocumentEncoder(const edit::Document& document, TensorPlacement placement) : tensors_(std::move(placement)) {
@@ -203,12 +204,12 @@ private:
     /// IR version 3 wants every initializer among the inputs, which a new one should not have to be.
     static int64_t ir_version_for(const edit::Document& document) {
         const std::vector<edit::Initializer>& tensors = document.graph.initializers;
-        return document.ir_version == 3 && std::any_of(tensors.begin(), tensors.end(), is_in_memory)
+        return document.ir_version == 3 && std::any_of(tensors.begin(), tensors.end(), is_in_memory<>)
                    ? 4
                    : document.ir_version;
     }
 
-    TensorEncoder tensors_;
+    TensorEncoder<> tensors_;
     Rope model_;
 };
 

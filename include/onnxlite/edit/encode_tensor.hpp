@@ -20,6 +20,7 @@ struct TensorPlacement {
     int64_t large_bytes = 0;
 };
 
+ONNXLITE_LAZY
 class TensorEncoder {
     using Mode = TensorPlacement::Mode;
     using Proto = proto::Tensor;

@@ -6,11 +6,11 @@
 
 namespace onnxlite::detail {
 
-inline bool have_same_type(const edit::ValueInfo& a, const edit::ValueInfo& b) {
+ONNXLITE_LAZY bool have_same_type(const edit::ValueInfo& a, const edit::ValueInfo& b) {
     return a.type == b.type && a.items == b.items && a.has_shape == b.has_shape && a.shape == b.shape;
 }
 
-inline void encode_dimension(MessagePatch& out, const edit::Dimension& dimension) {
+ONNXLITE_LAZY void encode_dimension(MessagePatch& out, const edit::Dimension& dimension) {
     if (dimension == dimension_from(DimensionView(out.source()))) {
         return;
     }
@@ -23,7 +23,7 @@ inline void encode_dimension(MessagePatch& out, const edit::Dimension& dimension
     }
 }
 
-inline void encode_shape(MessagePatch& out, const std::vector<edit::Dimension>& shape) {
+ONNXLITE_LAZY void encode_shape(MessagePatch& out, const std::vector<edit::Dimension>& shape) {
     const Repeated<std::string_view> old(out.source(), proto::TensorShape::dim);
     const bool has_same_rank = old.size() == shape.size();
     auto next_old = old.begin();
@@ -34,7 +34,7 @@ inline void encode_shape(MessagePatch& out, const std::vector<edit::Dimension>& 
     }
 }
 
-inline void encode_tensor_type(MessagePatch& out, DataType type, const edit::ValueInfo& info) {
+ONNXLITE_LAZY void encode_tensor_type(MessagePatch& out, DataType type, const edit::ValueInfo& info) {
     if (type != DataType::Undefined) {
         out.set_integer(proto::TensorType::elem_type, static_cast<int64_t>(type));
     }
@@ -45,7 +45,7 @@ inline void encode_tensor_type(MessagePatch& out, DataType type, const edit::Val
     }
 }
 
-inline uint32_t type_field_for(DataType type, const TypeView& old) {
+ONNXLITE_LAZY uint32_t type_field_for(DataType type, const TypeView& old) {
     switch (type) {
         case DataType::Sequence:
             return proto::Type::sequence_type;
@@ -59,7 +59,7 @@ inline uint32_t type_field_for(DataType type, const TypeView& old) {
 }
 
 /// `level` counts the containers around this part of the type.
-inline void encode_type(MessagePatch& out, const edit::ValueInfo& info, size_t level = 0) {
+ONNXLITE_LAZY void encode_type(MessagePatch& out, const edit::ValueInfo& info, size_t level = 0) {
     const DataType type = level == 0 ? info.type : info.items[level - 1];
     const uint32_t chosen = type_field_for(type, TypeView(out.source()));
     for (const uint32_t choice : {proto::Type::tensor_type, proto::Type::sequence_type, proto::Type::map_type,
@@ -79,7 +79,7 @@ inline void encode_type(MessagePatch& out, const edit::ValueInfo& info, size_t l
     });
 }
 
-inline void encode_value_info(MessagePatch& out, const edit::ValueInfo& info) {
+ONNXLITE_LAZY void encode_value_info(MessagePatch& out, const edit::ValueInfo& info) {
     out.set_text(proto::ValueInfo::name, info.name);
     edit::ValueInfo old;
     read_declared_type(ValueInfoView(out.source()).type(), old);

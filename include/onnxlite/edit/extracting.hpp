@@ -9,7 +9,8 @@
 namespace onnxlite::detail {
 
 /// What inference knows of the values, each once.
-inline Result<std::vector<edit::ValueInfo>> cut_at(edit::Graph& inferred, const std::vector<std::string>& names) {
+ONNXLITE_LAZY Result<std::vector<edit::ValueInfo>> cut_at(edit::Graph& inferred,
+                                                          const std::vector<std::string>& names) {
     const edit::Index index(inferred);
     NameMap seen;
     std::vector<edit::ValueInfo> infos;
@@ -29,7 +30,7 @@ inline Result<std::vector<edit::ValueInfo>> cut_at(edit::Graph& inferred, const 
 }
 
 /// The inputs take the place of whatever defined their values, and come before those that the graph had.
-inline void start_at(edit::Graph& graph, std::vector<edit::ValueInfo> inputs) {
+ONNXLITE_LAZY void start_at(edit::Graph& graph, std::vector<edit::ValueInfo> inputs) {
     const NameMap is_cut = names_of(inputs);
     edit::UniqueNames names(graph);
     for (edit::Node& node : graph.nodes) {
@@ -51,8 +52,9 @@ inline void start_at(edit::Graph& graph, std::vector<edit::ValueInfo> inputs) {
     graph.inputs = std::move(inputs);
 }
 
-inline Result<void> extract_part(AddOperators add_operators, edit::Document& document,
-                                 const std::vector<std::string>& inputs, const std::vector<std::string>& outputs) {
+ONNXLITE_LAZY Result<void> extract_part(AddOperators add_operators, edit::Document& document,
+                                        const std::vector<std::string>& inputs,
+                                        const std::vector<std::string>& outputs) {
     edit::Document inferred = document;
     if (const auto report = infer_shapes_with(add_operators, inferred, {}); !report) {
         return report.error();

@@ -23,7 +23,7 @@ struct Attribute {
     std::string reference;  ///< Inside a function: the attribute of the call that supplies the value.
     detail::EditSource source;
 
-    ONNXLITE_ONCE Attribute();
+    Attribute() = default;
     ONNXLITE_ONCE Attribute(std::string key, AttributeType kind);
     ONNXLITE_ONCE Attribute(std::string key, DataType value);
     ONNXLITE_ONCE Attribute(std::string key, std::string_view value);
@@ -42,12 +42,11 @@ struct Attribute {
         f = static_cast<float>(value);
     }
 
-    // Defined where Graph is complete.
-    ONNXLITE_ONCE Attribute(const Attribute& other);
-    ONNXLITE_ONCE Attribute(Attribute&& other) noexcept;
-    ONNXLITE_ONCE Attribute& operator=(const Attribute& other);
-    ONNXLITE_ONCE Attribute& operator=(Attribute&& other) noexcept;
-    ONNXLITE_ONCE ~Attribute();
+    Attribute(const Attribute& other) = default;
+    Attribute(Attribute&& other) noexcept = default;
+    Attribute& operator=(const Attribute& other) = default;
+    Attribute& operator=(Attribute&& other) noexcept = default;
+    ~Attribute();  // Defined where Graph is complete.
 };
 
 /// As in `Node{"Softmax", {"x"}, {"y"}, {{"axis", -1}}}`.
@@ -122,5 +121,7 @@ struct Graph {
     /// Puts each node after those that it reads, as ONNX requires, in subgraphs too. Fails on a cycle.
     ONNXLITE_ONCE Result<void> sort();
 };
+
+inline Attribute::~Attribute() = default;
 
 }  // namespace onnxlite::edit

@@ -6,7 +6,7 @@
 
 namespace onnxlite::detail {
 
-inline edit::InferenceReport report_on(const DocumentInference& inference) {
+ONNXLITE_LAZY edit::InferenceReport report_on(const DocumentInference& inference) {
     edit::InferenceReport report{.faults = inference.faults()};
     for (const DocumentInference::Site& site : inference.sites()) {
         const TensorInfo& info = inference.info(site);
@@ -22,8 +22,8 @@ inline edit::InferenceReport report_on(const DocumentInference& inference) {
 
 /// Declarations go stale when someone changes a model's inputs and nothing else. One that is provably wrong gives that
 /// away, and then the others count only where nothing else is known.
-inline Result<edit::InferenceReport> infer_and_declare(edit::Document& document, const OpRegistry& registry,
-                                                       const Limits& limits, Trust trust) {
+ONNXLITE_LAZY Result<edit::InferenceReport> infer_and_declare(edit::Document& document, const OpRegistry& registry,
+                                                              const Limits& limits, Trust trust) {
     DocumentInference inference(document, registry, trust);
     if (const Result<void> outcome = inference.run(limits); !outcome) {
         return outcome.error();

@@ -9,6 +9,7 @@
 
 namespace onnxlite::detail {
 
+ONNXLITE_LAZY
 class LenientInference {
 public:
     /// Called for each value that has just been inferred, and may add to its info. `is_inferred` is false for the

@@ -3,10 +3,11 @@
 
 #include "onnxlite/edit/origin.hpp"
 #include "onnxlite/edit/scopes.hpp"
+#include "onnxlite/model/load_stored.hpp"
 
 namespace onnxlite::detail {
 
-inline const std::string& name_at(const std::vector<std::string>& names, size_t index) {
+ONNXLITE_LAZY const std::string& name_at(const std::vector<std::string>& names, size_t index) {
     static const std::string left_out;
     return index < names.size() ? names[index] : left_out;
 }
@@ -44,13 +45,6 @@ ONNXLITE_ONCE Result<Tensor> Initializer::load() const {
     }
     return detail::load_stored(detail::stored_view(*this), stored.source.origin->external());
 }
-
-ONNXLITE_ONCE Attribute::Attribute() = default;
-ONNXLITE_ONCE Attribute::Attribute(const Attribute& other) = default;
-ONNXLITE_ONCE Attribute::Attribute(Attribute&& other) noexcept = default;
-ONNXLITE_ONCE Attribute& Attribute::operator=(const Attribute& other) = default;
-ONNXLITE_ONCE Attribute& Attribute::operator=(Attribute&& other) noexcept = default;
-ONNXLITE_ONCE Attribute::~Attribute() = default;
 
 ONNXLITE_ONCE Attribute::Attribute(std::string key, AttributeType kind) : name(std::move(key)), type(kind) {}
 

@@ -6,6 +6,7 @@
 namespace onnxlite::detail {
 
 /// Follows values back to the nodes that compute them, with no recursion per node.
+ONNXLITE_LAZY
 class DependencyWalk {
 public:
     explicit DependencyWalk(edit::Graph& graph) : graph_(graph), visited_(graph.nodes.size(), 0), is_open_(visited_) {
@@ -86,7 +87,7 @@ private:
     const std::string* cycle_ = nullptr;
 };
 
-inline void remove_unneeded(edit::Graph& graph) {
+ONNXLITE_LAZY void remove_unneeded(edit::Graph& graph) {
     DependencyWalk walk(graph);
     for (const edit::ValueInfo& output : graph.outputs) {
         walk.visit_value(output.name);

@@ -5,7 +5,7 @@
 
 namespace onnxlite::detail {
 
-inline void change_reads(edit::Node& node, const std::string& from, const std::string& to) {
+ONNXLITE_LAZY void change_reads(edit::Node& node, const std::string& from, const std::string& to) {
     for (std::string* name : reads_of(node)) {
         if (*name == from) {
             *name = to;
@@ -13,7 +13,7 @@ inline void change_reads(edit::Node& node, const std::string& from, const std::s
     }
 }
 
-inline void change_outputs(edit::Node& node, const std::string& from, const std::string& to) {
+ONNXLITE_LAZY void change_outputs(edit::Node& node, const std::string& from, const std::string& to) {
     for (std::string& output : node.outputs) {
         if (output == from) {
             output = to;
@@ -21,11 +21,11 @@ inline void change_outputs(edit::Node& node, const std::string& from, const std:
     }
 }
 
-inline void forget_value_info(edit::Graph& graph, const std::string& name) {
+ONNXLITE_LAZY void forget_value_info(edit::Graph& graph, const std::string& name) {
     keep_if(graph.value_info, [&](const edit::ValueInfo& info) { return info.name != name; });
 }
 
-inline bool is_defined_within(const edit::Graph& root, std::string_view name) {
+ONNXLITE_LAZY bool is_defined_within(const edit::Graph& root, std::string_view name) {
     bool is_defined = false;
     for (const edit::Graph* graph : graphs_within(root)) {
         is_defined = is_defined || contains(defined_names(*graph), name);
@@ -34,7 +34,7 @@ inline bool is_defined_within(const edit::Graph& root, std::string_view name) {
 }
 
 /// Finds a node's position, and checks that those of its outputs that are needed are `replaced`.
-inline Result<size_t> place_to_vacate(edit::Graph& graph, const edit::Node* node, const NameMap& replaced) {
+ONNXLITE_LAZY Result<size_t> place_to_vacate(edit::Graph& graph, const edit::Node* node, const NameMap& replaced) {
     size_t place = 0;
     while (place < graph.nodes.size() && &graph.nodes[place] != node) {
         ++place;

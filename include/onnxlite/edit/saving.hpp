@@ -8,6 +8,7 @@
 
 namespace onnxlite::detail {
 
+ONNXLITE_LAZY
 class DocumentSaver {
     using Mode = TensorPlacement::Mode;
 
@@ -147,7 +148,7 @@ private:
         return {};
     }
 
-    Result<void> write(const DocumentEncoder& encoder, Mode mode) const {
+    Result<void> write(const DocumentEncoder<>& encoder, Mode mode) const {
         if (encoder.error()) {
             return *encoder.error();
         }

@@ -52,7 +52,7 @@ void for_each_declaration(auto& graph, const auto& visit) {
     }
 }
 
-inline NameMap defined_names(const edit::Graph& graph) {
+ONNXLITE_LAZY NameMap defined_names(const edit::Graph& graph) {
     NameMap names;
     for_each_definition(graph, [&](const std::string& name) { names.insert(name, 0); });
     return names;
@@ -66,12 +66,12 @@ NameMap names_of(const auto& items) {
     return names;
 }
 
-inline bool contains(const NameMap& names, std::string_view name) {
+ONNXLITE_LAZY bool contains(const NameMap& names, std::string_view name) {
     return names.find(name) != NameMap::absent;
 }
 
 /// Every place where a node reads a value from outside itself: its inputs, and what its subgraphs capture.
-inline std::vector<std::string*> reads_of(edit::Node& node) {
+ONNXLITE_LAZY std::vector<std::string*> reads_of(edit::Node& node) {
     std::vector<std::string*> reads;
     for (std::string& input : node.inputs) {
         if (!input.empty()) {
@@ -129,7 +129,7 @@ auto* find_named(auto& items, std::string_view name) {
     return decltype(items.data())();
 }
 
-inline Result<void> check_defined(const edit::Graph& graph, std::string_view name) {
+ONNXLITE_LAZY Result<void> check_defined(const edit::Graph& graph, std::string_view name) {
     if (contains(defined_names(graph), name)) {
         return {};
     }

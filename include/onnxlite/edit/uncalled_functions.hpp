@@ -6,7 +6,7 @@
 namespace onnxlite::detail {
 
 /// Overloads of one name stay or go together.
-inline void remove_uncalled_functions(edit::Document& document) {
+ONNXLITE_LAZY void remove_uncalled_functions(edit::Document& document) {
     const auto key_of = [](std::string_view domain, std::string_view name) {
         return hash_text(name, hash_text(canonical_domain(domain)));
     };

@@ -6,7 +6,7 @@
 
 namespace onnxlite::detail {
 
-inline void unlist_initializers(edit::Graph& main) {
+ONNXLITE_LAZY void unlist_initializers(edit::Graph& main) {
     for (edit::Graph* graph : graphs_within(main)) {
         const NameMap stored = names_of(graph->initializers);
         keep_if(graph->inputs, [&](const edit::ValueInfo& input) { return !contains(stored, input.name); });

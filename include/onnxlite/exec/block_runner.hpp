@@ -9,7 +9,7 @@ namespace onnxlite::detail {
 
 class BlockRunner final : public SubgraphRunner, public RunServices {
 public:
-    BlockRunner(Workspace& workspace, BlockId id)
+    ONNXLITE_COLD BlockRunner(Workspace& workspace, BlockId id)
         : workspace_(workspace),
           graph_(workspace.program.graph()),
           id_(id),
@@ -78,7 +78,7 @@ public:
     Arena& arena() { return arena_; }
     Vector<ResultPlace>& results() { return results_; }
 
-    BlockRunner& runner_of(BlockId id) {
+    ONNXLITE_COLD BlockRunner& runner_of(BlockId id) {
         Vector<std::unique_ptr<BlockRunner>>& runners = id_ == Graph::main ? subgraphs_ : *all_subgraphs_;
         while (runners.size() <= static_cast<size_t>(id)) {
             runners.push_back(nullptr);
@@ -137,7 +137,7 @@ private:
         }
     }
 
-    ONNXLITE_NOINLINE bool make_plan() {
+    ONNXLITE_COLD bool make_plan() {
         Planner& planner = workspace_.planner;
         planner.infos().forget();
         for (size_t i = 0; i < inputs_.size(); ++i) {
@@ -204,6 +204,7 @@ private:
     }
 
     std::byte* keep(size_t bytes) override { return workspace_.keep(bytes); }
+    bool is_cancelled() const override { return workspace_.watch.is_over(); }
 
     SubgraphRunner& subgraph(const RunContext& context, int index) override {
         const StepFrame& frame = frame_of(context);

@@ -12,7 +12,8 @@ namespace onnxlite::detail {
 class CallableOperator : public OpDefinition {
 public:
     /// `source` has passed `check`.
-    explicit CallableOperator(const CustomOperator& source) : OpDefinition(define<Caller>()), source_(source) {
+    ONNXLITE_COLD explicit CallableOperator(const CustomOperator& source)
+        : OpDefinition(define<Caller>()), source_(source) {
         Schema& own = source_.schema;
         own.domain = texts_[0] = canonical_domain(own.domain);
         own.name = texts_[1] = own.name;
@@ -80,7 +81,7 @@ private:
         }
     };
 
-    static bool is_operand_type(std::string_view type) {
+    ONNXLITE_COLD static bool is_operand_type(std::string_view type) {
         bool is_known = type == "index" || type == "tensor" || type == "any" ||
                         (type.size() == 1 && type[0] >= 'T' && type[0] <= 'W');
         for (int number = 1; number <= static_cast<int>(DataType::Map); ++number) {
@@ -89,7 +90,7 @@ private:
         return is_known;
     }
 
-    static bool is_well_formed(std::string_view text, bool are_operands) {
+    ONNXLITE_COLD static bool is_well_formed(std::string_view text, bool are_operands) {
         int count = 0;
         for (SchemaItem item; take_item(text, item);) {
             if (item.name.empty() || item.type.empty() ||

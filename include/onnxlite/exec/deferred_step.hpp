@@ -6,7 +6,7 @@
 namespace onnxlite::detail {
 
 /// Gives a dynamic slot a shape and memory, and keeps the bytes that it has.
-inline bool resize_slot(Workspace& workspace, LivePlan& live, int slot, const Shape& shape) {
+ONNXLITE_COLD inline bool resize_slot(Workspace& workspace, LivePlan& live, int slot, const Shape& shape) {
     Layout& layout = live.plan.layouts[slot];
     const bool is_fixed = live.plan.slots[slot].home != Home::Dynamic || live.plan.slots[slot].is_fixed;
     if (!shape.is_valid()) {

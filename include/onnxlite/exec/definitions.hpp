@@ -15,7 +15,7 @@ ONNXLITE_ONCE Result<std::unique_ptr<EngineInterface>> make_engine(EngineSource 
         }
         auto setup = std::make_shared<Setup>(options);
         Error error;
-        Result<Pointer> engine = setup->start(add_operators, error) ? Engine::load(source, setup) : error;
+        Result<Pointer> engine = setup->start(add_operators, error) ? Engine<>::load(source, setup) : error;
         if (engine && options.on_message && source.model != nullptr) {
             send_load_messages(*source.model, setup->registry, options);
         }

@@ -10,6 +10,7 @@
 
 namespace onnxlite::detail {
 
+ONNXLITE_LAZY
 class Engine final : public EngineInterface {
 public:
     using Pointer = std::unique_ptr<EngineInterface>;
@@ -28,10 +29,10 @@ public:
         threads = setup.threads;
 #if ONNXLITE_HAS_OS
         if (threads > 1 && setup.options.parallel_for) {
-            callers_pool_ = std::make_unique<CallersPool>(threads, setup.options.parallel_for);
+            callers_pool_ = std::make_unique<CallersPool<>>(threads, setup.options.parallel_for);
             workers_ = callers_pool_->workers();
         } else if (threads > 1) {
-            own_pool_ = std::make_unique<ThreadPool>(threads);
+            own_pool_ = std::make_unique<ThreadPool<>>(threads);
             workers_ = own_pool_->workers();
         }
 #endif
@@ -62,7 +63,7 @@ public:
         Error& error = session_->workspace.error;
         const SessionInput* input = session_->find_input(name);
         if (input == nullptr) {
-            Overrides::report_unknown_input(name, *session_, error);
+            Overrides<>::report_unknown_input(name, *session_, error);
             return error;
         }
         if (state_.find(name) != nullptr) {
@@ -83,7 +84,7 @@ public:
         if (index == none) {
             return Error(ErrorCode::InvalidArgument, "the model has no output ", Quoted{name});
         }
-        for (const StreamState::Tie& tie : state_.ties()) {
+        for (const StreamState<>::Tie& tie : state_.ties()) {
             if (tie.output == index) {
                 return Error(ErrorCode::InvalidArgument, "the output ", Quoted{name},
                              " is state, so it cannot be bound");
@@ -130,7 +131,7 @@ private:
         return is_ready;
     }
 
-    void describe_ports() {
+    ONNXLITE_COLD void describe_ports() {
         for (const SessionInput& input : session_->inputs) {
             if (state_.find(input.value->name) == nullptr) {
                 inputs.push_back(port_of(input.value->name, input.value->info));
@@ -146,7 +147,7 @@ private:
         for (const ShapeRange& range : options().ranges) {
             const SessionInput* input = session_->find_input(range.input);
             if (input == nullptr) {
-                Overrides::report_unknown_input(range.input, *session_, error);
+                Overrides<>::report_unknown_input(range.input, *session_, error);
                 return false;
             }
             if (input->range != &range) {
@@ -162,7 +163,7 @@ private:
     /// The one shape of an input without a range, if it has one.
     std::optional<Shape> only_shape(const SessionInput& input) const {
         const TensorInfo& info = input.value->info;
-        if (const StreamState::Tie* tie = state_.find(input.value->name)) {
+        if (const StreamState<>::Tie* tie = state_.find(input.value->name)) {
             return tie->start.shape();
         }
         if (info.is_concrete()) {
@@ -171,7 +172,7 @@ private:
         return is_container(info.type) || !session_->is_needed(input) ? std::optional(Shape{0}) : std::nullopt;
     }
 
-    ONNXLITE_COLD bool measure(Reservation& reservation) {
+    ONNXLITE_COLD bool measure(Reservation<>& reservation) {
         Vector<ShapeRange> ranges;
         for (const SessionInput& input : session_->inputs) {
             const std::optional<Shape> shape = only_shape(input);
@@ -228,7 +229,7 @@ private:
     }
 
     bool run_fed(Session& session, const RunOptions& run_options, Outputs& results) {
-        for (const StreamState::Tie& tie : state_.ties()) {
+        for (const StreamState<>::Tie& tie : state_.ties()) {
             feed_unless_given(session, tie.input, tie.current.view());
         }
         for (const NamedTensor& bound : bound_inputs_) {
@@ -250,15 +251,15 @@ private:
     }
 
 #if ONNXLITE_HAS_OS
-    std::unique_ptr<ThreadPool> own_pool_;
-    std::unique_ptr<CallersPool> callers_pool_;
+    std::unique_ptr<ThreadPool<>> own_pool_;
+    std::unique_ptr<CallersPool<>> callers_pool_;
 #endif
     Workers workers_;
     std::unique_ptr<Session> session_;
-    Overrides overrides_;
-    StreamState state_;
+    Overrides<> overrides_;
+    StreamState<> state_;
     Vector<NamedTensor> bound_inputs_;  // For each input, once any is bound.
-    OutputTargets targets_;
+    OutputTargets<> targets_;
     int64_t arena_bytes_ = -1;  // Once it has been measured.
 };
 

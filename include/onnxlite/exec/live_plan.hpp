@@ -31,7 +31,7 @@ struct LivePlan {
     const std::byte* arena = nullptr;
     uint64_t last_use = 0;  ///< 0 while it holds no plan.
 
-    void link(const Program& program, RunServices& services) {
+    ONNXLITE_COLD void link(const Program& program, RunServices& services) {
         data.resize(plan.slots.size());
         buffers.resize(plan.slots.size());
         bound.clear();

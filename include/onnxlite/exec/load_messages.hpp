@@ -28,8 +28,8 @@ private:
 };
 
 /// It imports the model again, so that a load that nobody listens to does no work for it.
-ONNXLITE_COLD inline void send_load_messages(const ModelView& model, const OpRegistry& registry,
-                                             const Options& options) {
+ONNXLITE_LAZY ONNXLITE_COLD void send_load_messages(const ModelView& model, const OpRegistry& registry,
+                                                    const Options& options) {
     Graph graph;
     Error error;
     if (!import_model(model, {.limits = options.limits}, graph, error)) {

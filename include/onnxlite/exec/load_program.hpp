@@ -5,7 +5,7 @@
 
 namespace onnxlite::detail {
 
-ONNXLITE_COLD inline bool run_prologue(Program& program, const Workers& workers, Error& error) {
+ONNXLITE_LAZY ONNXLITE_COLD bool run_prologue(Program& program, const Workers& workers, Error& error) {
     const Graph& graph = program.graph();
     Workspace workspace(program, workers);
     BlockRunner runner(workspace, Graph::prologue);
@@ -24,10 +24,10 @@ ONNXLITE_COLD inline bool run_prologue(Program& program, const Workers& workers,
 }
 
 /// `overridden` are the initializers that runs will be given. Null after a failure.
-ONNXLITE_COLD inline std::shared_ptr<const Program> load_program(EngineSource source,
-                                                                 const std::shared_ptr<const Setup>& setup,
-                                                                 std::span<const std::string_view> overridden,
-                                                                 const Workers& workers, Error& error) {
+ONNXLITE_LAZY ONNXLITE_COLD std::shared_ptr<const Program> load_program(EngineSource source,
+                                                                        const std::shared_ptr<const Setup>& setup,
+                                                                        std::span<const std::string_view> overridden,
+                                                                        const Workers& workers, Error& error) {
     auto program = std::make_shared<Program>(source, setup);
     return program->load(overridden, error) && run_prologue(*program, workers, error) ? program : nullptr;
 }

@@ -29,7 +29,7 @@ inline CustomOperator observer_operator(const std::function<void(const NodeResul
             run};
 }
 
-inline NodeId add_observer_node(Graph& graph, const Node& source, ValueId value) {
+ONNXLITE_COLD inline NodeId add_observer_node(Graph& graph, const Node& source, ValueId value) {
     const NodeId id = graph.nodes.add();
     Node& node = graph.nodes[id];
     node.name = source.name;

@@ -65,7 +65,8 @@ struct Options {
     std::function<void(MessageLevel level, std::string_view message)> on_message = {};
 };
 
-/// Ways to end one run early, with `ErrorCode::Cancelled`. They take effect between steps and between turns of a loop.
+/// Ways to end one run early, with `ErrorCode::Cancelled`. They take effect between steps, between turns of a loop,
+/// and inside the steps that ask `RunContext::is_cancelled`.
 struct RunOptions {
     const std::atomic<bool>* cancel = nullptr;             ///< Any thread may set it.
     std::optional<double> timeout_seconds = std::nullopt;  ///< From the start of the run.

@@ -12,6 +12,7 @@ inline bool overlaps(std::span<const std::byte> a, std::span<const std::byte> b)
 }
 
 /// The last step writes straight into a buffer where it can. Otherwise the output is copied there after the run.
+ONNXLITE_LAZY
 class OutputTargets {
 public:
     bool empty() const { return targets_.empty(); }

@@ -8,8 +8,8 @@
 namespace onnxlite::detail {
 
 /// The initializers that may be given and that are state, or among `feeds`.
-ONNXLITE_COLD inline Vector<std::string_view> overridden_names(const Model* model, const Options& options,
-                                                               std::span<const NamedTensor> feeds) {
+ONNXLITE_LAZY ONNXLITE_COLD Vector<std::string_view> overridden_names(const Model* model, const Options& options,
+                                                                      std::span<const NamedTensor> feeds) {
     NameMap given;
     for (const State& state : options.state) {
         given.insert(state.input, 0);
@@ -28,6 +28,7 @@ ONNXLITE_COLD inline Vector<std::string_view> overridden_names(const Model* mode
 }
 
 /// The sessions for the most recent sets of overridden initializers.
+ONNXLITE_LAZY
 class Overrides {
 public:
     /// Null after a failure.

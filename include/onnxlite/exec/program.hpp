@@ -5,6 +5,7 @@
 #include "onnxlite/exec/setup.hpp"
 #include "onnxlite/graph/builder.hpp"
 #include "onnxlite/graph/import.hpp"
+#include "onnxlite/model/external_files.hpp"
 #include "onnxlite/passes/pipeline.hpp"
 #include "onnxlite/plan/constant_needs.hpp"
 
@@ -12,7 +13,7 @@ namespace onnxlite::detail {
 
 class Program {
 public:
-    Program(EngineSource source, std::shared_ptr<const Setup> setup)
+    ONNXLITE_COLD Program(EngineSource source, std::shared_ptr<const Setup> setup)
         : model_(source.model != nullptr ? std::optional(*source.model) : std::nullopt),
           setup_(std::move(setup)),
           graph_(source.builder != nullptr ? std::move(graph_of(*source.builder)) : Graph()) {}
@@ -42,7 +43,7 @@ public:
     const Outputs::Names& output_names() const { return output_names_; }
 
     /// `none` if there is no such output.
-    int output_index(std::string_view name) const {
+    ONNXLITE_COLD int output_index(std::string_view name) const {
         const auto found = std::find(output_names_->begin(), output_names_->end(), name);
         return found != output_names_->end() ? static_cast<int>(found - output_names_->begin()) : none;
     }
@@ -57,7 +58,7 @@ public:
     }
 
     /// Takes an output of the prologue. A small one can settle shapes in later plans.
-    void set_precomputed(ValueId id, const Tensor& tensor) {
+    ONNXLITE_COLD void set_precomputed(ValueId id, const Tensor& tensor) {
         precomputed_[id] = tensor.data();
         prologue_results_.push_back(tensor);
         if (tensor.shape().count() <= max_carried(tensor.type())) {
@@ -89,7 +90,7 @@ private:
         Buffer copy;
     };
 
-    bool load_constants(const Limits& limits, Error& error) {
+    ONNXLITE_COLD bool load_constants(const Limits& limits, Error& error) {
         needs_ = constant_needs(graph_);
         stored_.resize(needs_.size());
         precomputed_.resize(static_cast<size_t>(graph_.values.size()));
@@ -101,7 +102,8 @@ private:
         return true;
     }
 
-    bool load_constant(const ConstantNeed& need, Stored& stored, const Limits& limits, Error& error) const {
+    ONNXLITE_COLD bool load_constant(const ConstantNeed& need, Stored& stored, const Limits& limits,
+                                     Error& error) const {
         const Constant& constant = graph_.constant_of(need.value);
         const TensorInfo& info = graph_.values[need.value].info;
         const std::string_view bytes = constant.in_place();
@@ -132,7 +134,7 @@ private:
     }
 
     std::optional<Model> model_;
-    ExternalFiles external_ = model_ ? external_files_of(*model_) : ExternalFiles();
+    ExternalFiles external_ = model_ ? ExternalFiles(*model_) : ExternalFiles();
     std::shared_ptr<const Setup> setup_;
     Graph graph_;
     Outputs::Names output_names_;

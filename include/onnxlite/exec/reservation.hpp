@@ -6,6 +6,7 @@
 
 namespace onnxlite::detail {
 
+ONNXLITE_LAZY
 class Reservation {
 public:
     Reservation(Workspace& workspace, BlockRunner& main)
@@ -97,7 +98,7 @@ private:
         return fail(workspace_.error, cause.code(), "with every input at its ", name, " shape: ", cause.message());
     }
 
-    bool plan(BlockRunner& runner, BlockId id) {
+    ONNXLITE_COLD bool plan(BlockRunner& runner, BlockId id) {
         if (!runner.select_plan()) {
             return false;
         }
@@ -118,7 +119,7 @@ private:
     }
 
     /// Only a subgraph without inputs of its own can be planned ahead: its operator decides their shapes as it runs.
-    void plan_branch(BlockId id, const LivePlan& outer, int first_capture) {
+    ONNXLITE_COLD void plan_branch(BlockId id, const LivePlan& outer, int first_capture) {
         const Block& block = graph_.blocks[id];
         if (!block.inputs.empty()) {
             return;

@@ -5,12 +5,10 @@
 
 namespace onnxlite::detail {
 
-using RunOnce = Result<Outputs> (*)(const Model& model, const Options& options, std::span<const NamedTensor> inputs);
-
-template <class Ops>
-Result<Outputs> run_once(const Model& model, const Options& options, std::span<const NamedTensor> inputs) {
-    Result<Executor<Ops>> executor = Executor<Ops>::create(model, options);
-    return executor ? executor->run(inputs) : executor.error();
+ONNXLITE_LAZY Result<Outputs> run_once(AddOperators add_runnable, const Model& model, const Options& options,
+                                       std::span<const NamedTensor> inputs) {
+    const Result<std::unique_ptr<EngineInterface>> engine = make_engine({.model = &model}, options, add_runnable);
+    return engine ? (*engine)->run(inputs, {}) : engine.error();
 }
 
 }  // namespace onnxlite::detail

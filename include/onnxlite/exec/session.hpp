@@ -93,7 +93,7 @@ private:
         return true;
     }
 
-    ONNXLITE_NOINLINE bool run_profiled(std::vector<StepProfile>& profile) {
+    ONNXLITE_COLD bool run_profiled(std::vector<StepProfile>& profile) {
         profile.clear();
         const double start = steady_seconds();
         double before = start;

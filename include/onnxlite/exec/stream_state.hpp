@@ -5,6 +5,7 @@
 
 namespace onnxlite::detail {
 
+ONNXLITE_LAZY
 class StreamState {
 public:
     struct Tie {
@@ -54,7 +55,8 @@ public:
     }
 
 private:
-    bool check(const Session& session, const State& state, const SessionInput* input, int output, Error& error) const {
+    ONNXLITE_COLD bool check(const Session& session, const State& state, const SessionInput* input, int output,
+                             Error& error) const {
         if (input == nullptr || output == none) {
             return fail(error, ErrorCode::InvalidArgument, "the state names ",
                         Quoted{input == nullptr ? state.input : state.output}, ", which is not an ",
@@ -74,7 +76,8 @@ private:
                             ", so it cannot be fed to the input ", Quoted{state.input}, ", which is ", &wanted);
     }
 
-    static Result<Tensor> first_value(const Program& program, const State& state, const SessionInput& input) {
+    ONNXLITE_COLD static Result<Tensor> first_value(const Program& program, const State& state,
+                                                    const SessionInput& input) {
         const TensorInfo& info = input.value->info;
         if (state.shape) {
             return Tensor::zeros(info.type, *state.shape);

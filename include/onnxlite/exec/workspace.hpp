@@ -10,7 +10,7 @@ namespace onnxlite::detail {
 
 class Workspace {
 public:
-    Workspace(const Program& shared, const Workers& pool_workers)
+    ONNXLITE_COLD Workspace(const Program& shared, const Workers& pool_workers)
         : program(shared),
           workers(pool_workers),
           seed(shared.setup()->options.seed),

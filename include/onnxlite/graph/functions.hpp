@@ -16,7 +16,7 @@ constexpr uint64_t function_key(const auto& view, std::string_view name) {
 /// A call's attributes or a function's defaults, which every node of the function may refer to.
 class AttributeIndex {
 public:
-    constexpr void add(const AttributeView& attribute) {
+    ONNXLITE_COLD constexpr void add(const AttributeView& attribute) {
         names_.insert(attribute.name(), static_cast<int>(attributes_.size()));
         attributes_.push_back(attribute);
     }
@@ -44,7 +44,7 @@ class FunctionTable {
 public:
     constexpr explicit FunctionTable(const Limits& limits) : limits_(limits) {}
 
-    constexpr void add(const FunctionView& view) {
+    ONNXLITE_COLD constexpr void add(const FunctionView& view) {
         const std::string_view name = view.name();
         names_.insert(name, function_key(view, name), static_cast<int>(functions_.size()));
         functions_.push_back({view});
@@ -58,14 +58,14 @@ public:
     constexpr bool empty() const { return functions_.empty(); }
 
     /// Null if the node calls none.
-    constexpr LocalFunction* called_by(const NodeView& node) {
+    ONNXLITE_COLD constexpr LocalFunction* called_by(const NodeView& node) {
         const std::string_view name = node.op_type();
         const int index = names_.find(name, function_key(node, name));
         return index == NameMap::absent ? nullptr : &functions_[index];
     }
 
     /// At least how many nodes the list stands for. It visits each function once, and stops past the limit.
-    constexpr int64_t count_nodes(const Repeated<NodeView>& nodes, int depth = 0) {
+    ONNXLITE_COLD constexpr int64_t count_nodes(const Repeated<NodeView>& nodes, int depth = 0) {
         int64_t count = 0;
         for (const NodeView node : nodes) {
             if (depth > limits_.max_nesting || count > limits_.max_nodes) {
@@ -97,7 +97,7 @@ private:
     static constexpr int64_t bytes_per_node = 256;
     static constexpr int64_t bytes_per_value = 128;
 
-    constexpr int64_t count_inside(const NodeView& node, int depth) {
+    ONNXLITE_COLD constexpr int64_t count_inside(const NodeView& node, int depth) {
         if (LocalFunction* function = called_by(node)) {
             if (function->expanded_nodes < 0) {
                 function->expanded_nodes = 0;  // For a call from inside itself, which the import refuses.

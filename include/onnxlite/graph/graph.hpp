@@ -23,7 +23,7 @@ constexpr int newest_opset(std::string_view domain) {
 /// The domain of the operators that only passes create.
 inline constexpr std::string_view own_domain = "onnxlite";
 
-constexpr uint64_t op_kind(std::string_view domain, std::string_view op_type) {
+ONNXLITE_COLD constexpr uint64_t op_kind(std::string_view domain, std::string_view op_type) {
     return domain.empty() ? hash_text(op_type) : hash_text(op_type, hash_text(".", hash_text(domain)));
 }
 
@@ -109,7 +109,7 @@ struct Graph {
     Vector<std::string_view> output_names;  ///< Passes may replace the main block's outputs; these stay.
     int symbol_count = 0;
 
-    constexpr Graph() {
+    ONNXLITE_COLD constexpr Graph() {
         blocks.add();
         blocks.add();
     }

@@ -23,7 +23,7 @@ public:
     constexpr Importer(Graph& graph, const ImportOptions& options, Faults faults)
         : graph_(graph), options_(options), faults_(faults), functions_(options.limits) {}
 
-    constexpr bool import(const ModelView& model) {
+    ONNXLITE_COLD constexpr bool import(const ModelView& model) {
         for (const FunctionView function : model.functions()) {
             if (options_.inlines_functions) {
                 functions_.add(function);
@@ -68,7 +68,7 @@ private:
     /// In a function, the id of an input that the call leaves out.
     static constexpr ValueId left_out = -2;
 
-    static constexpr void import_opsets(const Repeated<OpsetView>& opsets, Frame& frame) {
+    ONNXLITE_COLD static constexpr void import_opsets(const Repeated<OpsetView>& opsets, Frame& frame) {
         for (const OpsetView opset : opsets) {
             const int64_t stated = opset.version();
             const int version = stated < 0 ? 0 : static_cast<int>(stated < 1'000'000 ? stated : 1'000'000);
@@ -122,7 +122,7 @@ private:
                     " nodes once its functions are expanded");
     }
 
-    constexpr bool check_repetition(const MessageView& view) {
+    ONNXLITE_COLD constexpr bool check_repetition(const MessageView& view) {
         return functions_.repeat(message_of(view), graph_) ||
                fail(faults_.error(), ErrorCode::LimitExceeded, "the graph takes more than ", functions_.budget(),
                     " bytes once its functions are expanded");
@@ -134,7 +134,7 @@ private:
                     options_.limits.max_nesting, " deep");
     }
 
-    constexpr bool import_initializers(const auto& tensors, Constant::Origin origin, Scope& scope) {
+    ONNXLITE_COLD constexpr bool import_initializers(const auto& tensors, Constant::Origin origin, Scope& scope) {
         for (const auto tensor : tensors) {
             ValueId id = none;
             if (!define(tensor.name(), scope, id)) {
@@ -161,7 +161,7 @@ private:
         return faults_.report(fault, code, "the output ", Quoted{name}, " is not a value of the graph", suggestion);
     }
 
-    constexpr bool import_block(const GraphView& view, BlockId id, Scope scope) {
+    ONNXLITE_COLD constexpr bool import_block(const GraphView& view, BlockId id, Scope scope) {
         if (!check_depth(scope) || !import_initializers(view.initializers(), Constant::Origin::Stored, scope) ||
             !import_initializers(view.sparse_initializers(), Constant::Origin::Sparse, scope) ||
             !import_inputs(view, id, scope) || !import_nodes(view.nodes(), id, scope)) {
@@ -189,7 +189,7 @@ private:
         return true;
     }
 
-    constexpr bool import_inputs(const GraphView& view, BlockId block, Scope& scope) {
+    ONNXLITE_COLD constexpr bool import_inputs(const GraphView& view, BlockId block, Scope& scope) {
         for (const ValueInfoView input : view.inputs()) {
             const std::string_view name = input.name();
             ValueId id = scope.names.find(name);
@@ -209,7 +209,7 @@ private:
     }
 
     /// Defines every output first, because files do not always list their nodes in order.
-    constexpr bool import_nodes(const Repeated<NodeView>& views, BlockId block, Scope& scope) {
+    ONNXLITE_COLD constexpr bool import_nodes(const Repeated<NodeView>& views, BlockId block, Scope& scope) {
         const NodeId first = graph_.nodes.size();
         if (faults_.listener() != nullptr) {
             faults_.listener()->on_node_list({first, scope.list.parent, scope.list.name});
@@ -230,7 +230,7 @@ private:
         return true;
     }
 
-    constexpr bool define_outputs(const NodeView& view, NodeId id, Scope& scope) {
+    ONNXLITE_COLD constexpr bool define_outputs(const NodeView& view, NodeId id, Scope& scope) {
         for (const std::string_view name : view.outputs()) {
             ValueId output = none;
             if (!name.empty()) {
@@ -244,7 +244,7 @@ private:
         return true;
     }
 
-    constexpr bool import_node(const NodeView& view, NodeId id, BlockId block, const Scope& scope) {
+    ONNXLITE_COLD constexpr bool import_node(const NodeView& view, NodeId id, BlockId block, const Scope& scope) {
         Node& node = graph_.nodes[id];
         node.name = view.name();
         node.op_type = view.op_type();
@@ -276,7 +276,8 @@ private:
         return true;
     }
 
-    constexpr bool inline_call(const NodeView& view, NodeId id, LocalFunction& function, const Scope& calling) {
+    ONNXLITE_COLD constexpr bool inline_call(const NodeView& view, NodeId id, LocalFunction& function,
+                                             const Scope& calling) {
         const Node& call = graph_.nodes[id];
         for (const Frame* frame = calling.frame; frame != nullptr; frame = frame->caller) {
             function.is_recursive = function.is_recursive || frame->function == &function;
@@ -307,7 +308,7 @@ private:
                return_results(function.view, id, scope);
     }
 
-    constexpr bool return_results(const FunctionView& function, NodeId id, const Scope& scope) {
+    ONNXLITE_COLD constexpr bool return_results(const FunctionView& function, NodeId id, const Scope& scope) {
         const Node& call = graph_.nodes[id];
         int next = 0;
         for (const std::string_view name : function.outputs()) {
@@ -327,7 +328,8 @@ private:
     }
 
     /// Takes the value from the call, or else from the function's default, or else leaves the attribute out.
-    constexpr bool import_reference(std::string_view reference, std::string_view name, NodeId id, const Scope& scope) {
+    ONNXLITE_COLD constexpr bool import_reference(std::string_view reference, std::string_view name, NodeId id,
+                                                  const Scope& scope) {
         const Node& node = graph_.nodes[id];
         if (scope.calling == nullptr) {
             return faults_.report({FaultKind::WrongAttribute, id}, ErrorCode::InvalidModel, &node,
@@ -343,7 +345,8 @@ private:
                (check_repetition(*fallback) && import_attribute(*fallback, name, id, scope));
     }
 
-    constexpr bool import_attribute(const AttributeView& view, std::string_view name, NodeId id, const Scope& scope) {
+    ONNXLITE_COLD constexpr bool import_attribute(const AttributeView& view, std::string_view name, NodeId id,
+                                                  const Scope& scope) {
         if (!functions_.empty() && !view.ref_attr_name().empty()) {
             return import_reference(view.ref_attr_name(), name, id, scope);
         }
@@ -377,7 +380,8 @@ private:
     int searches_left_ = 8;  // For a similar name. Each reads every value.
 };
 
-constexpr bool import_model(const ModelView& model, const ImportOptions& options, Graph& graph, Faults faults) {
+ONNXLITE_COLD constexpr bool import_model(const ModelView& model, const ImportOptions& options, Graph& graph,
+                                          Faults faults) {
     return Importer(graph, options, faults).import(model);
 }
 

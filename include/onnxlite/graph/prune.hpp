@@ -101,7 +101,7 @@ private:
         }
     }
 
-    constexpr void capture(const Vector<ValueId>& ids, BlockId inside, Vector<ValueId>& captures) {
+    ONNXLITE_COLD constexpr void capture(const Vector<ValueId>& ids, BlockId inside, Vector<ValueId>& captures) {
         for (const ValueId listed : ids) {
             const ValueId id = graph_.resolve(listed);
             if (id == none || seen_[id] == round_ || graph_.is_ready(id)) {
@@ -122,7 +122,7 @@ private:
     int round_ = 0;
 };
 
-constexpr void prune(Graph& graph) {
+ONNXLITE_COLD constexpr void prune(Graph& graph) {
     Pruner(graph).prune();
 }
 

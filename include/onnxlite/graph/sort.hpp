@@ -58,7 +58,7 @@ private:
         return true;
     }
 
-    constexpr bool visit(NodeId root, BlockId block, Vector<NodeId>& order) {
+    ONNXLITE_COLD constexpr bool visit(NodeId root, BlockId block, Vector<NodeId>& order) {
         open(root);
         while (!stack_.empty()) {
             const NodeId id = stack_.back().node;
@@ -100,7 +100,7 @@ private:
     Vector<Visit> stack_;
 };
 
-constexpr bool sort(Graph& graph, Faults faults) {
+ONNXLITE_COLD constexpr bool sort(Graph& graph, Faults faults) {
     return Sorter(graph, faults).sort(Graph::main);
 }
 

@@ -18,7 +18,7 @@ constexpr int64_t max_carried(DataType type) {
 }
 
 /// From the bits that an element has in memory.
-ONNXLITE_NOINLINE constexpr Dim carried_from_bits(DataType type, uint64_t bits) {
+ONNXLITE_COLD constexpr Dim carried_from_bits(DataType type, uint64_t bits) {
     if (type == DataType::Float) {
         return Dim::from_real(static_cast<double>(std::bit_cast<float>(static_cast<uint32_t>(bits))));
     }
@@ -33,7 +33,7 @@ ONNXLITE_NOINLINE constexpr Dim carried_from_bits(DataType type, uint64_t bits) 
 }
 
 /// Rounds to the type without the overflow that constant evaluation refuses.
-ONNXLITE_NOINLINE constexpr uint64_t bits_of_real(DataType type, double value) {
+ONNXLITE_COLD constexpr uint64_t bits_of_real(DataType type, double value) {
     if (type == DataType::Double) {
         return std::bit_cast<uint64_t>(value);
     }
@@ -151,7 +151,7 @@ struct TensorInfo {
 
     /// Call once the type and shape are set. If the tensor is small enough to carry its elements, returns true,
     /// and `values` has that many, all unknown.
-    ONNXLITE_NOINLINE constexpr bool carry_values() {
+    ONNXLITE_COLD constexpr bool carry_values() {
         const Dim size = count();
         // One size of 0 makes the count known while the shape may not be.
         has_values = size.is_known() && size.value() >= 0 && size.value() <= detail::max_carried(type) &&
@@ -184,7 +184,7 @@ struct TensorInfo {
 namespace detail {
 
 /// Reads `count` elements of a numeric or bool type into `info.values`.
-ONNXLITE_NOINLINE constexpr void load_values(TensorInfo& info, const unsigned char* bytes, size_t count) {
+ONNXLITE_COLD constexpr void load_values(TensorInfo& info, const unsigned char* bytes, size_t count) {
     const size_t size = element_size(info.type);
     info.values.clear();
     info.values.reserve(count);

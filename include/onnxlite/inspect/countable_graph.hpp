@@ -8,6 +8,7 @@
 
 namespace onnxlite::detail {
 
+ONNXLITE_LAZY
 class CountableGraph {
 public:
     CountableGraph(const Outline& outline, const OpRegistry& registry, Error& error)
@@ -187,7 +188,7 @@ private:
     const Outline& outline_;
     const OpRegistry& registry_;
     Error& error_;
-    StoredWeights weights_;
+    StoredWeights<> weights_;
     Vector<bool> is_lost_;  ///< For each value: nothing computes it any more.
 };
 

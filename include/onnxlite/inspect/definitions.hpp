@@ -119,7 +119,7 @@ ONNXLITE_ONCE Result<Statistics> statistics_of(const TensorView& tensor) {
 }
 
 ONNXLITE_ONCE Result<std::string> to_text(const Model& model, const PrintOptions& options) {
-    detail::ModelPrinter printer(model, options);
+    detail::ModelPrinter<> printer(model, options);
     printer.put_model(model);
     return printer.finish();
 }

@@ -7,7 +7,7 @@
 namespace onnxlite::detail {
 
 /// For an HTML-like label, from text that has no control characters.
-inline std::string escape_for_dot(std::string_view text) {
+ONNXLITE_LAZY std::string escape_for_dot(std::string_view text) {
     std::string out;
     while (!text.empty()) {
         const CodePoint code = first_code_point(text);
@@ -27,6 +27,7 @@ inline std::string escape_for_dot(std::string_view text) {
     return out.empty() ? " " : out;  // An element with no text is a syntax error.
 }
 
+ONNXLITE_LAZY
 class DotWriter {
 public:
     DotWriter(const Outline& outline, const DrawOptions& options)
@@ -130,7 +131,7 @@ private:
 
     const Outline& outline_;
     std::vector<Sheet> sheets_;
-    NodeTimes times_;
+    NodeTimes<> times_;
     std::string out_;
 };
 

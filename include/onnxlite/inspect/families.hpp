@@ -38,7 +38,7 @@ inline constexpr DrawnFamily drawn_families[] = {
     {"other", "#cfd4da", "*"},
 };
 
-inline const DrawnFamily& drawn_family_of(std::string_view op_type) {
+ONNXLITE_LAZY const DrawnFamily& drawn_family_of(std::string_view op_type) {
     const DrawnFamily* family = drawn_families;
     for (std::string_view rest = family->operators;; rest = rest.empty() ? (++family)->operators : rest) {
         const std::string_view name = rest.substr(0, rest.find(' '));
@@ -50,7 +50,7 @@ inline const DrawnFamily& drawn_family_of(std::string_view op_type) {
 }
 
 /// From pale yellow at 0 to red at 1.
-inline std::string heat_colour(double heat) {
+ONNXLITE_LAZY std::string heat_colour(double heat) {
     const auto channel = [heat](double cold, double hot) { return static_cast<uint32_t>(cold + heat * (hot - cold)); };
     std::string colour;
     append_hex(colour, "#", channel(255, 245) << 16 | channel(247, 85) << 8 | channel(205, 60), 6);

@@ -5,9 +5,10 @@
 
 namespace onnxlite::detail {
 
-class ModelPrinter : public SyntaxWriter {
+ONNXLITE_LAZY
+class ModelPrinter : public SyntaxWriter<> {
 public:
-    using SyntaxWriter::SyntaxWriter;
+    using SyntaxWriter<>::SyntaxWriter;
 
     void put_model(const ModelView& model) {
         put("<\n  ir_version: " + shortest_digits(model.ir_version()) + ",\n");

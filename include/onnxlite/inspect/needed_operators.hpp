@@ -7,14 +7,14 @@
 namespace onnxlite::detail {
 
 /// Null for a call of a local function, and for an operator that the registry lacks or that files may not name.
-inline const RegisteredOp* operator_of(const Outline::Node& node, const OpRegistry& registry) {
+ONNXLITE_LAZY const RegisteredOp* operator_of(const Outline::Node& node, const OpRegistry& registry) {
     const std::string_view domain = canonical_domain(node.view.domain());
     const RegisteredOp* op = registry.find(node.view.op_type(), op_kind(domain, node.view.op_type()));
     const bool is_named = op != nullptr && op->definition->schema->domain == domain && domain != own_domain;
     return is_named && node.function == none ? op : nullptr;
 }
 
-inline void name_roles(Outline& outline, const OpRegistry& registry) {
+ONNXLITE_LAZY void name_roles(Outline& outline, const OpRegistry& registry) {
     for (Outline::Node& node : outline.nodes) {
         const RegisteredOp* op = operator_of(node, registry);
         node.is_supported = op != nullptr || node.function != none;
@@ -28,14 +28,14 @@ inline void name_roles(Outline& outline, const OpRegistry& registry) {
 }
 
 /// The type has the operator's name, with a prefix where the default domain has taken that.
-inline std::string operator_type_name(const Schema& schema, const OpRegistry& registry) {
+ONNXLITE_LAZY std::string operator_type_name(const Schema& schema, const OpRegistry& registry) {
     const bool is_taken =
         schema.domain == "com.microsoft" && registry.find(schema.name, op_kind({}, schema.name)) != nullptr;
     return (is_taken ? "Microsoft" : "") + std::string(schema.name);
 }
 
 /// A type that has no kernel is computed between casts, and only lowering tells whether that happens.
-inline bool may_need_casts(const Model& model, const OpRegistry& registry) {
+ONNXLITE_LAZY bool may_need_casts(const Model& model, const OpRegistry& registry) {
     Error error;
     Graph graph;
     StoredWeights weights(model);
@@ -47,7 +47,7 @@ inline bool may_need_casts(const Model& model, const OpRegistry& registry) {
     return casts;
 }
 
-inline std::string op_set_text(const Outline& outline, const OpRegistry& registry) {
+ONNXLITE_LAZY std::string op_set_text(const Outline& outline, const OpRegistry& registry) {
     std::vector<std::string> names;
     NameMap seen;
     if (may_need_casts(outline.model, registry)) {

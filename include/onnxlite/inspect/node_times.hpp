@@ -9,6 +9,7 @@
 
 namespace onnxlite::detail {
 
+ONNXLITE_LAZY
 class NodeTimes {
 public:
     NodeTimes(const Outline& outline, std::span<const StepProfile> steps) : seconds_(outline.nodes.size(), 0.0) {

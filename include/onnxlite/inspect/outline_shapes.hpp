@@ -6,7 +6,7 @@
 
 namespace onnxlite::detail {
 
-inline bool pin_outline_input(Outline::Value& input, const Shape& shape, Error& error) {
+ONNXLITE_LAZY bool pin_outline_input(Outline::Value& input, const Shape& shape, Error& error) {
     bool fits = shape.is_valid() && !is_container(input.data_type) &&
                 (!input.shape || std::ssize(*input.shape) == shape.rank());
     for (int axis = 0; fits && input.shape && axis < shape.rank(); ++axis) {
@@ -22,7 +22,7 @@ inline bool pin_outline_input(Outline::Value& input, const Shape& shape, Error& 
     return true;
 }
 
-inline bool pin_outline_inputs(Outline& outline, const OutlineOptions& options, Error& error) {
+ONNXLITE_LAZY bool pin_outline_inputs(Outline& outline, const OutlineOptions& options, Error& error) {
     const std::vector<int>& inputs = outline.graphs[0].inputs;
     for (const NamedShape& given : options.shapes) {
         const auto is_named = [&](int id) { return item_at(outline.values, id).name == given.name; };
@@ -45,7 +45,7 @@ inline bool pin_outline_inputs(Outline& outline, const OutlineOptions& options, 
 }
 
 /// A name that a tool made up for a size says no more than "?".
-inline void take_inferred(Outline::Value& value, const edit::ValueInfo& inferred) {
+ONNXLITE_LAZY void take_inferred(Outline::Value& value, const edit::ValueInfo& inferred) {
     if (inferred.type != value.data_type && inferred.type != DataType::Undefined) {
         value.data_type = inferred.type;
         value.type = name_of(inferred.type);
@@ -63,7 +63,7 @@ inline void take_inferred(Outline::Value& value, const edit::ValueInfo& inferred
 }
 
 /// A document has its nodes and subgraphs in the same order as an outline.
-inline void take_inferred(Outline& outline, int id, const edit::Graph& graph) {
+ONNXLITE_LAZY void take_inferred(Outline& outline, int id, const edit::Graph& graph) {
     NameMap places;
     Vector<const edit::ValueInfo*> infos;
     for (const std::vector<edit::ValueInfo>* list : {&graph.inputs, &graph.outputs, &graph.value_info}) {
@@ -95,7 +95,7 @@ inline void take_inferred(Outline& outline, int id, const edit::Graph& graph) {
 }
 
 /// Where inference fails as a whole, as on a cycle, the declared shapes stay.
-inline void infer_outline(Outline& outline, AddOperators add_operators) {
+ONNXLITE_LAZY void infer_outline(Outline& outline, AddOperators add_operators) {
     edit::Document document(outline.model);
     NameMap inputs;
     for (const int id : outline.graphs[0].inputs) {

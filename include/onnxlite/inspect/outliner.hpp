@@ -17,7 +17,7 @@ auto& item_at(Items& items, int index) {
     return items[static_cast<size_t>(index)];
 }
 
-inline void set_outline_type(Outline::Value& value, const TypeView& type) {
+ONNXLITE_LAZY void set_outline_type(Outline::Value& value, const TypeView& type) {
     if (type.data_type() != DataType::Undefined) {
         value.data_type = type.data_type();
         value.type = name_of(type);
@@ -30,7 +30,7 @@ inline void set_outline_type(Outline::Value& value, const TypeView& type) {
     }
 }
 
-inline void set_outline_type(Outline::Value& value, DataType type, const Shape& shape) {
+ONNXLITE_LAZY void set_outline_type(Outline::Value& value, DataType type, const Shape& shape) {
     value.data_type = type;
     value.type = name_of(type);
     value.shape.emplace();
@@ -39,10 +39,11 @@ inline void set_outline_type(Outline::Value& value, DataType type, const Shape& 
     }
 }
 
-inline bool is_constant_node(const NodeView& node) {
+ONNXLITE_LAZY bool is_constant_node(const NodeView& node) {
     return node.op_type() == "Constant" && canonical_domain(node.domain()).empty();
 }
 
+ONNXLITE_LAZY
 class Outliner {
 public:
     explicit Outliner(Outline& outline) : outline_(outline) {}

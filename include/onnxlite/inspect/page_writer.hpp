@@ -11,6 +11,7 @@
 
 namespace onnxlite::detail {
 
+ONNXLITE_LAZY
 class PageWriter {
 public:
     PageWriter(const Outline& outline, const DrawOptions& options)
@@ -127,7 +128,7 @@ private:
 
     const Outline& outline_;
     const DrawOptions& options_;
-    NodeTimes times_;
+    NodeTimes<> times_;
     std::string out_;
 };
 

@@ -20,9 +20,9 @@ std::string shortest_digits(Number number) {
 /// Writes its separator before every item but the first.
 class ListSeparator {
 public:
-    explicit ListSeparator(std::string_view separator = ", ") : separator_(separator) {}
+    ONNXLITE_LAZY explicit ListSeparator(std::string_view separator = ", ") : separator_(separator) {}
 
-    std::string_view next() { return std::exchange(current_, separator_); }
+    ONNXLITE_LAZY std::string_view next() { return std::exchange(current_, separator_); }
 
 private:
     std::string_view separator_;
@@ -34,7 +34,7 @@ constexpr bool continues_character(char byte) {
 }
 
 /// At most about `limit` bytes, cut between characters.
-inline std::string head_of_text(std::string_view text, size_t limit) {
+ONNXLITE_LAZY std::string head_of_text(std::string_view text, size_t limit) {
     if (text.size() <= limit) {
         return std::string(text);
     }
@@ -45,7 +45,7 @@ inline std::string head_of_text(std::string_view text, size_t limit) {
 }
 
 /// The same for the end, which is what tells the names of nodes apart.
-inline std::string tail_of_text(std::string_view text, size_t limit) {
+ONNXLITE_LAZY std::string tail_of_text(std::string_view text, size_t limit) {
     if (text.size() <= limit + 3) {
         return std::string(text);
     }
@@ -58,7 +58,7 @@ inline std::string tail_of_text(std::string_view text, size_t limit) {
 
 inline constexpr int64_t most_previewed_items = 8;
 
-inline std::string preview_item(std::string_view text) {
+ONNXLITE_LAZY std::string preview_item(std::string_view text) {
     return '"' + head_of_text(text, 80) + '"';
 }
 
@@ -66,7 +66,7 @@ inline std::string preview_item(std::integral auto number) {
     return shortest_digits(number);
 }
 
-inline std::string preview_item(float number) {
+ONNXLITE_LAZY std::string preview_item(float number) {
     return shortest_digits(number);
 }
 
@@ -83,7 +83,7 @@ std::string preview_items(const Repeated<Item>& items) {
     return text + (count > most_previewed_items ? ", ... " + shortest_digits(count) + " in all]" : "]");
 }
 
-inline std::string preview_element(const TensorView& tensor, size_t index) {
+ONNXLITE_LAZY std::string preview_element(const TensorView& tensor, size_t index) {
     switch (tensor.type()) {
         case DataType::String:
             return preview_item(tensor.as<std::string_view>()[index]);
@@ -100,7 +100,7 @@ inline std::string preview_element(const TensorView& tensor, size_t index) {
 }
 
 /// As in "1, -1". Empty for a tensor that is large or cannot be read.
-inline std::string preview_elements(const Model& model, const StoredTensorView& stored) {
+ONNXLITE_LAZY std::string preview_elements(const Model& model, const StoredTensorView& stored) {
     const Shape shape = stored.shape();
     const bool is_complex = stored.data_type() == DataType::Complex64 || stored.data_type() == DataType::Complex128;
     if (!stored.is_present() || !shape.is_valid() || shape.count() > most_previewed_items || is_complex) {
@@ -115,7 +115,7 @@ inline std::string preview_elements(const Model& model, const StoredTensorView& 
     return text;
 }
 
-inline std::string preview_sizes(const std::vector<Outline::Dimension>& shape, std::string_view separator) {
+ONNXLITE_LAZY std::string preview_sizes(const std::vector<Outline::Dimension>& shape, std::string_view separator) {
     std::string text;
     ListSeparator between(separator);
     for (const Outline::Dimension& dimension : shape) {
@@ -125,7 +125,7 @@ inline std::string preview_sizes(const std::vector<Outline::Dimension>& shape, s
     return head_of_text(text, 200);
 }
 
-inline std::string preview_value(const Model& model, const Outline::Value& value) {
+ONNXLITE_LAZY std::string preview_value(const Model& model, const Outline::Value& value) {
     std::string text = value.type.empty() ? "?" : head_of_text(value.type, 200);
     if (value.shape) {
         text += " [" + preview_sizes(*value.shape, ", ") + "]";
@@ -134,14 +134,14 @@ inline std::string preview_value(const Model& model, const Outline::Value& value
     return elements.empty() ? text : text + " = {" + elements + "}";
 }
 
-inline std::string preview_stored(const Model& model, const StoredTensorView& tensor) {
+ONNXLITE_LAZY std::string preview_stored(const Model& model, const StoredTensorView& tensor) {
     Outline::Value value{};
     set_outline_type(value, tensor.data_type(), tensor.shape());
     value.weight = tensor;
     return preview_value(model, value);
 }
 
-inline std::string preview_attribute(const Model& model, const AttributeView& attribute) {
+ONNXLITE_LAZY std::string preview_attribute(const Model& model, const AttributeView& attribute) {
     if (!attribute.ref_attr_name().empty()) {
         return "@" + head_of_text(attribute.ref_attr_name(), 80);
     }

@@ -27,19 +27,20 @@ struct Sheet {
     std::vector<SheetWire> wires;
     std::vector<int> captures;  ///< The values of enclosing graphs that it reads.
 
-    int add_box(const SheetBox& box) {
+    ONNXLITE_LAZY int add_box(const SheetBox& box) {
         boxes.push_back(box);
         return last_index_of(boxes);
     }
 };
 
 /// It is written into the boxes of the nodes that read it.
-inline bool is_folded_value(const Outline& outline, int id) {
+ONNXLITE_LAZY bool is_folded_value(const Outline& outline, int id) {
     const Outline::Value& value = item_at(outline.values, id);
     return value.is_weight() ||
            (value.producer != none && is_constant_node(item_at(outline.nodes, value.producer).view));
 }
 
+ONNXLITE_LAZY
 class SheetMaker {
 public:
     explicit SheetMaker(const Outline& outline)
@@ -127,7 +128,7 @@ private:
 };
 
 /// As on an edge: "1×3×224×224", with the type in front unless it is float.
-inline std::string wire_label(const Outline::Value& value) {
+ONNXLITE_LAZY std::string wire_label(const Outline::Value& value) {
     const std::string sizes = value.shape ? preview_sizes(*value.shape, "\xc3\x97") : "";
     if (value.data_type == DataType::Float && !sizes.empty()) {
         return escape_for_terminal(head_of_text(sizes, 60));
@@ -136,7 +137,7 @@ inline std::string wire_label(const Outline::Value& value) {
 }
 
 /// A small weight's elements, or else its shape.
-inline std::string folded_label(const Outline& outline, const Outline::Value& value) {
+ONNXLITE_LAZY std::string folded_label(const Outline& outline, const Outline::Value& value) {
     if (!value.is_weight()) {
         return "= " + preview_attribute(outline.model, item_at(outline.nodes, value.producer).view.attributes()[0]);
     }
@@ -145,7 +146,7 @@ inline std::string folded_label(const Outline& outline, const Outline::Value& va
 }
 
 /// What a box says, with control characters escaped: a title, a name that may be empty, and a line for each weight.
-inline std::vector<std::string> box_lines(const Outline& outline, const SheetBox& box) {
+ONNXLITE_LAZY std::vector<std::string> box_lines(const Outline& outline, const SheetBox& box) {
     constexpr size_t longest = 36;
     constexpr size_t most_lines = 8;
     if (box.kind != SheetBox::Operator) {

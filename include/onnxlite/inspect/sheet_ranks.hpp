@@ -5,6 +5,7 @@
 
 namespace onnxlite::detail {
 
+ONNXLITE_LAZY
 class SheetRanker {
 public:
     explicit SheetRanker(Sheet& sheet) : sheet_(sheet), incoming_(sheet.boxes.size()), outgoing_(sheet.boxes.size()) {
@@ -135,7 +136,7 @@ inline void cut_wires(Sheet& sheet, const auto& is_too_far) {
 }
 
 /// No wire passes more than `longest` rows, or from one column of `column_rows` rows into another.
-inline std::vector<Sheet> make_sheets(const Outline& outline, int longest, int column_rows) {
+ONNXLITE_LAZY std::vector<Sheet> make_sheets(const Outline& outline, int longest, int column_rows) {
     // Each row that a wire passes is one more thing to place, so a huge graph gets shorter wires.
     constexpr size_t most_passings = 1'000'000;
     const auto affordable = static_cast<int>(std::max<size_t>(most_passings / (outline.nodes.size() + 1), 8));

@@ -2,14 +2,17 @@
 #pragma once
 
 #include "onnxlite/graph/load_sparse.hpp"
+#include "onnxlite/model/external_files.hpp"
+#include "onnxlite/model/load_stored.hpp"
 #include "onnxlite/model/model.hpp"
 
 namespace onnxlite::detail {
 
 /// Maps each file of external data once, however many tensors lie in it.
+ONNXLITE_LAZY
 class StoredWeights {
 public:
-    explicit StoredWeights(const Model& model) : files_(external_files_of(model)) {}
+    explicit StoredWeights(const Model& model) : files_(model) {}
 
     ExternalReader reader() { return files_.reader(); }
 

@@ -9,6 +9,7 @@
 
 namespace onnxlite::detail {
 
+ONNXLITE_LAZY
 class Summarizer {
 public:
     explicit Summarizer(Summary& summary) : summary_(summary) {}

@@ -15,7 +15,7 @@ constexpr bool is_identifier_part(char character) {
 }
 
 /// The parser takes these for the start of a type.
-inline bool is_type_keyword(std::string_view word) {
+ONNXLITE_LAZY bool is_type_keyword(std::string_view word) {
     for (const TypeFacts& facts : type_facts) {
         if (word == facts.name) {
             return true;
@@ -25,13 +25,13 @@ inline bool is_type_keyword(std::string_view word) {
            word.starts_with("float6e");
 }
 
-inline bool is_plain_identifier(std::string_view word) {
+ONNXLITE_LAZY bool is_plain_identifier(std::string_view word) {
     return !word.empty() && (is_syntax_letter(word[0]) || word[0] == '_') &&
            std::all_of(word.begin(), word.end(), is_identifier_part) && !is_type_keyword(word);
 }
 
 /// In an attribute, a graph's name cannot be quoted, nor begin like the numbers inf and nan.
-inline std::string subgraph_identifier(std::string_view name) {
+ONNXLITE_LAZY std::string subgraph_identifier(std::string_view name) {
     std::string word;
     std::string letters;
     for (const char character : name) {
@@ -44,6 +44,7 @@ inline std::string subgraph_identifier(std::string_view name) {
     return is_plain_identifier(word) && !is_number ? word : "_" + word;
 }
 
+ONNXLITE_LAZY
 class SyntaxWriter {
 public:
     SyntaxWriter(const Model& model, const PrintOptions& options) : options_(options), weights_(model) {}
@@ -241,7 +242,7 @@ private:
     }
 
     PrintOptions options_;
-    StoredWeights weights_;
+    StoredWeights<> weights_;
     std::string out_;
     std::optional<Error> error_;
 };

@@ -8,6 +8,7 @@
 
 namespace onnxlite::detail {
 
+ONNXLITE_LAZY
 class WorkloadCounter {
 public:
     WorkloadCounter(const Outline& outline, const OpRegistry& registry) : outline_(outline), registry_(registry) {}

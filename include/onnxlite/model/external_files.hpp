@@ -10,7 +10,7 @@ namespace onnxlite::detail {
 class ExternalFiles {
 public:
     ExternalFiles() = default;
-    explicit ExternalFiles(std::shared_ptr<const ModelStorage> storage) : storage_(std::move(storage)) {}
+    explicit ExternalFiles(const Model& model) : storage_(storage_of(model)) {}
 
     ExternalReader reader() {
         const auto read = [](void* self, std::string_view location, std::string_view& bytes, Error& error) {
@@ -20,7 +20,7 @@ public:
     }
 
     /// Lets the system take back the pages of `part`, if it lies in the model's mapping or in one of these.
-    void release_pages([[maybe_unused]] std::string_view part) const {
+    ONNXLITE_COLD void release_pages([[maybe_unused]] std::string_view part) const {
 #if ONNXLITE_HAS_OS
         constexpr size_t worth_a_system_call = 32768;
         if (part.size() < worth_a_system_call || !storage_ || storage_->mapping == nullptr) {
@@ -49,7 +49,7 @@ private:
     }
 
 #if ONNXLITE_HAS_OS
-    bool map(std::string_view location, std::string_view& bytes, Error& error) {
+    ONNXLITE_COLD bool map(std::string_view location, std::string_view& bytes, Error& error) {
         if (locations_.find(location) == NameMap::absent) {
             const Result<std::string> path = storage_->folder.find(location);
             Result<std::unique_ptr<MappedFile>> file = path ? MappedFile::open(*path) : path.error();

@@ -46,7 +46,7 @@ public:
     constexpr std::string_view ref_attr_name() const { return message_.text(Proto::ref_attr_name); }
 
     /// Early exporters left the type out; it then follows from the field that is set.
-    constexpr AttributeType type() const {
+    ONNXLITE_COLD constexpr AttributeType type() const {
         const int64_t declared = message_.integer(Proto::type);
         if (declared > 0 && declared <= static_cast<int>(AttributeType::Types)) {
             return static_cast<AttributeType>(declared);
@@ -66,7 +66,7 @@ public:
     constexpr StoredTensorView t() const { return StoredTensorView(message_.child(Proto::t)); }
     constexpr GraphView g() const;
     constexpr SparseTensorView sparse_tensor() const { return SparseTensorView(message_.child(Proto::sparse_tensor)); }
-    constexpr TypeView tp() const { return TypeView(message_.child(Proto::tp)); }
+    ONNXLITE_COLD constexpr TypeView tp() const { return TypeView(message_.child(Proto::tp)); }
 
     constexpr detail::Repeated<float> floats() const { return {message_, Proto::floats}; }
     constexpr detail::Repeated<int64_t> ints() const { return {message_, Proto::ints}; }

@@ -50,7 +50,7 @@ inline constexpr FileMark zip_marks[] = {
     {".npy", "a NumPy .npz file (a zip archive), which holds arrays and no graph; export the model to ONNX"},
 };
 
-constexpr const char* identify_by_signature(std::string_view bytes) {
+ONNXLITE_COLD constexpr const char* identify_by_signature(std::string_view bytes) {
     for (const FileSignature& signature : file_signatures) {
         if (bytes.size() > signature.offset && bytes.substr(signature.offset).starts_with(signature.magic)) {
             return signature.description;
@@ -69,7 +69,7 @@ constexpr const char* identify_by_signature(std::string_view bytes) {
 }
 
 /// For a whole protobuf message that is no model, by the fields that other kinds have.
-constexpr const char* identify_message(const Message& message) {
+ONNXLITE_COLD constexpr const char* identify_message(const Message& message) {
     constexpr WireType nested = WireType::Length;
     if (StoredTensorView(message).data_type() != DataType::Undefined) {
         return "a single tensor (TensorProto), such as a test's input; look for the .onnx file beside it";
@@ -106,7 +106,7 @@ constexpr bool begins_like_model(std::string_view bytes) {
            std::string_view("\x08\x12\x1a\x22\x28\x32\x3a\x42\x72\xca").find(bytes[0]) != std::string_view::npos;
 }
 
-constexpr const char* identify_damage(std::string_view bytes) {
+ONNXLITE_COLD constexpr const char* identify_damage(std::string_view bytes) {
     if (bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff")) {
         return "it was saved as UTF-16 text, as PowerShell's > does";
     }
@@ -126,7 +126,7 @@ constexpr const char* identify_damage(std::string_view bytes) {
 }
 
 /// Null for a file of no known kind.
-constexpr const char* identify_file(std::string_view bytes) {
+ONNXLITE_COLD constexpr const char* identify_file(std::string_view bytes) {
     if (bytes.empty()) {
         return "empty (0 bytes); download or export it again";
     }
@@ -142,7 +142,7 @@ constexpr Error not_a_model(const auto&... description) {
     return Error(ErrorCode::NotAModel, "not an ONNX model: the file is ", description...);
 }
 
-constexpr Error explain_text(std::string_view sample) {
+ONNXLITE_COLD constexpr Error explain_text(std::string_view sample) {
     const size_t start = sample.find_first_not_of(" \t\r\n\xef\xbb\xbf");
     if (start == std::string_view::npos) {
         return not_a_model("empty but for white space; download or export it again");

@@ -70,7 +70,7 @@ constexpr bool is_text(std::string_view sample) {
 }
 
 /// Null for text of no known kind.
-constexpr const char* identify_text(std::string_view text) {
+ONNXLITE_COLD constexpr const char* identify_text(std::string_view text) {
     if (text.starts_with('<')) {
         return first_mark_in(text, markup_marks);
     }
@@ -111,7 +111,7 @@ struct TextTraces {
 
 /// For bytes that begin as a model does. An intact one has a line feed in front of each node, and its lengths and
 /// weights are all but never valid UTF-8. Completes "the file is damaged: ...", or returns null.
-constexpr const char* identify_text_damage(std::string_view sample) {
+ONNXLITE_COLD constexpr const char* identify_text_damage(std::string_view sample) {
     const TextTraces traces(sample);
     if (traces.is_utf8 && sample.find("\xef\xbf\xbd") != std::string_view::npos) {
         return "it was decoded as UTF-8 text, which replaced bytes by U+FFFD";

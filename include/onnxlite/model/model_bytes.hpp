@@ -38,7 +38,7 @@ public:
     /// Takes a string, a vector or any other container of bytes, and destroys it after the model and its executors.
     template <detail::ByteRange Container>
         requires(!detail::BorrowedBytes<Container>)
-    static ModelBytes own(Container&& bytes) {
+    ONNXLITE_COLD static ModelBytes own(Container&& bytes) {
         const auto owner = std::make_shared<const Container>(std::forward<Container>(bytes));
         return {detail::view_of_bytes(*owner), owner};
     }

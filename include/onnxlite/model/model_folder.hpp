@@ -16,7 +16,7 @@ public:
         : model_path_(anchored(model_path)), allow_outside_(allow_outside) {}
 
     /// The path of the file, with links followed if it exists.
-    Result<std::string> find(std::string_view location) const {
+    ONNXLITE_COLD Result<std::string> find(std::string_view location) const {
         if (location.empty() || location.find('\0') != std::string_view::npos) {
             return Error(ErrorCode::ExternalData, "the external data location ", Quoted{location},
                          " is refused: it is not a path");
@@ -44,7 +44,7 @@ private:
         return has_drive || location[0] == '/' || location[0] == '\\';
     }
 
-    static bool climbs_out(std::string_view location) {
+    ONNXLITE_COLD static bool climbs_out(std::string_view location) {
         int depth = 0;
         for (size_t start = 0; start <= location.size() && depth >= 0;) {
             const std::string_view rest = location.substr(start);
@@ -56,7 +56,7 @@ private:
     }
 
     /// A link may also lead to where the model file itself really is, as in a download cache that links every file.
-    bool is_beside_model(const std::string& target) const {
+    ONNXLITE_COLD bool is_beside_model(const std::string& target) const {
         const std::string model = real_path(model_path_);
         if (is_inside(target, real_path(folder_of(model_path_)))) {
             return true;
@@ -68,7 +68,7 @@ private:
         return is_inside(target, real_path(folder_of(model))) || (!cache.empty() && cache == shared_cache_of(target));
     }
 
-    static bool is_inside(const std::string& path, const std::string& folder) {
+    ONNXLITE_COLD static bool is_inside(const std::string& path, const std::string& folder) {
         if (folder.empty() || path.size() <= folder.size() || !path.starts_with(folder)) {
             return false;
         }
@@ -77,7 +77,7 @@ private:
 
     /// A Hugging Face cache that shares files between repositories spreads one model over CACHE/blobs/*/ and
     /// CACHE/*/blobs/. Returns CACHE for a file in either, or else nothing.
-    static std::string shared_cache_of(const std::string& file) {
+    ONNXLITE_COLD static std::string shared_cache_of(const std::string& file) {
         const std::string folder = real_path(folder_of(file));
         const std::string parent = real_path(folder_of(folder));
         const std::string cache = folder_of(parent);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "onnxlite/core/name_map.hpp"
-#include "onnxlite/model/model_bytes.hpp"
+#include "onnxlite/model/model.hpp"
 #include "onnxlite/model/model_folder.hpp"
 #include "onnxlite/model/tensor_views.hpp"
 #include "onnxlite/model/validate.hpp"
@@ -11,7 +11,8 @@
 namespace onnxlite::detail {
 
 /// Lists the location of each external tensor in a message. Validation has bounded its depth.
-inline void list_external_locations(std::string_view bytes, MessageKind kind, Vector<std::string_view>& locations) {
+ONNXLITE_COLD inline void list_external_locations(std::string_view bytes, MessageKind kind,
+                                                  Vector<std::string_view>& locations) {
     if (kind == MessageKind::Tensor) {
         const StoredTensorView tensor{Message(bytes)};
         std::string_view location;
@@ -32,6 +33,16 @@ inline void list_external_locations(std::string_view bytes, MessageKind kind, Ve
     }
 }
 
+#if ONNXLITE_HAS_OS
+ONNXLITE_COLD inline Result<ModelBytes> read_model_bytes(const std::string& path) {
+    const Result<Buffer> file = read_whole_file(path);
+    if (!file) {
+        return file.error();
+    }
+    return ModelBytes({reinterpret_cast<const char*>(file->data()), file->capacity()}, std::make_shared<Buffer>(*file));
+}
+#endif
+
 struct ModelStorage {
     ModelBytes bytes;
     NameMap locations;  ///< Into `fetched`.
@@ -41,11 +52,31 @@ struct ModelStorage {
     std::string path;
     ModelFolder folder;
     const MappedFile* mapping = nullptr;  ///< Owned by `bytes`.
+
+    Result<void> open(std::string_view model_path, const OpenOptions& options) {
+        path = model_path;
+        const Result<ModelBytes> file = options.read_into_memory ? read_model_bytes(path) : map();
+        if (!file) {
+            return file.error();
+        }
+        bytes = *file;
+        folder = ModelFolder(path, options.allow_external_data_anywhere);
+        return {};
+    }
+
+    ONNXLITE_COLD Result<ModelBytes> map() {
+        Result<std::unique_ptr<MappedFile>> file = MappedFile::open(path);
+        if (!file) {
+            return file.error();
+        }
+        mapping = file->get();
+        return ModelBytes(mapping->bytes(), std::move(file).value());
+    }
 #endif
 
     /// Asks `fetch` once for each location.
     template <class Fetch>
-    Result<void> fetch_external_data(Fetch& fetch) {
+    ONNXLITE_COLD Result<void> fetch_external_data(Fetch& fetch) {
         Vector<std::string_view> wanted;
         list_external_locations(bytes.view(), MessageKind::Model, wanted);
         for (const std::string_view location : wanted) {
@@ -72,20 +103,13 @@ inline Error missing_external_data(std::string_view location, const Error& cause
                  " is missing: ", cause.message());
 }
 
-inline Result<ModelBytes> read_model_bytes(const std::string& path) {
-    const Result<Buffer> file = read_whole_file(path);
-    if (!file) {
-        return file.error();
-    }
-    return ModelBytes({reinterpret_cast<const char*>(file->data()), file->capacity()}, std::make_shared<Buffer>(*file));
-}
-
 /// Reads external data into memory: each file once, however many ways the model spells its path.
+ONNXLITE_LAZY
 class ExternalFileCopier {
 public:
     explicit ExternalFileCopier(const ModelFolder& folder) : folder_(folder) {}
 
-    Result<ModelBytes> operator()(std::string_view location) {
+    ONNXLITE_COLD Result<ModelBytes> operator()(std::string_view location) {
         const Result<std::string> path = folder_.find(location);
         if (!path) {
             return path.error();

@@ -51,7 +51,7 @@ public:
     constexpr ModelView() = default;
 
     /// Checks the encoding, without reading the weights.
-    static constexpr Result<ModelView> parse(std::string_view bytes) {
+    ONNXLITE_COLD static constexpr Result<ModelView> parse(std::string_view bytes) {
         Error error;
         const ModelView model(bytes);
         const bool is_encoded_well = detail::WireValidator(bytes, error).check(detail::MessageKind::Model);
@@ -68,7 +68,7 @@ public:
     constexpr std::string_view domain() const { return message_.text(Proto::domain); }
     constexpr int64_t model_version() const { return message_.integer(Proto::model_version); }
     constexpr std::string_view doc_string() const { return message_.text(Proto::doc_string); }
-    constexpr GraphView graph() const { return GraphView(message_.child(Proto::graph)); }
+    ONNXLITE_COLD constexpr GraphView graph() const { return GraphView(message_.child(Proto::graph)); }
     constexpr detail::Repeated<OpsetView> opsets() const { return {message_, Proto::opset_import}; }
     constexpr detail::Repeated<EntryView> metadata() const { return {message_, Proto::metadata_props}; }
     constexpr detail::Repeated<FunctionView> functions() const { return {message_, Proto::functions}; }

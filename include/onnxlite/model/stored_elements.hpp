@@ -117,7 +117,7 @@ private:
     constexpr ItemReader typed_items() const { return {message_of(tensor_), typed_field().number, typed_field().type}; }
 
     /// One packed run of floats or doubles is as good as raw data.
-    constexpr std::string_view single_packed_run() const {
+    ONNXLITE_COLD constexpr std::string_view single_packed_run() const {
         const Field wanted = typed_field();
         if (wanted.type != WireType::Fixed32 && wanted.type != WireType::Fixed64) {
             return {};
@@ -136,7 +136,7 @@ private:
         return run;
     }
 
-    constexpr bool check_typed_count(Error& error) const {
+    ONNXLITE_COLD constexpr bool check_typed_count(Error& error) const {
         ItemReader items = typed_items();
         uint64_t found = 0;
         for (Field item; items.next(item);) {

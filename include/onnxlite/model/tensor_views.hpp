@@ -33,10 +33,12 @@ class SparseTensorView : public detail::MessageView {
 public:
     using MessageView::MessageView;
 
-    constexpr std::string_view name() const { return values().name(); }
+    ONNXLITE_COLD constexpr std::string_view name() const { return values().name(); }
     constexpr Shape shape() const { return detail::Repeated<int64_t>(message_, Proto::dims); }
-    constexpr StoredTensorView values() const { return StoredTensorView(message_.child(Proto::values)); }
-    constexpr StoredTensorView indices() const { return StoredTensorView(message_.child(Proto::indices)); }
+    ONNXLITE_COLD constexpr StoredTensorView values() const { return StoredTensorView(message_.child(Proto::values)); }
+    ONNXLITE_COLD constexpr StoredTensorView indices() const {
+        return StoredTensorView(message_.child(Proto::indices));
+    }
 };
 
 }  // namespace onnxlite

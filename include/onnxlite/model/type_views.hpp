@@ -35,7 +35,7 @@ public:
     using MessageView::MessageView;
 
     /// Some exporters write -1 for a free dimension, which reads as no value.
-    constexpr std::optional<int64_t> value() const {
+    ONNXLITE_COLD constexpr std::optional<int64_t> value() const {
         const detail::Field field = choice();
         const auto size = static_cast<int64_t>(field.value);
         return field.number == Proto::dim_value && size >= 0 ? std::optional(size) : std::nullopt;
@@ -66,7 +66,7 @@ class TypeView : public detail::MessageView {
 public:
     constexpr TypeView() = default;
 
-    constexpr explicit TypeView(const detail::Message& message) : MessageView(message) {
+    ONNXLITE_COLD constexpr explicit TypeView(const detail::Message& message) : MessageView(message) {
         detail::Message::Fields fields(message);
         for (detail::Field field; fields.next(field);) {
             const bool is_choice = field.number == Proto::tensor_type || field.number == Proto::sequence_type ||
@@ -77,7 +77,7 @@ public:
     }
 
     /// A tensor's element type, or Sequence, Optional or Map.
-    constexpr DataType data_type() const {
+    ONNXLITE_COLD constexpr DataType data_type() const {
         switch (choice_) {
             case Proto::sequence_type:
                 return DataType::Sequence;
@@ -100,7 +100,7 @@ public:
     }
 
     /// What a sequence or an optional holds, or the values of a map.
-    constexpr TypeView item_type() const {
+    ONNXLITE_COLD constexpr TypeView item_type() const {
         if (choice_ == Proto::map_type) {
             return TypeView(chosen().child(detail::proto::MapType::value_type));
         }
@@ -115,7 +115,7 @@ public:
 private:
     constexpr detail::Message chosen() const { return message_.child(choice_); }
 
-    constexpr detail::Message shape_message() const {
+    ONNXLITE_COLD constexpr detail::Message shape_message() const {
         const bool is_tensor = choice_ == Proto::tensor_type || is_sparse();
         return is_tensor ? chosen().child(detail::proto::TensorType::shape) : detail::Message();
     }

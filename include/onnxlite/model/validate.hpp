@@ -116,7 +116,7 @@ public:
     constexpr bool check(MessageKind kind) { return check(file_, kind, 0); }
 
 private:
-    constexpr bool check(std::string_view bytes, MessageKind kind, int depth) {
+    ONNXLITE_COLD constexpr bool check(std::string_view bytes, MessageKind kind, int depth) {
         if (kind >= MessageKind::Varints) {
             return check_packed(bytes, kind, depth);
         }

@@ -10,6 +10,6 @@
 namespace onnxlite::detail {
 
 using pool_ops = OpSet<ops::AveragePool, ops::GlobalAveragePool, ops::GlobalLpPool, ops::GlobalMaxPool, ops::LpPool,
-                       ops::MaxPool, ops::MaxUnpool, ChannelsLastPool>;
+                       ops::MaxPool, ops::MaxUnpool, ChannelsLastGlobalPool, ChannelsLastPool>;
 
 }  // namespace onnxlite::detail

@@ -6,8 +6,8 @@
 namespace onnxlite::detail {
 
 /// Renames the values of a graph that `taken` has too, and adds them all to it.
-inline void rename_taken(edit::Graph& graph, NameMap& taken, StableVector<std::string>& texts,
-                         edit::UniqueNames& names) {
+ONNXLITE_LAZY void rename_taken(edit::Graph& graph, NameMap& taken, StableVector<std::string>& texts,
+                                edit::UniqueNames& names) {
     NameMap fresh;
     for_each_definition(graph, [&](const std::string& name) {
         const int old = texts.add();
@@ -33,7 +33,7 @@ inline void rename_taken(edit::Graph& graph, NameMap& taken, StableVector<std::s
 }
 
 /// Subgraphs may use one name for different values. Those of the main graph keep theirs.
-inline void make_names_unique(edit::Graph& main, edit::UniqueNames& names) {
+ONNXLITE_LAZY void make_names_unique(edit::Graph& main, edit::UniqueNames& names) {
     const std::vector<edit::Graph*> graphs = graphs_within(main);
     NameMap taken = defined_names(main);
     StableVector<std::string> texts;
@@ -43,7 +43,7 @@ inline void make_names_unique(edit::Graph& main, edit::UniqueNames& names) {
 }
 
 /// The attribute of the branch that an If takes on every run, or null.
-inline edit::Attribute* decided_branch(Round& round, edit::Node& node) {
+ONNXLITE_LAZY edit::Attribute* decided_branch(Round& round, edit::Node& node) {
     const TensorInfo& condition = round.input(node).info;
     if (!node.is("If") || round.output(node).schema == nullptr || !condition.is_known() ||
         condition.values.size() != 1) {
@@ -56,8 +56,8 @@ inline edit::Attribute* decided_branch(Round& round, edit::Node& node) {
 }
 
 /// What the branch declares is left behind: it may hold only for other inputs.
-inline void append_branch(edit::Graph& graph, const edit::Node& node, edit::Graph& branch,
-                          std::vector<edit::Node>& nodes) {
+ONNXLITE_LAZY void append_branch(edit::Graph& graph, const edit::Node& node, edit::Graph& branch,
+                                 std::vector<edit::Node>& nodes) {
     for (edit::Initializer& tensor : branch.initializers) {
         graph.initializers.push_back(std::move(tensor));
     }
@@ -72,7 +72,7 @@ inline void append_branch(edit::Graph& graph, const edit::Node& node, edit::Grap
 }
 
 /// Runtimes refuse a graph in which two nodes have one name.
-inline void make_node_names_unique(edit::Graph& graph, edit::UniqueNames& names) {
+ONNXLITE_LAZY void make_node_names_unique(edit::Graph& graph, edit::UniqueNames& names) {
     NameMap taken;
     for (edit::Node& node : graph.nodes) {
         if (!node.name.empty() && taken.insert(node.name, 0) != NameMap::absent) {
@@ -82,7 +82,7 @@ inline void make_node_names_unique(edit::Graph& graph, edit::UniqueNames& names)
 }
 
 /// Nodes move, so this is the last use of the round. Returns whether there was such an If.
-inline bool inline_decided_branches(Round& round) {
+ONNXLITE_LAZY bool inline_decided_branches(Round& round) {
     const std::vector<edit::Graph*> graphs = graphs_within(round.optimization().document.graph);
     bool has_inlined = false;
     for (size_t i = graphs.size(); i-- > 0;) {

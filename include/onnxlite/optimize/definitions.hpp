@@ -13,14 +13,7 @@
 
 namespace onnxlite::detail {
 
-/// A rule returns true if it changed the node.
-inline constexpr bool (*simplifying_rules[])(Round&, edit::Node&) = {
-    store_constant,         fold_known,     remove_copy,       remove_neutral_operand, remove_decided_where,
-    remove_double_negation, fold_by_kernel, simplify_cast,     simplify_transpose,     simplify_reshape,
-    simplify_concat,        join_slices,    fuse_into_weights, fuse_into_gemm,         fuse_transpose_into_gemm,
-    fuse_pad_into_conv,
-};
-
+ONNXLITE_LAZY
 class RoundWalker {
 public:
     explicit RoundWalker(Round& round) : round_(round) {}
@@ -64,9 +57,15 @@ private:
         }
     }
 
+    /// A rule returns true if it changed the node.
     bool apply_a_rule(edit::Node& node) {
-        return std::any_of(std::begin(simplifying_rules), std::end(simplifying_rules),
-                           [&](const auto rule) { return rule(round_, node); });
+        static constexpr bool (*rules[])(Round&, edit::Node&) = {
+            store_constant,         fold_known,     remove_copy,       remove_neutral_operand, remove_decided_where,
+            remove_double_negation, fold_by_kernel, simplify_cast,     simplify_transpose,     simplify_reshape,
+            simplify_concat,        join_slices,    fuse_into_weights, fuse_into_gemm,         fuse_transpose_into_gemm,
+            fuse_pad_into_conv,
+        };
+        return std::ranges::any_of(rules, [&](const auto rule) { return rule(round_, node); });
     }
 
     Round& round_;
@@ -75,7 +74,7 @@ private:
     size_t total_ = 0;
 };
 
-inline void take_initializers_out_of_inputs(edit::Document& document) {
+ONNXLITE_LAZY void take_initializers_out_of_inputs(edit::Document& document) {
     unlist_initializers(document.graph);
     // Version 3 has no other kind of initializer, and earlier ones imply their opset.
     if (document.ir_version < 3 && document.opsets.empty()) {
@@ -85,7 +84,7 @@ inline void take_initializers_out_of_inputs(edit::Document& document) {
 }
 
 /// Returns whether another round is due. The last one brings the declared shapes up to date.
-inline Result<bool> run_round(Optimization& optimization, const OpRegistry& registry, bool is_last) {
+ONNXLITE_LAZY Result<bool> run_round(Optimization& optimization, const OpRegistry& registry, bool is_last) {
     DocumentInference inference(optimization.document, registry, Trust::Least);
     if (const Result<void> inferred = inference.run(optimization.options.limits); !inferred) {
         return inferred.error();
@@ -105,15 +104,15 @@ inline Result<bool> run_round(Optimization& optimization, const OpRegistry& regi
     return false;
 }
 
-inline Result<void> optimize_in_place(AddOperators add_operators, RunOnce run, edit::Document& document,
-                                      const edit::OptimizeOptions& options) {
+ONNXLITE_LAZY Result<void> optimize_in_place(AddOperators add_operators, AddOperators add_runnable,
+                                             edit::Document& document, const edit::OptimizeOptions& options) {
     if (const Result<void> sorted = document.sort(); !sorted) {
         return sorted;
     }
     OpRegistry registry;
     add_operators(registry);
     take_initializers_out_of_inputs(document);
-    Optimization optimization{document, options, run};
+    Optimization optimization{document, options, add_runnable};
     make_names_unique(document.graph, optimization.names);
     // Models need two to five rounds. The bound keeps the time linear for one that is built to need more.
     constexpr int most_rounds = 32;
@@ -126,11 +125,11 @@ inline Result<void> optimize_in_place(AddOperators add_operators, RunOnce run, e
     return goes_on ? Result<void>() : goes_on.error();
 }
 
-ONNXLITE_ONCE Result<void> optimize_document(AddOperators add_operators, RunOnce run, edit::Document& document,
-                                             const edit::OptimizeOptions& options) {
+ONNXLITE_ONCE Result<void> optimize_document(AddOperators add_operators, AddOperators add_runnable,
+                                             edit::Document& document, const edit::OptimizeOptions& options) {
     return guard_allocations<void>([&] {
         edit::Document changed = document;
-        const Result<void> outcome = optimize_in_place(add_operators, run, changed, options);
+        const Result<void> outcome = optimize_in_place(add_operators, add_runnable, changed, options);
         if (outcome) {
             document = std::move(changed);
         }

@@ -22,20 +22,20 @@ struct ValueFacts {
     bool is_gone = false;  ///< Nothing defines it any more, since nothing reads it.
 
     /// Its producer is that operator.
-    bool comes_from(std::string_view op_type) const { return schema != nullptr && producer->is(op_type); }
+    ONNXLITE_LAZY bool comes_from(std::string_view op_type) const { return schema != nullptr && producer->is(op_type); }
 };
 
-inline Tensor int64_list(const Shape& numbers) {
+ONNXLITE_LAZY Tensor int64_list(const Shape& numbers) {
     return Tensor::copy_of({numbers.data(), {numbers.size()}}).value();
 }
 
 /// The two have the same shape on every run.
-inline bool have_same_shape(const ValueFacts& a, const ValueFacts& b) {
+ONNXLITE_LAZY bool have_same_shape(const ValueFacts& a, const ValueFacts& b) {
     return a.info.ranked && b.info.ranked && a.info.dims == b.info.dims;
 }
 
 /// Every element is known to be `number`.
-inline bool is_filled_with(const ValueFacts& facts, double number) {
+ONNXLITE_LAZY bool is_filled_with(const ValueFacts& facts, double number) {
     if (facts.info.is_known()) {
         bool is_filled = true;
         for (size_t i = 0; i < facts.info.values.size(); ++i) {
@@ -59,16 +59,16 @@ inline bool is_filled_with(const ValueFacts& facts, double number) {
     return elements.has_value();
 }
 
-inline bool is_any_of(const edit::Node& node, std::initializer_list<std::string_view> op_types) {
+ONNXLITE_LAZY bool is_any_of(const edit::Node& node, std::initializer_list<std::string_view> op_types) {
     return node.is(node.op_type) && std::find(op_types.begin(), op_types.end(), node.op_type) != op_types.end();
 }
 
 /// Runtimes recognise a quantised operator by the pairs around it, so these are never folded or shared.
-inline bool marks_quantization(const edit::Node& node) {
+ONNXLITE_LAZY bool marks_quantization(const edit::Node& node) {
     return node.op_type == "QuantizeLinear" || node.op_type == "DequantizeLinear";
 }
 
-inline bool has_subgraphs(const edit::Node& node) {
+ONNXLITE_LAZY bool has_subgraphs(const edit::Node& node) {
     return std::any_of(node.attributes.begin(), node.attributes.end(),
                        [](const edit::Attribute& attribute) { return !attribute.graphs.empty(); });
 }

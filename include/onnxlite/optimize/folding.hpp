@@ -1,12 +1,13 @@
 // Turns nodes into initializers: Constants, what inference knows the elements of, and what reads only constants.
 #pragma once
 
+#include "onnxlite/exec/run_once.hpp"
 #include "onnxlite/optimize/round.hpp"
 
 namespace onnxlite::detail {
 
 /// An output of a graph comes from a Constant node, since not every runtime lets an initializer be one.
-inline bool store_results(Round& round, edit::Node& node, Vector<edit::Initializer>& results) {
+ONNXLITE_LAZY bool store_results(Round& round, edit::Node& node, Vector<edit::Initializer>& results) {
     if (round.output(node).is_output && node.outputs.size() == 1) {
         // Before opset 9 a Constant holds only reals.
         if (node.is("Constant") || (round.opset() < 9 && !is_real(results[0].type())) || round.opset() == 0) {
@@ -29,7 +30,7 @@ inline bool store_results(Round& round, edit::Node& node, Vector<edit::Initializ
     return true;
 }
 
-inline bool store_constant(Round& round, edit::Node& node) {
+ONNXLITE_LAZY bool store_constant(Round& round, edit::Node& node) {
     const edit::Attribute* value = node.is("Constant") ? node.attribute("value") : nullptr;
     if (value == nullptr || value->tensors.size() != 1) {
         return false;
@@ -38,7 +39,7 @@ inline bool store_constant(Round& round, edit::Node& node) {
     return store_results(round, node, results);
 }
 
-inline Tensor known_elements(const TensorInfo& info) {
+ONNXLITE_LAZY Tensor known_elements(const TensorInfo& info) {
     Tensor tensor = Tensor::zeros(info.type, info.shape()).value();
     const size_t size = element_size(info.type);
     for (size_t i = 0; i < info.values.size(); ++i) {
@@ -48,7 +49,7 @@ inline Tensor known_elements(const TensorInfo& info) {
     return tensor;
 }
 
-inline bool fold_known(Round& round, edit::Node& node) {
+ONNXLITE_LAZY bool fold_known(Round& round, edit::Node& node) {
     if (marks_quantization(node) || has_subgraphs(node)) {
         return false;
     }
@@ -64,13 +65,13 @@ inline bool fold_known(Round& round, edit::Node& node) {
 }
 
 /// What a tensor takes in a file.
-inline int64_t stored_size_of(const TensorView& tensor) {
+ONNXLITE_LAZY int64_t stored_size_of(const TensorView& tensor) {
     return tensor.type() == DataType::String ? static_cast<int64_t>(deep_size(tensor))
                                              : raw_size_of(tensor.type(), tensor.shape());
 }
 
 /// Runs one node whose inputs are constants, as a model of its own.
-inline Result<Outputs> evaluate_node(Round& round, const edit::Node& node) {
+ONNXLITE_LAZY Result<Outputs> evaluate_node(Round& round, const edit::Node& node) {
     const Optimization& optimization = round.optimization();
     edit::Document single;
     single.ir_version = optimization.document.ir_version;
@@ -91,11 +92,11 @@ inline Result<Outputs> evaluate_node(Round& round, const edit::Node& node) {
     options.limits = optimization.options.limits;
     options.limits.max_buffer_bytes = std::min(options.limits.max_buffer_bytes, options.limits.max_folded_bytes);
     const Result<Model> model = single.to_model();
-    return model ? optimization.run(*model, options, {}) : model.error();
+    return model ? run_once(optimization.add_runnable, *model, options, {}) : model.error();
 }
 
 /// The size of the constants that go away with the node, or nothing if it reads other values too.
-inline std::optional<int64_t> bytes_freed_by(Round& round, const edit::Node& node) {
+ONNXLITE_LAZY std::optional<int64_t> bytes_freed_by(Round& round, const edit::Node& node) {
     int64_t bytes = 0;
     for (const std::string& name : node.inputs) {
         const ValueFacts& facts = round.value(name);
@@ -108,7 +109,7 @@ inline std::optional<int64_t> bytes_freed_by(Round& round, const edit::Node& nod
 }
 
 /// Whether the results are worth computing, as far as can be told before.
-inline bool may_fold(Round& round, const edit::Node& node, int64_t freed) {
+ONNXLITE_LAZY bool may_fold(Round& round, const edit::Node& node, int64_t freed) {
     const Schema* schema = round.output(node).schema;
     if (schema == nullptr || schema->random || marks_quantization(node) || has_subgraphs(node) ||
         node.attribute("sparse_value") != nullptr || (node.is("Constant") && round.output(node).is_output)) {
@@ -126,7 +127,7 @@ inline bool may_fold(Round& round, const edit::Node& node, int64_t freed) {
 }
 
 /// A node that fails stays, and fails when the model runs.
-inline bool fold_by_kernel(Round& round, edit::Node& node) {
+ONNXLITE_LAZY bool fold_by_kernel(Round& round, edit::Node& node) {
     const std::optional<int64_t> freed = bytes_freed_by(round, node);
     if (!freed || !may_fold(round, node, *freed)) {
         return false;

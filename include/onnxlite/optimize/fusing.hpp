@@ -6,19 +6,19 @@
 namespace onnxlite::detail {
 
 /// Runtimes have Gemm for fewer types than MatMul.
-inline bool is_plain_matrix(const ValueFacts& facts) {
+ONNXLITE_LAZY bool is_plain_matrix(const ValueFacts& facts) {
     const DataType type = facts.info.type;
     return facts.info.rank() == 2 && (type == DataType::Float || type == DataType::Double || type == DataType::Float16);
 }
 
 /// A product that is quantised keeps the form that its runtime expects.
-inline bool is_matrix_product(Round& round, const edit::Node& node) {
+ONNXLITE_LAZY bool is_matrix_product(Round& round, const edit::Node& node) {
     const ValueFacts& right = round.input(node, 1);
     return node.is("MatMul") && is_plain_matrix(round.input(node)) && is_plain_matrix(right) &&
            !right.comes_from("DequantizeLinear");
 }
 
-inline bool fuse_into_gemm(Round& round, edit::Node& node) {
+ONNXLITE_LAZY bool fuse_into_gemm(Round& round, edit::Node& node) {
     for (size_t side = 0; side < 2 && node.is("Add") && round.opset() >= 7; ++side) {
         const ValueFacts& product = round.input(node, side);
         const ValueFacts& bias = round.input(node, 1 - side);
@@ -33,7 +33,7 @@ inline bool fuse_into_gemm(Round& round, edit::Node& node) {
     return false;
 }
 
-inline bool fuse_transpose_into_gemm(Round& round, edit::Node& node) {
+ONNXLITE_LAZY bool fuse_transpose_into_gemm(Round& round, edit::Node& node) {
     const bool is_product = node.is("Gemm") || (round.opset() >= 11 && is_matrix_product(round, node));
     for (size_t side = 0; side < 2 && is_product; ++side) {
         const ValueFacts& operand = round.input(node, side);
@@ -48,7 +48,7 @@ inline bool fuse_transpose_into_gemm(Round& round, edit::Node& node) {
 }
 
 /// What a Pad adds in zeros, at the start of each axis and then at the end; or nothing.
-inline std::vector<int64_t> zero_padding_of(Round& round, const edit::Node& pad) {
+ONNXLITE_LAZY std::vector<int64_t> zero_padding_of(Round& round, const edit::Node& pad) {
     const TensorInfo& given = round.input(pad, 1).info;
     std::vector<int64_t> pads;
     if (pad.text("mode", "constant") != "constant" || pad.real("value") != 0 ||
@@ -61,7 +61,7 @@ inline std::vector<int64_t> zero_padding_of(Round& round, const edit::Node& pad)
     return pad.attribute("pads") != nullptr ? pad.attribute("pads")->ints : pads;
 }
 
-inline bool fuse_pad_into_conv(Round& round, edit::Node& node) {
+ONNXLITE_LAZY bool fuse_pad_into_conv(Round& round, edit::Node& node) {
     const ValueFacts& source = round.input(node);
     const std::string_view automatic = node.text("auto_pad", "NOTSET");
     if (!node.is("Conv") || !source.comes_from("Pad") || (automatic != "NOTSET" && automatic != "VALID")) {

@@ -14,7 +14,7 @@ struct ChannelAffine {
 };
 
 /// One number for each channel, from a constant that has one for all or one for each; or none.
-inline Vector<double> channel_numbers(const ValueFacts& facts, int64_t channels) {
+ONNXLITE_LAZY Vector<double> channel_numbers(const ValueFacts& facts, int64_t channels) {
     Vector<double> numbers;
     const Dim count = facts.info.count();
     if (facts.constant == nullptr || !is_real(facts.info.type) || (count != 1 && count != channels)) {
@@ -27,7 +27,7 @@ inline Vector<double> channel_numbers(const ValueFacts& facts, int64_t channels)
     return numbers;
 }
 
-inline bool read_normalization(Round& round, const edit::Node& node, int64_t channels, ChannelAffine& affine) {
+ONNXLITE_LAZY bool read_normalization(Round& round, const edit::Node& node, int64_t channels, ChannelAffine& affine) {
     const bool is_training = node.integer("training_mode") != 0 ||
                              (round.opset() < 7 && node.integer("is_test") == 0) || !node.output(1).empty();
     affine = {channel_numbers(round.input(node, 1), channels), channel_numbers(round.input(node, 2), channels)};
@@ -45,8 +45,8 @@ inline bool read_normalization(Round& round, const edit::Node& node, int64_t cha
 }
 
 /// An Add, Sub, Mul or Div whose other operand varies along axis 1 at most.
-inline bool read_arithmetic(Round& round, const edit::Node& node, size_t side, int rank, int64_t channels,
-                            ChannelAffine& affine) {
+ONNXLITE_LAZY bool read_arithmetic(Round& round, const edit::Node& node, size_t side, int rank, int64_t channels,
+                                   ChannelAffine& affine) {
     const ValueFacts& operand = round.input(node, 1 - side);
     const int channel_axis = operand.info.rank() + 1 - rank;
     const bool is_aligned =
@@ -72,7 +72,7 @@ struct WeightLayout {
     int64_t columns = 1;
 };
 
-inline WeightLayout weight_layout_of(Round& round, const edit::Node& node) {
+ONNXLITE_LAZY WeightLayout weight_layout_of(Round& round, const edit::Node& node) {
     const ValueFacts& weights = round.input(node, 1);
     const Shape shape = weights.constant != nullptr ? weights.constant->shape() : Shape();
     const int64_t groups = node.integer("group", 1);
@@ -89,7 +89,7 @@ inline WeightLayout weight_layout_of(Round& round, const edit::Node& node) {
     return {};
 }
 
-inline void scale_weights(std::span<float> weights, const WeightLayout& layout, const Vector<double>& scales) {
+ONNXLITE_LAZY void scale_weights(std::span<float> weights, const WeightLayout& layout, const Vector<double>& scales) {
     float* weight = weights.data();
     for (int64_t row = 0; row < layout.groups * layout.rows; ++row) {
         for (int64_t channel = 0; channel < layout.channels; ++channel) {
@@ -102,7 +102,7 @@ inline void scale_weights(std::span<float> weights, const WeightLayout& layout, 
 }
 
 /// Empty if the old bias is no constant, or if a result would not be finite.
-inline std::vector<float> bias_after(Round& round, const edit::Node& layer, const ChannelAffine& affine) {
+ONNXLITE_LAZY std::vector<float> bias_after(Round& round, const edit::Node& layer, const ChannelAffine& affine) {
     const ValueFacts& old = round.input(layer, 2);
     const auto channels = static_cast<int64_t>(affine.scales.size());
     Vector<double> numbers(affine.scales.size(), 0);
@@ -120,8 +120,8 @@ inline std::vector<float> bias_after(Round& round, const edit::Node& layer, cons
 }
 
 /// Turns `node` into `layer` with new weights.
-inline bool absorb_affine(Round& round, edit::Node& node, edit::Node& layer, const WeightLayout& layout,
-                          const ChannelAffine& affine) {
+ONNXLITE_LAZY bool absorb_affine(Round& round, edit::Node& node, edit::Node& layer, const WeightLayout& layout,
+                                 const ChannelAffine& affine) {
     const ValueFacts& weights = round.input(layer, 1);
     const bool scales =
         std::any_of(affine.scales.begin(), affine.scales.end(), [](double scale) { return scale != 1; });
@@ -147,7 +147,7 @@ inline bool absorb_affine(Round& round, edit::Node& node, edit::Node& layer, con
 }
 
 /// A BatchNormalization, or arithmetic by channel, goes into the weights of the layer before it.
-inline bool fuse_into_weights(Round& round, edit::Node& node) {
+ONNXLITE_LAZY bool fuse_into_weights(Round& round, edit::Node& node) {
     const bool commutes = is_any_of(node, {"Add", "Mul"});
     if (!commutes && !is_any_of(node, {"BatchNormalization", "Sub", "Div"})) {
         return false;

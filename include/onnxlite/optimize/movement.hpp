@@ -6,7 +6,7 @@
 namespace onnxlite::detail {
 
 /// Empty if it is not known.
-inline Shape permutation_of(Round& round, const edit::Node& transpose) {
+ONNXLITE_LAZY Shape permutation_of(Round& round, const edit::Node& transpose) {
     const TensorInfo& source = round.input(transpose).info;
     const edit::Attribute* given = transpose.attribute("perm");
     Shape order;
@@ -19,7 +19,7 @@ inline Shape permutation_of(Round& round, const edit::Node& transpose) {
 }
 
 /// Empty unless both are known.
-inline Shape combined_permutation(Round& round, const edit::Node& first, const edit::Node& second) {
+ONNXLITE_LAZY Shape combined_permutation(Round& round, const edit::Node& first, const edit::Node& second) {
     const Shape inner = permutation_of(round, first);
     Shape order = permutation_of(round, second);
     for (int64_t& axis : order) {
@@ -28,16 +28,16 @@ inline Shape combined_permutation(Round& round, const edit::Node& first, const e
     return inner.rank() == order.rank() ? order : Shape();
 }
 
-inline bool is_identity_order(const Shape& order) {
+ONNXLITE_LAZY bool is_identity_order(const Shape& order) {
     return !order.empty() && std::is_sorted(order.begin(), order.end());
 }
 
-inline bool is_element_wise_unary(const edit::Node& node) {
+ONNXLITE_LAZY bool is_element_wise_unary(const edit::Node& node) {
     return is_any_of(node, {"Abs", "Cast", "Elu", "Erf", "Exp", "Gelu", "HardSigmoid", "HardSwish", "LeakyRelu", "Log",
                             "Neg", "Not", "Reciprocal", "Relu", "Sigmoid", "Softplus", "Sqrt", "Tanh", "Clip"});
 }
 
-inline bool simplify_transpose(Round& round, edit::Node& node) {
+ONNXLITE_LAZY bool simplify_transpose(Round& round, edit::Node& node) {
     if (!node.is("Transpose")) {
         return false;
     }
@@ -66,7 +66,7 @@ inline bool simplify_transpose(Round& round, edit::Node& node) {
 }
 
 /// The node keeps the order of the elements. A Transpose does if it moves only dimensions of size 1.
-inline bool only_reshapes(Round& round, const edit::Node& node) {
+ONNXLITE_LAZY bool only_reshapes(Round& round, const edit::Node& node) {
     if (!node.is("Transpose")) {
         return is_any_of(node, {"Reshape", "Flatten", "Squeeze", "Unsqueeze"});
     }
@@ -83,7 +83,7 @@ inline bool only_reshapes(Round& round, const edit::Node& node) {
 
 /// The constant with which Reshape turns `source` into `result`, if there is one. A -1 beside a 0 is ambiguous for an
 /// empty tensor, so it is only used where the model has taken that risk itself.
-inline std::optional<Shape> constant_target(const TensorInfo& source, const TensorInfo& result, bool may_mix) {
+ONNXLITE_LAZY std::optional<Shape> constant_target(const TensorInfo& source, const TensorInfo& result, bool may_mix) {
     Shape target;
     int copied = 0;
     int derived = 0;
@@ -98,7 +98,7 @@ inline std::optional<Shape> constant_target(const TensorInfo& source, const Tens
                                                                                          : std::nullopt;
 }
 
-inline bool reshape_from(Round& round, edit::Node& node, const ValueFacts& source) {
+ONNXLITE_LAZY bool reshape_from(Round& round, edit::Node& node, const ValueFacts& source) {
     const ValueFacts& result = round.output(node);
     const Vector<Dim>& given = round.input(node, 1).info.values;
     const bool may_mix = node.is("Reshape") && std::find(given.begin(), given.end(), Dim(-1)) != given.end();
@@ -108,7 +108,7 @@ inline bool reshape_from(Round& round, edit::Node& node, const ValueFacts& sourc
 }
 
 /// Two reshapes in a row are one, and a shape that is computed can often be spelled as a constant.
-inline bool simplify_reshape(Round& round, edit::Node& node) {
+ONNXLITE_LAZY bool simplify_reshape(Round& round, edit::Node& node) {
     if (round.opset() < 5 || !only_reshapes(round, node)) {
         return false;
     }
@@ -121,7 +121,7 @@ inline bool simplify_reshape(Round& round, edit::Node& node) {
 }
 
 /// Nothing if the axis cannot be told.
-inline std::optional<int64_t> concat_axis(Round& round, const edit::Node& node) {
+ONNXLITE_LAZY std::optional<int64_t> concat_axis(Round& round, const edit::Node& node) {
     const TensorInfo& result = round.output(node).info;
     const int64_t axis = node.integer("axis", 1);
     const int64_t resolved = axis < 0 ? axis + result.rank() : axis;
@@ -129,7 +129,7 @@ inline std::optional<int64_t> concat_axis(Round& round, const edit::Node& node) 
 }
 
 /// Leaves out the empty parts, and takes the parts of an inner Concat directly.
-inline bool simplify_concat(Round& round, edit::Node& node) {
+ONNXLITE_LAZY bool simplify_concat(Round& round, edit::Node& node) {
     const std::optional<int64_t> axis = node.is("Concat") ? concat_axis(round, node) : std::nullopt;
     if (!axis) {
         return false;
@@ -154,7 +154,7 @@ struct SliceLists {
     Shape lists[4];
 
     /// Appends those of a node, if they are known and its axes are not among these.
-    bool add(Round& round, const edit::Node& node) {
+    ONNXLITE_LAZY bool add(Round& round, const edit::Node& node) {
         const int rank = round.input(node).info.rank();
         const size_t count = round.input(node, 1).info.values.size();
         for (size_t list = 0; list < 4; ++list) {
@@ -174,7 +174,7 @@ struct SliceLists {
     }
 };
 
-inline bool join_slices(Round& round, edit::Node& node) {
+ONNXLITE_LAZY bool join_slices(Round& round, edit::Node& node) {
     const ValueFacts& source = round.input(node);
     SliceLists joined;
     if (!node.is("Slice") || !source.comes_from("Slice") || source.readers != 1 || !source.info.ranked ||

@@ -5,17 +5,17 @@
 
 namespace onnxlite::detail {
 
-inline bool is_list_of(const edit::Node& node, std::string_view name, int64_t number) {
+ONNXLITE_LAZY bool is_list_of(const edit::Node& node, std::string_view name, int64_t number) {
     const edit::Attribute* attribute = node.attribute(name);
     return attribute == nullptr ||
            std::all_of(attribute->ints.begin(), attribute->ints.end(), [&](int64_t item) { return item == number; });
 }
 
-inline bool is_absent_or_filled(Round& round, const edit::Node& node, size_t index, double number) {
+ONNXLITE_LAZY bool is_absent_or_filled(Round& round, const edit::Node& node, size_t index, double number) {
     return node.input(index).empty() || is_filled_with(round.input(node, index), number);
 }
 
-inline bool copies_first_input(Round& round, const edit::Node& node) {
+ONNXLITE_LAZY bool copies_first_input(Round& round, const edit::Node& node) {
     const ValueFacts& source = round.input(node);
     const ValueFacts& result = round.output(node);
     const bool keeps_shape = have_same_shape(source, result);
@@ -46,18 +46,18 @@ inline bool copies_first_input(Round& round, const edit::Node& node) {
            (node.is("Relu") && source.comes_from("Relu"));
 }
 
-inline bool remove_copy(Round& round, edit::Node& node) {
+ONNXLITE_LAZY bool remove_copy(Round& round, edit::Node& node) {
     return !node.input().empty() && copies_first_input(round, node) && round.uses_only_first_output(node) &&
            round.forward(node, round.input(node));
 }
 
 /// `other` leaves the shape of `kept` as it is, however they are broadcast.
-inline bool leaves_shape(const ValueFacts& kept, const ValueFacts& other, const ValueFacts& result) {
+ONNXLITE_LAZY bool leaves_shape(const ValueFacts& kept, const ValueFacts& other, const ValueFacts& result) {
     return have_same_shape(kept, result) || (other.info.ranked && other.info.rank() == 0);
 }
 
 /// x + 0, x * 1 and the like.
-inline bool remove_neutral_operand(Round& round, edit::Node& node) {
+ONNXLITE_LAZY bool remove_neutral_operand(Round& round, edit::Node& node) {
     const bool commutes = is_any_of(node, {"Add", "Mul", "And", "Or", "Xor"});
     if (!commutes && !is_any_of(node, {"Sub", "Div", "Pow"})) {
         return false;
@@ -73,7 +73,7 @@ inline bool remove_neutral_operand(Round& round, edit::Node& node) {
     return false;
 }
 
-inline bool remove_decided_where(Round& round, edit::Node& node) {
+ONNXLITE_LAZY bool remove_decided_where(Round& round, edit::Node& node) {
     for (size_t side = 1; node.is("Where") && side <= 2; ++side) {
         ValueFacts& chosen = round.input(node, side);
         if (have_same_shape(chosen, round.output(node)) && is_filled_with(round.input(node), side == 1 ? 1 : 0)) {
@@ -83,14 +83,14 @@ inline bool remove_decided_where(Round& round, edit::Node& node) {
     return false;
 }
 
-inline bool remove_double_negation(Round& round, edit::Node& node) {
+ONNXLITE_LAZY bool remove_double_negation(Round& round, edit::Node& node) {
     const ValueFacts& source = round.input(node);
     return is_any_of(node, {"Not", "Neg"}) && source.comes_from(node.op_type) &&
            round.forward(node, round.input(*source.producer));
 }
 
 /// Every value of `narrow` is one of `wide`.
-inline bool holds_exactly(DataType wide, DataType narrow) {
+ONNXLITE_LAZY bool holds_exactly(DataType wide, DataType narrow) {
     const bool are_plain = wide < DataType::Float8E4M3FN && narrow < DataType::Float8E4M3FN;
     if (narrow == DataType::Bool) {
         return are_plain && (is_integer(wide) || is_real(wide));
@@ -101,7 +101,7 @@ inline bool holds_exactly(DataType wide, DataType narrow) {
     return are_plain && (are_reals || are_integers) && element_size(wide) > element_size(narrow);
 }
 
-inline bool simplify_cast(Round& round, edit::Node& node) {
+ONNXLITE_LAZY bool simplify_cast(Round& round, edit::Node& node) {
     const ValueFacts& source = round.input(node);
     const DataType type = round.output(node).info.type;
     if (node.is("CastLike") && type != DataType::Undefined) {

@@ -4,7 +4,7 @@
 #include <functional>
 
 #include "onnxlite/edit/document.hpp"
-#include "onnxlite/exec/run_once.hpp"
+#include "onnxlite/exec/executor.hpp"
 
 namespace onnxlite {
 namespace edit {
@@ -22,8 +22,8 @@ struct OptimizeOptions {
 
 namespace detail {
 
-ONNXLITE_ONCE Result<void> optimize_document(AddOperators add_operators, RunOnce run, edit::Document& document,
-                                             const edit::OptimizeOptions& options);
+ONNXLITE_ONCE Result<void> optimize_document(AddOperators add_operators, AddOperators add_runnable,
+                                             edit::Document& document, const edit::OptimizeOptions& options);
 
 }  // namespace detail
 
@@ -34,7 +34,8 @@ namespace edit {
 /// functions stay as they are. Folding runs the kernels of `Ops`. A failure changes nothing.
 template <class Ops = detail::DefaultOps>
 Result<void> optimize(Document& document, const OptimizeOptions& options = {}) {
-    return detail::optimize_document(detail::Operators<Ops>::add_definitions, detail::run_once<Ops>, document, options);
+    return detail::optimize_document(detail::Operators<Ops>::add_definitions, detail::Operators<Ops>::add_runnable,
+                                     document, options);
 }
 
 }  // namespace edit

@@ -11,7 +11,7 @@ namespace onnxlite::detail {
 struct Optimization {
     edit::Document& document;
     const edit::OptimizeOptions& options;
-    RunOnce run;
+    AddOperators add_runnable;
     edit::UniqueNames names{document.graph};
     int64_t growth_left = options.max_growth_bytes;
 };
@@ -21,7 +21,7 @@ struct Optimization {
 /// Names must be unique across subgraphs.
 class Round {
 public:
-    Round(Optimization& optimization, const DocumentInference& inference) : optimization_(optimization) {
+    ONNXLITE_LAZY Round(Optimization& optimization, const DocumentInference& inference) : optimization_(optimization) {
         values_.add();
         for (edit::Graph* graph : graphs_within(optimization.document.graph)) {
             add_values(*graph);
@@ -37,7 +37,7 @@ public:
     bool has_changed() const { return has_changed_; }
 
     /// The value that stands for a name by now. One without facts stands for an input that is left out.
-    ValueFacts& value(std::string_view name) {
+    ONNXLITE_LAZY ValueFacts& value(std::string_view name) {
         const int place = places_.find(name);
         ValueFacts* facts = &values_[place == NameMap::absent ? 0 : place];
         while (facts->replacement != nullptr) {
@@ -46,15 +46,15 @@ public:
         return *facts;
     }
 
-    ValueFacts& input(const edit::Node& node, size_t index = 0) { return value(node.input(index)); }
+    ONNXLITE_LAZY ValueFacts& input(const edit::Node& node, size_t index = 0) { return value(node.input(index)); }
 
     /// As the node defines it, also once it is replaced.
-    ValueFacts& output(const edit::Node& node, size_t index = 0) {
+    ONNXLITE_LAZY ValueFacts& output(const edit::Node& node, size_t index = 0) {
         const int place = places_.find(node.output(index));
         return values_[place == NameMap::absent ? 0 : place];
     }
 
-    bool uses_only_first_output(const edit::Node& node) {
+    ONNXLITE_LAZY bool uses_only_first_output(const edit::Node& node) {
         for (size_t i = 1; i < node.outputs.size(); ++i) {
             if (output(node, i).readers > 0) {
                 return false;
@@ -64,8 +64,8 @@ public:
     }
 
     /// Gives the node another operator, inputs and attributes, for the same first output. Returns true.
-    bool rewrite(edit::Node& node, std::string_view op_type, std::vector<std::string> inputs,
-                 std::vector<edit::Attribute> attributes = {}) {
+    ONNXLITE_LAZY bool rewrite(edit::Node& node, std::string_view op_type, std::vector<std::string> inputs,
+                               std::vector<edit::Attribute> attributes = {}) {
         ValueFacts& result = output(node);
         count_reads(node, -1);
         node.op_type = op_type;
@@ -79,7 +79,7 @@ public:
     }
 
     /// Rewrites the node as `earlier`, which nothing else reads, and takes its name. Returns true.
-    bool take_over(edit::Node& node, edit::Node& earlier, std::vector<std::string> inputs) {
+    ONNXLITE_LAZY bool take_over(edit::Node& node, edit::Node& earlier, std::vector<std::string> inputs) {
         node.name = earlier.name;
         node.source = earlier.source;
         rewrite(node, earlier.op_type, std::move(inputs), std::move(earlier.attributes));
@@ -89,7 +89,7 @@ public:
         return true;
     }
 
-    bool set_input(edit::Node& node, size_t index, const ValueFacts& source) {
+    ONNXLITE_LAZY bool set_input(edit::Node& node, size_t index, const ValueFacts& source) {
         count_reads(node, -1);
         node.inputs[index] = source.name;
         count_reads(node, 1);
@@ -98,7 +98,7 @@ public:
     }
 
     /// The node's first output is `source`. An output of a graph keeps its name, if need be through an Identity.
-    bool forward(edit::Node& node, ValueFacts& source) {
+    ONNXLITE_LAZY bool forward(edit::Node& node, ValueFacts& source) {
         ValueFacts& result = output(node);
         if (!result.is_output) {
             replace(result, source);
@@ -120,14 +120,14 @@ public:
     }
 
     /// Every reader of `old`, which is no output of a graph, reads `fresh` instead.
-    void replace(ValueFacts& old, ValueFacts& fresh) {
+    ONNXLITE_LAZY void replace(ValueFacts& old, ValueFacts& fresh) {
         fresh.readers += std::exchange(old.readers, 0);
         old.replacement = &fresh;
         has_changed_ = true;
     }
 
     /// The node's outputs are defined elsewhere from now on.
-    void retire(edit::Node& node) {
+    ONNXLITE_LAZY void retire(edit::Node& node) {
         count_reads(node, -1);
         for (const std::string& name : node.inputs) {
             release_if_unread(value(name));
@@ -138,14 +138,15 @@ public:
     }
 
     /// A new initializer of the graph that `neighbour` is in.
-    ValueFacts& add_constant(const ValueFacts& neighbour, std::string_view suffix, const Tensor& elements) {
+    ONNXLITE_LAZY ValueFacts& add_constant(const ValueFacts& neighbour, std::string_view suffix,
+                                           const Tensor& elements) {
         ValueFacts& facts = add_value(optimization_.names.make(neighbour.name + std::string(suffix)), *neighbour.graph);
         make_constant(facts, {{}, elements});
         return facts;
     }
 
     /// An initializer takes over a value from its node.
-    void make_constant(ValueFacts& facts, edit::Initializer tensor) {
+    ONNXLITE_LAZY void make_constant(ValueFacts& facts, edit::Initializer tensor) {
         facts.added = added_.add();
         Added& added = added_[facts.added];
         added = {facts.graph, std::move(tensor)};
@@ -153,23 +154,23 @@ public:
         describe_constant(facts, added.tensor);
     }
 
-    bool may_grow(int64_t bytes) const {
+    ONNXLITE_LAZY bool may_grow(int64_t bytes) const {
         return bytes <= optimization_.growth_left && bytes <= optimization_.options.max_growth_bytes / 4;
     }
 
     /// Takes `bytes` from what the weights may still grow by, or gives them back.
-    void grow(int64_t bytes) {
+    ONNXLITE_LAZY void grow(int64_t bytes) {
         optimization_.growth_left = std::min(optimization_.growth_left - bytes, optimization_.options.max_growth_bytes);
     }
 
-    void resolve_names(std::vector<std::string>& names) {
+    ONNXLITE_LAZY void resolve_names(std::vector<std::string>& names) {
         for (std::string& name : names) {
             resolve_name(name);
         }
     }
 
     /// Writes the replacements and the new constants into the document.
-    void finish() {
+    ONNXLITE_LAZY void finish() {
         for (edit::Graph* graph : graphs_within(optimization_.document.graph)) {
             for (edit::Node& node : graph->nodes) {
                 resolve_names(node.inputs);
@@ -195,7 +196,7 @@ private:
     static constexpr Schema rewritten{};
 
     /// Otherwise a chain of folded nodes would hold every result until the round ends.
-    void release_if_unread(ValueFacts& facts) {
+    ONNXLITE_LAZY void release_if_unread(ValueFacts& facts) {
         if (facts.readers == 0 && facts.added != none) {
             added_[facts.added] = {};
             facts.constant = nullptr;
@@ -203,13 +204,13 @@ private:
         }
     }
 
-    void resolve_name(std::string& name) {
+    ONNXLITE_LAZY void resolve_name(std::string& name) {
         if (const ValueFacts& facts = value(name); facts.graph != nullptr && facts.name != name) {
             name = facts.name;
         }
     }
 
-    ValueFacts& add_value(const std::string& name, edit::Graph& graph) {
+    ONNXLITE_LAZY ValueFacts& add_value(const std::string& name, edit::Graph& graph) {
         const int place = values_.add();
         values_[place].name = name;
         values_[place].graph = &graph;
@@ -218,7 +219,7 @@ private:
     }
 
     /// Outer graphs come first, so what a node reads is there already.
-    void add_values(edit::Graph& graph) {
+    ONNXLITE_LAZY void add_values(edit::Graph& graph) {
         for (const edit::ValueInfo& declared : graph.inputs) {
             add_value(declared.name, graph);
         }
@@ -240,7 +241,7 @@ private:
         }
     }
 
-    static void describe_constant(ValueFacts& facts, const edit::Initializer& tensor) {
+    ONNXLITE_LAZY static void describe_constant(ValueFacts& facts, const edit::Initializer& tensor) {
         const Shape shape = tensor.shape();
         facts.producer = nullptr;
         facts.schema = nullptr;
@@ -258,7 +259,7 @@ private:
         }
     }
 
-    void count_reads(const edit::Node& node, int change) {
+    ONNXLITE_LAZY void count_reads(const edit::Node& node, int change) {
         for (const std::string& name : node.inputs) {
             value(name).readers += name.empty() ? 0 : change;
         }

@@ -9,7 +9,7 @@ namespace onnxlite::detail {
 class FirstValues {
 public:
     /// Returns `facts` if it is the first.
-    ValueFacts& find_or_add(std::string key, ValueFacts& facts) {
+    ONNXLITE_LAZY ValueFacts& find_or_add(std::string key, ValueFacts& facts) {
         const int place = places_.find(key);
         if (place != NameMap::absent) {
             firsts_[place].facts = firsts_[place].facts->is_gone ? &facts : firsts_[place].facts;
@@ -32,13 +32,13 @@ private:
 };
 
 /// A key starts with its kind, and with the graph, since a value of one branch does not exist in another.
-inline Writer start_key(char kind, const ValueFacts& facts) {
+ONNXLITE_LAZY Writer start_key(char kind, const ValueFacts& facts) {
     Writer key;
     key.varint(static_cast<uint64_t>(kind)).varint(reinterpret_cast<uintptr_t>(facts.graph));
     return key;
 }
 
-inline Writer start_tensor_key(char kind, const ValueFacts& facts) {
+ONNXLITE_LAZY Writer start_tensor_key(char kind, const ValueFacts& facts) {
     Writer key = start_key(kind, facts);
     key.integer(1, static_cast<int64_t>(facts.info.type));
     for (const Dim dim : facts.info.dims) {
@@ -47,14 +47,14 @@ inline Writer start_tensor_key(char kind, const ValueFacts& facts) {
     return key;
 }
 
-inline bool have_same_elements(const edit::Initializer& tensor, std::string_view bytes) {
+ONNXLITE_LAZY bool have_same_elements(const edit::Initializer& tensor, std::string_view bytes) {
     RawElements elements;
     Error ignored;
     return elements.open(tensor, ignored) && elements.bytes() == bytes;
 }
 
 /// Large weights are told apart by their ends, so that most are never read.
-inline void share_constant(Round& round, FirstValues& firsts, ValueFacts& facts) {
+ONNXLITE_LAZY void share_constant(Round& round, FirstValues& firsts, ValueFacts& facts) {
     RawElements elements;
     Error ignored;
     if (facts.is_output || facts.replacement != nullptr || facts.constant == nullptr ||
@@ -80,7 +80,7 @@ inline void share_constant(Round& round, FirstValues& firsts, ValueFacts& facts)
 }
 
 /// False for an attribute that the key cannot tell from others.
-inline bool add_to_key(Writer& key, const edit::Attribute& attribute) {
+ONNXLITE_LAZY bool add_to_key(Writer& key, const edit::Attribute& attribute) {
     key.text(4, attribute.name).integer(5, attribute.i).real(6, attribute.f).text(7, attribute.s);
     for (const int64_t number : attribute.ints) {
         key.integer(8, number);
@@ -101,7 +101,7 @@ inline bool add_to_key(Writer& key, const edit::Attribute& attribute) {
 }
 
 /// Nodes of one operator with the same inputs and attributes.
-inline bool share_node(Round& round, FirstValues& firsts, edit::Node& node) {
+ONNXLITE_LAZY bool share_node(Round& round, FirstValues& firsts, edit::Node& node) {
     ValueFacts& result = round.output(node);
     if (node.outputs.size() != 1 || !node.is(node.op_type) || result.schema->random || marks_quantization(node) ||
         is_any_of(node, {"Constant", "Identity"})) {
@@ -122,7 +122,7 @@ inline bool share_node(Round& round, FirstValues& firsts, edit::Node& node) {
 }
 
 /// Small tensors that hold the same sizes, however they were computed.
-inline bool share_sizes(Round& round, FirstValues& firsts, edit::Node& node) {
+ONNXLITE_LAZY bool share_sizes(Round& round, FirstValues& firsts, edit::Node& node) {
     ValueFacts& result = round.output(node);
     if (!result.info.has_values || result.info.is_known() || node.outputs.size() != 1 || !node.is(node.op_type)) {
         return false;

@@ -36,7 +36,7 @@ struct AttentionOperand {
     }
 
     /// `scale` is null if scalings must stay. Queries keep their columns last, and have no groups.
-    constexpr void look_back(Rewriter& rewriter, double* scale, bool is_query) {
+    ONNXLITE_COLD constexpr void look_back(Rewriter& rewriter, double* scale, bool is_query) {
         bool has_moved = true;
         while (has_moved) {
             const ValueId unscaled = scale != nullptr ? before_scaling(rewriter, value, *scale) : none;
@@ -52,7 +52,7 @@ private:
         return node != nullptr && node->kind != 0 && node->op->schema->reshapes ? node->input(0) : none;
     }
 
-    constexpr bool move_to(ValueId source, const Shape& step, bool is_query) {
+    ONNXLITE_COLD constexpr bool move_to(ValueId source, const Shape& step, bool is_query) {
         Shape moved = perm;
         for (int64_t& axis : moved) {
             axis = step[axis];

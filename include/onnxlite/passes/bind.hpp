@@ -8,7 +8,7 @@
 namespace onnxlite::detail {
 
 /// The operator that a node of a file names, or null.
-constexpr const RegisteredOp* find_operator(const OpRegistry& registry, const Node& node) {
+ONNXLITE_COLD constexpr const RegisteredOp* find_operator(const OpRegistry& registry, const Node& node) {
     const RegisteredOp* op = registry.find(node.op_type, op_kind(node.domain, node.op_type));
     // The library's own operators trust the passes that create them, so a file may not name one.
     return op != nullptr && op->definition->schema->domain == node.domain && node.domain != own_domain ? op : nullptr;
@@ -51,7 +51,7 @@ private:
         return faults_.report({kind, current_}, ErrorCode::InvalidModel, &graph_.nodes[current_], parts...);
     }
 
-    constexpr bool bind(Node& node) {
+    ONNXLITE_COLD constexpr bool bind(Node& node) {
         if (!check_version(node)) {
             return false;
         }
@@ -79,7 +79,7 @@ private:
         return true;
     }
 
-    constexpr bool check_version(const Node& node) {
+    ONNXLITE_COLD constexpr bool check_version(const Node& node) {
         const Quoted domain{node.domain.empty() ? "ai.onnx" : node.domain};
         if (node.version == 0) {
             return refuse(FaultKind::MissingOpset, " is of the domain ", domain,
@@ -91,8 +91,8 @@ private:
                               node.version, " of ", domain, ", and the newest that is supported is ", newest);
     }
 
-    constexpr bool check_operands(const Node& node, Vector<ValueId>& ids, const Formals& formals, std::string_view text,
-                                  const char* role) {
+    ONNXLITE_COLD constexpr bool check_operands(const Node& node, Vector<ValueId>& ids, const Formals& formals,
+                                                std::string_view text, const char* role) {
         while (!ids.empty() && ids.back() == none && !formals.repeats()) {
             ids.pop_back();
         }
@@ -114,7 +114,7 @@ private:
         return true;
     }
 
-    constexpr bool check_attributes(Node& node) {
+    ONNXLITE_COLD constexpr bool check_attributes(Node& node) {
         size_t listed = 0;
         std::string_view text = node.op->schema->attributes;
         for (SchemaItem item; take_item(text, item);) {
@@ -139,7 +139,7 @@ private:
 
     /// Early exporters wrote many, so they are no error. But passes hand attributes on to other operators, and mark
     /// nodes with their own, and must not meet the file's there.
-    static constexpr void drop_unlisted_attributes(Node& node) {
+    ONNXLITE_COLD static constexpr void drop_unlisted_attributes(Node& node) {
         Attributes kept;
         std::string_view text = node.op->schema->attributes;
         for (SchemaItem item; take_item(text, item);) {
@@ -150,7 +150,7 @@ private:
         node.attributes = std::move(kept);
     }
 
-    constexpr bool check_attribute(const Node& node, const Attribute& attribute, const SchemaItem& item) {
+    ONNXLITE_COLD constexpr bool check_attribute(const Node& node, const Attribute& attribute, const SchemaItem& item) {
         // With no type and no value, it is a zero or an empty list that the writer left out.
         const bool is_zero =
             attribute.type == AttributeType::Undefined && item.type != "graph" && !item.type.ends_with("tensor");
@@ -189,7 +189,7 @@ private:
     }
 
     /// A sparse tensor is written out in full, so a few bytes of a file could ask for any amount of memory.
-    constexpr bool check_dense_size(ValueId id) {
+    ONNXLITE_COLD constexpr bool check_dense_size(ValueId id) {
         const TensorInfo& info = graph_.values[id].info;
         const Constant& constant = graph_.constant_of(id);
         const int64_t zeros = info.count().value() - static_cast<int64_t>(constant.words.size());
@@ -218,7 +218,7 @@ private:
         return true;
     }
 
-    constexpr bool check_input(ValueId id) {
+    ONNXLITE_COLD constexpr bool check_input(ValueId id) {
         Value& input = graph_.values[id];
         if (input.info.type == DataType::Undefined && input.uses > 0) {
             return faults_.report({FaultKind::InvalidInput, none, id}, ErrorCode::InvalidModel, "the input ",

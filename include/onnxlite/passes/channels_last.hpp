@@ -54,7 +54,7 @@ constexpr bool is_float_image(const TensorInfo& info) {
 }
 
 /// Only the attributes that describe the window.
-constexpr Attributes window_attributes(const Node& node) {
+ONNXLITE_COLD constexpr Attributes window_attributes(const Node& node) {
     Attributes kept;
     for (const Attribute& attribute : node.attributes) {
         for (const std::string_view name : {"auto_pad", "ceil_mode", "dilations", "group", "kernel_shape",
@@ -68,7 +68,7 @@ constexpr Attributes window_attributes(const Node& node) {
 }
 
 /// Weights that are not constant are packed in every run, which still costs less than the plain loop.
-constexpr bool has_fast_conv(const Rewriter& rewriter) {
+ONNXLITE_COLD constexpr bool has_fast_conv(const Rewriter& rewriter) {
     const TensorInfo& weights = rewriter.input(1);
     return rewriter.options().prepare_weights && is_float_image(rewriter.input()) && weights.is_concrete() &&
            weights.count() != 0 && (!rewriter.has_input(2) || rewriter.input(2).is_concrete()) &&
@@ -82,14 +82,14 @@ constexpr ValueId add_channels_last_conv(Rewriter& rewriter, ValueId weights, Va
     return rewriter.add("onnxlite.ChannelsLastConv", {image, bias, none, packed}, std::move(attributes));
 }
 
-constexpr bool conv_to_channels_last(Rewriter& rewriter) {
+ONNXLITE_COLD constexpr bool conv_to_channels_last(Rewriter& rewriter) {
     return rewriter.node().is("Conv") && has_fast_conv(rewriter) &&
            replace_by_channels_last(rewriter, add_channels_last_conv(rewriter, rewriter.in(1), rewriter.in(2),
                                                                      window_attributes(rewriter.node())));
 }
 
 /// A pointwise convolution gives each pixel's contribution to every tap, and OverlapAdd puts those in their places.
-constexpr bool conv_transpose_to_channels_last(Rewriter& rewriter) {
+ONNXLITE_COLD constexpr bool conv_transpose_to_channels_last(Rewriter& rewriter) {
     if (!rewriter.node().is("ConvTranspose") || !has_fast_conv(rewriter) || !rewriter.has("Reshape") ||
         !rewriter.has("onnxlite.OverlapAdd")) {
         return false;
@@ -110,31 +110,40 @@ constexpr bool conv_transpose_to_channels_last(Rewriter& rewriter) {
         rewriter, rewriter.add("onnxlite.OverlapAdd", {contributions, rewriter.in(2), none}, std::move(attributes)));
 }
 
-constexpr bool has_fast_pool(const Rewriter& rewriter) {
+inline constexpr OpName fast_sliding_pool = "onnxlite.ChannelsLastPool";
+inline constexpr OpName fast_global_pool = "onnxlite.ChannelsLastGlobalPool";
+
+constexpr bool has_fast_pool(const Rewriter& rewriter, OpName fast) {
     return rewriter.options().prepare_weights && is_float_image(rewriter.input()) && !rewriter.has_output(1) &&
-           rewriter.has("onnxlite.ChannelsLastPool") && rewriter.has("Transpose");
+           rewriter.has(fast) && rewriter.has("Transpose");
 }
 
-constexpr ValueId add_channels_last_pool(Rewriter& rewriter, Pooling kind, Attributes attributes = {}) {
+ONNXLITE_COLD constexpr ValueId add_fast_pool(Rewriter& rewriter, OpName fast, Pooling kind,
+                                              Attributes attributes = {}) {
     attributes.set({"kind", static_cast<int>(kind)});
-    return rewriter.add("onnxlite.ChannelsLastPool", {to_channels_last(rewriter, rewriter.in())},
-                        std::move(attributes));
+    return rewriter.add(fast, {to_channels_last(rewriter, rewriter.in())}, std::move(attributes));
 }
 
-constexpr bool pool_to_channels_last(Rewriter& rewriter) {
+ONNXLITE_COLD constexpr bool pool_to_channels_last(Rewriter& rewriter) {
     const Node& node = rewriter.node();
-    const bool is_max = node.is("MaxPool") || node.is("GlobalMaxPool");
-    if (!(is_max || node.is("AveragePool") || node.is("GlobalAveragePool")) || !has_fast_pool(rewriter)) {
+    if (!(node.is("MaxPool") || node.is("AveragePool")) || !has_fast_pool(rewriter, fast_sliding_pool)) {
         return false;
     }
-    if (node.is("GlobalMaxPool") || node.is("GlobalAveragePool")) {
-        return channels_last_twin(rewriter, rewriter.in()) != none &&
-               replace_by_channels_last(rewriter,
-                                        add_channels_last_pool(rewriter, is_max ? Pooling::Max : Pooling::Average));
-    }
     const Pooling average = node.attributes.flag("count_include_pad") ? Pooling::AverageWithPadding : Pooling::Average;
-    return replace_by_channels_last(
-        rewriter, add_channels_last_pool(rewriter, is_max ? Pooling::Max : average, window_attributes(node)));
+    const Pooling kind = node.is("MaxPool") ? Pooling::Max : average;
+    return replace_by_channels_last(rewriter,
+                                    add_fast_pool(rewriter, fast_sliding_pool, kind, window_attributes(node)));
+}
+
+/// Only where the input has that layout already.
+ONNXLITE_COLD constexpr bool global_pool_to_channels_last(Rewriter& rewriter) {
+    const bool is_max = rewriter.node().is("GlobalMaxPool");
+    if (!(is_max || rewriter.node().is("GlobalAveragePool")) || !has_fast_pool(rewriter, fast_global_pool) ||
+        channels_last_twin(rewriter, rewriter.in()) == none) {
+        return false;
+    }
+    const Pooling kind = is_max ? Pooling::Max : Pooling::Average;
+    return replace_by_channels_last(rewriter, add_fast_pool(rewriter, fast_global_pool, kind));
 }
 
 }  // namespace onnxlite::detail

@@ -24,7 +24,7 @@ constexpr bool has_idle_runs(const TensorInfo& indices) {
 }
 
 /// For example every second channel.
-constexpr bool gather_even_steps(Rewriter& rewriter) {
+ONNXLITE_COLD constexpr bool gather_even_steps(Rewriter& rewriter) {
     const TensorInfo& indices = rewriter.input(1);
     if (!rewriter.node().is("Gather") || !indices.is_known() || indices.rank() != 1 || indices.values.size() < 2 ||
         !rewriter.input().ranked) {
@@ -47,7 +47,7 @@ constexpr bool gather_even_steps(Rewriter& rewriter) {
                                                    rewriter.ints({axis}), rewriter.ints({step.value()})}));
 }
 
-constexpr bool gather_constant_indices(Rewriter& rewriter) {
+ONNXLITE_COLD constexpr bool gather_constant_indices(Rewriter& rewriter) {
     if (!rewriter.node().is("Gather") || !rewriter.is_constant(rewriter.in(1)) || !rewriter.input().ranked) {
         return false;
     }
@@ -63,7 +63,7 @@ constexpr bool gather_constant_indices(Rewriter& rewriter) {
                                                          {{"axis", axis}, {"indices", rewriter.input(1).shape()}}));
 }
 
-constexpr bool scatter_constant_indices(Rewriter& rewriter) {
+ONNXLITE_COLD constexpr bool scatter_constant_indices(Rewriter& rewriter) {
     if (!rewriter.node().is("ScatterND") || !rewriter.is_constant(rewriter.in(1)) || !rewriter.input().is_concrete() ||
         !rewriter.input(2).is_concrete() || rewriter.attributes().text("reduction", "none") != "none") {
         return false;

@@ -12,7 +12,8 @@ constexpr const Node* sole_conv_of(const Rewriter& rewriter, ValueId id) {
     return conv != nullptr ? conv : rewriter.sole_producer(id, "onnxlite.OverlapAdd");
 }
 
-constexpr bool extend_conv_epilogue(Rewriter& rewriter, const Node& conv, const Epilogue& steps, ValueId residual) {
+ONNXLITE_COLD constexpr bool extend_conv_epilogue(Rewriter& rewriter, const Node& conv, const Epilogue& steps,
+                                                  ValueId residual) {
     Epilogue epilogue = get_epilogue(conv.attributes);
     if (!append_steps(epilogue, steps)) {
         return false;

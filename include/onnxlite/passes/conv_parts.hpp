@@ -13,7 +13,7 @@ struct ChannelPart {
     int64_t count = 0;
 };
 
-constexpr bool are_within(const Node& node, std::string_view attribute, int64_t least, int64_t most) {
+ONNXLITE_COLD constexpr bool are_within(const Node& node, std::string_view attribute, int64_t least, int64_t most) {
     const std::span<const int64_t> items = node.attributes.ints(attribute);
     return std::all_of(items.begin(), items.end(), [&](int64_t item) { return item >= least && item <= most; });
 }
@@ -82,7 +82,7 @@ constexpr Vector<ChannelPart> parts_of_input(const Rewriter& rewriter) {
 }
 
 /// A first layer with few channels copies its input in bands anyway, so it needs no Transpose.
-constexpr bool read_image_channels_first(Rewriter& rewriter) {
+ONNXLITE_COLD constexpr bool read_image_channels_first(Rewriter& rewriter) {
     const Node& node = rewriter.node();
     const Node* transpose =
         node.is("onnxlite.ChannelsLastConv") ? rewriter.sole_producer(rewriter.in(), "Transpose") : nullptr;
@@ -102,7 +102,7 @@ constexpr bool read_image_channels_first(Rewriter& rewriter) {
     return rewriter.replace(rewriter.out(), rewriter.add_like(node, std::move(inputs), std::move(attributes))[0]);
 }
 
-constexpr bool read_conv_operands_in_place(Rewriter& rewriter) {
+ONNXLITE_COLD constexpr bool read_conv_operands_in_place(Rewriter& rewriter) {
     const Node& node = rewriter.node();
     if (!node.is("onnxlite.ChannelsLastConv") || node.attributes.has("parts") ||
         node.attributes.has("channels_first") || !rewriter.input().dims.back().is_known()) {

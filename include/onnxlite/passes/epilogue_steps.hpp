@@ -70,7 +70,7 @@ constexpr EpilogueMatch match_with_number(const Rewriter& rewriter, const Node& 
     return {};
 }
 
-constexpr EpilogueMatch match_clip(const Rewriter& rewriter, const Node& node) {
+ONNXLITE_COLD constexpr EpilogueMatch match_clip(const Rewriter& rewriter, const Node& node) {
     const EpilogueStep given = clip_attribute_step(node.attributes, node.version);
     const std::optional<float> low = node.input(1) != none ? known_float(rewriter, node.input(1)) : given.a;
     const std::optional<float> high = node.input(2) != none ? known_float(rewriter, node.input(2)) : given.b;
@@ -79,7 +79,7 @@ constexpr EpilogueMatch match_clip(const Rewriter& rewriter, const Node& node) {
 
 /// Activations, Clip with known bounds, and arithmetic with a known number. No step reads a residual.
 /// `node` is the rewriter's node or one that it has looked back at.
-ONNXLITE_NOINLINE constexpr EpilogueMatch match_epilogue(const Rewriter& rewriter, const Node& node) {
+ONNXLITE_COLD constexpr EpilogueMatch match_epilogue(const Rewriter& rewriter, const Node& node) {
     if (node.inputs.empty() || node.input_count() > 3 || rewriter.info(node.output()).type != DataType::Float) {
         return {};
     }

@@ -14,14 +14,14 @@ struct ChannelFactors {
     ValueId variance = none;
     float epsilon = 0;
 
-    constexpr ValueId apply_to_weights(Rewriter& rewriter, ValueId weights, int axis) const {
+    ONNXLITE_COLD constexpr ValueId apply_to_weights(Rewriter& rewriter, ValueId weights, int axis) const {
         return scale == none ? weights
                              : rewriter.add("onnxlite.ScaleChannels", {weights, scale, none, none, variance},
                                             {{"axis", axis}, {"epsilon", epsilon}});
     }
 
     /// A missing bias is zeros.
-    constexpr ValueId apply_to_bias(Rewriter& rewriter, ValueId bias, int64_t channels) const {
+    ONNXLITE_COLD constexpr ValueId apply_to_bias(Rewriter& rewriter, ValueId bias, int64_t channels) const {
         if (bias == none) {
             bias = rewriter.literal(DataType::Float, {channels}, Vector<uint64_t>(static_cast<size_t>(channels)));
         }
@@ -30,7 +30,7 @@ struct ChannelFactors {
 };
 
 /// The factors of a BatchNormalization in inference mode whose parameters are constant floats, one per channel.
-constexpr std::optional<ChannelFactors> normalization_factors(const Rewriter& rewriter) {
+ONNXLITE_COLD constexpr std::optional<ChannelFactors> normalization_factors(const Rewriter& rewriter) {
     const Node& node = rewriter.node();
     const TensorInfo& x = rewriter.input();
     bool is_plain = node.output_count() == 1 && !node.attributes.flag("training_mode") && x.rank() >= 3 &&
@@ -90,7 +90,7 @@ constexpr bool is_per_channel(const TensorInfo& factor, const TensorInfo& image)
     return fills_channels || (factor.count() == 1 && factor.rank() <= image.rank());
 }
 
-constexpr bool fold_arithmetic_into_conv(Rewriter& rewriter) {
+ONNXLITE_COLD constexpr bool fold_arithmetic_into_conv(Rewriter& rewriter) {
     const Node& node = rewriter.node();
     if (!(node.is("Add") || node.is("Mul")) || node.attributes.has("axis")) {
         return false;
@@ -113,7 +113,7 @@ constexpr bool fold_arithmetic_into_conv(Rewriter& rewriter) {
     return fold_factors(rewriter, *conv, {.shift = factor});
 }
 
-constexpr bool fold_pad_into_conv(Rewriter& rewriter) {
+ONNXLITE_COLD constexpr bool fold_pad_into_conv(Rewriter& rewriter) {
     const Node& conv = rewriter.node();
     const Node* pad = conv.is("Conv") ? rewriter.producer(rewriter.in(), "Pad") : nullptr;
     if (pad == nullptr || pad->input(3) != none || pad->attributes.text("mode", "constant") != "constant" ||

@@ -32,14 +32,14 @@ constexpr bool dequantizes_weights(const Rewriter& rewriter, const Node& node, i
     return (scale.count() == 1 || follows_axis) && (weights.count() / weights.dims[axis]).value() <= most_products;
 }
 
-constexpr bool has_plain_gemm_form(const Rewriter& rewriter) {
+ONNXLITE_COLD constexpr bool has_plain_gemm_form(const Rewriter& rewriter) {
     const Attributes& attributes = rewriter.attributes();
     return attributes.real("alpha", 1) == 1 && !attributes.flag("transA") &&
            (!rewriter.has_input(2) ||
             (attributes.real("beta", 1) == 1 && is_per_channel(rewriter.input(2), rewriter.info(rewriter.out()), 1)));
 }
 
-constexpr bool fold_dequantized_operands(Rewriter& rewriter) {
+ONNXLITE_COLD constexpr bool fold_dequantized_operands(Rewriter& rewriter) {
     const Node& node = rewriter.node();
     const bool is_conv = node.is("Conv");
     if (!is_conv && !node.is("MatMul") && !node.is("Gemm")) {
@@ -72,7 +72,8 @@ constexpr const Node* sole_integer_product(const Rewriter& rewriter, ValueId id,
 }
 
 /// Gives the product one more operand, if that is still free and has a value for each channel.
-constexpr bool extend_integer_product(Rewriter& rewriter, const Node* product, int index, ValueId operand) {
+ONNXLITE_COLD constexpr bool extend_integer_product(Rewriter& rewriter, const Node* product, int index,
+                                                    ValueId operand) {
     if (product == nullptr || product->input(index) != none) {
         return false;
     }
@@ -109,7 +110,7 @@ constexpr bool fold_quantize_into_product(Rewriter& rewriter) {
     return rewriter.replace(rewriter.out(), rewriter.add_like(*product, std::move(inputs), std::move(attributes))[0]);
 }
 
-constexpr bool fold_into_integer_product(Rewriter& rewriter) {
+ONNXLITE_COLD constexpr bool fold_into_integer_product(Rewriter& rewriter) {
     const Node& node = rewriter.node();
     if (node.is("QuantizeLinear")) {
         return fold_quantize_into_product(rewriter);

@@ -17,7 +17,7 @@ public:
           is_credited_(static_cast<size_t>(graph.constants.size()), 0) {}
 
     /// For a node with constant inputs and outputs of known shapes. Returns whether it may be computed at load.
-    constexpr bool admits(const Node& node) {
+    ONNXLITE_COLD constexpr bool admits(const Node& node) {
         int64_t bytes = 0;
         for (const ValueId output : node.outputs) {
             if (output == none) {

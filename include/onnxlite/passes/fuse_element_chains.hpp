@@ -9,7 +9,7 @@ namespace onnxlite::detail {
 class ChainBuilder {
 public:
     /// The operator of a node that combines two tensors with a vector kernel.
-    static constexpr std::optional<BinaryOp> binary_op_of(const Node& node) {
+    ONNXLITE_COLD static constexpr std::optional<BinaryOp> binary_op_of(const Node& node) {
         switch (node.version >= 7 && node.input_count() == 2 ? node.kind : 0) {
             case OpName("Add").kind:
                 return BinaryOp::Add;
@@ -31,7 +31,7 @@ public:
     }
 
     /// Returns false for a node that is not element-wise.
-    constexpr bool start_with(const Rewriter& rewriter, const Node& node) {
+    ONNXLITE_COLD constexpr bool start_with(const Rewriter& rewriter, const Node& node) {
         if (node.is("onnxlite.ElementChain")) {
             inputs_ = node.inputs;
             links_ = chain_links_of(node.attributes);
@@ -46,7 +46,7 @@ public:
     }
 
     /// The running value is the node's input at `side`. Returns false if the chain has no room.
-    constexpr bool extend(const Node& node, const EpilogueMatch& match, int side) {
+    ONNXLITE_COLD constexpr bool extend(const Node& node, const EpilogueMatch& match, int side) {
         for (int i = 0; match && i < match.steps.count; ++i) {
             add_step(match.steps.at(i));
         }

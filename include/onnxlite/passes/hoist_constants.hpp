@@ -11,7 +11,7 @@ namespace onnxlite::detail {
 
 class ConstantHoister {
 public:
-    constexpr explicit ConstantHoister(Graph& graph, const Limits& limits = {})
+    ONNXLITE_COLD constexpr explicit ConstantHoister(Graph& graph, const Limits& limits = {})
         : graph_(graph), prologue_(graph.blocks[Graph::prologue]), budget_(graph, limits) {
         last_packing_.resize(static_cast<size_t>(graph.values.size()), none);
     }
@@ -42,7 +42,7 @@ private:
         return true;
     }
 
-    constexpr bool move_to_prologue(NodeId index) {
+    ONNXLITE_COLD constexpr bool move_to_prologue(NodeId index) {
         Node& node = graph_.nodes[index];
         if (!reads_constants(node) || !budget_.admits(node)) {
             for (const ValueId output : node.outputs) {
@@ -68,7 +68,7 @@ private:
     }
 
     /// Weights that several layers share are packed once. Packing operators are those of our own that read in place.
-    constexpr bool repeats_packing(NodeId index) {
+    ONNXLITE_COLD constexpr bool repeats_packing(NodeId index) {
         const Node& node = graph_.nodes[index];
         if (node.output_count() != 1 || node.input(0) == none || node.op->schema->unaligned == 0 ||
             !same_text(node.domain, own_domain)) {

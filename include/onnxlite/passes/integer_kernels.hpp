@@ -9,7 +9,7 @@
 namespace onnxlite::detail {
 
 /// The packed kernel copies its input with the padding, which must not dwarf the input.
-constexpr bool has_modest_padding(const Attributes& attributes, const Shape& weights) {
+ONNXLITE_COLD constexpr bool has_modest_padding(const Attributes& attributes, const Shape& weights) {
     const int64_t most = weights.rank() == 3 ? 65536 : 256;
     for (const int64_t pad : attributes.ints("pads")) {
         if (pad > most) {
@@ -25,7 +25,7 @@ constexpr bool has_modest_padding(const Attributes& attributes, const Shape& wei
     return true;
 }
 
-constexpr bool has_packed_integer_kernel(const Rewriter& rewriter, bool is_conv) {
+ONNXLITE_COLD constexpr bool has_packed_integer_kernel(const Rewriter& rewriter, bool is_conv) {
     using In = IntegerProduct;
     const TensorInfo& weights = rewriter.input(In::W);
     for (int index = In::W; index < In::InputCount; ++index) {
@@ -41,7 +41,7 @@ constexpr bool has_packed_integer_kernel(const Rewriter& rewriter, bool is_conv)
 }
 
 /// For stacks of matrices, and for shapes that are not known yet.
-constexpr bool pack_integer_batches(Rewriter& rewriter) {
+ONNXLITE_COLD constexpr bool pack_integer_batches(Rewriter& rewriter) {
     using In = IntegerProduct;
     for (const int index : {In::XZero, In::WZero}) {
         if (rewriter.has_input(index) && rewriter.input(index).count() != 1) {
@@ -54,7 +54,7 @@ constexpr bool pack_integer_batches(Rewriter& rewriter) {
 }
 
 /// Weights that are not constant are packed in every run, which still costs less than the plain loop.
-constexpr bool pack_integer_product(Rewriter& rewriter) {
+ONNXLITE_COLD constexpr bool pack_integer_product(Rewriter& rewriter) {
     using In = IntegerProduct;
     const bool is_conv = rewriter.node().is("onnxlite.IntegerConv");
     if (!(is_conv || rewriter.node().is("onnxlite.IntegerMatMul"))) {
@@ -82,7 +82,7 @@ constexpr bool pack_integer_product(Rewriter& rewriter) {
     return is_conv ? replace_by_channels_last(rewriter, y) : rewriter.replace(rewriter.out(), y);
 }
 
-constexpr bool sink_past_quantization(Rewriter& rewriter) {
+ONNXLITE_COLD constexpr bool sink_past_quantization(Rewriter& rewriter) {
     const Node& node = rewriter.node();
     if (!node.is("QuantizeLinear") && !node.is("DequantizeLinear")) {
         return false;
@@ -93,8 +93,8 @@ constexpr bool sink_past_quantization(Rewriter& rewriter) {
                rewriter, rewriter.add_like(node, {image, rewriter.in(1), rewriter.in(2)}, node.attributes)[0]);
 }
 
-constexpr bool replace_by_integer_product(Rewriter& rewriter, const Node& product, Attributes attributes,
-                                          ValueId residual) {
+ONNXLITE_COLD constexpr bool replace_by_integer_product(Rewriter& rewriter, const Node& product, Attributes attributes,
+                                                        ValueId residual) {
     Vector<ValueId> inputs = product.inputs;
     if (residual != none) {
         inputs[PackedIntegerProduct::residual_input] = residual;
@@ -133,8 +133,8 @@ constexpr bool fuse_byte_residual(Rewriter& rewriter) {
     return false;
 }
 
-constexpr bool extend_integer_epilogue(Rewriter& rewriter, const Node* product, const Epilogue& steps,
-                                       ValueId residual) {
+ONNXLITE_COLD constexpr bool extend_integer_epilogue(Rewriter& rewriter, const Node* product, const Epilogue& steps,
+                                                     ValueId residual) {
     if (product == nullptr) {
         return false;
     }
@@ -169,8 +169,8 @@ constexpr bool fuse_after_integer_product(Rewriter& rewriter) {
     return false;
 }
 
-constexpr bool replace_by_byte_pool(Rewriter& rewriter, const Node& pool, ValueId bytes, const ByteCoding& from,
-                                    const ByteCoding& to) {
+ONNXLITE_COLD constexpr bool replace_by_byte_pool(Rewriter& rewriter, const Node& pool, ValueId bytes,
+                                                  const ByteCoding& from, const ByteCoding& to) {
     Attributes attributes = pool.attributes;
     attributes.set(coding_attribute("from", from));
     attributes.set(coding_attribute("to", to));
@@ -178,11 +178,15 @@ constexpr bool replace_by_byte_pool(Rewriter& rewriter, const Node& pool, ValueI
            rewriter.replace(rewriter.out(), rewriter.add("onnxlite.BytePool", {bytes}, std::move(attributes)));
 }
 
+constexpr const Node* pool_before(const Rewriter& rewriter, ValueId value) {
+    const Node* sliding = rewriter.sole_producer(value, "onnxlite.ChannelsLastPool");
+    return sliding != nullptr ? sliding : rewriter.sole_producer(value, "onnxlite.ChannelsLastGlobalPool");
+}
+
 /// MaxPool of bytes, which lowering has put between two casts.
 constexpr bool fuse_cast_pool(Rewriter& rewriter) {
     const DataType type = rewriter.info(rewriter.out()).type;
-    const Node* pool =
-        types::bytes.contains(type) ? rewriter.sole_producer(rewriter.in(), "onnxlite.ChannelsLastPool") : nullptr;
+    const Node* pool = types::bytes.contains(type) ? pool_before(rewriter, rewriter.in()) : nullptr;
     const Node* cast = pool != nullptr ? rewriter.producer(pool->input(0), "Cast") : nullptr;
     const ByteCoding coding{1, sign_flip(type), sign_flip(type)};
     return cast != nullptr && rewriter.info(cast->input(0)).type == type &&
@@ -190,12 +194,12 @@ constexpr bool fuse_cast_pool(Rewriter& rewriter) {
            replace_by_byte_pool(rewriter, *pool, cast->input(0), coding, coding);
 }
 
-constexpr bool fuse_byte_pool(Rewriter& rewriter) {
+ONNXLITE_COLD constexpr bool fuse_byte_pool(Rewriter& rewriter) {
     if (!rewriter.node().is("QuantizeLinear")) {
         return rewriter.node().is("Cast") && fuse_cast_pool(rewriter);
     }
     const QuantizedValue pooled = quantized_value(rewriter);
-    const Node* pool = rewriter.sole_producer(pooled.value, "onnxlite.ChannelsLastPool");
+    const Node* pool = pool_before(rewriter, pooled.value);
     const Node* source = pool != nullptr ? rewriter.producer(pool->input(0), "DequantizeLinear") : nullptr;
     const std::optional<ByteCoding> from = known_coding(rewriter, source);
     return from && replace_by_byte_pool(rewriter, *pool, source->input(0), *from, pooled.coding);

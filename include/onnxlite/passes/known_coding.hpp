@@ -15,7 +15,7 @@ constexpr bool converts_whole_bytes(const Rewriter& rewriter, const Node& node) 
 }
 
 /// Only for an ordinary positive scale, with which no code overflows or vanishes.
-constexpr std::optional<ByteCoding> known_coding(const Rewriter& rewriter, const Node* node) {
+ONNXLITE_COLD constexpr std::optional<ByteCoding> known_coding(const Rewriter& rewriter, const Node* node) {
     if (node == nullptr || !converts_whole_bytes(rewriter, *node)) {
         return std::nullopt;
     }
@@ -41,7 +41,7 @@ struct QuantizedValue {
     ByteCoding coding;
 };
 
-constexpr QuantizedValue quantized_value(const Rewriter& rewriter) {
+ONNXLITE_COLD constexpr QuantizedValue quantized_value(const Rewriter& rewriter) {
     const std::optional<ByteCoding> coding = known_coding(rewriter, &rewriter.node());
     if (!coding) {
         return {};

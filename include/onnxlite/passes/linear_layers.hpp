@@ -29,7 +29,7 @@ constexpr bool is_column_bias(const TensorInfo& bias, const TensorInfo& y) {
            bias.count() == y.dims.back();
 }
 
-constexpr bool is_plain_layer(const Rewriter& rewriter) {
+ONNXLITE_COLD constexpr bool is_plain_layer(const Rewriter& rewriter) {
     const Attributes& attributes = rewriter.attributes();
     return !attributes.flag("transA") && attributes.real("alpha", 1) == 1 && rewriter.input(0).rank() == 2 &&
            rewriter.input(1).rank() == 2 &&
@@ -46,7 +46,7 @@ constexpr bool repays_packing(const Rewriter& rewriter, ValueId weights) {
            rewriter.has("onnxlite.PackWeights");
 }
 
-constexpr bool make_linear(Rewriter& rewriter) {
+ONNXLITE_COLD constexpr bool make_linear(Rewriter& rewriter) {
     const Node& node = rewriter.node();
     if (!node.is("MatMul") && !node.is("Gemm")) {
         return false;
@@ -71,8 +71,8 @@ constexpr bool make_linear(Rewriter& rewriter) {
 }
 
 /// Replaces the rewriter's node by a Linear with further steps, and perhaps with another input at `index`.
-constexpr bool extend_linear(Rewriter& rewriter, const Node& linear, const Epilogue& steps, int index = none,
-                             ValueId input = none) {
+ONNXLITE_COLD constexpr bool extend_linear(Rewriter& rewriter, const Node& linear, const Epilogue& steps,
+                                           int index = none, ValueId input = none) {
     Epilogue epilogue = get_epilogue(linear.attributes);
     if (!append_steps(epilogue, steps)) {
         return false;
@@ -102,7 +102,7 @@ constexpr bool can_be_residual(const Rewriter& rewriter, const Node& linear, con
     return true;
 }
 
-constexpr bool absorb_into_linear(Rewriter& rewriter) {
+ONNXLITE_COLD constexpr bool absorb_into_linear(Rewriter& rewriter) {
     const Node& node = rewriter.node();
     for (int side = 0; side < 2 && side < node.input_count(); ++side) {
         const Node* linear = rewriter.sole_producer(rewriter.in(side), "onnxlite.Linear");

@@ -56,6 +56,7 @@ inline constexpr ListedRule all_rules[] = {
     {7, conv_to_channels_last, "Conv"},
     {7, conv_transpose_to_channels_last, "ConvTranspose"},
     {7, pool_to_channels_last, "onnxlite.ChannelsLastPool"},
+    {7, global_pool_to_channels_last, "onnxlite.ChannelsLastGlobalPool"},
     {7, sink_past_single_input, "Transpose"},
     {7, sink_past_broadcast, "Transpose"},
     {7, sink_past_channel_shuffle, "Gather"},

@@ -7,7 +7,7 @@
 
 namespace onnxlite::detail {
 
-constexpr bool has_default_cell(const Rewriter& rewriter, int gates) {
+ONNXLITE_COLD constexpr bool has_default_cell(const Rewriter& rewriter, int gates) {
     RecurrentLayer layer;
     GateActivations activations;
     return !rewriter.has_input(recurrent_operand::peepholes) && !rewriter.attributes().has("clip") &&
@@ -16,7 +16,7 @@ constexpr bool has_default_cell(const Rewriter& rewriter, int gates) {
 }
 
 /// The shapes of W and R are fixed and fit. The node's own inference waits for every type, so it may not have run.
-constexpr bool has_checked_weights(const Rewriter& rewriter, int gates) {
+ONNXLITE_COLD constexpr bool has_checked_weights(const Rewriter& rewriter, int gates) {
     const TensorInfo& w = rewriter.input(recurrent_operand::w);
     const TensorInfo& r = rewriter.input(recurrent_operand::r);
     if (!w.is_concrete() || w.count() == 0 || w.rank() != 3 || !r.is_concrete() || r.rank() != 3) {
@@ -28,7 +28,7 @@ constexpr bool has_checked_weights(const Rewriter& rewriter, int gates) {
 }
 
 /// Weights that are not constant are packed on every run, which costs about as much as one time step.
-constexpr bool pack_recurrent(Rewriter& rewriter) {
+ONNXLITE_COLD constexpr bool pack_recurrent(Rewriter& rewriter) {
     namespace operand = recurrent_operand;
     const Node& node = rewriter.node();
     const int gates = node.is("LSTM") ? 4 : node.is("GRU") ? 3 : node.is("RNN") ? 1 : 0;

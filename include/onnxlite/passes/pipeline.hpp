@@ -21,7 +21,7 @@ constexpr bool check_and_lower(Sweeper& sweeper, const ExternalReader& external,
 }
 
 /// Applies the registry's rules, a sweep at a time.
-constexpr bool optimize(Sweeper& sweeper) {
+ONNXLITE_COLD constexpr bool optimize(Sweeper& sweeper) {
     const std::span<const ListedRule> listed = sweeper.lowering().registry().rules;
     Vector<Rule> rules;
     for (size_t i = 0; i < listed.size(); ++i) {
@@ -37,8 +37,8 @@ constexpr bool optimize(Sweeper& sweeper) {
     return true;
 }
 
-constexpr bool run_passes(Graph& graph, const OpRegistry& registry, const PassOptions& options,
-                          const ExternalReader& external, Error& error) {
+ONNXLITE_COLD constexpr bool run_passes(Graph& graph, const OpRegistry& registry, const PassOptions& options,
+                                        const ExternalReader& external, Error& error) {
     Sweeper sweeper(graph, registry, options, error);
     if (!check_and_lower(sweeper, external, error) || (options.optimize && !optimize(sweeper))) {
         return false;

@@ -11,7 +11,7 @@ constexpr bool only_moves_elements(const Node& node) {
            node.is("Unsqueeze") || node.is("Slice") || node.is("Gather");
 }
 
-constexpr bool dequantizes_with(const Rewriter& rewriter, const Node* node, const ByteCoding& coding) {
+ONNXLITE_COLD constexpr bool dequantizes_with(const Rewriter& rewriter, const Node* node, const ByteCoding& coding) {
     const bool dequantizes = node != nullptr && node->is("DequantizeLinear");
     const std::optional<ByteCoding> own = dequantizes ? known_coding(rewriter, node) : std::nullopt;
     return own && own->scale == coding.scale && own->zero == coding.zero && own->flip == coding.flip;
@@ -32,7 +32,7 @@ constexpr ValueId moved_bytes(Rewriter& rewriter, ValueId id, const ByteCoding& 
 }
 
 /// Bytes are a quarter of the size, and parts that have the result's coding then need no conversion.
-constexpr bool quantize_parts(Rewriter& rewriter, const Node& concat) {
+ONNXLITE_COLD constexpr bool quantize_parts(Rewriter& rewriter, const Node& concat) {
     Vector<ValueId> parts = concat.inputs;
     for (const ValueId part : parts) {
         if (rewriter.producer(part, "DequantizeLinear") == nullptr) {
@@ -45,7 +45,7 @@ constexpr bool quantize_parts(Rewriter& rewriter, const Node& concat) {
     return rewriter.replace(rewriter.out(), rewriter.add_like(concat, std::move(parts), concat.attributes)[0]);
 }
 
-constexpr bool quantize_earlier(Rewriter& rewriter) {
+ONNXLITE_COLD constexpr bool quantize_earlier(Rewriter& rewriter) {
     if (!rewriter.node().is("QuantizeLinear")) {
         return false;
     }

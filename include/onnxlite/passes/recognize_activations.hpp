@@ -18,7 +18,7 @@ constexpr ValueId add_activations(Rewriter& rewriter, ValueId input, const Epilo
     return rewriter.add("onnxlite.Activations", {input}, std::move(attributes));
 }
 
-constexpr bool replace_by_scaled_step(Rewriter& rewriter, ValueId x, const ScaledStep& found) {
+ONNXLITE_COLD constexpr bool replace_by_scaled_step(Rewriter& rewriter, ValueId x, const ScaledStep& found) {
     if (found.factor == 0 || !is_ordinary_number(found.factor) || !rewriter.has("onnxlite.Activations")) {
         return false;
     }
@@ -44,7 +44,8 @@ constexpr EpilogueMatch gate_behind(const Rewriter& rewriter, ValueId id) {
 }
 
 /// `outer` of a clamp of `slope x + offset`, as a multiple of a hard sigmoid.
-constexpr ScaledStep as_hard_sigmoid(const LinearTerm& outer, const EpilogueStep& clamp, double slope, double offset) {
+ONNXLITE_COLD constexpr ScaledStep as_hard_sigmoid(const LinearTerm& outer, const EpilogueStep& clamp, double slope,
+                                                   double offset) {
     const double low = clamp.a;
     const double high = clamp.b;
     if (!is_ordinary_number(low) || !is_ordinary_number(high) || high - low < 1e-3 || !is_ordinary_number(slope) ||
@@ -57,8 +58,8 @@ constexpr ScaledStep as_hard_sigmoid(const LinearTerm& outer, const EpilogueStep
 }
 
 /// x times `outer` of the gate, as a multiple of one step.
-constexpr ScaledStep gated_step(const Rewriter& rewriter, ValueId x, const LinearTerm& outer,
-                                const EpilogueMatch& gate) {
+ONNXLITE_COLD constexpr ScaledStep gated_step(const Rewriter& rewriter, ValueId x, const LinearTerm& outer,
+                                              const EpilogueMatch& gate) {
     const EpilogueStep& step = gate.steps.at(0);
     const EpilogueMatch softplus = step.op == EpilogueOp::Tanh ? step_behind(rewriter, gate.input) : EpilogueMatch();
     if (softplus.steps.has_at(0, EpilogueOp::Softplus) && softplus.input == x && outer.shift == 0) {
@@ -144,7 +145,7 @@ constexpr bool recognize_last_factor(Rewriter& rewriter, const LinearTerm& term)
                                   {steps.at(0), static_cast<double>(steps.at(1).a) * term.scale});
 }
 
-constexpr bool recognize_activations(Rewriter& rewriter) {
+ONNXLITE_COLD constexpr bool recognize_activations(Rewriter& rewriter) {
     const Node& node = rewriter.node();
     const bool scales = node.is("Mul") || node.is("Div");
     if (!(scales || node.is("Add") || node.is("Clip") || node.is("Min") || node.is("Max")) ||

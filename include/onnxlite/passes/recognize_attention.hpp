@@ -74,7 +74,7 @@ constexpr ValueId before_nan_guard(const Rewriter& rewriter, ValueId id) {
     return is_guard ? where->input(2) : none;
 }
 
-constexpr bool recognize_attention(Rewriter& rewriter) {
+ONNXLITE_COLD constexpr bool recognize_attention(Rewriter& rewriter) {
     if (!rewriter.node().is("MatMul") || rewriter.input().type != DataType::Float ||
         rewriter.readers(rewriter.in()) != 1) {
         return false;
@@ -117,7 +117,7 @@ constexpr bool recognize_attention(Rewriter& rewriter) {
 }
 
 /// The Transpose that brings the heads together again.
-constexpr bool merge_attention_heads(Rewriter& rewriter) {
+ONNXLITE_COLD constexpr bool merge_attention_heads(Rewriter& rewriter) {
     const Node* attention =
         rewriter.node().is("Transpose") ? rewriter.sole_producer(rewriter.in(), "onnxlite.FusedAttention") : nullptr;
     if (attention == nullptr) {

@@ -174,7 +174,7 @@ private:
     bool is_centred_ = false;
 };
 
-constexpr bool recognize_normalization(Rewriter& rewriter) {
+ONNXLITE_COLD constexpr bool recognize_normalization(Rewriter& rewriter) {
     const Node& node = rewriter.node();
     if ((!node.is("Div") && !node.is("Mul") && !node.is("Add")) || rewriter.input().type != DataType::Float) {
         return false;

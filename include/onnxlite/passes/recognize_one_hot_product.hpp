@@ -6,7 +6,7 @@
 
 namespace onnxlite::detail {
 
-constexpr bool recognize_one_hot_product(Rewriter& rewriter) {
+ONNXLITE_COLD constexpr bool recognize_one_hot_product(Rewriter& rewriter) {
     const Node* cast = rewriter.node().is("MatMul") ? rewriter.sole_producer(rewriter.in(0), "Cast") : nullptr;
     const Node* equal = cast != nullptr ? rewriter.producer(cast->inputs[0], "Equal") : nullptr;
     if (equal == nullptr) {

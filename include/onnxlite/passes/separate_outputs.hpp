@@ -5,7 +5,7 @@
 
 namespace onnxlite::detail {
 
-constexpr ValueId add_copy(Graph& graph, BlockId block, ValueId source, const RegisteredOp& identity) {
+ONNXLITE_COLD constexpr ValueId add_copy(Graph& graph, BlockId block, ValueId source, const RegisteredOp& identity) {
     const NodeId id = graph.nodes.add();
     const ValueId copy = graph.add_value(graph.values[source].name);
     graph.values[copy].info = graph.values[source].info;

@@ -23,7 +23,7 @@ constexpr bool holds_only(const TensorInfo& info, Dim wanted) {
 }
 
 /// Reshape, Flatten, Squeeze and Unsqueeze cost nothing to run, but hide their neighbours from other rules.
-constexpr bool merge_reshapes(Rewriter& rewriter) {
+ONNXLITE_COLD constexpr bool merge_reshapes(Rewriter& rewriter) {
     if (!rewriter.node().op->schema->reshapes) {
         return false;
     }
@@ -45,7 +45,7 @@ constexpr bool merge_reshapes(Rewriter& rewriter) {
     return rewriter.replace(rewriter.out(), rewriter.add("Reshape", {first->input(0), shape}));
 }
 
-constexpr bool remove_idle_move(Rewriter& rewriter) {
+ONNXLITE_COLD constexpr bool remove_idle_move(Rewriter& rewriter) {
     const Node& node = rewriter.node();
     bool is_idle = (node.is("Expand") && rewriter.input(1).has_values) || node.is("Tile") || node.is("Cast") ||
                    node.is("CenterCropPad");
@@ -61,7 +61,7 @@ constexpr bool remove_idle_move(Rewriter& rewriter) {
 }
 
 /// x * 1, x / 1, x ^ 1, x - 0 and x + 0. Adding a real 0 is not exact, since it turns -0 into 0; adding -0 is.
-constexpr bool remove_idle_arithmetic(Rewriter& rewriter) {
+ONNXLITE_COLD constexpr bool remove_idle_arithmetic(Rewriter& rewriter) {
     const Node& node = rewriter.node();
     const bool is_sum = node.is("Add");
     const bool commutes = is_sum || node.is("Mul");

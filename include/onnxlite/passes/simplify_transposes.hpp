@@ -15,7 +15,7 @@ constexpr bool is_identity_permutation(const Shape& perm) {
 }
 
 /// The first Transpose stays only if something else reads it.
-constexpr bool merge_transposes(Rewriter& rewriter) {
+ONNXLITE_COLD constexpr bool merge_transposes(Rewriter& rewriter) {
     if (!rewriter.node().is("Transpose") || !rewriter.input().ranked) {
         return false;
     }

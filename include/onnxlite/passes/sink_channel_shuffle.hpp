@@ -7,8 +7,8 @@
 namespace onnxlite::detail {
 
 /// Where element `offset` of the node's output lies in its input, if the node moves planes of `plane` elements whole.
-constexpr std::optional<int64_t> source_of_plane(const Rewriter& rewriter, const Node& node, int64_t offset,
-                                                 int64_t plane) {
+ONNXLITE_COLD constexpr std::optional<int64_t> source_of_plane(const Rewriter& rewriter, const Node& node,
+                                                               int64_t offset, int64_t plane) {
     if (node.is("Reshape")) {
         return offset;
     }
@@ -45,8 +45,8 @@ constexpr std::optional<int64_t> source_of_plane(const Rewriter& rewriter, const
 using ShuffleChain = InlineVector<const Node*, 6>;
 
 /// The channel that each output channel comes from, which must be the same in every image. Empty if there is none.
-constexpr Vector<int64_t> shuffled_channels(const Rewriter& rewriter, const ShuffleChain& chain, const Shape& from,
-                                            const Shape& to) {
+ONNXLITE_COLD constexpr Vector<int64_t> shuffled_channels(const Rewriter& rewriter, const ShuffleChain& chain,
+                                                          const Shape& from, const Shape& to) {
     const int64_t plane = from.count(2);
     Vector<int64_t> channels;
     for (int64_t index = 0; index < to.count(0, 2); ++index) {

@@ -67,7 +67,7 @@ constexpr bool works_in_any_layout(const Node& node) {
 }
 
 /// An operand that broadcasts against images of this rank, in channels-last order.
-constexpr ValueId operand_to_channels_last(Rewriter& rewriter, ValueId id, int rank) {
+ONNXLITE_COLD constexpr ValueId operand_to_channels_last(Rewriter& rewriter, ValueId id, int rank) {
     // A single element fits any layout, but one that is restored would draw this rule again and again.
     if (id == none || (rewriter.info(id).count() == 1 && channels_last_twin(rewriter, id) == none)) {
         return id;
@@ -87,7 +87,7 @@ constexpr ValueId operand_to_channels_last(Rewriter& rewriter, ValueId id, int r
 
 /// Whether some input is restored, and the others can follow it. A tensor of one pixel costs nothing to restore, so it
 /// draws no large one after it.
-constexpr bool inputs_can_sink(const Rewriter& rewriter, int rank) {
+ONNXLITE_COLD constexpr bool inputs_can_sink(const Rewriter& rewriter, int rank) {
     bool has_restored = false;
     bool has_large_restored = false;
     bool has_large_other = false;
@@ -139,7 +139,7 @@ constexpr bool sink_past_broadcast(Rewriter& rewriter) {
 }
 
 /// The axes that a list names, or the first `count` if it is absent, in channels-last order.
-constexpr Shape channels_last_axes(const IntList& axes, int64_t count, int rank) {
+ONNXLITE_COLD constexpr Shape channels_last_axes(const IntList& axes, int64_t count, int rank) {
     Shape moved;
     for (int64_t i = 0; i < (axes.size() > 0 ? axes.size() : count); ++i) {
         moved.push_back(channels_last_axis(axes.size() > 0 ? axes[i].value() : i, rank));
@@ -148,7 +148,7 @@ constexpr Shape channels_last_axes(const IntList& axes, int64_t count, int rank)
 }
 
 /// Slice and Pad, which name their axes in the fourth input.
-constexpr bool sink_past_slice_or_pad(Rewriter& rewriter, Vector<ValueId> inputs, int rank) {
+ONNXLITE_COLD constexpr bool sink_past_slice_or_pad(Rewriter& rewriter, Vector<ValueId> inputs, int rank) {
     const bool is_slice = rewriter.node().is("Slice");
     const IntList axes = rewriter.int_list(3, is_slice ? "axes" : "");
     const int64_t count = is_slice ? rewriter.int_list(1, "starts").size() : rank;
@@ -161,7 +161,7 @@ constexpr bool sink_past_slice_or_pad(Rewriter& rewriter, Vector<ValueId> inputs
 }
 
 /// For an operator that takes its axes as the second input or, in older opsets, as an attribute.
-constexpr bool replace_with_axes(Rewriter& rewriter, Vector<ValueId> inputs, const Shape& axes) {
+ONNXLITE_COLD constexpr bool replace_with_axes(Rewriter& rewriter, Vector<ValueId> inputs, const Shape& axes) {
     Attributes attributes = rewriter.attributes();
     if (rewriter.has_input(1)) {
         inputs[1] = rewriter.ints(axes);
@@ -172,7 +172,7 @@ constexpr bool replace_with_axes(Rewriter& rewriter, Vector<ValueId> inputs, con
 }
 
 /// A mean or maximum over the spatial axes is a global pool.
-constexpr bool sink_past_reduction(Rewriter& rewriter, Vector<ValueId> inputs, int rank) {
+ONNXLITE_COLD constexpr bool sink_past_reduction(Rewriter& rewriter, Vector<ValueId> inputs, int rank) {
     const Node& node = rewriter.node();
     const IntList given = rewriter.int_list(1, "axes");
     if (!given.is_known() || given.size() <= 0) {
@@ -185,9 +185,9 @@ constexpr bool sink_past_reduction(Rewriter& rewriter, Vector<ValueId> inputs, i
     }
     const bool keeps_axes = node.attributes.flag("keepdims", true);
     const bool is_mean = node.is("ReduceMean");
-    if (reduced == (1U << (rank - 1)) - 2 && (is_mean || node.is("ReduceMax")) && has_fast_pool(rewriter) &&
-        rewriter.has("Reshape")) {
-        const ValueId pooled = add_channels_last_pool(rewriter, is_mean ? Pooling::Average : Pooling::Max);
+    if (reduced == (1U << (rank - 1)) - 2 && (is_mean || node.is("ReduceMax")) &&
+        has_fast_pool(rewriter, fast_global_pool) && rewriter.has("Reshape")) {
+        const ValueId pooled = add_fast_pool(rewriter, fast_global_pool, is_mean ? Pooling::Average : Pooling::Max);
         const Dim channels = rewriter.input().dims[1];
         if (keeps_axes) {
             return replace_by_channels_last(rewriter, pooled);
@@ -201,7 +201,7 @@ constexpr bool sink_past_reduction(Rewriter& rewriter, Vector<ValueId> inputs, i
 }
 
 /// What could not be folded into a convolution becomes a factor and a term for each channel.
-constexpr bool sink_past_normalization(Rewriter& rewriter, ValueId image) {
+ONNXLITE_COLD constexpr bool sink_past_normalization(Rewriter& rewriter, ValueId image) {
     const std::optional<ChannelFactors> factors = normalization_factors(rewriter);
     if (!factors || rewriter.input(1).rank() != 1 || rewriter.input(3).rank() != 1 ||
         !rewriter.has("onnxlite.ScaleChannels") || !rewriter.has("Mul") || !rewriter.has("Add")) {
@@ -214,7 +214,7 @@ constexpr bool sink_past_normalization(Rewriter& rewriter, ValueId image) {
 }
 
 /// Asking for a shape must not keep a Transpose alive.
-constexpr bool read_shape_from_twin(Rewriter& rewriter, ValueId image, int rank) {
+ONNXLITE_COLD constexpr bool read_shape_from_twin(Rewriter& rewriter, ValueId image, int rank) {
     const auto bound = [&](std::string_view name, int64_t fallback) {
         const int64_t axis = rewriter.attributes().integer(name, fallback);
         return std::clamp<int64_t>(axis < 0 ? axis + rank : axis, 0, rank);
@@ -228,7 +228,7 @@ constexpr bool read_shape_from_twin(Rewriter& rewriter, ValueId image, int rank)
                             rewriter.add("Gather", {rewriter.add("Shape", {image}), rewriter.ints(axes)}));
 }
 
-constexpr bool merge_with_restoring(Rewriter& rewriter, ValueId image, int rank) {
+ONNXLITE_COLD constexpr bool merge_with_restoring(Rewriter& rewriter, ValueId image, int rank) {
     const std::span<const int64_t> given = rewriter.attributes().ints("perm");
     Shape perm;
     for (int axis = 0; axis < rank; ++axis) {

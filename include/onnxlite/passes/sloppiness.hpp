@@ -12,7 +12,7 @@ inline constexpr int newest_ir_version = 13;
 class Sloppiness {
 public:
     /// Call straight after the import, since sorting and pruning hide what it looks for.
-    Sloppiness(const ModelView& model, const Graph& graph, Faults faults)
+    ONNXLITE_COLD Sloppiness(const ModelView& model, const Graph& graph, Faults faults)
         : model_(model), graph_(graph), faults_(faults) {
         const auto main_nodes = static_cast<NodeId>(model.graph().nodes().size());
         const bool has_functions = !model.functions().empty();
@@ -50,7 +50,7 @@ public:
     }
 
     /// Once the graph is pruned to the model's own outputs.
-    void report_unused() const {
+    ONNXLITE_COLD void report_unused() const {
         Tally initializers;
         for (ValueId id = 0; id < graph_.values.size(); ++id) {
             const Value& value = graph_.values[id];
@@ -76,7 +76,7 @@ public:
     }
 
     /// Once the graph is pruned.
-    void report_operators(const OpRegistry& registry) const {
+    ONNXLITE_COLD void report_operators(const OpRegistry& registry) const {
         Tally attributes;
         Tally too_new;
         for (NodeId id = 0; id < graph_.nodes.size(); ++id) {
@@ -135,7 +135,7 @@ private:
     }
 
     /// The graph's inputs are the file's, in order, without those that have an initializer.
-    void report_initializers_as_inputs() const {
+    ONNXLITE_COLD void report_initializers_as_inputs() const {
         const Vector<ValueId>& required = graph_.blocks[Graph::main].inputs;
         size_t next = 0;
         Tally listed;

@@ -72,7 +72,7 @@ struct CubicTerm {
         return sum;
     }
 
-    constexpr CubicTerm times(const CubicTerm& other) const {
+    ONNXLITE_COLD constexpr CubicTerm times(const CubicTerm& other) const {
         CubicTerm product{.is_valid = is_valid && other.is_valid};
         for (int i = 0; i < 4 && product.is_valid; ++i) {
             for (int j = 0; j < 4 && c[i] != 0; ++j) {
@@ -86,7 +86,7 @@ struct CubicTerm {
 };
 
 /// The value as a polynomial in `x`, looking through at most `depth` nodes in a row.
-ONNXLITE_NOINLINE constexpr CubicTerm cubic_term_of(const Rewriter& rewriter, ValueId id, ValueId x, int depth = 6) {
+ONNXLITE_COLD constexpr CubicTerm cubic_term_of(const Rewriter& rewriter, ValueId id, ValueId x, int depth = 6) {
     constexpr CubicTerm invalid{.is_valid = false};
     if (id == x) {
         return {{0, 1}};

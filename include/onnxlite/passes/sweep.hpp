@@ -31,7 +31,7 @@ public:
     }
 
 private:
-    static constexpr bool expand_or_widen(Lowering& lowering, const Node& node) {
+    ONNXLITE_COLD static constexpr bool expand_or_widen(Lowering& lowering, const Node& node) {
         Rewriter rewriter(lowering, node);
         if (node.op->expand != nullptr && node.op->expand(rewriter)) {
             return true;
@@ -39,7 +39,7 @@ private:
         return !lowering.has_failed() && widen(rewriter, bound_type(node, *lowering.cursor(node).infos, 0));
     }
 
-    constexpr bool finish() {
+    ONNXLITE_COLD constexpr bool finish() {
         if (!lowering_.has_failed()) {
             prune(graph_);
         }
@@ -129,7 +129,7 @@ private:
         }
     }
 
-    static constexpr void push_reversed(Vector<NodeId>& stack, const Vector<NodeId>& nodes) {
+    ONNXLITE_COLD static constexpr void push_reversed(Vector<NodeId>& stack, const Vector<NodeId>& nodes) {
         stack.reserve(nodes.size());
         for (size_t i = nodes.size(); i-- > 0;) {
             stack.push_back(nodes[i]);

@@ -6,7 +6,7 @@
 namespace onnxlite::detail {
 
 /// The pads of the Conv: what the window reaches, less what the ConvTranspose crops. False if there is no such Conv.
-constexpr bool mirrored_pads(const Attributes& attributes, const Shape& weights, Vector<int64_t>& pads) {
+ONNXLITE_COLD constexpr bool mirrored_pads(const Attributes& attributes, const Shape& weights, Vector<int64_t>& pads) {
     const auto item = [&](std::string_view name, int index, int64_t fallback) {
         return attributes.ints(name).empty() ? fallback : attributes.ints(name)[static_cast<size_t>(index)];
     };
@@ -36,7 +36,7 @@ constexpr ValueId mirrored_weights(Rewriter& rewriter, int64_t groups) {
     return rewriter.add("Reshape", {weights, rewriter.ints(shape)});
 }
 
-constexpr bool unstrided_conv_transpose_to_conv(Rewriter& rewriter) {
+ONNXLITE_COLD constexpr bool unstrided_conv_transpose_to_conv(Rewriter& rewriter) {
     if (!rewriter.node().is("ConvTranspose") || !rewriter.options().prepare_weights || !rewriter.input().ranked ||
         !rewriter.is_constant(rewriter.in(1)) || rewriter.input(1).count() == 0 ||
         !rewriter.info(rewriter.out()).ranked) {

@@ -6,7 +6,7 @@
 namespace onnxlite::detail {
 
 /// The first type that holds every value of `type` and that the operator has a kernel for.
-constexpr DataType wider_type(const OpDefinition& op, DataType type) {
+ONNXLITE_COLD constexpr DataType wider_type(const OpDefinition& op, DataType type) {
     for (const DataType wider :
          {DataType::Int32, DataType::Int64, DataType::UInt64, DataType::Float, DataType::Double}) {
         const bool keeps_sign = wider != DataType::UInt64 || !is_signed_integer(type);
@@ -26,7 +26,7 @@ constexpr bool follows_widened(const Rewriter& rewriter) {
            op.kernel_for(DataType::Float) != none;
 }
 
-constexpr bool widen(Rewriter& rewriter, DataType type) {
+ONNXLITE_COLD constexpr bool widen(Rewriter& rewriter, DataType type) {
     const Node& node = rewriter.node();
     if (node.op->plan == nullptr || type == DataType::Undefined || !node.subgraphs.empty()) {
         return false;

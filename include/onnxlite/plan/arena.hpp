@@ -18,7 +18,7 @@ struct Region {
 
 /// Lets each vector grow to twice its size without allocating.
 template <class... Items>
-constexpr void leave_room_in(Vector<Items>&... vectors) {
+ONNXLITE_COLD constexpr void leave_room_in(Vector<Items>&... vectors) {
     (vectors.reserve(std::bit_ceil(2 * vectors.size() + 16)), ...);
 }
 
@@ -26,7 +26,7 @@ constexpr void leave_room_in(Vector<Items>&... vectors) {
 class ArenaPacker {
 public:
     /// `regions` are in the order of their first step. Returns the arena's size, or stops once it passes `limit`.
-    constexpr int64_t pack(Vector<Region>& regions, int steps, int64_t limit) {
+    ONNXLITE_COLD constexpr int64_t pack(Vector<Region>& regions, int steps, int64_t limit) {
         gaps_.clear();
         top_ = 0;
         dying_.clear();

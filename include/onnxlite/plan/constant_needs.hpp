@@ -12,7 +12,7 @@ struct ConstantNeed {
 };
 
 /// For each entry of `Graph::constants`.
-constexpr Vector<ConstantNeed> constant_needs(const Graph& graph) {
+ONNXLITE_COLD constexpr Vector<ConstantNeed> constant_needs(const Graph& graph) {
     Vector<ConstantNeed> needs(static_cast<size_t>(graph.constants.size()));
     const auto note = [&](ValueId id, bool alignment, BlockId block) {
         if (id != none && graph.values[id].constant != none) {

@@ -11,7 +11,7 @@ class Lifetimes {
 public:
     constexpr void clear() { regions_.clear(); }
 
-    constexpr Slot add_region(int64_t bytes, int step) {
+    ONNXLITE_COLD constexpr Slot add_region(int64_t bytes, int step) {
         regions_.push_back({.bytes = bytes, .first_step = step, .last_step = step});
         return {Home::Arena, static_cast<int>(regions_.size()) - 1, 0};
     }
@@ -24,7 +24,7 @@ public:
         }
     }
 
-    constexpr void finish(Plan& plan, const Graph& graph, bool binds_outputs, int64_t limit) {
+    ONNXLITE_COLD constexpr void finish(Plan& plan, const Graph& graph, bool binds_outputs, int64_t limit) {
         const int steps = static_cast<int>(plan.steps.size());
         for (const int output : plan.outputs) {
             touch(plan.slots[output], steps);
@@ -57,7 +57,7 @@ private:
         return regions_[slot.base].merged_into != none ? regions_[slot.base].merged_into : slot.base;
     }
 
-    constexpr void run_in_place(const Plan& plan, int step, int inputs) {
+    ONNXLITE_COLD constexpr void run_in_place(const Plan& plan, int step, int inputs) {
         const int* operands = plan.operands.data() + plan.steps[step].first_operand;
         const int target = root_of(plan.slots[operands[inputs]]);
         // `in_place` has 32 bits. Trying every input of a long list would take quadratic time.
@@ -94,7 +94,7 @@ private:
         }
     }
 
-    constexpr void place(Plan& plan, int index) const {
+    ONNXLITE_COLD constexpr void place(Plan& plan, int index) const {
         Slot& slot = plan.slots[index];
         if (slot.home == Home::Dynamic && slot.base < static_cast<int>(plan.steps.size())) {
             const int head = static_cast<int>(plan.releases.size());

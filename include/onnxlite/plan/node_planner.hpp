@@ -20,7 +20,7 @@ public:
     constexpr const Vector<ViewRequest>& views() const { return views_; }
 
     /// Records the shape that a value turns out to have.
-    constexpr TensorInfo& set_actual(ValueId id, const Shape& shape) {
+    ONNXLITE_COLD constexpr TensorInfo& set_actual(ValueId id, const Shape& shape) {
         TensorInfo& info = infos_.write(id);
         info.reset();
         info.set_type_like(infos_.graph().values[id].info);
@@ -54,7 +54,7 @@ public:
                                        " bytes of memory, and the limit is ", limit_);
     }
 
-    constexpr bool plan(const Node& node, StepRequest& request, OwnedParams& params) {
+    ONNXLITE_COLD constexpr bool plan(const Node& node, StepRequest& request, OwnedParams& params) {
         if (node.op->plan == nullptr) {
             return fail(error_, ErrorCode::Unsupported, &node, " cannot run on these inputs");
         }

@@ -14,7 +14,7 @@ public:
           places_(static_cast<size_t>(graph.values.size())) {}
 
     /// First call `infos().forget()`, and `set_actual` for each input whose shape the graph does not fix.
-    constexpr bool plan_block(BlockId id, Plan& plan) {
+    ONNXLITE_COLD constexpr bool plan_block(BlockId id, Plan& plan) {
         const Block& block = graph_.blocks[id];
         start(block, plan);
         is_subgraph_ = id != Graph::main && id != Graph::prologue;
@@ -57,19 +57,19 @@ private:
 
     constexpr int next_step() const { return static_cast<int>(plan_->steps.size()); }
 
-    constexpr int add_slot(const Slot& slot, const Layout& layout) {
+    ONNXLITE_COLD constexpr int add_slot(const Slot& slot, const Layout& layout) {
         plan_->slots.push_back(slot);
         plan_->layouts.push_back(layout);
         return static_cast<int>(plan_->slots.size()) - 1;
     }
 
-    constexpr int define(ValueId id, const Slot& slot) {
+    ONNXLITE_COLD constexpr int define(ValueId id, const Slot& slot) {
         places_[id] = {round_, add_slot(slot, layout_of(infos().read(id)))};
         return places_[id].slot;
     }
 
     /// Constants and folded values get their slots when they are first read.
-    constexpr int slot_of(ValueId id) {
+    ONNXLITE_COLD constexpr int slot_of(ValueId id) {
         if (id == none) {
             return 0;
         }
@@ -108,7 +108,7 @@ private:
         return true;
     }
 
-    constexpr bool plan_node(NodeId id, int position) {
+    ONNXLITE_COLD constexpr bool plan_node(NodeId id, int position) {
         const Node& node = graph_.nodes[id];
         // What was inferred at load still holds where nothing has been learnt since.
         const bool is_settled =
@@ -148,7 +148,7 @@ private:
     }
 
     /// If every output is a part of an input, no step is needed.
-    constexpr bool define_views(const Node& node) {
+    ONNXLITE_COLD constexpr bool define_views(const Node& node) {
         for (int i = 0; i < node.output_count(); ++i) {
             const int input = view_of(node, i).input;
             if (node.outputs[i] != none && (input == none || !can_view(node, input))) {
@@ -167,7 +167,7 @@ private:
         return true;
     }
 
-    constexpr bool define_outputs(const Node& node, bool is_deferred) {
+    ONNXLITE_COLD constexpr bool define_outputs(const Node& node, bool is_deferred) {
         for (const ValueId id : node.outputs) {
             if (id == none) {
                 continue;
@@ -194,7 +194,7 @@ private:
         }
     }
 
-    constexpr bool add_step(const Node& node, Step& step) {
+    ONNXLITE_COLD constexpr bool add_step(const Node& node, Step& step) {
         if (!define_outputs(node, step.request.is_deferred)) {
             return false;
         }

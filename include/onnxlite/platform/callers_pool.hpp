@@ -12,6 +12,7 @@
 namespace onnxlite::detail {
 
 /// The application sees one task for each worker, however many tasks a kernel has.
+ONNXLITE_LAZY
 class CallersPool {
 public:
     using ParallelFor = std::function<void(int count, const std::function<void(int)>& task)>;

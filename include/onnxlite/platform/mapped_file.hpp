@@ -53,7 +53,7 @@ inline std::string folder_of(const std::string& path) {
 }
 
 /// `path` with its folder made absolute. A link in the last part is not followed.
-inline std::string anchored(const std::string& path) {
+ONNXLITE_COLD inline std::string anchored(const std::string& path) {
     const std::string folder = folder_of(path);
     return real_path(folder) + "/" + path.substr(path.starts_with(folder) ? folder.size() : 0);
 }

@@ -30,7 +30,7 @@ inline std::string system_error_text(int code) {
 }
 
 /// Returns the reason of a failure, or nothing. An empty file leaves `bytes` alone.
-inline std::string map_file(const std::string& path, std::string_view& bytes) {
+ONNXLITE_COLD inline std::string map_file(const std::string& path, std::string_view& bytes) {
     // Without O_NONBLOCK, opening a named pipe waits for a writer.
     const int descriptor = ::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (descriptor < 0) {

@@ -34,7 +34,7 @@ inline Result<Buffer> read_whole_file(const std::string& path) {
 
 #else
 
-inline Result<Buffer> read_whole_descriptor(int descriptor, const std::string& path) {
+ONNXLITE_COLD inline Result<Buffer> read_whole_descriptor(int descriptor, const std::string& path) {
     constexpr size_t most_per_call = size_t{1} << 30;  // macOS refuses 2 GiB.
     struct stat status{};
     if (::fstat(descriptor, &status) != 0 || !S_ISREG(status.st_mode)) {
@@ -54,7 +54,7 @@ inline Result<Buffer> read_whole_descriptor(int descriptor, const std::string& p
 }
 
 /// The buffer's capacity is the file's size.
-inline Result<Buffer> read_whole_file(const std::string& path) {
+ONNXLITE_COLD inline Result<Buffer> read_whole_file(const std::string& path) {
     // Without O_NONBLOCK, opening a named pipe waits for a writer.
     const int descriptor = ::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (descriptor < 0) {

@@ -43,10 +43,11 @@ inline int available_processors() {
 /// Runs one job at a time; a task must not launch another. The caller is worker 0.
 ///
 /// The caller waits only for workers that joined the job, so one that the system has not scheduled delays nothing.
+ONNXLITE_LAZY
 class ThreadPool {
 public:
     /// `threads` counts the caller. If the system refuses a thread, the others take over its share.
-    explicit ThreadPool(int threads) : tasks_(can_start_threads ? threads : 1) {
+    ONNXLITE_COLD explicit ThreadPool(int threads) : tasks_(can_start_threads ? threads : 1) {
         threads_.reserve(static_cast<size_t>(tasks_.workers() - 1));
         int worker = 1;
         while (worker < tasks_.workers() && start_thread(worker)) {

@@ -16,10 +16,11 @@ struct CalibratedValue {
     std::string decoded = {};  ///< The output of its DequantizeLinear, once there is one.
 
     /// The range includes 0, which so has a code of its own.
-    float scale() const { return high > low ? std::max(high / 255 - low / 255, 1e-12F) : 1; }
-    long zero_point() const { return std::clamp(std::lrint(-low / scale()), 0L, 255L); }
+    ONNXLITE_LAZY float scale() const { return high > low ? std::max(high / 255 - low / 255, 1e-12F) : 1; }
+    ONNXLITE_LAZY long zero_point() const { return std::clamp(std::lrint(-low / scale()), 0L, 255L); }
 };
 
+ONNXLITE_LAZY
 class CalibratedValues {
 public:
     /// Runtimes use an integer convolution only between a DequantizeLinear and a QuantizeLinear, so its result is
@@ -55,16 +56,27 @@ public:
         if (!model) {
             return model.error();
         }
-        double done = 0;
-        return tools.run_each(*model, asking, options.calibration, [&](const Outputs& outputs) {
-            widen_ranges(outputs);
-            if (options.progress) {
-                options.progress(++done, static_cast<double>(options.calibration.size()));
-            }
-        });
+        const Result<std::unique_ptr<EngineInterface>> engine =
+            make_engine({.model = &*model}, asking, tools.add_runnable);
+        return engine ? run_all(**engine, options) : engine.error();
     }
 
 private:
+    Result<void> run_all(EngineInterface& engine, const edit::QuantizeOptions& options) {
+        const size_t runs = options.calibration.size();
+        for (size_t index = 0; index < runs; ++index) {
+            const Result<Outputs> outputs = engine.run(options.calibration[index], {});
+            if (!outputs) {
+                return Error(outputs.error().code(), "calibration run ", index, ": ", outputs.error().message());
+            }
+            widen_ranges(*outputs);
+            if (options.progress) {
+                options.progress(static_cast<double>(index + 1), static_cast<double>(runs));
+            }
+        }
+        return {};
+    }
+
     CalibratedValue& add(const std::string& name) {
         if (find(name) == nullptr) {
             const int place = all_.add();

@@ -8,7 +8,7 @@
 
 namespace onnxlite::detail {
 
-inline int64_t stored_bytes_of(const edit::Document& document) {
+ONNXLITE_LAZY int64_t stored_bytes_of(const edit::Document& document) {
     int64_t total = 0;
     const auto count = [&](const std::vector<edit::Initializer>& tensors) {
         for (const edit::Initializer& tensor : tensors) {
@@ -26,7 +26,7 @@ inline int64_t stored_bytes_of(const edit::Document& document) {
     return total;
 }
 
-inline Result<void> check_skipped_names(const edit::Document& document, const std::vector<std::string>& names) {
+ONNXLITE_LAZY Result<void> check_skipped_names(const edit::Document& document, const std::vector<std::string>& names) {
     for (const std::string& name : names) {
         Suggestion suggestion(name);
         for (const edit::Graph* graph : graphs_within(document.graph)) {
@@ -44,8 +44,8 @@ inline Result<void> check_skipped_names(const edit::Document& document, const st
 }
 
 /// Afterwards weights are initializers with normalisation folded in, and every name is unique across subgraphs.
-inline Result<void> prepare_to_quantize(const QuantizeTools& tools, const OpRegistry& registry,
-                                        edit::Document& document, const edit::QuantizeOptions& options) {
+ONNXLITE_LAZY Result<void> prepare_to_quantize(const QuantizeTools& tools, const OpRegistry& registry,
+                                               edit::Document& document, const edit::QuantizeOptions& options) {
     // DynamicQuantizeLinear came with opset 11, and a DequantizeLinear along an axis with 13.
     const int needed = options.calibration.empty() ? 11 : 13;
     Result<void> outcome = inline_functions(document, registry);
@@ -55,12 +55,12 @@ inline Result<void> prepare_to_quantize(const QuantizeTools& tools, const OpRegi
     if (outcome && document.opset() < needed) {
         outcome = convert_opset_with(tools.add_operators, document, needed, nullptr);
     }
-    return outcome ? tools.optimize(document, {}) : outcome;
+    return outcome ? optimize_document(tools.add_operators, tools.add_runnable, document, {}) : outcome;
 }
 
 /// A run cannot return the values of a subgraph, so those are quantised without calibration.
-inline void quantize_graph(Quantization& job, DocumentFacts& all, edit::Graph& graph, GraphFacts& facts,
-                           StaticQuantizer* calibrated) {
+ONNXLITE_LAZY void quantize_graph(Quantization& job, DocumentFacts& all, edit::Graph& graph, GraphFacts& facts,
+                                  StaticQuantizer<>* calibrated) {
     DynamicQuantizer dynamic(job, facts);
     for (edit::Node& node : std::exchange(graph.nodes, {})) {
         for_each_subgraph(node, [&](edit::Graph& subgraph) {
@@ -78,8 +78,8 @@ inline void quantize_graph(Quantization& job, DocumentFacts& all, edit::Graph& g
     }
 }
 
-inline Result<edit::QuantizeReport> quantize_in_place(const QuantizeTools& tools, edit::Document& document,
-                                                      const edit::QuantizeOptions& options) {
+ONNXLITE_LAZY Result<edit::QuantizeReport> quantize_in_place(const QuantizeTools& tools, edit::Document& document,
+                                                             const edit::QuantizeOptions& options) {
     OpRegistry registry;
     tools.add_operators(registry);
     if (const Result<void> prepared = prepare_to_quantize(tools, registry, document, options); !prepared) {

@@ -6,6 +6,7 @@
 namespace onnxlite::detail {
 
 /// For the nodes of one graph, in order.
+ONNXLITE_LAZY
 class DynamicQuantizer {
 public:
     DynamicQuantizer(Quantization& job, GraphFacts& facts) : job_(job), facts_(facts) {}

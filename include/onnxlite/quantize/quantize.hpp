@@ -38,32 +38,11 @@ struct QuantizeReport {
 
 namespace detail {
 
-using TakeOutputs = std::function<void(const Outputs&)>;
-
 /// What quantising needs of an operator set.
 struct QuantizeTools {
     AddOperators add_operators;
-    Result<void> (*optimize)(edit::Document&, const edit::OptimizeOptions&);
-    Result<void> (*run_each)(const Model&, const Options&, std::span<const std::vector<NamedTensor>>,
-                             const TakeOutputs&);
+    AddOperators add_runnable;
 };
-
-template <class Ops>
-Result<void> run_each(const Model& model, const Options& options, std::span<const std::vector<NamedTensor>> runs,
-                      const TakeOutputs& take) {
-    Result<Executor<Ops>> executor = Executor<Ops>::create(model, options);
-    if (!executor) {
-        return executor.error();
-    }
-    for (size_t index = 0; index < runs.size(); ++index) {
-        const Result<Outputs> outputs = executor->run(runs[index]);
-        if (!outputs) {
-            return Error(outputs.error().code(), "calibration run ", index, ": ", outputs.error().message());
-        }
-        take(*outputs);
-    }
-    return {};
-}
 
 ONNXLITE_ONCE Result<edit::QuantizeReport> quantize_with(const QuantizeTools& tools, edit::Document& document,
                                                          const edit::QuantizeOptions& options);
@@ -76,7 +55,7 @@ namespace edit {
 /// outputs keep their types. Fails if there is no float32 weight to quantise. A failure changes nothing.
 template <class Ops = detail::DefaultOps>
 Result<QuantizeReport> quantize(Document& document, const QuantizeOptions& options = {}) {
-    return detail::quantize_with({detail::Operators<Ops>::add_definitions, optimize<Ops>, detail::run_each<Ops>},
+    return detail::quantize_with({detail::Operators<Ops>::add_definitions, detail::Operators<Ops>::add_runnable},
                                  document, options);
 }
 

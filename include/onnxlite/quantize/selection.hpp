@@ -7,18 +7,18 @@
 
 namespace onnxlite::detail {
 
-inline bool is_float_weight(const GraphFacts& facts, const std::string& name) {
+ONNXLITE_LAZY bool is_float_weight(const GraphFacts& facts, const std::string& name) {
     const edit::ValueInfo& info = facts.info(name);
     return facts.is_constant(name) && info.type == DataType::Float && known_rank(info) >= 2 && known_count(info) > 0;
 }
 
-inline bool may_quantize(const edit::Node& node, const edit::QuantizeOptions& options) {
+ONNXLITE_LAZY bool may_quantize(const edit::Node& node, const edit::QuantizeOptions& options) {
     const auto names_it = [&](const std::string& name) { return name == node.op_type || name == node.name; };
     return canonical_domain(node.domain).empty() && std::ranges::none_of(options.skip, names_it);
 }
 
 /// A convolution or a product of matrices whose second input is a weight.
-inline bool is_weighted_product(const edit::Node& node, const GraphFacts& facts) {
+ONNXLITE_LAZY bool is_weighted_product(const edit::Node& node, const GraphFacts& facts) {
     if (!is_listed("Conv Gemm MatMul", node.op_type) || !is_float_weight(facts, node.input(1))) {
         return false;
     }
@@ -30,7 +30,7 @@ inline bool is_weighted_product(const edit::Node& node, const GraphFacts& facts)
 }
 
 /// Its channels are those of the product's output.
-inline ScaleLayout layout_of_product(const edit::Node& node, const edit::QuantizeOptions& options) {
+ONNXLITE_LAZY ScaleLayout layout_of_product(const edit::Node& node, const edit::QuantizeOptions& options) {
     const int axis = node.is("Conv") || node.integer("transB") != 0 ? 0 : 1;
     return {axis, options.per_channel ? axis + 1 : axis, options.signed_weights};
 }
@@ -39,11 +39,11 @@ inline ScaleLayout layout_of_product(const edit::Node& node, const edit::Quantiz
 class StandIns {
 public:
     /// Null if it has none.
-    const Vector<std::string>* find(std::string_view name) const {
+    ONNXLITE_LAZY const Vector<std::string>* find(std::string_view name) const {
         return contains(places_, name) ? &entries_[places_.find(name)].others : nullptr;
     }
 
-    const Vector<std::string>* add(const std::string& name, Vector<std::string> others) {
+    ONNXLITE_LAZY const Vector<std::string>* add(const std::string& name, Vector<std::string> others) {
         const int place = entries_.add();
         entries_[place] = {name, std::move(others)};
         places_.insert(entries_[place].name, place);
@@ -63,7 +63,7 @@ private:
 /// What the quantisers of all graphs share.
 struct Quantization {
     const edit::QuantizeOptions& options;
-    WeightCoder coder;
+    WeightCoder<> coder;
     edit::QuantizeReport report = {};
 };
 

@@ -6,9 +6,10 @@
 namespace onnxlite::detail {
 
 /// For the nodes of the main graph, in order.
+ONNXLITE_LAZY
 class StaticQuantizer {
 public:
-    StaticQuantizer(Quantization& job, GraphFacts& facts, CalibratedValues& activations)
+    StaticQuantizer(Quantization& job, GraphFacts& facts, CalibratedValues<>& activations)
         : job_(job), facts_(facts), activations_(activations) {}
 
     /// Returns whether the node now multiplies bytes.
@@ -102,7 +103,7 @@ private:
 
     Quantization& job_;
     GraphFacts& facts_;
-    CalibratedValues& activations_;
+    CalibratedValues<>& activations_;
 };
 
 }  // namespace onnxlite::detail

@@ -29,6 +29,7 @@ struct CodedWeight {
     std::vector<float> scales;
 };
 
+ONNXLITE_LAZY
 class WeightCoder {
 public:
     explicit WeightCoder(GraphFacts& main) : main_(main) {}

@@ -10,12 +10,12 @@
 namespace onnxlite {
 namespace detail {
 
-inline std::string_view bytes_of(const TensorView& tensor) {
+ONNXLITE_LAZY std::string_view bytes_of(const TensorView& tensor) {
     return {static_cast<const char*>(tensor.data()), tensor.size_bytes()};
 }
 
 /// A view made from a container may claim a shape that its elements do not fill.
-inline Result<void> check_filled(const TensorView& value) {
+ONNXLITE_LAZY Result<void> check_filled(const TensorView& value) {
     if (!value.shape().is_valid() || value.size() != static_cast<size_t>(value.shape().count())) {
         return Error(ErrorCode::InvalidArgument, value.size(), " elements do not fill the shape ", value.shape());
     }
@@ -31,7 +31,7 @@ constexpr bool is_floating_point(DataType type) {
 
 /// Element `index` as a double, which rounds 64-bit integers beyond 2^53. Throws for strings, complex numbers and
 /// containers.
-inline double number_at(const TensorView& tensor, size_t index) {
+ONNXLITE_LAZY double number_at(const TensorView& tensor, size_t index) {
     const DataType type = tensor.type();
     if (!detail::is_real(type) && !detail::is_integer(type) && type != DataType::Bool) {
         detail::raise_error(Error(ErrorCode::InvalidArgument, "a ", type, " element is not a number"));

@@ -44,7 +44,7 @@ constexpr bool acts_on_display(uint32_t code) {
            (code >= 0x2066 && code <= 0x2069);
 }
 
-inline void append_hex(std::string& out, const char* prefix, uint32_t value, int digits) {
+ONNXLITE_LAZY void append_hex(std::string& out, const char* prefix, uint32_t value, int digits) {
     out += prefix;
     while (digits-- > 0) {
         out += "0123456789abcdef"[(value >> (4 * digits)) & 15];
@@ -54,7 +54,7 @@ inline void append_hex(std::string& out, const char* prefix, uint32_t value, int
 }  // namespace detail
 
 /// One line that a terminal only shows: control characters and bytes that are not UTF-8 become `\xNN` or `\uNNNN`.
-inline std::string escape_for_terminal(std::string_view text) {
+ONNXLITE_LAZY std::string escape_for_terminal(std::string_view text) {
     std::string out;
     while (!text.empty()) {
         const detail::CodePoint code = detail::first_code_point(text);
@@ -72,7 +72,7 @@ inline std::string escape_for_terminal(std::string_view text) {
 
 /// A JSON string with its quotes, also safe in a terminal and inside an HTML script element.
 /// A byte that is not UTF-8 becomes U+FFFD.
-inline std::string quote_for_json(std::string_view text) {
+ONNXLITE_LAZY std::string quote_for_json(std::string_view text) {
     std::string out = "\"";
     while (!text.empty()) {
         const detail::CodePoint code = detail::first_code_point(text);

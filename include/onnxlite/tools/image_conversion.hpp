@@ -32,7 +32,7 @@ void convert_image_row(PixelFormat from, PixelFormat to, size_t channel, size_t 
     }
 }
 
-inline uint8_t nearest_pixel_byte(float value) {
+ONNXLITE_LAZY uint8_t nearest_pixel_byte(float value) {
     const float clamped = value > 0 ? (value < 255 ? value : 255) : 0;
     return static_cast<uint8_t>(static_cast<int>(2 * clamped + 1) / 2);
 }
@@ -45,10 +45,11 @@ struct ImageSizes {
     size_t stride;
     size_t planes;
 
-    Shape planar_shape() const { return {1, planes, height, width}; }
+    ONNXLITE_LAZY Shape planar_shape() const { return {1, planes, height, width}; }
 };
 
-inline Result<ImageSizes> check_image(size_t bytes, const ImageLayout& layout, const Normalization& normalization) {
+ONNXLITE_LAZY Result<ImageSizes> check_image(size_t bytes, const ImageLayout& layout,
+                                             const Normalization& normalization) {
     const int channels = channel_count(layout.format);
     if (!Shape{layout.height, layout.width, 4}.is_valid()) {
         return Error(ErrorCode::InvalidArgument, "there is no image of ", layout.width, " by ", layout.height,
@@ -74,8 +75,8 @@ inline Result<ImageSizes> check_image(size_t bytes, const ImageLayout& layout, c
                       static_cast<size_t>(stride), planes};
 }
 
-inline Result<ImageSizes> check_image_and_planes(size_t bytes, size_t floats, const ImageLayout& layout,
-                                                 const Normalization& normalization) {
+ONNXLITE_LAZY Result<ImageSizes> check_image_and_planes(size_t bytes, size_t floats, const ImageLayout& layout,
+                                                        const Normalization& normalization) {
     Result<ImageSizes> sizes = check_image(bytes, layout, normalization);
     if (sizes && static_cast<uint64_t>(sizes->planar_shape().count()) != floats) {
         return Error(ErrorCode::InvalidArgument, floats, " floats do not match the planes ", sizes->planar_shape());

@@ -13,7 +13,7 @@
 namespace onnxlite::detail {
 
 /// Copies the items into row-major, little-endian order.
-inline void reorder_npy_items(const NpyHeader& header, char* out) {
+ONNXLITE_LAZY void reorder_npy_items(const NpyHeader& header, char* out) {
     const auto count = static_cast<size_t>(header.shape.count());
     const size_t bytes = count * header.item_size;
     copy_bytes(out, header.data.data(), bytes);
@@ -36,7 +36,7 @@ inline void reorder_npy_items(const NpyHeader& header, char* out) {
     }
 }
 
-inline std::string utf8_from_utf32(std::string_view words) {
+ONNXLITE_LAZY std::string utf8_from_utf32(std::string_view words) {
     std::string text;
     for (size_t at = 0; at < words.size(); at += 4) {
         const uint64_t code = load_little_endian(&words[at], 4);
@@ -50,7 +50,7 @@ inline std::string utf8_from_utf32(std::string_view words) {
 }
 
 /// numpy pads every string with zeros to one length.
-inline Result<Tensor> parse_npy_strings(const NpyHeader& header) {
+ONNXLITE_LAZY Result<Tensor> parse_npy_strings(const NpyHeader& header) {
     std::string items(static_cast<size_t>(header.shape.count()) * header.item_size, '\0');
     reorder_npy_items(header, items.data());
     std::vector<std::string> strings;
@@ -64,7 +64,7 @@ inline Result<Tensor> parse_npy_strings(const NpyHeader& header) {
 }
 
 /// As Unicode, or as bytes if any string is not UTF-8.
-inline std::string strings_to_npy(const TensorView& tensor) {
+ONNXLITE_LAZY std::string strings_to_npy(const TensorView& tensor) {
     bool is_text = true;
     std::vector<std::string> items;
     for (std::string_view text : tensor.as<std::string_view>()) {
@@ -91,7 +91,7 @@ inline std::string strings_to_npy(const TensorView& tensor) {
     return file;
 }
 
-inline Result<std::string> encode_npy(const TensorView& tensor) {
+ONNXLITE_LAZY Result<std::string> encode_npy(const TensorView& tensor) {
     const DataType type = tensor.type();
     if (const Result<void> filled = check_filled(tensor); !filled) {
         return filled.error();

@@ -35,7 +35,7 @@ struct NpyHeader {
 };
 
 /// Takes the digits at the start of `text`. A number too large for any size gives -1.
-inline int64_t take_npy_number(std::string_view& text) {
+ONNXLITE_LAZY int64_t take_npy_number(std::string_view& text) {
     const size_t length = std::min(text.find_first_not_of("0123456789"), text.size());
     int64_t number = length == 0 || length > 15 ? -1 : 0;
     for (const char digit : text.substr(0, number < 0 ? 0 : length)) {
@@ -45,17 +45,17 @@ inline int64_t take_npy_number(std::string_view& text) {
     return number;
 }
 
-inline std::string_view skip_any_of(std::string_view text, std::string_view characters) {
+ONNXLITE_LAZY std::string_view skip_any_of(std::string_view text, std::string_view characters) {
     return text.substr(std::min(text.find_first_not_of(characters), text.size()));
 }
 
 /// The dictionary from the start of the value of `key` on; empty if there is no such key.
-inline std::string_view npy_value(std::string_view dictionary, std::string_view key) {
+ONNXLITE_LAZY std::string_view npy_value(std::string_view dictionary, std::string_view key) {
     const size_t colon = dictionary.find(':', dictionary.find(key));
     return colon == std::string_view::npos ? std::string_view() : skip_any_of(dictionary.substr(colon + 1), " ");
 }
 
-inline bool parse_npy_shape(std::string_view text, Shape& shape) {
+ONNXLITE_LAZY bool parse_npy_shape(std::string_view text, Shape& shape) {
     if (!text.starts_with('(')) {
         return false;
     }
@@ -71,7 +71,7 @@ inline bool parse_npy_shape(std::string_view text, Shape& shape) {
 }
 
 /// `code` is as in "<f4", "|S10" or ">U3".
-inline bool parse_npy_type(std::string_view code, NpyHeader& header) {
+ONNXLITE_LAZY bool parse_npy_type(std::string_view code, NpyHeader& header) {
     header.big_endian = code.starts_with('>');
     code = skip_any_of(code, "<>|=");
     if (code.starts_with('S') || code.starts_with('U')) {
@@ -92,7 +92,7 @@ inline bool parse_npy_type(std::string_view code, NpyHeader& header) {
     return true;
 }
 
-inline Result<NpyHeader> parse_npy_header(std::string_view file) {
+ONNXLITE_LAZY Result<NpyHeader> parse_npy_header(std::string_view file) {
     if (!file.starts_with(npy_magic)) {
         return Error(ErrorCode::Malformed, file.starts_with("PK") ? "it is an archive such as .npz, not one array"
                                                                   : "it is not in numpy's .npy format");
@@ -124,7 +124,7 @@ inline Result<NpyHeader> parse_npy_header(std::string_view file) {
 }
 
 /// Everything that comes before the data, in version 1 of the format.
-inline std::string make_npy_header(std::string_view code, const Shape& shape) {
+ONNXLITE_LAZY std::string make_npy_header(std::string_view code, const Shape& shape) {
     constexpr size_t preamble = 10;
     constexpr size_t alignment = 64;
     std::string dictionary = "{'descr': '<" + std::string(code) + "', 'fortran_order': False, 'shape': (";

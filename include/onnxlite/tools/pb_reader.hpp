@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "onnxlite/model/load_stored.hpp"
 #include "onnxlite/model/model.hpp"
 #include "onnxlite/tools/elements.hpp"
 
@@ -19,14 +20,14 @@ struct Map { enum : uint32_t { name = 1, key_type = 2, keys = 3, string_keys = 4
 
 }  // namespace proto
 
-inline Result<Tensor> read_pb_value(std::string_view bytes, DataType kind, int depth);
+ONNXLITE_LAZY Result<Tensor> read_pb_value(std::string_view bytes, DataType kind, int depth);
 
-inline Result<Tensor> container_of(DataType kind, const std::vector<Tensor>& items) {
+ONNXLITE_LAZY Result<Tensor> container_of(DataType kind, const std::vector<Tensor>& items) {
     const std::vector<TensorView> views(items.begin(), items.end());
     return Tensor::copy_of({kind, views.data(), {views.size()}});
 }
 
-inline Result<Tensor> read_pb_items(std::string_view bytes, DataType kind, int depth) {
+ONNXLITE_LAZY Result<Tensor> read_pb_items(std::string_view bytes, DataType kind, int depth) {
     std::vector<Tensor> items;
     uint32_t item_field = 0;
     Reader reader(bytes);
@@ -58,7 +59,7 @@ inline Result<Tensor> read_pb_items(std::string_view bytes, DataType kind, int d
 }
 
 /// A file has a tensor for each value of a map, and memory has one for all.
-inline Result<Tensor> join_map_values(std::span<const TensorView> items) {
+ONNXLITE_LAZY Result<Tensor> join_map_values(std::span<const TensorView> items) {
     const DataType type = items.empty() ? DataType::Float : items[0].type();
     std::string elements;
     for (const TensorView& item : items) {
@@ -70,7 +71,7 @@ inline Result<Tensor> join_map_values(std::span<const TensorView> items) {
     return Tensor::copy_of({type, elements.data(), {items.size()}});
 }
 
-inline Result<Tensor> read_pb_map(const Message& message, int depth) {
+ONNXLITE_LAZY Result<Tensor> read_pb_map(const Message& message, int depth) {
     std::vector<int64_t> numbers;
     std::vector<std::string_view> strings;
     for (const int64_t key : Repeated<int64_t>(message, proto::Map::keys)) {
@@ -93,7 +94,7 @@ inline Result<Tensor> read_pb_map(const Message& message, int depth) {
     return Tensor::copy_of({DataType::Map, both, {2}});
 }
 
-inline Result<Tensor> read_pb_value(std::string_view bytes, DataType kind, int depth) {
+ONNXLITE_LAZY Result<Tensor> read_pb_value(std::string_view bytes, DataType kind, int depth) {
     constexpr int max_depth = 16;
     if (depth > max_depth) {
         return Error(ErrorCode::LimitExceeded, "containers are nested more than ", max_depth, " deep");

@@ -11,7 +11,7 @@
 namespace onnxlite::detail {
 
 /// Several elements to a byte, the first in its lowest bits.
-inline std::string pack_narrow_elements(std::string_view elements, size_t bits) {
+ONNXLITE_LAZY std::string pack_narrow_elements(std::string_view elements, size_t bits) {
     std::string packed(divide_up(elements.size() * bits, 8), '\0');
     for (size_t index = 0; index < elements.size(); ++index) {
         char& byte = packed[index * bits / 8];
@@ -20,7 +20,7 @@ inline std::string pack_narrow_elements(std::string_view elements, size_t bits) 
     return packed;
 }
 
-inline Writer write_tensor_proto(const TensorView& tensor, std::string_view name) {
+ONNXLITE_LAZY Writer write_tensor_proto(const TensorView& tensor, std::string_view name) {
     Writer out;
     for (const int64_t size : tensor.shape()) {
         out.integer(proto::Tensor::dims, size);
@@ -41,9 +41,9 @@ inline Writer write_tensor_proto(const TensorView& tensor, std::string_view name
     return out;
 }
 
-inline Writer write_pb_value(const TensorView& value, std::string_view name);
+ONNXLITE_LAZY Writer write_pb_value(const TensorView& value, std::string_view name);
 
-inline void write_pb_items(Writer& out, std::span<const TensorView> items) {
+ONNXLITE_LAZY void write_pb_items(Writer& out, std::span<const TensorView> items) {
     const DataType kind = items.empty() ? DataType::Undefined : items[0].type();
     const uint32_t field = kind == DataType::Sequence   ? proto::Container::sequences
                            : kind == DataType::Map      ? proto::Container::maps
@@ -56,7 +56,7 @@ inline void write_pb_items(Writer& out, std::span<const TensorView> items) {
     }
 }
 
-inline void write_pb_map(Writer& out, const TensorView& keys, const TensorView& values) {
+ONNXLITE_LAZY void write_pb_map(Writer& out, const TensorView& keys, const TensorView& values) {
     out.integer(proto::Map::key_type, static_cast<int64_t>(keys.type()));
     std::vector<TensorView> items;
     for (size_t index = 0; index < keys.size() && index < values.size(); ++index) {
@@ -74,7 +74,7 @@ inline void write_pb_map(Writer& out, const TensorView& keys, const TensorView& 
     out.message(proto::Map::values, sequence);
 }
 
-inline Writer write_pb_value(const TensorView& value, std::string_view name) {
+ONNXLITE_LAZY Writer write_pb_value(const TensorView& value, std::string_view name) {
     if (!is_container(value.type())) {
         return write_tensor_proto(value, name);
     }

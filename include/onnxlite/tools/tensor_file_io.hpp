@@ -67,7 +67,7 @@ auto parse_file(std::string_view path, const Parse& parse) -> decltype(parse(pat
     return parsed;
 }
 
-inline Result<void> write_encoded(std::string_view path, const Result<std::string>& bytes) {
+ONNXLITE_LAZY Result<void> write_encoded(std::string_view path, const Result<std::string>& bytes) {
     if (!bytes) {
         return Error(bytes.error().code(), "cannot write ", Quoted{path}, ": ", bytes.error().message());
     }
@@ -77,7 +77,7 @@ inline Result<void> write_encoded(std::string_view path, const Result<std::strin
 }  // namespace detail
 
 ONNXLITE_ONCE Result<Tensor> load_npy(std::string_view path) {
-    return detail::parse_file(path, parse_npy);
+    return detail::parse_file(path, [](std::string_view bytes) { return parse_npy(bytes); });
 }
 
 ONNXLITE_ONCE Result<StoredValue> load_pb(std::string_view path, DataType declared) {

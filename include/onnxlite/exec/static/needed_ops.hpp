@@ -30,7 +30,7 @@ using TypeAt = typename decltype(numbered<Index>(numbering_of(List{})))::type;
 /// What the rules ask for with `has`, beyond the companions of the operators that they match.
 using OpsThatRulesAdd =
     OpSet<ops::Add, ops::Cast, ops::Div, ops::Gather, ops::Mul, ops::Reshape, ops::Shape, ops::Slice, ops::Squeeze,
-          ops::Transpose, ops::Unsqueeze, BytePool, ChannelsLastPool, FusedNormalization, ScaleChannels>;
+          ops::Transpose, ops::Unsqueeze, BytePool, ChannelsLastGlobalPool, FusedNormalization, ScaleChannels>;
 
 template <size_t Capacity>
 struct OpPositions {

@@ -39,7 +39,7 @@ constexpr DataType bound_type(const Node& node, const InfoStore& infos, int vari
 }
 
 /// The type `T` of a node whose outputs are inferred.
-constexpr DataType main_type(const Node& node, const InfoStore& infos) {
+ONNXLITE_COLD constexpr DataType main_type(const Node& node, const InfoStore& infos) {
     DataType type = bound_type(node, infos, 0);
     for (int i = 0; type == DataType::Undefined && i < node.output_count(); ++i) {
         type = node.op->outputs[i].is_main() ? infos.read(node.outputs[i]).type : type;
@@ -53,7 +53,7 @@ public:
     constexpr NodeInference(const NodeCursor& cursor, int depth)
         : context_(cursor, depth), node_(*cursor.node), infos_(*cursor.infos), schema_(*node_.op->schema) {}
 
-    constexpr bool run() {
+    ONNXLITE_COLD constexpr bool run() {
         if (!check_inputs()) {
             start_outputs();
             return false;
@@ -114,7 +114,7 @@ private:
         return are_typed;
     }
 
-    constexpr bool check_outputs() {
+    ONNXLITE_COLD constexpr bool check_outputs() {
         for (int i = 0; i < node_.output_count(); ++i) {
             if (node_.outputs[i] == none) {
                 continue;
@@ -133,7 +133,7 @@ private:
     }
 
     /// Operators compute carried values as int64 or double; the tensor's own type may hold less.
-    static constexpr void round_values(TensorInfo& info) {
+    ONNXLITE_COLD static constexpr void round_values(TensorInfo& info) {
         if (!info.has_values || info.type == DataType::Int64) {
             return;
         }
@@ -146,7 +146,7 @@ private:
         }
     }
 
-    constexpr bool check_size(const TensorInfo& info) const {
+    ONNXLITE_COLD constexpr bool check_size(const TensorInfo& info) const {
         if (info.dims.overflowed()) {
             return context_.report(
                 Error(ErrorCode::LimitExceeded, "its output has more than ", max_rank, " dimensions"));
@@ -175,7 +175,7 @@ private:
 };
 
 /// After a failure the outputs have only the types that the schema gives.
-ONNXLITE_NOINLINE constexpr bool infer_node(const Node& node, InfoStore& infos, Error& error, int depth = 0) {
+ONNXLITE_COLD constexpr bool infer_node(const Node& node, InfoStore& infos, Error& error, int depth = 0) {
     return NodeInference({&node, &infos, &error}, depth).run();
 }
 

@@ -63,7 +63,7 @@ private:
         int index = none;
     };
 
-    constexpr InfoStore(const Graph& graph, Graph* editable)
+    ONNXLITE_COLD constexpr InfoStore(const Graph& graph, Graph* editable)
         : graph_(graph),
           editable_(editable),
           places_(editable != nullptr ? 0 : static_cast<size_t>(graph.values.size())) {}

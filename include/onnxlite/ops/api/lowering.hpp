@@ -137,7 +137,7 @@ private:
         }
     }
 
-    constexpr void retire(Node& node) {
+    ONNXLITE_COLD constexpr void retire(Node& node) {
         node.is_dead = true;
         for (const ValueId listed : node.inputs) {
             const ValueId input = graph_.resolve(listed);
@@ -242,7 +242,7 @@ private:
         return true;
     }
 
-    constexpr void mark_constant(const Node& node) {
+    ONNXLITE_COLD constexpr void mark_constant(const Node& node) {
         // In a subgraph, an operator that can fail must wait until its turn comes, which it may never do.
         const bool may_wait = node.block != Graph::main && node.op->can_fail;
         bool is_constant = !node.is_faulty && !may_wait && !node.op->schema->random && node.subgraphs.empty();

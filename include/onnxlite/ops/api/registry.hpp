@@ -59,7 +59,7 @@ struct BoxOf : ParamsBox {
 
     static constexpr void destroy_box(ParamsBox* box) { delete static_cast<BoxOf*>(box); }
 
-    ONNXLITE_NOINLINE static constexpr Params& fresh(OwnedParams& owned) {
+    ONNXLITE_COLD static constexpr Params& fresh(OwnedParams& owned) {
         // A tag, since a linker may merge identical functions.
         if (owned.get() != nullptr && owned.get()->tag == &tag_of_type) {
             return static_cast<BoxOf*>(owned.get())->value = Params{};
@@ -76,7 +76,7 @@ struct BoxOf : ParamsBox {
 };
 
 template <class Op>
-constexpr bool plan_operator(PlanContext& context, OwnedParams& owned) {
+ONNXLITE_COLD constexpr bool plan_operator(PlanContext& context, OwnedParams& owned) {
     typename Op::Params& params = BoxOf<typename Op::Params>::fresh(owned);
     if constexpr (requires { Op::plan(context, params); }) {
         return Op::plan(context, params);

@@ -57,6 +57,7 @@ public:
     virtual bool resize_output(const RunContext& context, int index, const Shape& shape) = 0;
     virtual std::byte* keep(size_t bytes) = 0;
     virtual SubgraphRunner& subgraph(const RunContext& context, int index) = 0;
+    virtual bool is_cancelled() const { return false; }
 
 protected:
     ~RunServices() = default;
@@ -132,6 +133,10 @@ public:
 
     /// `index` comes from `PlanContext::subgraph_index`.
     SubgraphRunner& subgraph(int index) const { return frame_.services->subgraph(*this, index); }
+
+    /// The run has been cancelled or has passed its timeout, and nothing will read this step's outputs. For a step that
+    /// can take far longer than its operands suggest: ask now and then, from any thread, and return early.
+    bool is_cancelled() const { return frame_.services->is_cancelled(); }
 
     /// Ends the run with an error that names the node, and returns false.
     template <class... Parts>

@@ -64,7 +64,7 @@ struct Formal {
 /// Not constexpr, so that a schema with a misspelt type does not compile.
 inline void schema_names_an_unknown_type() {}
 
-constexpr Formal parse_formal(const SchemaItem& item) {
+ONNXLITE_COLD constexpr Formal parse_formal(const SchemaItem& item) {
     Formal formal{.is_optional = item.mark == '?' || item.mark == '*'};
     if (item.type.size() == 1 && item.type[0] >= 'T' && item.type[0] <= 'W') {
         formal.kind = Formal::Kind::Variable;
@@ -85,7 +85,7 @@ constexpr Formal parse_formal(const SchemaItem& item) {
 
 class Formals {
 public:
-    constexpr explicit Formals(std::string_view text) {
+    ONNXLITE_COLD constexpr explicit Formals(std::string_view text) {
         for (SchemaItem item; take_item(text, item);) {
             items_[size_++] = parse_formal(item);
             repeats_ = item.mark == '*';

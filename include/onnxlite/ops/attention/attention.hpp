@@ -46,7 +46,7 @@ struct Attention {
         ScoreStage stage = ScoreStage::Product;
     };
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         const Attributes& attributes = context.attributes();
         const int64_t mode = attributes.integer("qk_matmul_output_mode");
         if (mode < 0 || mode > 3) {
@@ -73,7 +73,7 @@ struct Attention {
         return compute_in_common_float(rewriter, bool_mask | 1U << In::Lengths);
     }
 
-    static constexpr bool plan(PlanContext& context, Params& params) {
+    ONNXLITE_COLD static constexpr bool plan(PlanContext& context, Params& params) {
         AttentionShapes in;
         in.read(context);
         AttentionPlan& plan = params.plan;
@@ -142,7 +142,7 @@ private:
     }
 
     /// Returns the strides with which the kernel reads the keys (0) or the values (1).
-    static constexpr HeadStrides plan_cache(const PlanContext& context, Params& params, int index) {
+    ONNXLITE_COLD static constexpr HeadStrides plan_cache(const PlanContext& context, Params& params, int index) {
         const AttentionPlan& plan = params.plan;
         Cache& cache = params.caches[index];
         cache.depth = index == 0 ? plan.depth : plan.value_depth;
@@ -156,7 +156,7 @@ private:
         return strides;
     }
 
-    static constexpr void plan_options(const PlanContext& context, Params& params) {
+    ONNXLITE_COLD static constexpr void plan_options(const PlanContext& context, Params& params) {
         const Attributes& attributes = context.attributes();
         const auto window = [&](std::string_view name) {
             const int64_t size = attributes.integer(name, -1);

@@ -17,7 +17,7 @@ struct AttentionShapes {
     constexpr Dim keys() const { return past + k[2]; }
     constexpr Dims scores() const { return {q[0], q[1], q[2], keys()}; }
 
-    constexpr bool read(const NodeContext& context) {
+    ONNXLITE_COLD constexpr bool read(const NodeContext& context) {
         if (!split_heads(context, Q, "q_num_heads", q) || !split_heads(context, K, "kv_num_heads", k) ||
             !split_heads(context, V, "kv_num_heads", v)) {
             return false;
@@ -36,7 +36,8 @@ struct AttentionShapes {
     }
 
 private:
-    static constexpr bool split_heads(const NodeContext& context, int index, std::string_view attribute, Dims& dims) {
+    ONNXLITE_COLD static constexpr bool split_heads(const NodeContext& context, int index, std::string_view attribute,
+                                                    Dims& dims) {
         dims = context.input(index).dims;
         if (dims.size() != context.input(Q).rank() || dims.size() < 3 || dims.size() > 4) {
             return context.fail("Q, K and V must all have 3 or all have 4 dimensions, but one has the shape ", dims);
@@ -52,7 +53,7 @@ private:
         return true;
     }
 
-    constexpr bool read_past(const NodeContext& context) {
+    ONNXLITE_COLD constexpr bool read_past(const NodeContext& context) {
         if (!context.has_input(PastKey) && !context.has_input(PastValue)) {
             return true;
         }
@@ -72,7 +73,7 @@ private:
     }
 
     /// A mask may end before the keys do.
-    constexpr bool check_mask(const NodeContext& context) const {
+    ONNXLITE_COLD constexpr bool check_mask(const NodeContext& context) const {
         const Dims& mask = context.input(Mask).dims;
         bool fits = mask.size() <= 4;
         for (int back = 2; fits && back <= mask.size(); ++back) {

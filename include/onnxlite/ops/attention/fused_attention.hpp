@@ -32,7 +32,7 @@ struct FusedAttention {
         return result;
     }
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         Dims scores;
         Dims y;
         if (!infer_shapes(context, scores, y)) {
@@ -42,7 +42,7 @@ struct FusedAttention {
         return true;
     }
 
-    static constexpr bool plan(PlanContext& context, Params& plan) {
+    ONNXLITE_COLD static constexpr bool plan(PlanContext& context, Params& plan) {
         Dims scores;
         Dims y;
         infer_shapes(context, scores, y);
@@ -97,7 +97,7 @@ private:
         return dims;
     }
 
-    static constexpr HeadStrides strides_of(const PlanContext& context, int index) {
+    ONNXLITE_COLD static constexpr HeadStrides strides_of(const PlanContext& context, int index) {
         const Shape shape = context.input_shape(index);
         const std::span<const int64_t> perm = context.attributes().ints(perm_names[index]);
         HeadStrides strides = head_strides(permuted(broadcast_strides(shape, shape.rank()), perm));
@@ -105,7 +105,7 @@ private:
         return strides;
     }
 
-    static constexpr bool infer_shapes(const NodeContext& context, Dims& scores, Dims& y) {
+    ONNXLITE_COLD static constexpr bool infer_shapes(const NodeContext& context, Dims& scores, Dims& y) {
         scores = dims_of(context, 0);
         Dims k = dims_of(context, 1);
         Dims v = dims_of(context, 2);

@@ -13,7 +13,7 @@ constexpr HeadStrides head_strides(const Shape& strides) {
 }
 
 /// Reserves the kernel's scratch memory, and returns its offset.
-constexpr int64_t reserve_attention(const PlanContext& context, const AttentionPlan& plan) {
+ONNXLITE_COLD constexpr int64_t reserve_attention(const PlanContext& context, const AttentionPlan& plan) {
     const Dim scores = Dim(plan.batch) * plan.heads * plan.queries * plan.keys;
     const AttentionScratch scratch(plan);
     context.describe_work(scratch.packs ? "tiled" : "streamed", scores * (plan.depth + plan.value_depth));

@@ -34,7 +34,7 @@ struct RotaryEmbedding {
         bool is_interleaved = false;
     };
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         const Dims& x = context.input().dims;
         const int64_t heads = context.attributes().integer("num_heads");
         if (x.size() != 4 && (x.size() != 3 || heads < 1 || differ(x[2] % heads, 0))) {
@@ -63,7 +63,7 @@ struct RotaryEmbedding {
         return true;
     }
 
-    static constexpr bool plan(PlanContext& context, Params& params) {
+    ONNXLITE_COLD static constexpr bool plan(PlanContext& context, Params& params) {
         const Shape x = context.input_shape();
         const int64_t heads_after = x.rank() == 3 ? context.attributes().integer("num_heads") : 1;
         params = {x[0], x.rank() == 4 ? x[1] : 1, x[x.rank() - 2], heads_after, x.back() / heads_after};

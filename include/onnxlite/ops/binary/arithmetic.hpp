@@ -95,7 +95,7 @@ struct Pow : BinaryOperator<BinaryOp::Pow> {
     using Companions = OpSet<Cast, Unsqueeze>;
 
     /// Gives both inputs one type. A base that has no kernel is widened first, and comes here again.
-    static constexpr bool expand(Rewriter& rewriter) {
+    ONNXLITE_COLD static constexpr bool expand(Rewriter& rewriter) {
         const DataType base = rewriter.input(0).type;
         const DataType exponent = rewriter.input(1).type;
         if (base == exponent || rewriter.node().op->kernel_for(base) == none) {

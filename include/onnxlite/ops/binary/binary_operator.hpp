@@ -16,7 +16,7 @@ struct ElementChain;
 
 /// Before opset 7 the second input could line up with any `axis` of the first. Returns the number of axes that then
 /// follow it, which is negative if it does not fit.
-constexpr int64_t legacy_padding(const NodeContext& context, BinaryOp op) {
+ONNXLITE_COLD constexpr int64_t legacy_padding(const NodeContext& context, BinaryOp op) {
     if (context.version() >= 7 || !context.input(0).ranked || !context.input(1).ranked) {
         return 0;
     }
@@ -34,7 +34,7 @@ constexpr int64_t legacy_padding(const NodeContext& context, BinaryOp op) {
 }
 
 /// `swaps` says that `op` takes the inputs in the opposite order.
-ONNXLITE_NOINLINE constexpr bool infer_binary(InferContext& context, BinaryOp op, bool swaps) {
+ONNXLITE_COLD constexpr bool infer_binary(InferContext& context, BinaryOp op, bool swaps) {
     const TensorInfo& a = context.input(swaps ? 1 : 0);
     const TensorInfo& b = context.input(swaps ? 0 : 1);
     const int64_t padding = legacy_padding(context, op);
@@ -58,7 +58,7 @@ ONNXLITE_NOINLINE constexpr bool infer_binary(InferContext& context, BinaryOp op
 }
 
 /// Rewrites the old broadcasting as the new, so that no rule has to know of it.
-ONNXLITE_NOINLINE constexpr bool expand_legacy_broadcast(Rewriter& rewriter, BinaryOp op) {
+ONNXLITE_COLD constexpr bool expand_legacy_broadcast(Rewriter& rewriter, BinaryOp op) {
     const int64_t padding = legacy_padding(rewriter, op);
     if (padding <= 0 || !rewriter.has("Unsqueeze")) {
         return false;
@@ -71,7 +71,7 @@ ONNXLITE_NOINLINE constexpr bool expand_legacy_broadcast(Rewriter& rewriter, Bin
     return rewriter.replace(rewriter.out(), rewriter.add({"", rewriter.node().op_type}, {rewriter.in(0), second}));
 }
 
-ONNXLITE_NOINLINE constexpr bool plan_binary(PlanContext& context, CombineParams& params, BinaryOp op, bool swaps) {
+ONNXLITE_COLD constexpr bool plan_binary(PlanContext& context, CombineParams& params, BinaryOp op, bool swaps) {
     params.order[0] = swaps ? 1 : 0;
     params.order[1] = swaps ? 0 : 1;
     Shape shapes[2] = {context.input_shape(params.order[0]), context.input_shape(params.order[1])};

@@ -12,7 +12,7 @@ constexpr bool is_moderate(double number) {
     return size == 0 || (size > 1e-100 && size < 1e100);
 }
 
-constexpr Dim combine_carried_reals(BinaryOp op, double a, double b) {
+ONNXLITE_COLD constexpr Dim combine_carried_reals(BinaryOp op, double a, double b) {
     if (!is_moderate(a) || !is_moderate(b)) {
         return Dim::unknown();
     }
@@ -73,7 +73,7 @@ constexpr Dim combine_known_integers(BinaryOp op, int64_t a, int64_t b) {
     }
 }
 
-constexpr Dim combine_carried_integers(BinaryOp op, Dim a, Dim b) {
+ONNXLITE_COLD constexpr Dim combine_carried_integers(BinaryOp op, Dim a, Dim b) {
     switch (op) {
         case BinaryOp::Add:
             return a + b;
@@ -111,7 +111,7 @@ ONNXLITE_NOINLINE constexpr Dim combine_carried(BinaryOp op, DataType type, Dim 
 }
 
 /// The element of `input` that broadcasting brings to element `index` of `result`.
-ONNXLITE_NOINLINE constexpr Dim carried_at(const TensorInfo& input, const TensorInfo& result, size_t index) {
+ONNXLITE_COLD constexpr Dim carried_at(const TensorInfo& input, const TensorInfo& result, size_t index) {
     if (!input.has_values) {
         return Dim::unknown();
     }

@@ -26,7 +26,7 @@ struct ElementChain {
 
     static constexpr bool infer(InferContext& context) { return infer_variadic(context); }
 
-    static constexpr bool plan(PlanContext& context, Params& params) {
+    ONNXLITE_COLD static constexpr bool plan(PlanContext& context, Params& params) {
         Shape shapes[most_chain_inputs];
         for (int i = 0; i < context.input_count(); ++i) {
             shapes[i] = context.input_shape(i);

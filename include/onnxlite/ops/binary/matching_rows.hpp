@@ -22,7 +22,7 @@ struct MatchingRows {
 
     using Kernels = TypeList<int32_t, int64_t>;
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         context.output().set_shape_like(context.input(0));
         context.output().dims.back() = context.input(2).dims[1];
         return true;

@@ -9,7 +9,7 @@ constexpr Schema variadic_schema(std::string_view name, TypeSet allowed) {
     return {.name = name, .inputs = "data:T*", .outputs = "result:T", .types = {allowed}};
 }
 
-ONNXLITE_NOINLINE constexpr bool infer_variadic(InferContext& context) {
+ONNXLITE_COLD constexpr bool infer_variadic(InferContext& context) {
     if (context.input_count() == 0) {
         return context.invalid("it has no input");
     }
@@ -36,7 +36,7 @@ struct ExtremeOperator : BinaryOperator<Op> {
         return context.input_count() == 2 ? infer_binary(context, Op, false) : infer_variadic(context);
     }
 
-    static constexpr bool expand(Rewriter& rewriter) {
+    ONNXLITE_COLD static constexpr bool expand(Rewriter& rewriter) {
         return rewriter.input_count() != 2 &&
                rewriter.replace(rewriter.out(), combine_in_pairs(rewriter, {"", rewriter.node().op_type}));
     }

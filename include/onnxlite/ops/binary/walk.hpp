@@ -99,7 +99,7 @@ struct CombineParams {
 using CombineFunction = void (*)(Isa isa, const CombineBlock& block);
 
 /// `shapes` are in the order of `params.order`.
-constexpr void plan_combine(PlanContext& context, CombineParams& params, const Shape* shapes) {
+ONNXLITE_COLD constexpr void plan_combine(PlanContext& context, CombineParams& params, const Shape* shapes) {
     params.walk.plan(context.output_shape(), shapes, context.input_count());
     params.out_size = static_cast<uint8_t>(element_size(context.output().type));
     for (int i = 0; i < context.input_count(); ++i) {

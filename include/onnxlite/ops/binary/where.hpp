@@ -21,7 +21,7 @@ struct Where {
     using Params = CombineParams;
     using Kernels = TypeList<Size<1>, Size<2>, Size<4>, Size<8>, Size<16>>;
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         TensorInfo& output = context.output();
         output.set_shape_like(context.input(0));
         if (!broadcast_into(context, output.dims, context.input(1).dims) ||
@@ -49,7 +49,7 @@ struct Where {
         }
     }
 
-    static constexpr bool plan(PlanContext& context, Params& params) {
+    ONNXLITE_COLD static constexpr bool plan(PlanContext& context, Params& params) {
         const Shape shapes[3] = {context.input_shape(0), context.input_shape(1), context.input_shape(2)};
         plan_combine(context, params, shapes);
         use_size<1>(context, params.out_size);

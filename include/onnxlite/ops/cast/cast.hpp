@@ -47,7 +47,7 @@ constexpr Dim cast_carried(Dim value, DataType from, DataType to) {
     return Dim::from_real(to == DataType::Float ? as_float : static_cast<double>(value.value()));
 }
 
-ONNXLITE_NOINLINE constexpr bool infer_cast(InferContext& context, DataType to) {
+ONNXLITE_COLD constexpr bool infer_cast(InferContext& context, DataType to) {
     const std::string_view rounding = context.attributes().text("round_mode", "up");
     if (rounding != "up" && rounding != "down" && rounding != "nearest") {
         return context.invalid("its round_mode is ", Quoted{rounding}, ", not up, down or nearest");
@@ -99,7 +99,7 @@ struct Cast {
                  DirectCast<float, int64_t>, DirectCast<uint8_t, int32_t>, DirectCast<int32_t, uint8_t>,
                  DirectCast<int32_t, int64_t>, DirectCast<int64_t, int32_t>, AnyCast>;
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         const DataType to = cast_target(context.attributes());
         if (!context.attributes().has("to")) {
             return context.invalid("it lacks the attribute to");
@@ -112,7 +112,7 @@ struct Cast {
     }
 
     /// Strings have operators of their own, so that this one needs no heap and cannot fail.
-    static constexpr bool expand(Rewriter& rewriter) {
+    ONNXLITE_COLD static constexpr bool expand(Rewriter& rewriter) {
         const DataType from = rewriter.input().type;
         const DataType to = cast_target(rewriter.attributes());
         if (from == to) {
@@ -176,7 +176,7 @@ struct CastLike {
 
     static constexpr bool infer(InferContext& context) { return infer_cast(context, context.input(1).type); }
 
-    static constexpr bool expand(Rewriter& rewriter) {
+    ONNXLITE_COLD static constexpr bool expand(Rewriter& rewriter) {
         Attributes attributes = rewriter.attributes();
         attributes.set({"to", rewriter.input(1).type});
         return rewriter.replace(rewriter.out(), rewriter.add("Cast", {rewriter.in()}, attributes));
@@ -196,7 +196,7 @@ struct BitCast {
 
     struct Params {};
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         const DataType from = context.input().type;
         const DataType to = type_from_number(context.attributes().integer("to"));
         if (facts_of(to).stored_bits == 0 || facts_of(to).stored_bits != facts_of(from).stored_bits) {

@@ -117,7 +117,7 @@ struct ParseNumbers {
 
     using Params = Conversion;
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         return infer_cast(context, cast_target(context.attributes()));
     }
 

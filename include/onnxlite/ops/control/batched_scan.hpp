@@ -21,7 +21,7 @@ public:
           turns_(context.input_layout(carried + 1).shape[1]) {}
 
     /// The states have to keep their shapes, which `run` checks.
-    static constexpr bool infer(InferContext& context, const InferContext::Subgraph& body, int carried) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context, const InferContext::Subgraph& body, int carried) {
         if (!check_sizes(context, carried)) {
             return false;
         }
@@ -38,7 +38,7 @@ public:
         return body.infer() && infer_outputs(context, body, carried);
     }
 
-    static constexpr bool check_sizes(const NodeContext& context, int carried) {
+    ONNXLITE_COLD static constexpr bool check_sizes(const NodeContext& context, int carried) {
         Dims sizes{Dim::unknown(), Dim::unknown()};
         if (context.has_input(0) && context.input(0).type != DataType::Int64) {
             return context.invalid("sequence_lens cannot be of type ", context.input(0).type);
@@ -77,7 +77,8 @@ public:
     }
 
 private:
-    static constexpr bool infer_outputs(InferContext& context, const InferContext::Subgraph& body, int carried) {
+    ONNXLITE_COLD static constexpr bool infer_outputs(InferContext& context, const InferContext::Subgraph& body,
+                                                      int carried) {
         const TensorInfo& scanned = context.input(carried + 1);
         for (int i = 0; i < carried; ++i) {
             const TensorInfo& state = context.input(i + 1);

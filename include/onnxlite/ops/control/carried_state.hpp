@@ -22,7 +22,7 @@ public:
         : context_(context), body_(body), places_(places) {}
 
     /// The body's other inputs must be set. Afterwards the body is inferred, and so are the node's first outputs.
-    constexpr bool run() {
+    ONNXLITE_COLD constexpr bool run() {
         int rounds_left = context_.may_speculate() ? max_rounds : 0;
         assume_first_values(rounds_left > 0);
         while (true) {
@@ -45,7 +45,7 @@ private:
     constexpr const TensorInfo& assumed(int i) const { return body_.input(places_.body_input + i); }
     constexpr const TensorInfo& next(int i) const { return body_.output(places_.body_output + i); }
 
-    constexpr void assume_first_values(bool with_shapes) const {
+    ONNXLITE_COLD constexpr void assume_first_values(bool with_shapes) const {
         for (int i = 0; i < places_.count; ++i) {
             TensorInfo info;
             info.set_type_like(first(i));
@@ -91,7 +91,7 @@ private:
     }
 
     /// A body may take an optional and give back what it would hold.
-    constexpr bool set_outputs() const {
+    ONNXLITE_COLD constexpr bool set_outputs() const {
         for (int i = 0; i < places_.count; ++i) {
             const bool is_unwrapped = first(i).type == DataType::Optional && first(i).item == next(i).type;
             if (!is_unwrapped && next(i).type != DataType::Undefined && !are_same_types(first(i), next(i))) {
@@ -172,7 +172,8 @@ private:
 };
 
 /// Infers the output that stacks what the body gives on each turn.
-constexpr bool infer_stacked(InferContext& context, int index, const TensorInfo& item, int64_t given_axis, Dim turns) {
+ONNXLITE_COLD constexpr bool infer_stacked(InferContext& context, int index, const TensorInfo& item, int64_t given_axis,
+                                           Dim turns) {
     if (is_container(item.type)) {
         return context.invalid("its scan output ", index, " cannot be of type ", item.type);
     }

@@ -21,7 +21,7 @@ struct If {
         int else_branch = 0;
     };
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         if (!check_one_element(context, 0, "cond") || !check_branch(context, "then_branch") ||
             !check_branch(context, "else_branch")) {
             return false;
@@ -94,7 +94,7 @@ private:
         return true;
     }
 
-    static constexpr bool merge_outputs(InferContext& context, const InferContext::Subgraph& branch) {
+    ONNXLITE_COLD static constexpr bool merge_outputs(InferContext& context, const InferContext::Subgraph& branch) {
         for (int i = 0; i < context.output_count(); ++i) {
             if (!context.has_output(i)) {
                 continue;

@@ -25,7 +25,7 @@ struct Loop {
         int condition_rank = 0;
     };
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         const InferContext::Subgraph body = context.subgraph("body");
         const CarriedPlaces places = places_of(context);
         if (!check_operands(context, body, places.count)) {

@@ -32,7 +32,7 @@ struct Scan {
     struct Batched {};
     using Kernels = TypeList<Plain, Batched>;
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         const InferContext::Subgraph body = context.subgraph("body");
         if (!check_operands(context, body)) {
             return false;
@@ -58,7 +58,7 @@ struct Scan {
         return complete_outputs(rewriter, std::max(places_of(rewriter).count, rewriter.output_count()));
     }
 
-    static constexpr bool plan(PlanContext& context, Params& params) {
+    ONNXLITE_COLD static constexpr bool plan(PlanContext& context, Params& params) {
         const Attributes& attributes = context.attributes();
         const CarriedPlaces places = places_of(context);
         params.state.plan(context, places);
@@ -116,7 +116,7 @@ private:
         return items.empty() ? 0 : items[static_cast<size_t>(index)];
     }
 
-    static constexpr bool check_operands(InferContext& context, const InferContext::Subgraph& body) {
+    ONNXLITE_COLD static constexpr bool check_operands(InferContext& context, const InferContext::Subgraph& body) {
         const int given = context.input_count() - (context.version() < 9 ? 1 : 0);
         const int64_t scanned = context.attributes().integer("num_scan_inputs");
         if (scanned < 1 || scanned > given || (context.version() >= 9 && !context.has_input(0))) {

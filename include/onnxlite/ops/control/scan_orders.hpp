@@ -18,7 +18,8 @@ public:
     static constexpr int capacity = 64;
 
     /// For an attribute that, if present, has one value for each of `count` operands.
-    static constexpr bool check(const NodeContext& context, std::string_view name, int64_t count, int low, int high) {
+    ONNXLITE_COLD static constexpr bool check(const NodeContext& context, std::string_view name, int64_t count, int low,
+                                              int high) {
         const std::span<const int64_t> items = context.attributes().ints(name);
         if (!items.empty() && static_cast<int64_t>(items.size()) != count) {
             return context.invalid(name, " has ", items.size(), " values; expected ", count);

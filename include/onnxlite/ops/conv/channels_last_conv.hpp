@@ -82,7 +82,7 @@ struct ChannelsLastConv {
         InlineVector<Piece, most_segments_per_pass> pieces;
     };
 
-    static constexpr FilterShape filter_of(const Attributes& attributes) {
+    ONNXLITE_COLD static constexpr FilterShape filter_of(const Attributes& attributes) {
         return filter_shape_of(attributes.ints("weights"), attributes.integer("group", 1));
     }
 
@@ -95,7 +95,7 @@ struct ChannelsLastConv {
         return depth;
     }
 
-    static constexpr WindowReader reader(const NodeContext& context) {
+    ONNXLITE_COLD static constexpr WindowReader reader(const NodeContext& context) {
         Dims kernel;
         kernel.append(context.attributes().ints("weights").subspan(2));
         const bool is_first = context.attributes().has("channels_first");
@@ -103,7 +103,7 @@ struct ChannelsLastConv {
                 kernel};
     }
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         const TensorInfo& x = context.input();
         const FilterShape filter = filter_of(context.attributes());
         const Dim channels = context.attributes().has("channels_first") ? x.dims[1] : x.dims.back();
@@ -128,7 +128,7 @@ struct ChannelsLastConv {
         return true;
     }
 
-    static constexpr bool plan(PlanContext& context, Params& params) {
+    ONNXLITE_COLD static constexpr bool plan(PlanContext& context, Params& params) {
         params.slide = reader(context).window().slide(context.input().dims[0].value());
         params.filter = filter_of(context.attributes());
         params.finish = ConvFinish::of(context.attributes());
@@ -182,7 +182,7 @@ private:
     }
 
     /// Also reserves its scratch memory. Returns its name.
-    static constexpr const char* choose_kernel(PlanContext& context, const Params& params) {
+    ONNXLITE_COLD static constexpr const char* choose_kernel(PlanContext& context, const Params& params) {
         if (params.pieces.size() > 1) {
             return use<Joined>(context, "joined");
         }
@@ -234,7 +234,7 @@ struct OverlapAdd {
         return {context, channels_last_spatial_dims(context.input()), kernel_dims(context)};
     }
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         TensorInfo& y = context.output();
         y.set_shape(Dims{context.input().dims[0]});
         if (!reader(context).infer(y.dims)) {
@@ -244,7 +244,7 @@ struct OverlapAdd {
         return true;
     }
 
-    static constexpr bool plan(PlanContext& context, Params& params) {
+    ONNXLITE_COLD static constexpr bool plan(PlanContext& context, Params& params) {
         params = {reader(context).window().slide(context.input().dims[0].value()),
                   context.attributes().integer("group", 1), ConvFinish::of(context.attributes())};
         return true;

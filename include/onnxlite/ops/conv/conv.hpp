@@ -9,7 +9,7 @@ struct ChannelsLastConv;
 struct ScaleChannels;
 
 /// What Conv and ConvTranspose ask alike of their operands, given the channels that the weights take and give.
-constexpr bool check_conv_operands(const NodeContext& context, Dim inputs, Dim outputs) {
+ONNXLITE_COLD constexpr bool check_conv_operands(const NodeContext& context, Dim inputs, Dim outputs) {
     const TensorInfo& x = context.input(0);
     const TensorInfo& w = context.input(1);
     const int64_t groups = context.attributes().integer("group", 1);
@@ -57,7 +57,7 @@ struct Conv {
         int64_t groups = 1;
     };
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         const TensorInfo& x = context.input(0);
         const TensorInfo& w = context.input(1);
         const int64_t groups = context.attributes().integer("group", 1);
@@ -71,7 +71,7 @@ struct Conv {
         return WindowReader(context, spatial_dims(x), spatial_dims(w)).infer(context.output().dims);
     }
 
-    static constexpr bool plan(PlanContext& context, Params& params) {
+    ONNXLITE_COLD static constexpr bool plan(PlanContext& context, Params& params) {
         params.window = WindowReader(context, spatial_dims(context.input(0)), spatial_dims(context.input(1))).window();
         params.groups = context.attributes().integer("group", 1);
         context.describe_work("plain", context.output().count() * context.input(1).count(1));

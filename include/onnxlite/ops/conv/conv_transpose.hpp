@@ -32,7 +32,7 @@ struct ConvTranspose {
         return {context, spatial_dims(context.input(0)), spatial_dims(context.input(1))};
     }
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         const TensorInfo& x = context.input(0);
         const TensorInfo& w = context.input(1);
         if (x.rank() < 3 || w.rank() != x.rank()) {
@@ -46,7 +46,7 @@ struct ConvTranspose {
         return reader(context).infer(context.output().dims);
     }
 
-    static constexpr bool plan(PlanContext& context, Params& params) {
+    ONNXLITE_COLD static constexpr bool plan(PlanContext& context, Params& params) {
         params.window = reader(context).window();
         params.groups = context.attributes().integer("group", 1);
         context.describe_work("plain", context.input(0).count() * context.input(1).count(1));

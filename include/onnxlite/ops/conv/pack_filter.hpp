@@ -32,7 +32,7 @@ struct PackFilter {
 
     using Params = FilterShape;
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         const FilterShape filter = filter_shape_of(context.input().shape(), context.attributes().integer("group"));
         context.output().set_shape(
             Dims{is_depthwise(filter) ? packed_depthwise_size(filter.groups, filter.depth()) : filter.packed_floats()});
@@ -75,12 +75,12 @@ struct ScaleChannels {
         float epsilon = 0;
     };
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         context.output().set_shape_like(context.input());
         return true;
     }
 
-    static constexpr bool plan(PlanContext& context, Params& params) {
+    ONNXLITE_COLD static constexpr bool plan(PlanContext& context, Params& params) {
         const auto axis = static_cast<int>(context.attributes().integer("axis"));
         params = {context.input_shape()[axis], context.input_shape().count(axis + 1),
                   context.attributes().real("epsilon")};

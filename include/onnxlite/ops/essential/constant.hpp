@@ -16,7 +16,7 @@ struct Constant {
     };
 
     /// So that a subgraph can be inferred before it is lowered.
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         context.output() = context.tensor_attribute("value");
         return true;
     }
@@ -27,7 +27,7 @@ struct Constant {
     }
 
 private:
-    static constexpr ValueId value_of(Rewriter& rewriter) {
+    ONNXLITE_COLD static constexpr ValueId value_of(Rewriter& rewriter) {
         for (const Attribute& attribute : rewriter.attributes()) {
             const std::string_view name = attribute.name;
             if (name == "value" || name == "sparse_value") {

@@ -17,7 +17,7 @@ struct Identity {
 
     using Params = SameBytes::Params;
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         context.output() = context.input();
         return true;
     }

@@ -22,7 +22,7 @@ struct AffineGrid {
         bool aligns_corners = false;
     };
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         const TensorInfo& theta = context.input();
         const IntList size = context.int_list(1);
         if (size.size() < 0) {

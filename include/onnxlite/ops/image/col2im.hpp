@@ -40,7 +40,7 @@ struct Col2Im {
         return product;
     }
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         const TensorInfo& input = context.input();
         const int64_t axes = context.int_list(1).size();
         if (axes < 0 || context.int_list(2).size() < 0) {
@@ -74,7 +74,7 @@ struct Col2Im {
         return true;
     }
 
-    static constexpr bool plan(PlanContext& context, Params& params) {
+    ONNXLITE_COLD static constexpr bool plan(PlanContext& context, Params& params) {
         params.window = WindowReader(context, dims_of(context.int_list(1)), dims_of(context.int_list(2))).window();
         return true;
     }

@@ -35,7 +35,7 @@ struct DeformConv {
 
     static constexpr int64_t block = ONNXLITE_HAS_OS ? 64 : 4;
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         const TensorInfo& x = context.input(0);
         const TensorInfo& w = context.input(1);
         const int64_t groups = context.attributes().integer("group", 1);
@@ -66,7 +66,7 @@ struct DeformConv {
                expect_input_shape(context, 4, "mask", shape_with(taps));
     }
 
-    static constexpr bool plan(PlanContext& context, Params& params) {
+    ONNXLITE_COLD static constexpr bool plan(PlanContext& context, Params& params) {
         const TensorInfo& w = context.input(1);
         params.window = WindowReader(context, spatial_dims(context.input()), spatial_dims(w)).window();
         params.groups = context.attributes().integer("group", 1);

@@ -30,7 +30,7 @@ struct GridSample {
     };
 
     /// Opset 20 renamed the modes. Files mix the names up, so every version takes both.
-    static constexpr bool read_modes(const NodeContext& context, SampleModes& modes) {
+    ONNXLITE_COLD static constexpr bool read_modes(const NodeContext& context, SampleModes& modes) {
         int mode = static_cast<int>(Interpolation::Linear);
         const bool ok = read_choice(context, "mode", {"nearest", "linear", "cubic", "bilinear", "bicubic"}, mode);
         modes.interpolation = static_cast<Interpolation>(mode > 2 ? mode - 2 : mode);
@@ -38,7 +38,7 @@ struct GridSample {
         return ok && read_choice(context, "padding_mode", {"zeros", "border", "reflection"}, modes.padding);
     }
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         const TensorInfo& x = context.input(0);
         const TensorInfo& grid = context.input(1);
         if (x.rank() < 3 || grid.rank() != x.rank() || differ(x.dims[0], grid.dims[0]) ||
@@ -55,7 +55,7 @@ struct GridSample {
                 context.invalid("cannot interpolate elements of type ", x.type));
     }
 
-    static constexpr bool plan(PlanContext& context, Params& params) {
+    ONNXLITE_COLD static constexpr bool plan(PlanContext& context, Params& params) {
         constexpr int64_t taps_in_cache = ONNXLITE_HAS_OS ? 1024 : 16;
         read_modes(context, params.modes);
         params.most_taps = params.modes.most_taps(context.input().rank() - 2);

@@ -23,7 +23,7 @@ struct MaxRoiPool {
         float scale = 1;
     };
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         const TensorInfo& x = context.input(0);
         const TensorInfo& rois = context.input(1);
         const std::span<const int64_t> pooled = context.attributes().ints("pooled_shape");

@@ -24,7 +24,7 @@ struct NonMaxSuppression {
         int64_t selected = 0;
     };
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         const Dims& boxes = context.input(0).dims;
         const Dims& scores = context.input(1).dims;
         if (boxes.size() != 3 || scores.size() != 3 || differ(boxes[2], 4) || differ(boxes[0], scores[0]) ||
@@ -126,6 +126,9 @@ private:
         Box* selected = context.scratch<Box>(params.selected);
         int64_t count = 0;
         for (int64_t left = size; left > 0 && count < limit; --left) {
+            if (left % 64 == 0 && context.is_cancelled()) {
+                break;
+            }
             std::pop_heap(heap, heap + left);
             const Box box = box_at(params, boxes + 4 * heap[left - 1].index);
             if (std::none_of(selected, selected + count,

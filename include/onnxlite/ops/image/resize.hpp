@@ -29,7 +29,7 @@ struct Resize {
     using Kernels = TypeList<Nearest, InFloat, InDouble>;
     using Params = ResizeParams;
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         ResizeGeometry geometry(context);
         if (!geometry.read()) {
             return false;
@@ -40,7 +40,7 @@ struct Resize {
                context.invalid("cannot interpolate elements of type ", context.input().type);
     }
 
-    static constexpr bool plan(PlanContext& context, Params& params) {
+    ONNXLITE_COLD static constexpr bool plan(PlanContext& context, Params& params) {
         ResizeGeometry geometry(context);
         geometry.read();
         params = {};
@@ -107,7 +107,7 @@ private:
 
     /// Pass `i` writes to stage `i % 2`. In float the last one writes the output, and otherwise the input is
     /// converted into stage 1.
-    static constexpr void plan_passes(PlanContext& context, Params& params) {
+    ONNXLITE_COLD static constexpr void plan_passes(PlanContext& context, Params& params) {
         const bool is_float = context.input().type == DataType::Float;
         int64_t count = context.input().count().value();
         int64_t largest[2] = {0, is_float ? 0 : count};

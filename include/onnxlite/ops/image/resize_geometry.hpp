@@ -25,7 +25,7 @@ struct ResizeModes {
     float cubic_a = 0;
     float extrapolation = 0;
 
-    constexpr bool read(const NodeContext& context) {
+    ONNXLITE_COLD constexpr bool read(const NodeContext& context) {
         const Attributes& attributes = context.attributes();
         if (context.version() < 11) {
             coordinates = Coordinates::Asymmetric;
@@ -65,7 +65,7 @@ public:
     constexpr explicit ResizeGeometry(const NodeContext& context) : context_(context), input_(context.input().dims) {}
 
     /// Checks the node, and leaves unknown what is not known yet.
-    constexpr bool read() {
+    ONNXLITE_COLD constexpr bool read() {
         output = input_;
         if (!modes.read(context_) || !read_axes() || !check_roi()) {
             return false;
@@ -158,7 +158,7 @@ private:
         return true;
     }
 
-    constexpr bool apply_sizes(const TensorInfo& given) {
+    ONNXLITE_COLD constexpr bool apply_sizes(const TensorInfo& given) {
         bool are_known = true;
         for (int i = 0; i < axes.size(); ++i) {
             const Dim from = input_[axes[i]];

@@ -31,8 +31,9 @@ struct RoiAlign {
 
     /// Along one axis of one bin. It bounds the time that an absurd region takes.
     static constexpr int64_t max_samples = 1 << 14;
+    static constexpr int64_t many_samples = 256;  ///< In one bin: enough to be worth a look at the clock.
 
-    static constexpr bool read(const NodeContext& context, Params& params) {
+    ONNXLITE_COLD static constexpr bool read(const NodeContext& context, Params& params) {
         params = {false, context.version() >= 16, context.attributes().integer("sampling_ratio"),
                   context.attributes().real("spatial_scale", 1)};
         if (params.samples > max_samples) {
@@ -43,7 +44,7 @@ struct RoiAlign {
                            params.is_half_pixel);
     }
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         const TensorInfo& x = context.input(0);
         const TensorInfo& rois = context.input(1);
         const TensorInfo& indices = context.input(2);
@@ -141,6 +142,9 @@ private:
         std::fill_n(out, y[1] * bins, params.is_max && samples > 0 ? -std::numeric_limits<T>::infinity() : 0);
         for (int64_t bin = 0; bin < bins; ++bin) {
             for (int64_t i = 0; i < rows.samples(); ++i) {
+                if (samples > many_samples && context.is_cancelled()) {
+                    return;
+                }
                 const Sample<T> row = rows.sample(bin / y[3], i);
                 const int64_t count = row.low < 0 ? std::min<int64_t>(columns.samples(), 1) : columns.samples();
                 for (int64_t j = 0; j < count; ++j) {

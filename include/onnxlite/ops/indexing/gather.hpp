@@ -30,7 +30,7 @@ struct Gather {
     struct Run {};  ///< The indices are known, and consecutive.
     using Kernels = TypeList<Scattered, Run>;
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         const TensorInfo& data = context.input();
         const TensorInfo& indices = context.input(1);
         int axis = 0;
@@ -50,7 +50,7 @@ struct Gather {
         return !is_carried || pick_values(context, axis);
     }
 
-    static constexpr bool plan(PlanContext& context, Params& params) {
+    ONNXLITE_COLD static constexpr bool plan(PlanContext& context, Params& params) {
         const Shape shape = context.input_shape();
         const int axis = accepted_axis(context.attributes(), shape.rank());
         params = {shape.count(0, axis), shape[axis], shape.count(axis + 1) * bytes_per_element(context.input().type),

@@ -16,7 +16,7 @@ struct ElementAddresses {
     int64_t index_stride = 0;
     int64_t element_bytes = 0;
 
-    static constexpr bool check(const NodeContext& context) {
+    ONNXLITE_COLD static constexpr bool check(const NodeContext& context) {
         const TensorInfo& data = context.input();
         const TensorInfo& indices = context.input(1);
         int axis = 0;
@@ -31,7 +31,7 @@ struct ElementAddresses {
         return fits || context.fail("indices of shape ", indices.dims, " do not fit the data's ", data.dims);
     }
 
-    constexpr void plan(const PlanContext& context) {
+    ONNXLITE_COLD constexpr void plan(const PlanContext& context) {
         const Shape shape = context.input_shape();
         const int axis = accepted_axis(context.attributes(), shape.rank());
         element_bytes = bytes_per_element(context.input().type);

@@ -13,7 +13,7 @@ struct SliceAddresses {
     int64_t slice_bytes = 0;
 
     /// Gives `slices` the shape of all the slices together, or leaves its rank unknown.
-    static constexpr bool infer(const NodeContext& context, int64_t batch_dims, TensorInfo& slices) {
+    ONNXLITE_COLD static constexpr bool infer(const NodeContext& context, int64_t batch_dims, TensorInfo& slices) {
         const TensorInfo& data = context.input();
         const TensorInfo& indices = context.input(1);
         const Dim depth = indices.rank() > 0 ? indices.dims.back() : Dim(0);
@@ -36,7 +36,7 @@ struct SliceAddresses {
         return true;
     }
 
-    constexpr void plan(const PlanContext& context, int batch_dims) {
+    ONNXLITE_COLD constexpr void plan(const PlanContext& context, int batch_dims) {
         const Shape shape = context.input_shape();
         const Shape indices = context.input_shape(1);
         for (int axis = 0; axis < indices.back(); ++axis) {

@@ -24,7 +24,7 @@ struct FindIndexRuns {
 
     using Params = SliceAddresses;
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         context.output().set_shape(Dims{context.input().count() / context.attributes().ints("sizes").size() + 1, 2});
         return true;
     }
@@ -70,7 +70,7 @@ struct GatherRuns {
         int64_t unit = 0;
     };
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         const Dims& data = context.input().dims;
         TensorInfo& output = context.output();
         output.set_rank(0);

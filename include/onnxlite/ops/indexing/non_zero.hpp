@@ -21,7 +21,7 @@ struct NonZero {
         int64_t flags = 0;  ///< Scratch: a byte for each element.
     };
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         const TensorInfo& data = context.input();
         TensorInfo& output = context.output();
         output.set_shape(Dims{data.ranked ? Dim(data.rank()) : Dim::unknown(), Dim::unknown()});
@@ -138,7 +138,7 @@ struct Compress {
         int axis = 0;
     };
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         const TensorInfo& data = context.input();
         TensorInfo& output = context.output();
         output.set_rank(1);

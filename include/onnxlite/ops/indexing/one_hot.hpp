@@ -27,7 +27,7 @@ struct OneHot {
 
     using Companions = OpSet<Cast>;
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         const TensorInfo& indices = context.input();
         int axis = 0;
         if (!check_one_element(context, 1, "depth") ||
@@ -39,7 +39,7 @@ struct OneHot {
                context.fail("values has the shape ", context.input(2).dims, "; expected two elements");
     }
 
-    static constexpr bool expand(Rewriter& rewriter) {
+    ONNXLITE_COLD static constexpr bool expand(Rewriter& rewriter) {
         if (types::indices.contains(rewriter.input().type)) {
             return false;
         }

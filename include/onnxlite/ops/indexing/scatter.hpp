@@ -64,7 +64,7 @@ struct ScatterND : ScatterInto<SliceAddresses> {
 
     using Companions = OpSet<Cast, FindIndexRuns, ScatterRuns>;
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         TensorInfo updates;
         return SliceAddresses::infer(context, 0, updates) && infer_scatter(context, updates);
     }

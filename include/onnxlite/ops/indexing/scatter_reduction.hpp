@@ -68,7 +68,7 @@ struct ScatterInto {
     using Kernels = TypeList<Assigning, Reducing>;
 
     /// Computes a reduction of a narrow type in a wide one.
-    static constexpr bool expand(Rewriter& rewriter) {
+    ONNXLITE_COLD static constexpr bool expand(Rewriter& rewriter) {
         const DataType type = rewriter.input().type;
         const DataType wide = scatter_reduction_type(type);
         if (scatter_reduction(rewriter.attributes()) == ScatterReduction::None || wide == type) {
@@ -100,7 +100,7 @@ struct ScatterInto {
 
 protected:
     /// `updates` is the shape that the third input must have.
-    static constexpr bool infer_scatter(InferContext& context, const TensorInfo& updates) {
+    ONNXLITE_COLD static constexpr bool infer_scatter(InferContext& context, const TensorInfo& updates) {
         const ScatterReduction reduction = scatter_reduction(context.attributes());
         const DataType type = context.input().type;
         if (reduction == ScatterReduction::Unknown ||

@@ -24,7 +24,7 @@ struct TensorScatter {
         bool is_circular = false;
     };
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         const TensorInfo& cache = context.input();
         const TensorInfo& update = context.input(1);
         const std::string_view mode = context.attributes().text("mode", "linear");
@@ -48,7 +48,7 @@ struct TensorScatter {
                context.fail("it has ", context.input(2).count(), " write_indices for a batch of ", cache.dims[0]);
     }
 
-    static constexpr bool plan(PlanContext& context, Params& params) {
+    ONNXLITE_COLD static constexpr bool plan(PlanContext& context, Params& params) {
         const Shape shape = context.input_shape();
         const int axis = accepted_axis(context.attributes(), shape.rank(), -2);
         params = {.batch = shape[0],

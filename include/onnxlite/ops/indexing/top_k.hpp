@@ -35,7 +35,7 @@ struct TopK {
         bool is_largest = false;
     };
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         const TensorInfo& data = context.input();
         int axis = 0;
         if (!context.has_input(1) && !context.attributes().has("k")) {
@@ -56,7 +56,7 @@ struct TopK {
         return true;
     }
 
-    static constexpr bool plan(PlanContext& context, Params& params) {
+    ONNXLITE_COLD static constexpr bool plan(PlanContext& context, Params& params) {
         const Shape shape = context.input_shape();
         const int axis = accepted_axis(context.attributes(), shape.rank(), -1);
         params = {shape.count(0, axis), shape[axis], shape.count(axis + 1), read_k(context).value()};

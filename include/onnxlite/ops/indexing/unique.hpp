@@ -26,7 +26,7 @@ struct Unique {
         int64_t lists = 0;  ///< Scratch: three numbers for each slice.
     };
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         const TensorInfo& data = context.input();
         for (int i = 0; i < 4; ++i) {
             context.output(i).set_rank(1);
@@ -44,7 +44,7 @@ struct Unique {
         return true;
     }
 
-    static constexpr bool plan(PlanContext& context, Params& params) {
+    ONNXLITE_COLD static constexpr bool plan(PlanContext& context, Params& params) {
         const Shape shape = context.input_shape();
         params.shape = context.attributes().has("axis") ? shape : Shape{shape.count()};
         params.axis = accepted_axis(context.attributes(), shape.rank());

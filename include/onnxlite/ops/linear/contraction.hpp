@@ -17,8 +17,8 @@ struct Rearrangement {
     constexpr Rearrangement() = default;
 
     /// `source` labels the axes of `shape`. Every label of `target` that is not of size 1 is among them.
-    constexpr Rearrangement(const Shape& source, const Shape& shape, const Shape& target,
-                            const ContractionLabels& all) {
+    ONNXLITE_COLD constexpr Rearrangement(const Shape& source, const Shape& shape, const Shape& target,
+                                          const ContractionLabels& all) {
         int64_t source_strides[label_count] = {};
         LabelSet left = 0;
         const Shape strides = shape.strides();
@@ -89,7 +89,7 @@ struct Contraction {
         int64_t scratch[3] = {-1, -1, -1};  ///< -1 where the move changes nothing.
     };
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         ContractionLabels labels;
         if (!labels.read(context)) {
             return false;
@@ -101,7 +101,7 @@ struct Contraction {
         return true;
     }
 
-    static constexpr bool plan(PlanContext& context, Params& params) {
+    ONNXLITE_COLD static constexpr bool plan(PlanContext& context, Params& params) {
         ContractionLabels labels;
         labels.read(context);
         if (!context.has_input(1)) {

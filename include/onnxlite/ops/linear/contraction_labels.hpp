@@ -22,7 +22,7 @@ struct ContractionLabels {
     Shape output;
     Dim sizes[label_count] = {};
 
-    constexpr bool read(const NodeContext& context) {
+    ONNXLITE_COLD constexpr bool read(const NodeContext& context) {
         for (Dim& size : sizes) {
             size = 1;
         }

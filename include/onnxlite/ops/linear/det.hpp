@@ -24,7 +24,7 @@ struct Det {
         int64_t size = 0;
     };
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         Dims dims = context.input().dims;
         if (dims.size() < 2 || differ(dims.back(), dims[dims.size() - 2])) {
             return context.fail("its input of shape ", dims, " does not hold square matrices");

@@ -32,7 +32,7 @@ struct EinsumEquation {
         return term;
     }
 
-    constexpr bool parse(std::string_view text) {
+    ONNXLITE_COLD constexpr bool parse(std::string_view text) {
         const size_t arrow = text.find("->");
         std::string_view rest = text.substr(0, arrow);
         for (size_t comma = 0; comma != std::string_view::npos; rest.remove_prefix(comma + 1)) {
@@ -60,7 +60,7 @@ struct EinsumEquation {
     }
 
 private:
-    static constexpr bool parse_term(std::string_view text, Term& term) {
+    ONNXLITE_COLD static constexpr bool parse_term(std::string_view text, Term& term) {
         bool has_ellipsis = false;
         for (size_t i = 0; i < text.size(); ++i) {
             const char c = text[i];
@@ -96,7 +96,7 @@ struct Einsum {
 
     using Companions = OpSet<Contraction>;
 
-    static constexpr bool expand(Rewriter& rewriter) {
+    ONNXLITE_COLD static constexpr bool expand(Rewriter& rewriter) {
         const std::string_view text = rewriter.attributes().text("equation");
         EinsumEquation equation;
         if (!equation.parse(text)) {

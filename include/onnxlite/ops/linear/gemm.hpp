@@ -52,7 +52,7 @@ struct Gemm {
         float beta = 0;  ///< With 0, C is not read, so that its NaNs do not count.
     };
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         const TensorInfo& a = context.input(0);
         const TensorInfo& b = context.input(1);
         if (a.rank() != 2 || b.rank() != 2) {
@@ -72,7 +72,7 @@ struct Gemm {
         return true;
     }
 
-    static constexpr bool plan(PlanContext& context, Params& params) {
+    ONNXLITE_COLD static constexpr bool plan(PlanContext& context, Params& params) {
         const Attributes& attributes = context.attributes();
         const Shape a = swap_last_two(context.input_shape(0), attributes.flag("transA"));
         const Shape b = swap_last_two(context.input_shape(1), attributes.flag("transB"));

@@ -23,13 +23,13 @@ struct PackWeights {
         bool is_transposed = false;
     };
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         const Dims b = swap_last_two(context.input().dims, context.attributes().flag("transposed"));
         context.output().set_shape(Dims{(b[1] + (panel_columns - 1)) / panel_columns, b[0], panel_columns});
         return true;
     }
 
-    static constexpr bool plan(PlanContext& context, Params& params) {
+    ONNXLITE_COLD static constexpr bool plan(PlanContext& context, Params& params) {
         const bool is_transposed = context.attributes().flag("transposed");
         const Shape b = swap_last_two(context.input_shape(), is_transposed);
         params = {b[0], b[1], is_transposed};
@@ -77,19 +77,19 @@ struct Linear {
         int64_t broadcast_residual = -1;
     };
 
-    static constexpr Dims dims_of_b(const NodeContext& context) {
+    ONNXLITE_COLD static constexpr Dims dims_of_b(const NodeContext& context) {
         if (const Attribute* columns = context.attributes().find("packed_columns")) {
             return {context.input(1).dims[1], columns->i};
         }
         return swap_last_two(context.input(1).dims, context.attributes().flag("transposed"));
     }
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         return infer_matmul(context, context.input(0).dims, dims_of_b(context)) &&
                (!context.has_input(3) || broadcast_into(context, context.output().dims, context.input(3).dims));
     }
 
-    static constexpr bool plan(PlanContext& context, Params& params) {
+    ONNXLITE_COLD static constexpr bool plan(PlanContext& context, Params& params) {
         params.epilogue = get_epilogue(context.attributes());
         const Shape y = context.output_shape();
         Shape a = context.input_shape(0);

@@ -22,7 +22,7 @@ struct MatMul {
         return infer_matmul(context, context.input(0), context.input(1));
     }
 
-    static constexpr bool plan(PlanContext& context, Params& params) {
+    ONNXLITE_COLD static constexpr bool plan(PlanContext& context, Params& params) {
         params = plan_product<MatMul>(context, context.input_shape(0), context.input_shape(1), context.output_shape(),
                                       false);
         return true;

@@ -7,7 +7,7 @@
 namespace onnxlite::detail {
 
 /// The shape of NumPy's matmul: a vector on either side loses its axis, and the leading axes broadcast.
-constexpr bool infer_matmul(InferContext& context, const Dims& a, const Dims& b) {
+ONNXLITE_COLD constexpr bool infer_matmul(InferContext& context, const Dims& a, const Dims& b) {
     if (a.empty() || b.empty() || differ(a.back(), b[b.size() > 1 ? b.size() - 2 : 0])) {
         return context.fail("cannot multiply ", a, " by ", b);
     }
@@ -51,7 +51,7 @@ struct MatMulGeometry {
     Shape b_strides;
 };
 
-constexpr MatMulGeometry matmul_geometry(Shape a, Shape b, const Shape& output) {
+ONNXLITE_COLD constexpr MatMulGeometry matmul_geometry(Shape a, Shape b, const Shape& output) {
     MatMulGeometry geometry;
     geometry.m = a.rank() > 1 ? a[a.rank() - 2] : 1;
     geometry.n = b.rank() > 1 ? b.back() : 1;

@@ -26,8 +26,8 @@ struct ProductPlan : MatMulGeometry {
 
 /// `b` is the shape that B has once it is transposed, if it is to be. Picks the kernel.
 template <class Op>
-constexpr ProductPlan plan_product(const PlanContext& context, const Shape& a, const Shape& b, const Shape& y,
-                                   bool b_is_transposed) {
+ONNXLITE_COLD constexpr ProductPlan plan_product(const PlanContext& context, const Shape& a, const Shape& b,
+                                                 const Shape& y, bool b_is_transposed) {
     ProductPlan plan{matmul_geometry(a, b, y)};
     if (b.count(0, b.rank() - 2) == 1) {
         plan.m *= plan.batch.count();

@@ -54,7 +54,7 @@ struct OneHotKeys {
         bool allows_unknown = true;
     };
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         context.output().set_shape_like(context.input());
         context.output().dims.push_back(context.input(1).count());
         return true;

@@ -32,7 +32,7 @@ struct JoinFeatures {
 
     struct Params {};
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         Dim samples = Dim::unknown();
         for (int i = 1; i < context.input_count(); ++i) {
             const TensorInfo& part = context.input(i);
@@ -185,7 +185,7 @@ struct Normalizer {
         return static_cast<Norm>(attribute_choice(context, "norm", {"MAX", "L1", "L2"}));
     }
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         context.output().set_shape_like(context.input());
         if (context.input().rank() != 1 && context.input().rank() != 2) {
             return context.fail("its input is ", &context.input(), "; expected [samples, features] or [features]");
@@ -274,7 +274,7 @@ struct ArrayFeatureExtractor {
     struct Params {};
 
     /// The indices are flattened, and a list becomes one row.
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         const TensorInfo& input = context.input();
         if (input.rank() == 0) {
             return context.fail("its input is a scalar; expected features along its last axis");

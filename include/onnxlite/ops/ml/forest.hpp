@@ -153,7 +153,7 @@ struct Forest {
         int64_t block_scores = 0;  ///< One worker's scratch.
     };
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         const Dims& rows = context.input().dims;
         const int64_t features = context.attributes().integer("features");
         context.output().set_shape({rows[0], context.attributes().integer("targets")});

@@ -102,7 +102,7 @@ private:
     }
 
     /// Removes branches that nothing leads to; a cycle is what remains.
-    constexpr bool check_for_cycles() const {
+    ONNXLITE_COLD constexpr bool check_for_cycles() const {
         Vector<int> parents(draft_.branches.size(), 0);
         for (const ForestDraft::Branch& branch : draft_.branches) {
             for (const int64_t link : {branch.if_true, branch.if_false}) {

@@ -131,7 +131,7 @@ struct ForestVoteNames {
 /// TreeEnsembleClassifier and TreeEnsembleRegressor: one list of nodes, linked by the ids of a tree and a node.
 class LabelledForestReader : public ForestAttributes {
 public:
-    constexpr explicit LabelledForestReader(const NodeContext& context)
+    ONNXLITE_COLD constexpr explicit LabelledForestReader(const NodeContext& context)
         : ForestAttributes(context),
           trees_(attributes().ints("nodes_treeids")),
           ids_(attributes().ints("nodes_nodeids")),
@@ -179,7 +179,7 @@ private:
         return true;
     }
 
-    constexpr bool read_mode(std::string_view text, ForestDraft::Mode& mode) const {
+    ONNXLITE_COLD constexpr bool read_mode(std::string_view text, ForestDraft::Mode& mode) const {
         int number = 0;
         for (const char* name : {"BRANCH_LEQ", "BRANCH_LT", "BRANCH_GTE", "BRANCH_GT", "BRANCH_EQ", "BRANCH_NEQ"}) {
             mode = static_cast<ForestDraft::Mode>(number++);
@@ -243,7 +243,7 @@ private:
     }
 
     /// A tree's root is the first of its nodes that has no parent. The buckets now hold those, by tree alone.
-    constexpr void find_roots() {
+    ONNXLITE_COLD constexpr void find_roots() {
         buckets_ = Vector<int>(buckets_.size(), none);
         for (size_t i = 0; i < ids_.size(); ++i) {
             if (has_parent_[i]) {

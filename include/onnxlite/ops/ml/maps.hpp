@@ -53,7 +53,7 @@ struct ZipScores {
 
     struct Params {};
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         const TensorInfo& scores = context.input();
         const Dim labels = context.input(1).count();
         context.output().item = DataType::Map;
@@ -95,7 +95,9 @@ struct VectorizeMap {
 
     struct Params {};
 
-    static constexpr bool infer(InferContext& context) { return infer_map_row(context, context.input(1).count()); }
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
+        return infer_map_row(context, context.input(1).count());
+    }
 
     template <class = void>
     static bool run(const Params&, const RunContext& context) {
@@ -130,7 +132,7 @@ struct OrderMap {
         bool is_sparse = false;
     };
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         const int64_t width = context.attributes().integer("width");
         return infer_map_row(context, width > 0 ? Dim(width) : Dim::unknown());
     }

@@ -48,7 +48,7 @@ struct FinishScores {
         FirstScore first = FirstScore::Given;
     };
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         const Dims& raw = context.input().dims;
         context.output(0).set_shape({raw[0], context.attributes().flag("first") ? Dim(2) : raw[1]});
         context.output(1).set_shape({raw[0]});

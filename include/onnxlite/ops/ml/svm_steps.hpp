@@ -27,7 +27,7 @@ struct SvmKernel {
         float degree = 0;
     };
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         const Dims& samples = context.input(0).dims;
         const Dims& vectors = context.input(1).dims;
         context.output().set_shape({samples[0], vectors[0]});
@@ -101,7 +101,7 @@ struct SvmDecide {
 
     struct Params {};
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         context.output(0).set_shape({context.input().dims[0], context.input(2).count()});
         context.output(1).set_shape({context.input().dims[0], context.input(3).count() - 1});
         return true;
@@ -156,7 +156,7 @@ struct SvmProbabilities {
         int64_t classes = 0;
     };
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         context.output().set_shape({context.input().dims[0], context.attributes().integer("classes")});
         return true;
     }

@@ -40,7 +40,7 @@ struct BatchNormalization {
         return is_spatial ? 2 : max_rank;
     }
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         const TensorInfo& x = context.input();
         if (x.rank() == 0) {
             return context.fail("X must have at least one dimension");

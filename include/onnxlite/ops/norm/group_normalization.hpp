@@ -18,7 +18,7 @@ struct ChannelGroupNormalization {
     };
 
     /// Opset 18 has a scale for each group, and opset 21 one for each channel.
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         const TensorInfo& x = context.input();
         if (x.rank() < 2) {
             return context.fail("its input of shape ", x.dims, " has no channels");

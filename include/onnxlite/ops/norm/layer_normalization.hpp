@@ -27,7 +27,7 @@ struct TrailingNormalization {
         return context.resolve_axis(context.attributes().integer("axis", -1), context.input().rank(), axis);
     }
 
-    static constexpr bool infer_result(InferContext& context, int& axis) {
+    ONNXLITE_COLD static constexpr bool infer_result(InferContext& context, int& axis) {
         const Dims& x = context.input().dims;
         context.output().set_shape(x);
         for (int index = 1; index < context.input_count(); ++index) {
@@ -43,7 +43,7 @@ struct TrailingNormalization {
         return read_axis(context, axis);
     }
 
-    static constexpr bool plan(PlanContext& context, Params& params) {
+    ONNXLITE_COLD static constexpr bool plan(PlanContext& context, Params& params) {
         int axis = 0;
         read_axis(context, axis);
         params.shape = context.input_shape();
@@ -144,7 +144,7 @@ struct LayerNormalization : TrailingNormalization {
         return context.attributes().integer("stash_type", 1) == static_cast<int>(DataType::BFloat16);
     }
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         context.output(1).type = stashes_bfloat16(context) ? DataType::BFloat16 : DataType::Float;
         context.output(2).type = context.output(1).type;
         if (!context.input().ranked) {
@@ -163,7 +163,7 @@ struct LayerNormalization : TrailingNormalization {
     }
 
     /// The kernel writes its statistics as floats.
-    static constexpr bool expand(Rewriter& rewriter) {
+    ONNXLITE_COLD static constexpr bool expand(Rewriter& rewriter) {
         if (!stashes_bfloat16(rewriter)) {
             return false;
         }

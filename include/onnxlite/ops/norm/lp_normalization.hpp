@@ -29,7 +29,7 @@ struct LpNormalization {
         return context.resolve_axis(context.attributes().integer("axis", -1), context.input().rank(), axis);
     }
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         const int64_t p = context.attributes().integer("p", 2);
         if (p != 1 && p != 2) {
             return context.invalid("p must be 1 or 2, but is ", p);

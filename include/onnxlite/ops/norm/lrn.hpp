@@ -29,7 +29,7 @@ struct LRN {
         float bias = 0;
     };
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         if (context.attributes().integer("size") < 1) {
             return context.invalid("size must be positive, but is ", context.attributes().integer("size"));
         }
@@ -51,7 +51,7 @@ struct LRN {
     static void run(const Params& params, const RunContext& context) {
         constexpr int64_t element_cost = 100;
         context.workers().for_ranges(params.planes, params.inner * element_cost, [&](int64_t first, int64_t last, int) {
-            for (int64_t plane = first; plane < last; ++plane) {
+            for (int64_t plane = first; plane < last && !context.is_cancelled(); ++plane) {
                 const int64_t at = plane * params.inner;
                 run_plane(params, context.input<T>() + at, context.output<T>() + at, plane % params.channels);
             }

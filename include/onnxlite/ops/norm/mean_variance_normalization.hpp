@@ -25,7 +25,7 @@ struct MeanVarianceNormalization {
     using Companions = OpSet<Add, Div, Mul, ReduceMean, Sqrt, Sub>;
 
     /// The specification's function, but with the variance taken around the mean, which loses no digits.
-    static constexpr bool expand(Rewriter& rewriter) {
+    ONNXLITE_COLD static constexpr bool expand(Rewriter& rewriter) {
         if (compute_in_common_float(rewriter)) {
             return true;
         }

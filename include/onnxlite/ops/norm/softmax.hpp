@@ -19,13 +19,13 @@ struct SoftmaxFamily {
         return context.resolve_axis(given, context.input().rank(), axis);
     }
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         int axis = 0;
         context.output().set_shape_like(context.input());
         return read_axis(context, axis);
     }
 
-    static constexpr bool plan(PlanContext& context, Params& params) {
+    ONNXLITE_COLD static constexpr bool plan(PlanContext& context, Params& params) {
         int axis = 0;
         read_axis(context, axis);
         const Shape shape = context.input_shape();

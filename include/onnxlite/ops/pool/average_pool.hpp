@@ -36,10 +36,10 @@ void run_average_pool(const AveragePoolParams& params, const RunContext& context
 
 template <bool IsGlobal>
 struct AveragePoolOperator : PoolOperator<IsGlobal> {
-    using Companions = OpSet<ChannelsLastPool, ops::Transpose>;
+    using Companions = FastPool<IsGlobal>;
     using Params = AveragePoolParams;
 
-    static constexpr bool plan(PlanContext& context, Params& params) {
+    ONNXLITE_COLD static constexpr bool plan(PlanContext& context, Params& params) {
         params = {PoolOperator<IsGlobal>::window_of(context), average_kind(context.attributes()), IsGlobal};
         return true;
     }

@@ -1,4 +1,4 @@
-// The fast form of the maximum and average pools, for float with one or two spatial axes.
+// The fast forms of the maximum and average pools, for float with one or two spatial axes.
 #pragma once
 
 #include "onnxlite/kernels/pool.hpp"
@@ -7,7 +7,7 @@
 
 namespace onnxlite::detail {
 
-/// Has the window's attributes, or none if it is global, and `kind`, a Pooling.
+/// Has the window's attributes, and `kind`, a Pooling.
 struct ChannelsLastPool {
     static constexpr Schema schema{
         .domain = own_domain,
@@ -18,10 +18,9 @@ struct ChannelsLastPool {
         .types = {DataType::Float},
     };
 
-    struct SlidingMax {};
-    struct SlidingMean {};
-    struct Global {};
-    using Kernels = TypeList<SlidingMax, SlidingMean, Global>;
+    struct Max {};
+    struct Mean {};
+    using Kernels = TypeList<Max, Mean>;
 
     struct Params {
         Pooling kind = Pooling::Max;
@@ -32,32 +31,23 @@ struct ChannelsLastPool {
         return {context, channels_last_spatial_dims(context.input()), kernel_dims(context)};
     }
 
-    static constexpr bool infer(InferContext& context) {
-        const TensorInfo& x = context.input();
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         TensorInfo& y = context.output();
-        y.set_shape(Dims{x.dims[0]});
-        if (!context.attributes().has("kernel_shape")) {
-            y.dims.resize(x.rank() - 1, 1);
-        } else if (!reader(context).infer(y.dims)) {
+        y.set_shape(Dims{context.input().dims[0]});
+        if (!reader(context).infer(y.dims)) {
             return false;
         }
-        y.dims.push_back(x.dims.back());
+        y.dims.push_back(context.input().dims.back());
         return true;
     }
 
-    static constexpr bool plan(PlanContext& context, Params& params) {
-        const Shape x = context.input_shape();
+    ONNXLITE_COLD static constexpr bool plan(PlanContext& context, Params& params) {
         params.kind = static_cast<Pooling>(context.attributes().integer("kind"));
-        if (context.attributes().has("kernel_shape")) {
-            params.slide = reader(context).window().slide(x[0]);
-            if (params.kind == Pooling::Max) {
-                context.use_kernel<ChannelsLastPool, SlidingMax>();
-            } else {
-                context.use_kernel<ChannelsLastPool, SlidingMean>();
-            }
+        params.slide = reader(context).window().slide(context.input_shape()[0]);
+        if (params.kind == Pooling::Max) {
+            context.use_kernel<ChannelsLastPool, Max>();
         } else {
-            params.slide = {x[0], {}, {.in = x.count(1, x.rank() - 1)}};
-            context.use_kernel<ChannelsLastPool, Global>();
+            context.use_kernel<ChannelsLastPool, Mean>();
         }
         return true;
     }
@@ -67,17 +57,55 @@ struct ChannelsLastPool {
         const int64_t channels = context.input_layout().shape.back();
         const auto* x = context.input<float>();
         auto* y = context.output<float>();
-        dispatch(context.isa(), [&](auto tag) {
-            if constexpr (!std::is_same_v<Kernel, Global>) {
-                constexpr bool is_max = std::is_same_v<Kernel, SlidingMax>;
-                pool_windows<is_max>(
-                    tag,
-                    PoolingArgs{params.kind, {params.slide, channels, x, channels}, y, channels, context.workers()});
-            } else {
-                pool(tag, GlobalPoolingArgs{params.kind, params.slide.batch, params.slide.x.in, channels, x, channels,
-                                            y, context.workers()});
-            }
-        });
+        const PoolingArgs args{params.kind, {params.slide, channels, x, channels}, y, channels, context.workers()};
+        dispatch(context.isa(), [&](auto tag) { pool_windows<std::is_same_v<Kernel, Max>>(tag, args); });
+    }
+};
+
+/// An operator of its own, since many models have no other pool and need not compile the sliding kernels.
+struct ChannelsLastGlobalPool {
+    static constexpr Schema schema{
+        .domain = own_domain,
+        .name = "ChannelsLastGlobalPool",
+        .inputs = "X:T",
+        .outputs = "Y:T",
+        .attributes = "kind:int!",
+        .types = {DataType::Float},
+    };
+
+    struct Params {
+        Pooling kind = Pooling::Max;
+        int64_t batch = 0;
+        int64_t pixels = 0;
+        int64_t channels = 0;
+    };
+
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
+        const TensorInfo& x = context.input();
+        TensorInfo& y = context.output();
+        y.set_shape(Dims{x.dims[0]});
+        y.dims.resize(x.rank() - 1, 1);
+        y.dims.push_back(x.dims.back());
+        return true;
+    }
+
+    ONNXLITE_COLD static constexpr bool plan(PlanContext& context, Params& params) {
+        const Shape x = context.input_shape();
+        params = {static_cast<Pooling>(context.attributes().integer("kind")), x[0], x.count(1, x.rank() - 1), x.back()};
+        return true;
+    }
+
+    template <class = void>
+    static void run(const Params& params, const RunContext& context) {
+        const GlobalPoolingArgs args{params.kind,
+                                     params.batch,
+                                     params.pixels,
+                                     params.channels,
+                                     context.input<float>(),
+                                     params.channels,
+                                     context.output<float>(),
+                                     context.workers()};
+        dispatch(context.isa(), [&](auto tag) { pool(tag, args); });
     }
 };
 

@@ -40,11 +40,11 @@ struct LpPoolOperator : PoolOperator<IsGlobal> {
         return p->type == AttributeType::Float ? static_cast<double>(p->f) : static_cast<double>(p->i);
     }
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         return exponent(context) > 0 ? PoolOperator<IsGlobal>::infer(context) : context.invalid("p must be positive");
     }
 
-    static constexpr bool plan(PlanContext& context, Params& params) {
+    ONNXLITE_COLD static constexpr bool plan(PlanContext& context, Params& params) {
         params = {PoolOperator<IsGlobal>::window_of(context), exponent(context)};
         return true;
     }

@@ -50,10 +50,10 @@ void run_max_pool(const MaxPoolParams& params, const RunContext& context) {
 
 template <bool IsGlobal>
 struct MaxPoolOperator : PoolOperator<IsGlobal> {
-    using Companions = OpSet<ChannelsLastPool, ops::Transpose>;
+    using Companions = FastPool<IsGlobal>;
     using Params = MaxPoolParams;
 
-    static constexpr bool plan(PlanContext& context, Params& params) {
+    ONNXLITE_COLD static constexpr bool plan(PlanContext& context, Params& params) {
         params = {PoolOperator<IsGlobal>::window_of(context), context.attributes().flag("storage_order")};
         return true;
     }

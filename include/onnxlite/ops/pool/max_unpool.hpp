@@ -25,7 +25,7 @@ struct MaxUnpool {
         return {context, spatial_dims(context.input()), kernel_dims(context)};
     }
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         const TensorInfo& x = context.input();
         const IntList wanted = context.int_list(2);
         if (x.rank() < 3 || differ(x.count(), context.input(1).count())) {
@@ -45,7 +45,7 @@ struct MaxUnpool {
         return y.count() != 0 || !differ(x.count(), 0) || context.fail("the output ", y.dims, " is empty");
     }
 
-    static constexpr bool plan(PlanContext& context, Params& window) {
+    ONNXLITE_COLD static constexpr bool plan(PlanContext& context, Params& window) {
         window = reader(context).window();
         return true;
     }

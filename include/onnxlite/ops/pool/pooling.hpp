@@ -11,14 +11,18 @@ struct Transpose;
 
 namespace onnxlite::detail {
 
+struct ChannelsLastGlobalPool;
 struct ChannelsLastPool;
+
+template <bool IsGlobal>
+using FastPool = OpSet<std::conditional_t<IsGlobal, ChannelsLastGlobalPool, ChannelsLastPool>, ops::Transpose>;
 
 /// `IsGlobal` pools take the whole input as their window.
 template <bool IsGlobal>
 struct PoolOperator {
     using Kernels = TypeList<float, double>;
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         const TensorInfo& x = context.input();
         if (x.rank() < (IsGlobal ? 2 : 3)) {
             return context.fail("its input ", x.dims, " has no spatial axis");
@@ -54,6 +58,9 @@ void for_each_pooled(const Window& window, const RunContext& context, const Body
         int64_t index = begin * out_size;
         for (int64_t plane = begin; plane < end; ++plane) {
             do {
+                if (index % 64 == 0 && context.is_cancelled()) {
+                    return;
+                }
                 body(index++, plane * in_size, position);
             } while (advance(position, window.output));
         }

@@ -25,7 +25,7 @@ struct BatchedIntegerProduct : IntegerMatMul {
         int64_t packing = 0;
     };
 
-    static constexpr bool plan(PlanContext& context, Params& params) {
+    ONNXLITE_COLD static constexpr bool plan(PlanContext& context, Params& params) {
         IntegerMatMul::plan(context, params);
         const IntegerWeightShape shape{.channels = params.depth, .columns = params.columns};
         params.packs = params.rows > 1 && params.depth > 0 && shape.quads() <= IntegerWeightShape::most_quads;

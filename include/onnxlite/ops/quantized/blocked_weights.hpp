@@ -23,7 +23,7 @@ constexpr bool check_weight_sizes(const Rewriter& r) {
 }
 
 /// Multiplies the first input by float weights, which have a row for each output unless `as_given`.
-constexpr bool finish_weight_product(Rewriter& r, ValueId weights, ValueId bias, bool as_given = false) {
+ONNXLITE_COLD constexpr bool finish_weight_product(Rewriter& r, ValueId weights, ValueId bias, bool as_given = false) {
     weights = as_given ? weights : r.add("Transpose", {weights}, {{"perm", {1, 0}}});
     ValueId y = r.add("MatMul", {r.cast(r.in(), DataType::Float), weights});
     y = bias != none ? r.add("Add", {y, r.cast(bias, DataType::Float)}) : y;
@@ -46,7 +46,7 @@ struct MatMulNBits {
 
     using Companions = BlockedWeightCompanions;
 
-    static constexpr bool expand(Rewriter& r) {
+    ONNXLITE_COLD static constexpr bool expand(Rewriter& r) {
         if (r.attributes().flag("weight_prepacked")) {
             return r.invalid("its weights are prepacked for another runtime");
         }
@@ -113,7 +113,7 @@ struct MatMulBnb4 {
          0.0795802996F, 0.160930201F, 0.246112302F, 0.337915242F, 0.440709829F, 0.562617004F, 0.722956836F, 1.0F},
     };
 
-    static constexpr bool expand(Rewriter& r) {
+    ONNXLITE_COLD static constexpr bool expand(Rewriter& r) {
         const Attributes& attributes = r.attributes();
         const int64_t format = attributes.integer("quant_type");
         if (format != 0 && format != 1) {
@@ -153,7 +153,7 @@ struct GatherBlockQuantized {
 
     using Companions = BlockedWeightCompanions;
 
-    static constexpr bool expand(Rewriter& r) {
+    ONNXLITE_COLD static constexpr bool expand(Rewriter& r) {
         const int rank = r.input().rank();
         int gather_axis = 0;
         int axis = 0;

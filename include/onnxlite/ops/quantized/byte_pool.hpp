@@ -23,10 +23,11 @@ struct BytePool {
 
     static constexpr bool infer(InferContext& context) {
         context.output().type = type_of_coding(stored_coding(context.attributes(), "to"));
-        return ChannelsLastPool::infer(context);
+        return context.attributes().has("kernel_shape") ? ChannelsLastPool::infer(context)
+                                                        : ChannelsLastGlobalPool::infer(context);
     }
 
-    static constexpr bool plan(PlanContext& context, Params& params) {
+    ONNXLITE_COLD static constexpr bool plan(PlanContext& context, Params& params) {
         const Attributes& attributes = context.attributes();
         const Shape x = context.input_shape();
         const int64_t pixels = x.count(1, x.rank() - 1);

@@ -17,7 +17,7 @@ struct ConvInteger {
 
     using Companions = QuantizedCompanions;
 
-    static constexpr bool expand(Rewriter& rewriter) {
+    ONNXLITE_COLD static constexpr bool expand(Rewriter& rewriter) {
         return rewriter.replace(rewriter.out(),
                                 rewriter.add("onnxlite.IntegerConv", rewriter.node().inputs, rewriter.attributes()));
     }
@@ -36,7 +36,7 @@ struct QLinearConv {
 
     using Companions = QuantizedCompanions;
 
-    static constexpr bool expand(Rewriter& r) {
+    ONNXLITE_COLD static constexpr bool expand(Rewriter& r) {
         const QuantizedExpansion expansion(r);
         if (!expansion.are_single({1, 2, 6, 7})) {
             return false;

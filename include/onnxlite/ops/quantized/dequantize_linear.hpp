@@ -29,7 +29,7 @@ struct DequantizeLinear {
     using Companions = OpSet<Cast, QuantizedCompanions>;
     using Params = Granularity;
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         const int64_t wanted = context.attributes().integer("output_dtype");
         context.output().type = wanted != 0 ? type_from_number(wanted) : context.input(1).type;
         if (!types::floats.contains(context.output().type)) {

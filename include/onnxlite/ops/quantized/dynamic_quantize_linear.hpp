@@ -29,7 +29,7 @@ struct DynamicQuantizeLinear {
         int64_t ranges = 0;  ///< Scratch: one for each worker.
     };
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         context.output(0).set_shape_like(context.input());
         context.output(1).set_rank(0);
         context.output(2).set_rank(0);

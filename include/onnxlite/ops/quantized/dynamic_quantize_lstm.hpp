@@ -31,7 +31,7 @@ struct QuantizedLstmSteps {
         int64_t codes = 0;  ///< Scratch, which starts with three states for the whole batch.
     };
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         namespace operand = recurrent_operand;
         const Dim hidden = context.input(operand::r).dims.back();
         Params params;
@@ -49,7 +49,7 @@ struct QuantizedLstmSteps {
                infer_recurrent_states(context, hidden * 4, hidden);
     }
 
-    static constexpr bool plan(PlanContext& context, Params& params) {
+    ONNXLITE_COLD static constexpr bool plan(PlanContext& context, Params& params) {
         params.layer = RecurrentLayer::of(context, 4, context.input_shape(recurrent_operand::r).back());
         const Dim state = Dim(params.layer.batch) * params.layer.hidden;
         context.add_scratch<float>(state * 3);
@@ -178,7 +178,7 @@ struct DynamicQuantizeLSTM {
 
     using Companions = OpSet<QuantizedCompanions, QuantizedLstmSteps, DynamicQuantizeLinear, Gather, Sub>;
 
-    static constexpr bool expand(Rewriter& r) {
+    ONNXLITE_COLD static constexpr bool expand(Rewriter& r) {
         const int ways = r.attributes().text("direction") == "bidirectional" ? 2 : 1;
         for (const int index : {1, 2, 8, 9, 10, 11}) {
             const TensorInfo& info = r.input(index);

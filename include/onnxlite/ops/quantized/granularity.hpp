@@ -45,7 +45,7 @@ struct Granularity {
     int64_t block = 0;  ///< 0 unless blocked.
 
     /// The inputs are the tensor, the scale and the zero point.
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         const TensorInfo& x = context.input(0);
         const TensorInfo& scale = context.input(1);
         context.output().set_shape_like(x);
@@ -65,7 +65,7 @@ struct Granularity {
                                                                  " of ", x.dims, " with block_size ", block_size));
     }
 
-    constexpr bool plan(const PlanContext& context) {
+    ONNXLITE_COLD constexpr bool plan(const PlanContext& context) {
         const Shape shape = context.input_shape(0);
         int axis = 0;
         inner = shape.count();

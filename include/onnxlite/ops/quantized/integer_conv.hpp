@@ -24,7 +24,7 @@ struct IntegerConv : IntegerProduct {
         ByteCoding coding;
     };
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         const TensorInfo& x = context.input(X);
         const TensorInfo& w = context.input(W);
         const int64_t groups = context.attributes().integer("group", 1);
@@ -46,7 +46,7 @@ struct IntegerConv : IntegerProduct {
                WindowReader(context, spatial_dims(x), spatial_dims(w)).infer(context.output().dims);
     }
 
-    static constexpr bool plan(PlanContext& context, Params& params) {
+    ONNXLITE_COLD static constexpr bool plan(PlanContext& context, Params& params) {
         params.window = WindowReader(context, spatial_dims(context.input(X)), spatial_dims(context.input(W))).window();
         params.groups = context.attributes().integer("group", 1);
         params.coding = plan_coding(context);

@@ -36,7 +36,7 @@ struct IntegerMatMul : IntegerProduct {
         return sizes;
     }
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         const TensorInfo& x = context.input(X);
         const TensorInfo& w = context.input(W);
         const bool is_transposed = context.attributes().flag("transposed");
@@ -64,7 +64,7 @@ struct IntegerMatMul : IntegerProduct {
         return check_zero(context, X, rows) && check_zero(context, W, columns) && check_finish(context, columns);
     }
 
-    static constexpr bool plan(PlanContext& context, Params& params) {
+    ONNXLITE_COLD static constexpr bool plan(PlanContext& context, Params& params) {
         const Shape x = context.input_shape(X);
         const Shape w = context.input_shape(W);
         params.is_transposed = context.attributes().flag("transposed");

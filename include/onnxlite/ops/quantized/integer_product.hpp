@@ -46,7 +46,7 @@ struct IntegerProduct {
                context.fail("its ", formal_name(inputs, index), " has ", count, " elements; expected 1 or ", channels);
     }
 
-    static constexpr bool check_finish(const NodeContext& context, Dim channels) {
+    ONNXLITE_COLD static constexpr bool check_finish(const NodeContext& context, Dim channels) {
         return check_count(context, Bias, channels) && check_count(context, Scale, channels) &&
                check_count(context, Offset, channels) && check_count(context, YZero, 1);
     }

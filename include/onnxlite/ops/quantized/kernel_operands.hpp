@@ -12,7 +12,8 @@ struct IntegerConvScratch {
     int64_t offsets = 0;
     int64_t blocks = 0;
 
-    static constexpr IntegerConvScratch plan(const PlanContext& context, const IntegerConvLayout& layout) {
+    ONNXLITE_COLD static constexpr IntegerConvScratch plan(const PlanContext& context,
+                                                           const IntegerConvLayout& layout) {
         const Dim image_bytes = Dim(layout.slide.batch) * layout.height * layout.width * layout.pitch;
         return {context.add_scratch(layout.is_staged ? image_bytes + IntegerConvLayout::slack : 0),
                 context.add_scratch<int64_t>(layout.weights.quads()),

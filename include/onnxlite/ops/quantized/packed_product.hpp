@@ -10,7 +10,7 @@
 
 namespace onnxlite::detail {
 
-constexpr IntegerWeightShape integer_weight_shape(const Attributes& attributes) {
+ONNXLITE_COLD constexpr IntegerWeightShape integer_weight_shape(const Attributes& attributes) {
     const Shape weights = attributes.ints("weights");
     if (weights.rank() == 2) {
         const bool is_transposed = attributes.flag("transposed");
@@ -40,7 +40,7 @@ struct PackIntegerWeights {
         int64_t channel_stride = 0;
     };
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         context.output().set_shape(Dims{integer_weight_shape(context.attributes()).bytes()});
         return true;
     }
@@ -90,7 +90,7 @@ struct PackedIntegerProduct {
         IntegerConvScratch scratch;
     };
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         const TensorInfo& x = context.input();
         const IntegerWeightShape shape = integer_weight_shape(context.attributes());
         TensorInfo& y = context.output();
@@ -111,7 +111,7 @@ struct PackedIntegerProduct {
         return true;
     }
 
-    static constexpr bool plan(PlanContext& context, Params& params) {
+    ONNXLITE_COLD static constexpr bool plan(PlanContext& context, Params& params) {
         const Attributes& attributes = context.attributes();
         const Shape x = context.input_shape();
         const int64_t rows = x.count(0, x.rank() - 1);

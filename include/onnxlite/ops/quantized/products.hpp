@@ -14,7 +14,7 @@ constexpr ValueId scale_integer_sums(Rewriter& r, ValueId sums, ValueId row_scal
     return r.add("Mul", {r.cast(sums, DataType::Float), r.add("Mul", {row_scale, column_scale})});
 }
 
-constexpr ValueId add_if_present(Rewriter& r, ValueId value, ValueId addend) {
+ONNXLITE_COLD constexpr ValueId add_if_present(Rewriter& r, ValueId value, ValueId addend) {
     return addend == none ? value : r.add("Add", {value, addend});
 }
 
@@ -33,7 +33,7 @@ struct MatMulInteger {
 
     using Companions = QuantizedCompanions;
 
-    static constexpr bool expand(Rewriter& r) {
+    ONNXLITE_COLD static constexpr bool expand(Rewriter& r) {
         return r.replace(r.out(), r.add("onnxlite.IntegerMatMul", r.node().inputs));
     }
 };
@@ -52,7 +52,7 @@ struct QLinearMatMul {
 
     using Companions = OpSet<QuantizedCompanions, MatMul>;
 
-    static constexpr bool expand(Rewriter& r) {
+    ONNXLITE_COLD static constexpr bool expand(Rewriter& r) {
         const QuantizedExpansion expansion(r);
         const DataType type = r.input(7).type;
         if (!is_integer(r.input(0).type) || !is_integer(r.input(3).type)) {
@@ -88,7 +88,7 @@ struct QGemm {
 
     using Companions = QuantizedCompanions;
 
-    static constexpr bool expand(Rewriter& r) {
+    ONNXLITE_COLD static constexpr bool expand(Rewriter& r) {
         const QuantizedExpansion expansion(r);
         if (!expansion.are_single({1, 2, 7, 8})) {
             return false;

@@ -13,7 +13,7 @@ struct QLinearAveragePool {
 
     using Companions = OpSet<QuantizedCompanions, AveragePool>;
 
-    static constexpr bool expand(Rewriter& r) { return expand_qlinear_unary(r, "AveragePool"); }
+    ONNXLITE_COLD static constexpr bool expand(Rewriter& r) { return expand_qlinear_unary(r, "AveragePool"); }
 };
 
 struct QLinearGlobalAveragePool {
@@ -21,7 +21,7 @@ struct QLinearGlobalAveragePool {
 
     using Companions = OpSet<QuantizedCompanions, GlobalAveragePool>;
 
-    static constexpr bool expand(Rewriter& r) { return expand_qlinear_unary(r, "GlobalAveragePool"); }
+    ONNXLITE_COLD static constexpr bool expand(Rewriter& r) { return expand_qlinear_unary(r, "GlobalAveragePool"); }
 };
 
 struct QLinearReduceMean {
@@ -67,7 +67,7 @@ struct QLinearConcat {
     using Companions = OpSet<QuantizedCompanions, Concat>;
 
     /// Each part is brought to the output's scale first, which costs nothing where it has that already.
-    static constexpr bool expand(Rewriter& r) {
+    ONNXLITE_COLD static constexpr bool expand(Rewriter& r) {
         const QuantizedExpansion expansion(r);
         Vector<ValueId> parts;
         for (int i = 2; r.has_input(i) && r.has_input(i + 1) && expansion.are_single({0, 1, i + 1, i + 2}); i += 3) {

@@ -59,7 +59,7 @@ struct MicrosoftQuantizeLinear {
 
     using Companions = OpSet<QuantizeLinear>;
 
-    static constexpr bool expand(Rewriter& r) {
+    ONNXLITE_COLD static constexpr bool expand(Rewriter& r) {
         return r.replace(r.out(), r.add("QuantizeLinear", r.node().inputs, r.attributes()));
     }
 };
@@ -69,7 +69,7 @@ struct MicrosoftDequantizeLinear {
 
     using Companions = OpSet<DequantizeLinear>;
 
-    static constexpr bool expand(Rewriter& r) {
+    ONNXLITE_COLD static constexpr bool expand(Rewriter& r) {
         return r.replace(r.out(), r.add("DequantizeLinear", r.node().inputs, r.attributes()));
     }
 };
@@ -79,7 +79,7 @@ struct QLinearAdd {
 
     using Companions = QuantizedCompanions;
 
-    static constexpr bool expand(Rewriter& r) { return expand_qlinear_binary(r, "Add"); }
+    ONNXLITE_COLD static constexpr bool expand(Rewriter& r) { return expand_qlinear_binary(r, "Add"); }
 };
 
 struct QLinearMul {
@@ -87,7 +87,7 @@ struct QLinearMul {
 
     using Companions = QuantizedCompanions;
 
-    static constexpr bool expand(Rewriter& r) { return expand_qlinear_binary(r, "Mul"); }
+    ONNXLITE_COLD static constexpr bool expand(Rewriter& r) { return expand_qlinear_binary(r, "Mul"); }
 };
 
 struct QLinearSigmoid {
@@ -95,7 +95,7 @@ struct QLinearSigmoid {
 
     using Companions = OpSet<QuantizedCompanions, Sigmoid>;
 
-    static constexpr bool expand(Rewriter& r) { return expand_qlinear_unary(r, "Sigmoid"); }
+    ONNXLITE_COLD static constexpr bool expand(Rewriter& r) { return expand_qlinear_unary(r, "Sigmoid"); }
 };
 
 struct QLinearLeakyRelu {
@@ -103,7 +103,7 @@ struct QLinearLeakyRelu {
 
     using Companions = OpSet<QuantizedCompanions, LeakyRelu>;
 
-    static constexpr bool expand(Rewriter& r) { return expand_qlinear_unary(r, "LeakyRelu"); }
+    ONNXLITE_COLD static constexpr bool expand(Rewriter& r) { return expand_qlinear_unary(r, "LeakyRelu"); }
 };
 
 struct QLinearWhere {
@@ -119,7 +119,7 @@ struct QLinearWhere {
 
     using Companions = OpSet<QuantizedCompanions, Where>;
 
-    static constexpr bool expand(Rewriter& r) {
+    ONNXLITE_COLD static constexpr bool expand(Rewriter& r) {
         const QuantizedExpansion expansion(r);
         return expansion.are_single({2, 3, 5, 6, 7, 8}) &&
                expansion.finish_quantized(r.add("Where", {r.in(0), expansion.dequantized(1), expansion.dequantized(4)}),

@@ -40,7 +40,7 @@ struct QuantizeLinear {
         bool saturate = true;
     };
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         DataType& type = context.output().type;
         const int64_t wanted = context.attributes().integer("output_dtype");
         if (!context.has_input(2)) {
@@ -52,7 +52,7 @@ struct QuantizeLinear {
         return Granularity::infer(context);
     }
 
-    static constexpr bool expand(Rewriter& rewriter) {
+    ONNXLITE_COLD static constexpr bool expand(Rewriter& rewriter) {
         if (rewriter.input(0).type == DataType::Float && rewriter.input(1).type == DataType::Float) {
             return false;
         }

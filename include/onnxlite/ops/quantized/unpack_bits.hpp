@@ -25,7 +25,7 @@ struct UnpackBits {
         bool is_high_first = false;
     };
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         const TensorInfo& packed = context.input();
         const Attributes& attributes = context.attributes();
         const int64_t bits = attributes.integer("bits");

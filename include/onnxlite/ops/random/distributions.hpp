@@ -22,7 +22,7 @@ struct RandomFill {
         float second = 1;  ///< `scale` or `high`.
     };
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         if (context.has_input(0)) {
             context.output().set_shape_like(context.input());
             return infer_drawn_type(context, context.input().type, types::floats);
@@ -130,7 +130,7 @@ struct Bernoulli {
 
     using Params = RandomSeed;
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         context.output().set_shape_like(context.input());
         return infer_drawn_type(context, context.input().type, schema.types[1]);
     }
@@ -162,7 +162,7 @@ struct Multinomial {
 
     using Params = RandomSeed;
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         const TensorInfo& input = context.input();
         if (input.ranked && (input.rank() != 2 || input.dims[1] == 0)) {
             return context.fail("its input is ", &input, "; expected [batch, classes], with at least one class");

@@ -23,7 +23,7 @@ struct Dropout {
         bool is_training = false;
     };
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         for (const int index : {1, 2}) {
             if (context.has_input(index) && differ(context.input(index).count(), 1)) {
                 return context.fail("ratio and training_mode must be scalars, not ", &context.input(index));

@@ -69,7 +69,7 @@ public:
     constexpr bool are_default() const { return are_default_; }
 
     /// Each function takes the next alpha and beta, if it uses one.
-    constexpr bool read(const NodeContext& context, int gates, int directions) {
+    ONNXLITE_COLD constexpr bool read(const NodeContext& context, int gates, int directions) {
         const int each = gates == 1 ? 1 : gates - 1;
         const std::span<const std::string_view> names = context.attributes().texts("activations");
         std::span<const float> alphas = context.attributes().reals("activation_alpha");

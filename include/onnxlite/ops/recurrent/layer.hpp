@@ -58,7 +58,7 @@ struct RecurrentLayer {
         return layer;
     }
 
-    constexpr bool read_attributes(const NodeContext& context) {
+    ONNXLITE_COLD constexpr bool read_attributes(const NodeContext& context) {
         is_batch_first = context.attributes().flag("layout");
         return read_choice(context, "direction", {"forward", "reverse", "bidirectional"}, direction);
     }
@@ -69,7 +69,7 @@ constexpr Dim size_or_unknown(const TensorInfo& info, int axis) {
 }
 
 /// Checks everything but the weights, and gives the outputs their shapes.
-constexpr bool infer_recurrent_states(InferContext& context, Dim inputs, Dim hidden) {
+ONNXLITE_COLD constexpr bool infer_recurrent_states(InferContext& context, Dim inputs, Dim hidden) {
     namespace operand = recurrent_operand;
     RecurrentLayer layer;
     if (!layer.read_attributes(context) ||

@@ -12,7 +12,7 @@ struct PlainRecurrent {
     using Companions = OpSet<PackRecurrent, PackedRecurrent>;
     using Params = PlainRecurrentParams;
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         namespace operand = recurrent_operand;
         const TensorInfo& w = context.input(operand::w);
         const TensorInfo& r = context.input(operand::r);
@@ -38,7 +38,7 @@ struct PlainRecurrent {
                infer_recurrent_states(context, size_or_unknown(w, 2), hidden);
     }
 
-    static constexpr bool plan(PlanContext& context, Params& params) {
+    ONNXLITE_COLD static constexpr bool plan(PlanContext& context, Params& params) {
         const Attributes& attributes = context.attributes();
         params = {};
         params.layer = RecurrentLayer::of(context, Gates, context.input(recurrent_operand::r).dims[2].value());

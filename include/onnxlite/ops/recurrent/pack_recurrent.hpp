@@ -23,7 +23,7 @@ struct PackRecurrent {
         int64_t half = 0;
     };
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         const Dims& weights = context.input().dims;
         if (context.has_input(1)) {
             const Dims& bias = context.input(1).dims;

@@ -27,12 +27,12 @@ struct PackedRecurrent {
 
     static constexpr Dim depth_of(const NodeContext& context, int index) { return context.input(index).dims[0] - 1; }
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         return infer_recurrent_states(context, depth_of(context, recurrent_operand::w),
                                       depth_of(context, recurrent_operand::r));
     }
 
-    static constexpr bool plan(PlanContext& context, Params& params) {
+    ONNXLITE_COLD static constexpr bool plan(PlanContext& context, Params& params) {
         const auto gates = static_cast<int>(context.attributes().integer("gates"));
         params.layer = RecurrentLayer::of(context, gates, depth_of(context, recurrent_operand::r).value());
         const RecurrentLayer& layer = params.layer;

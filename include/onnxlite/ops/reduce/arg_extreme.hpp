@@ -10,7 +10,7 @@ struct ArgExtremeParams {
     bool takes_last = false;
 };
 
-ONNXLITE_NOINLINE constexpr bool infer_arg_extreme(InferContext& context) {
+ONNXLITE_COLD constexpr bool infer_arg_extreme(InferContext& context) {
     const TensorInfo& input = context.input();
     int folded = 0;
     if (!context.resolve_axis(context.attributes().integer("axis"), input.rank(), folded)) {

@@ -55,7 +55,7 @@ struct Cumulative {
     using Params = CumulativeParams;
     using Kernels = TypeList<float, double, int64_t, uint64_t>;
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         const TensorInfo& given = context.input(1);
         if (differ(given.count(), 1)) {
             return context.fail("its axis has the shape ", given.dims, ", and must be a scalar");

@@ -101,7 +101,7 @@ ONNXLITE_NOINLINE inline void run_folds(const FoldParams& params, const RunConte
 }
 
 /// `axes` has a bit for each axis to fold.
-constexpr void plan_folds(PlanContext& context, FoldParams& params, uint32_t axes) {
+ONNXLITE_COLD constexpr void plan_folds(PlanContext& context, FoldParams& params, uint32_t axes) {
     const Shape shape = context.input_shape();
     int64_t inner = 1;
     for (int axis = shape.rank() - 1; axis >= 0; --axis) {

@@ -23,7 +23,7 @@ constexpr Schema reduce_schema(std::string_view name, TypeSet allowed = types::n
 }
 
 /// A bit for each axis that the node folds. Its axes must be known. One that is listed twice counts once.
-constexpr bool reduced_axes(const NodeContext& context, uint32_t& axes) {
+ONNXLITE_COLD constexpr bool reduced_axes(const NodeContext& context, uint32_t& axes) {
     const IntList listed = context.int_list(1, "axes");
     axes = listed.size() == 0 && !context.attributes().flag("noop_with_empty_axes") ? ~uint32_t{0} : 0;
     for (int64_t i = 0; i < listed.size(); ++i) {
@@ -52,7 +52,7 @@ constexpr Dim fold_carried(FoldOp op, const Vector<Dim>& values) {
 }
 
 /// `carried` is what to do with elements that inference knows, if anything.
-ONNXLITE_NOINLINE constexpr bool infer_reduce(InferContext& context, std::optional<FoldOp> carried = {}) {
+ONNXLITE_COLD constexpr bool infer_reduce(InferContext& context, std::optional<FoldOp> carried = {}) {
     const TensorInfo& input = context.input();
     TensorInfo& output = context.output();
     const bool keeps = context.attributes().flag("keepdims", true);
@@ -92,7 +92,7 @@ ONNXLITE_NOINLINE constexpr bool plan_reduce(PlanContext& context, FoldParams& p
 }
 
 /// Replaces the node by `function(reduction(data))`, computed in float or double.
-ONNXLITE_NOINLINE constexpr bool reduce_as_reals(Rewriter& rewriter, OpName reduction, std::optional<OpName> function) {
+ONNXLITE_COLD constexpr bool reduce_as_reals(Rewriter& rewriter, OpName reduction, std::optional<OpName> function) {
     const DataType type = rewriter.input().type;
     const DataType wide = is_real(type) && type != DataType::Double ? DataType::Float : DataType::Double;
     Vector<ValueId> inputs = rewriter.node().inputs;
@@ -189,7 +189,7 @@ struct ReduceL1 {
 
     static constexpr bool infer(InferContext& context) { return infer_reduce(context); }
 
-    static constexpr bool expand(Rewriter& rewriter) {
+    ONNXLITE_COLD static constexpr bool expand(Rewriter& rewriter) {
         Vector<ValueId> inputs = rewriter.node().inputs;
         inputs[0] = rewriter.add("Abs", {inputs[0]});
         return rewriter.replace(rewriter.out(), rewriter.add("ReduceSum", inputs, rewriter.attributes()));

@@ -42,7 +42,7 @@ struct SequenceEmpty {
 
     struct Params {};
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         const int64_t number = context.attributes().integer("dtype", static_cast<int>(DataType::Float));
         context.output().item = type_from_number(number);
         return context.output().item != DataType::Undefined || context.invalid("dtype ", number, " is not a type");
@@ -96,7 +96,7 @@ struct SequenceInsert {
 
     struct Params {};
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         const DataType held = context.input(0).item;
         set_item_type(context.output(), context.input(1));
         return held == context.input(1).type || held == DataType::Undefined ||

@@ -20,7 +20,7 @@ struct Optional {
 
     struct Params {};
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         if (context.has_input(0)) {
             set_item_type(context.output(), context.input());
         } else if (const Attribute* type = context.attributes().find("type")) {
@@ -50,7 +50,7 @@ struct OptionalHasElement {
 
     struct Params {};
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         context.output().set_rank(0);
         if (context.input().type != DataType::Optional && context.output().carry_values()) {
             context.output().values[0] = context.has_input(0) ? 1 : 0;
@@ -77,7 +77,7 @@ struct OptionalGetElement {
 
     struct Params {};
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         if (context.input().type == DataType::Optional) {
             describe_item(context.output(), context.input());
         } else {

@@ -21,7 +21,7 @@ struct SequenceMap {
         int body = 0;
     };
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         const InferContext::Subgraph body = context.subgraph("body");
         if (body.input_count() != context.input_count() || body.output_count() != context.output_count()) {
             return context.invalid("its body has ", body.input_count(), " inputs and ", body.output_count(),

@@ -29,7 +29,7 @@ struct SplitToSequence {
         return context.resolve_axis(context.attributes().integer("axis"), context.input().rank(), params.axis);
     }
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         set_item_type(context.output(), context.input());
         if (context.input(1).rank() > 1) {
             return context.fail("split is ", &context.input(1), "; expected a scalar or a list");
@@ -110,7 +110,7 @@ struct ConcatFromSequence {
         bool stacks = false;
     };
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         describe_item(context.output(), context.input());
         return !is_container(context.input().item) || context.invalid("its sequence does not hold tensors");
     }

@@ -30,7 +30,7 @@ struct CausalConvWithState {
         return read_choice(context, "activation", {"none", "silu", "swish"}, params.activation);
     }
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         const Dims& input = context.input(0).dims;
         const Dims& weight = context.input(1).dims;
         if (input.size() != 3 || weight.size() != 3 || differ(weight[0], input[1]) || differ(weight[1], 1) ||

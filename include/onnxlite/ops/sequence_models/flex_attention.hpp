@@ -34,7 +34,7 @@ struct FlexAttention {
 
     using Companions = OpSet<Cast, Concat, Div, MatMul, Mul, Reshape, ShapeOf, Softmax, Sqrt, Transpose, Unsqueeze>;
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         const Dims& q = context.input(0).dims;
         const Dims& k = context.input(1).dims;
         const Dims& v = context.input(2).dims;

@@ -101,7 +101,7 @@ struct LinearAttention {
         float scale = 0;
     };
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         const int64_t heads = context.attributes().integer("kv_num_heads");
         const int64_t query_heads = context.attributes().integer("q_num_heads");
         if (heads <= 0 || query_heads <= 0 || query_heads % heads != 0) {
@@ -111,7 +111,7 @@ struct LinearAttention {
         return check_rule(context) && (!are_ranked(context) || infer_shapes(context, heads, query_heads));
     }
 
-    static constexpr bool infer_shapes(InferContext& context, int64_t heads, int64_t query_heads) {
+    ONNXLITE_COLD static constexpr bool infer_shapes(InferContext& context, int64_t heads, int64_t query_heads) {
         const Dims& query = context.input().dims;
         if (query.size() != 3 || context.input(2).rank() != 3) {
             return context.fail("query and value must be [batch, tokens, heads * size]");
@@ -144,7 +144,7 @@ struct LinearAttention {
         return true;
     }
 
-    static constexpr bool plan(PlanContext& context, Params& params) {
+    ONNXLITE_COLD static constexpr bool plan(PlanContext& context, Params& params) {
         const Attributes& given = context.attributes();
         params = {given.integer("q_num_heads") / given.integer("kv_num_heads"), given.real("scale")};
         context.add_scratch<float>(context.output(1).dims[2] * context.threads());
@@ -187,7 +187,7 @@ private:
                context.invalid("the gated rules, and no others, take decay; the delta rules, and no others, take beta");
     }
 
-    ONNXLITE_NOINLINE static constexpr bool fits(const NodeContext& context, int index, const Dims& expected) {
+    ONNXLITE_COLD static constexpr bool fits(const NodeContext& context, int index, const Dims& expected) {
         const Dims& given = context.input(index).dims;
         bool is_same = given.size() == expected.size();
         for (int axis = 0; is_same && axis < given.size(); ++axis) {

@@ -38,7 +38,7 @@ struct Concat {
     /// Only opsets before 4 may leave the axis out.
     static constexpr int64_t default_axis = 1;
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         if (context.version() >= 4 && !context.attributes().has("axis")) {
             return context.invalid("it lacks the attribute axis");
         }

@@ -27,7 +27,7 @@ struct DepthToSpace : StridedMove<> {
         .types = {types::tensors},
     };
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         const std::string_view mode = context.attributes().text("mode", "DCR");
         if (mode != "DCR" && mode != "CRD") {
             return context.invalid("mode cannot be ", Quoted{mode});
@@ -42,7 +42,7 @@ struct DepthToSpace : StridedMove<> {
                context.fail(dims[1], " channels do not divide into blocks of ", block, " by ", block);
     }
 
-    static constexpr bool plan(PlanContext& context, Params& copy) {
+    ONNXLITE_COLD static constexpr bool plan(PlanContext& context, Params& copy) {
         const Shape shape = context.input_shape();
         const int64_t element_bytes = bytes_per_element(context.input().type);
         const Shape strides = byte_strides(shape, element_bytes);
@@ -70,7 +70,7 @@ struct SpaceToDepth : StridedMove<> {
         .types = {types::tensors},
     };
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         if (!check_block_size(context)) {
             return false;
         }
@@ -81,7 +81,7 @@ struct SpaceToDepth : StridedMove<> {
                context.fail("the shape ", dims, " does not divide into blocks of ", block, " by ", block);
     }
 
-    static constexpr bool plan(PlanContext& context, Params& copy) {
+    ONNXLITE_COLD static constexpr bool plan(PlanContext& context, Params& copy) {
         const Shape shape = context.input_shape();
         const int64_t element_bytes = bytes_per_element(context.input().type);
         const Shape strides = byte_strides(shape, element_bytes);

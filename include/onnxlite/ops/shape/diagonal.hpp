@@ -24,7 +24,7 @@ struct Trilu {
         bool is_upper = false;
     };
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         const TensorInfo& data = context.input();
         context.output().set_shape(data.dims);
         return check_one_element(context, 1, "k") &&
@@ -74,7 +74,7 @@ struct EyeLike {
         uint64_t one = 0;
     };
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         const TensorInfo& data = context.input();
         const int64_t dtype = context.attributes().integer("dtype", static_cast<int>(data.type));
         TensorInfo& output = context.output();

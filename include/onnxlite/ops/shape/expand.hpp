@@ -9,7 +9,7 @@
 namespace onnxlite::detail {
 
 /// The elements of an input, whose number must be known, as sizes.
-constexpr bool read_given_sizes(const NodeContext& context, int index, Dims& dims) {
+ONNXLITE_COLD constexpr bool read_given_sizes(const NodeContext& context, int index, Dims& dims) {
     const IntList sizes = context.int_list(index);
     if (sizes.size() > max_rank) {
         return context.report(Error(ErrorCode::LimitExceeded, "its output has more than ", max_rank, " dimensions"));
@@ -36,7 +36,7 @@ struct Expand : StridedMove<> {
         .types = {types::tensors},
     };
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         if (context.int_list(1).size() < 0) {
             return true;
         }
@@ -64,7 +64,8 @@ struct Expand : StridedMove<> {
     }
 
 private:
-    static constexpr void describe_copy(const Shape& from, const Shape& to, int64_t element_bytes, Params& copy) {
+    ONNXLITE_COLD static constexpr void describe_copy(const Shape& from, const Shape& to, int64_t element_bytes,
+                                                      Params& copy) {
         const Shape strides = broadcast_strides(from, to.rank());
         for (int axis = 0; axis < to.rank(); ++axis) {
             copy.add_axis(to[axis], strides[axis] * element_bytes);
@@ -82,7 +83,7 @@ struct Tile : StridedMove<2 * max_rank> {
         .types = {types::tensors, DataType::Int64 | types::floats},  // Opset 1 counts in the data's type.
     };
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         const TensorInfo& data = context.input();
         Dims repeats;
         if (!(context.has_input(2) ? read_one_repeat(context, repeats) : read_repeats(context, repeats))) {
@@ -132,7 +133,8 @@ private:
         return true;
     }
 
-    static constexpr void describe_copy(const Shape& from, const Shape& to, int64_t element_bytes, Params& copy) {
+    ONNXLITE_COLD static constexpr void describe_copy(const Shape& from, const Shape& to, int64_t element_bytes,
+                                                      Params& copy) {
         const Shape strides = byte_strides(from, element_bytes);
         for (int axis = 0; axis < to.rank(); ++axis) {
             copy.add_axis(to[axis] / from[axis], 0);
@@ -155,7 +157,7 @@ struct ConstantOfShape {
 
     using Companions = OpSet<Expand, Reshape>;
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         const TensorInfo& value = context.tensor_attribute("value");
         const bool is_given = value.type != DataType::Undefined;
         if (is_given && value.count() != 1) {

@@ -20,7 +20,7 @@ struct PaddedCopy {
 
 protected:
     /// `before` has the leading pad of each axis.
-    static constexpr bool plan_padding(PlanContext& context, const Shape& before, Params& padding) {
+    ONNXLITE_COLD static constexpr bool plan_padding(PlanContext& context, const Shape& before, Params& padding) {
         const Shape from = context.input_shape();
         const Shape to = context.output_shape();
         padding.element_bytes = bytes_per_element(context.input().type);
@@ -51,7 +51,7 @@ struct Pad : PaddedCopy {
     };
 
     /// The pads before and after each axis of a ranked input, or a refusal.
-    static constexpr bool read_pads(const NodeContext& context, Dims& before, Dims& after) {
+    ONNXLITE_COLD static constexpr bool read_pads(const NodeContext& context, Dims& before, Dims& after) {
         const int rank = context.input().rank();
         const IntList pads = context.int_list(1, pads_name(context));
         const IntList given_axes = context.int_list(3);
@@ -79,7 +79,7 @@ struct Pad : PaddedCopy {
         return true;
     }
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         const std::string_view mode = context.attributes().text("mode", "constant");
         if (mode != "constant" && mode_of(mode) == PadMode::Constant) {
             return context.invalid("mode cannot be ", Quoted{mode});
@@ -100,7 +100,7 @@ struct Pad : PaddedCopy {
     }
 
     /// Gives the attributes of opsets before 11 as inputs.
-    static constexpr bool expand(Rewriter& rewriter) {
+    ONNXLITE_COLD static constexpr bool expand(Rewriter& rewriter) {
         if (rewriter.has_input(1)) {
             return false;
         }
@@ -117,7 +117,7 @@ struct Pad : PaddedCopy {
                                                              {{"mode", attributes.text("mode", "constant")}}));
     }
 
-    static constexpr bool plan(PlanContext& context, Params& padding) {
+    ONNXLITE_COLD static constexpr bool plan(PlanContext& context, Params& padding) {
         Dims before;
         Dims after;
         read_pads(context, before, after);
@@ -167,7 +167,7 @@ struct CenterCropPad : PaddedCopy {
         .types = {types::tensors},
     };
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         const TensorInfo& data = context.input();
         const IntList sizes = context.int_list(1);
         Shape axes;

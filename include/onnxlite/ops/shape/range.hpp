@@ -22,7 +22,7 @@ struct Range {
     struct Params {};
     using Kernels = TypeList<float, double, int32_t, int64_t>;
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         if (!check_one_element(context, 0, "start") || !check_one_element(context, 1, "limit") ||
             !check_one_element(context, 2, "delta")) {
             return false;
@@ -45,7 +45,7 @@ struct Range {
     }
 
 private:
-    static constexpr bool infer_integers(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer_integers(InferContext& context) {
         const Dim start = whole_value(context.input(0));
         const Dim limit = whole_value(context.input(1));
         const Dim delta = whole_value(context.input(2));
@@ -72,7 +72,7 @@ private:
         return true;
     }
 
-    static constexpr bool infer_reals(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer_reals(InferContext& context) {
         for (int i = 0; i < 3; ++i) {
             if (!context.input(i).is_known()) {
                 return true;

@@ -16,7 +16,7 @@ struct Reshape : SameBytes {
         .reshapes = true,
     };
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         const IntList target = context.int_list(1, "shape");
         if (!target.is_present()) {
             return context.invalid("it has no shape");
@@ -40,7 +40,7 @@ struct Reshape : SameBytes {
     }
 
 private:
-    static constexpr bool read_size(InferContext& context, Dim given, int axis) {
+    ONNXLITE_COLD static constexpr bool read_size(InferContext& context, Dim given, int axis) {
         const TensorInfo& data = context.input();
         const bool zero_copies = !context.attributes().flag("allowzero");
         const Dim same = data.ranked && axis < data.rank() ? data.dims[axis] : Dim::unknown();
@@ -57,7 +57,7 @@ private:
     }
 
     /// Cancels the symbols and zeros that both sides have, so that a free or empty batch does not hide the others.
-    static constexpr bool solve_free_axis(InferContext& context, int free_axis) {
+    ONNXLITE_COLD static constexpr bool solve_free_axis(InferContext& context, int free_axis) {
         TensorInfo rest;
         rest.set_shape_like(context.input());
         Dims& dims = context.output().dims;
@@ -97,7 +97,7 @@ private:
         return false;
     }
 
-    static constexpr bool check_count(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool check_count(InferContext& context) {
         return !differ(context.input().count(), context.output().count()) ||
                context.fail("cannot reshape ", context.input().dims, " (", context.input().count(), " elements) to ",
                             context.output().dims);

@@ -21,7 +21,7 @@ struct ReverseSequence {
         int64_t unit = 0;
     };
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         const TensorInfo& data = context.input();
         const int64_t batch = context.attributes().integer("batch_axis", 1);
         const int64_t time = context.attributes().integer("time_axis", 0);

@@ -19,7 +19,7 @@ struct ShapeOf {
         int start = 0;
     };
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         const TensorInfo& data = context.input();
         TensorInfo& output = context.output();
         if (!data.ranked) {

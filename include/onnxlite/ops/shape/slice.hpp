@@ -25,7 +25,7 @@ struct Slice : StridedMove<> {
     using Parts = InlineVector<Part, max_rank>;
 
     /// One part for each axis of a ranked input, or a refusal.
-    static constexpr bool read_parts(const NodeContext& context, Parts& parts) {
+    ONNXLITE_COLD static constexpr bool read_parts(const NodeContext& context, Parts& parts) {
         const TensorInfo& data = context.input();
         const IntList starts = context.int_list(1, "starts");
         const IntList ends = context.int_list(2, "ends");
@@ -60,7 +60,7 @@ struct Slice : StridedMove<> {
         return true;
     }
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         Parts parts;
         if (!read_parts(context, parts)) {
             return false;
@@ -78,7 +78,7 @@ struct Slice : StridedMove<> {
         return true;
     }
 
-    static constexpr bool plan(PlanContext& context, Params& copy) {
+    ONNXLITE_COLD static constexpr bool plan(PlanContext& context, Params& copy) {
         Parts parts;
         read_parts(context, parts);
         describe_copy(context, parts, bytes_per_element(context.input().type), copy);

@@ -17,7 +17,7 @@ struct Split {
 
     using Params = JoinedRows;
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         const TensorInfo& data = context.input();
         int axis = 0;
         if (!context.resolve_axis(context.attributes().integer("axis"), data.rank(), axis) ||
@@ -68,7 +68,7 @@ private:
     static constexpr IntList lengths(const NodeContext& context) { return context.int_list(1, "split"); }
     static constexpr bool has_lengths(const NodeContext& context) { return lengths(context).size() != 0; }
 
-    static constexpr bool check_parts(const NodeContext& context, Dim total) {
+    ONNXLITE_COLD static constexpr bool check_parts(const NodeContext& context, Dim total) {
         const int parts = context.output_count();
         if (has_lengths(context)) {
             const int64_t given = lengths(context).size();

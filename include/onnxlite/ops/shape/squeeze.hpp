@@ -30,7 +30,7 @@ struct Flatten : SameBytes {
         .reshapes = true,
     };
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         const TensorInfo& data = context.input();
         const int64_t given = context.attributes().integer("axis", 1);
         int axis = data.rank();
@@ -52,7 +52,7 @@ struct Squeeze : SameBytes {
         .reshapes = true,
     };
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         const TensorInfo& data = context.input();
         const IntList given = context.int_list(1, "axes");
         // The specification is silent on an empty list; ONNX Runtime takes it for an absent one.
@@ -87,7 +87,7 @@ struct Unsqueeze : SameBytes {
         .reshapes = true,
     };
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         const TensorInfo& data = context.input();
         const IntList given = context.int_list(1, "axes");
         TensorInfo& output = context.output();

@@ -16,7 +16,7 @@ struct Transpose : StridedMove<> {
     };
 
     /// For each axis of the output, the axis of the input.
-    static constexpr Shape permutation(const Attributes& attributes, int rank) {
+    ONNXLITE_COLD static constexpr Shape permutation(const Attributes& attributes, int rank) {
         Shape perm = attributes.ints("perm");
         const bool is_given = !perm.empty();
         for (int axis = 0; !is_given && axis < rank; ++axis) {
@@ -25,7 +25,7 @@ struct Transpose : StridedMove<> {
         return perm;
     }
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         const TensorInfo& data = context.input();
         const Shape perm = permutation(context.attributes(), data.rank());
         uint32_t seen = 0;
@@ -54,7 +54,7 @@ struct Transpose : StridedMove<> {
     }
 
 private:
-    static constexpr void describe_copy(const NodeContext& context, int64_t element_bytes, Params& copy) {
+    ONNXLITE_COLD static constexpr void describe_copy(const NodeContext& context, int64_t element_bytes, Params& copy) {
         const Shape shape = context.input().shape();
         const Shape strides = byte_strides(shape, element_bytes);
         for (const int64_t axis : permutation(context.attributes(), shape.rank())) {

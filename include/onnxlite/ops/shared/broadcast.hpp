@@ -17,7 +17,7 @@ constexpr Dim broadcast_dim(Dim a, Dim b) {
 }
 
 /// Broadcasts `other` into `dims`, or refuses the node.
-constexpr bool broadcast_into(const NodeContext& context, Dims& dims, const Dims& other) {
+ONNXLITE_COLD constexpr bool broadcast_into(const NodeContext& context, Dims& dims, const Dims& other) {
     const int rank = dims.size() > other.size() ? dims.size() : other.size();
     Dims result;
     for (int back = rank; back > 0; --back) {

@@ -19,7 +19,7 @@ struct ChainLink {
 
 using ChainLinks = InlineVector<ChainLink, most_chain_links>;
 
-constexpr Attributes chain_attributes(const ChainLinks& links) {
+ONNXLITE_COLD constexpr Attributes chain_attributes(const ChainLinks& links) {
     Vector<int64_t> codes;
     Vector<float> numbers;
     for (const ChainLink& link : links) {
@@ -32,7 +32,7 @@ constexpr Attributes chain_attributes(const ChainLinks& links) {
     return {{"links", codes}, {"numbers", numbers}};
 }
 
-constexpr ChainLinks chain_links_of(const Attributes& attributes) {
+ONNXLITE_COLD constexpr ChainLinks chain_links_of(const Attributes& attributes) {
     const std::span<const int64_t> codes = attributes.ints("links");
     const std::span<const float> numbers = attributes.reals("numbers");
     ChainLinks links;

@@ -7,8 +7,8 @@ namespace onnxlite::detail {
 
 /// `names` is in the order of the enumeration. An absent attribute leaves `mode` as it is.
 template <class Mode>
-constexpr bool read_choice(const NodeContext& context, const char* attribute,
-                           std::initializer_list<std::string_view> names, Mode& mode) {
+ONNXLITE_COLD constexpr bool read_choice(const NodeContext& context, const char* attribute,
+                                         std::initializer_list<std::string_view> names, Mode& mode) {
     const Attribute* given = context.attributes().find(attribute);
     if (given == nullptr) {
         return true;

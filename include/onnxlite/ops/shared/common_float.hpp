@@ -7,7 +7,7 @@ namespace onnxlite::detail {
 
 /// Casts the inputs to double if one of them is, or else to float, and the results back. Inputs with a bit in `spared`
 /// stay as they are. Returns false, and keeps the node, if there is nothing to cast.
-constexpr bool compute_in_common_float(Rewriter& rewriter, uint32_t spared = 0) {
+ONNXLITE_COLD constexpr bool compute_in_common_float(Rewriter& rewriter, uint32_t spared = 0) {
     const Node& node = rewriter.node();
     const auto takes_part = [&](int index) { return rewriter.has_input(index) && ((spared >> index) & 1) == 0; };
     DataType common = DataType::Float;

@@ -6,7 +6,7 @@
 namespace onnxlite::detail {
 
 /// An `expand` that replaces the node by one that has `count` outputs, unless it has them already.
-constexpr bool complete_outputs(Rewriter& rewriter, int count) {
+ONNXLITE_COLD constexpr bool complete_outputs(Rewriter& rewriter, int count) {
     bool has_gap = false;
     for (int i = 0; i < count; ++i) {
         has_gap = has_gap || !rewriter.has_output(i);

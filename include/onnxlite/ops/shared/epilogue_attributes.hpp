@@ -20,7 +20,7 @@ ONNXLITE_COLD constexpr void set_epilogue(Attributes& attributes, const Epilogue
 }
 
 /// Empty if the attributes hold none.
-constexpr Epilogue get_epilogue(const Attributes& attributes) {
+ONNXLITE_COLD constexpr Epilogue get_epilogue(const Attributes& attributes) {
     const std::span<const int64_t> ops = attributes.ints("epilogue_ops");
     const std::span<const float> numbers = attributes.reals("epilogue_numbers");
     Epilogue epilogue;
@@ -47,7 +47,7 @@ constexpr bool joins_shift(const EpilogueStep& first, const EpilogueStep& second
 }
 
 /// Appends all the steps, or returns false and changes nothing.
-constexpr bool append_steps(Epilogue& epilogue, const Epilogue& more) {
+ONNXLITE_COLD constexpr bool append_steps(Epilogue& epilogue, const Epilogue& more) {
     Epilogue joined = epilogue;
     for (int index = 0; index < more.count; ++index) {
         const EpilogueStep& step = more.at(index);
@@ -75,7 +75,7 @@ constexpr EpilogueStep celu_step(float alpha) {
 }
 
 /// The steps of an operator of one input, named by its `Node::kind`. Empty for one that has none.
-ONNXLITE_NOINLINE constexpr Epilogue activation_steps(uint64_t kind, const Attributes& attributes, int version) {
+ONNXLITE_COLD constexpr Epilogue activation_steps(uint64_t kind, const Attributes& attributes, int version) {
     switch (kind) {
         case OpName("Relu").kind:
             return one_step(relu_step);

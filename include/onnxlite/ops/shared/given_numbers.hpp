@@ -26,7 +26,8 @@ constexpr bool check_one_element(const NodeContext& context, int index, const ch
 }
 
 /// Makes a known list of axes non-negative, and refuses one that is out of range or given twice.
-constexpr bool resolve_axis_list(const NodeContext& context, const IntList& given, int rank, Shape& axes) {
+ONNXLITE_COLD constexpr bool resolve_axis_list(const NodeContext& context, const IntList& given, int rank,
+                                               Shape& axes) {
     uint32_t seen = 0;
     for (int64_t i = 0; i < given.size(); ++i) {
         int axis = 0;

@@ -99,7 +99,7 @@ struct IndexKeys {
 
     struct Params {};
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         const int64_t keys = context.input().count().value();
         context.output().set_shape({Dim(key_bucket_count(keys))});
         return keys < int64_t{1} << 30 || context.invalid("it has too many keys");

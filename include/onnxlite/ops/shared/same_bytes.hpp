@@ -15,7 +15,7 @@ struct SameBytes {
     }
 
     /// Passes on the elements that inference knows. Call it once the output has its shape.
-    static constexpr bool keep_values(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool keep_values(InferContext& context) {
         TensorInfo& output = context.output();
         if (context.input().has_values && output.carry_values() && output.count() == context.input().count()) {
             output.values = context.input().values;

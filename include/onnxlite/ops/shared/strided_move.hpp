@@ -47,7 +47,7 @@ struct StridedMove {
 
 protected:
     /// For a finished copy: a view if it is one contiguous run, and otherwise the kernel that suits it.
-    static constexpr bool choose_kernel(PlanContext& context, Params& copy) {
+    ONNXLITE_COLD static constexpr bool choose_kernel(PlanContext& context, Params& copy) {
         copy.arrange();
         if (copy.axes.empty()) {
             context.set_view(0, 0, copy.offset);
@@ -65,7 +65,7 @@ protected:
         return context.input().has_values && output.carry_values() && !output.values.empty();
     }
 
-    static constexpr void move_values(InferContext& context, const Params& copy) {
+    ONNXLITE_COLD static constexpr void move_values(InferContext& context, const Params& copy) {
         const Vector<Dim>& from = context.input().values;
         Vector<Dim>& to = context.output().values;
         for (int64_t start = 0; start < copy.bytes; start += copy.unit) {

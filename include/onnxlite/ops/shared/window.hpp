@@ -62,7 +62,7 @@ struct Window {
 class WindowReader {
 public:
     /// `input` and `kernel` hold the spatial axes alone.
-    constexpr WindowReader(const NodeContext& context, const Dims& input, const Dims& kernel)
+    ONNXLITE_COLD constexpr WindowReader(const NodeContext& context, const Dims& input, const Dims& kernel)
         : context_(context),
           input_(input),
           kernel_(kernel),
@@ -87,7 +87,7 @@ public:
     }
 
     /// For concrete sizes that `infer` has accepted.
-    constexpr Window window() const {
+    ONNXLITE_COLD constexpr Window window() const {
         Window result;
         for (int axis = 0; axis < input_.size(); ++axis) {
             result.input.push_back(input_[axis].value());
@@ -125,7 +125,7 @@ protected:
         return true;
     }
 
-    constexpr bool check() const {
+    ONNXLITE_COLD constexpr bool check() const {
         const int rank = input_.size();
         if (kernel_.size() != rank || kernel_.overflowed()) {
             return context_.fail("the window ", kernel_, " does not match the spatial axes ", input_);
@@ -142,7 +142,7 @@ protected:
                check_list("pads", pads_, 2 * rank, 0);
     }
 
-    constexpr Dim output_size(int axis) const {
+    ONNXLITE_COLD constexpr Dim output_size(int axis) const {
         const int64_t step = stride(axis);
         if (is_same()) {
             return (input_[axis] + (step - 1)) / step;
@@ -179,7 +179,7 @@ public:
         }
     }
 
-    constexpr bool infer(Dims& output) const {
+    ONNXLITE_COLD constexpr bool infer(Dims& output) const {
         if (!check() || !check_list("output_padding", extra_, input_.size(), 0) ||
             !check_list("output_shape", wanted_, input_.size(), 0)) {
             return false;
@@ -194,7 +194,7 @@ public:
         return true;
     }
 
-    constexpr Window window() const {
+    ONNXLITE_COLD constexpr Window window() const {
         Window result;
         for (int axis = 0; axis < input_.size(); ++axis) {
             result.input.push_back(result_size(axis).value());
@@ -212,11 +212,11 @@ public:
     }
 
 private:
-    constexpr Dim full_size(int axis) const {
+    ONNXLITE_COLD constexpr Dim full_size(int axis) const {
         return input_[axis] * stride(axis) + (extent(axis) - stride(axis) + (extra_.empty() ? 0 : extra_.data()[axis]));
     }
 
-    constexpr Dim result_size(int axis) const {
+    ONNXLITE_COLD constexpr Dim result_size(int axis) const {
         if (!wanted_.empty()) {
             return wanted_.data()[axis];
         }

@@ -27,7 +27,7 @@ struct DFT {
         constexpr bool gives_reals() const { return is_inverse && is_onesided; }
     };
 
-    static constexpr bool read(const NodeContext& context, Params& params, Dim& length) {
+    ONNXLITE_COLD static constexpr bool read(const NodeContext& context, Params& params, Dim& length) {
         const TensorInfo& input = context.input();
         params.is_inverse = context.attributes().flag("inverse");
         params.is_onesided = context.attributes().flag("onesided");
@@ -52,7 +52,7 @@ struct DFT {
                check_signal_length(context, "the length of the transform", length);
     }
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         Params params;
         Dim length = Dim::unknown();
         if (!read(context, params, length)) {

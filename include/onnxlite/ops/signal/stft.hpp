@@ -26,7 +26,7 @@ struct STFT {
         int64_t step = 1;
     };
 
-    static constexpr bool read(const NodeContext& context, Dim& step, Dim& length) {
+    ONNXLITE_COLD static constexpr bool read(const NodeContext& context, Dim& step, Dim& length) {
         const TensorInfo& signal = context.input();
         const TensorInfo& window = context.input(2);
         if (signal.rank() != 2 && signal.rank() != 3) {
@@ -46,7 +46,7 @@ struct STFT {
         return check_signal_length(context, "frame_step", step) && check_signal_length(context, "frame_length", length);
     }
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         Dim step = 1;
         Dim length = 1;
         if (!read(context, step, length)) {

@@ -40,7 +40,7 @@ struct CosineWindow {
         };
     }
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         Dim size = Dim::unknown();
         const bool ok = infer_table_type(context) && read_integer_input(context, 0, "size", size);
         context.output().set_shape({size});
@@ -92,7 +92,7 @@ struct MelWeightMatrix {
 
     struct Params {};
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         Dim bands = Dim::unknown();
         Dim length = Dim::unknown();
         Dim unused = Dim::unknown();

@@ -74,7 +74,7 @@ private:
         return true;
     }
 
-    constexpr bool read_term(Flags& flags, int depth) {
+    ONNXLITE_COLD constexpr bool read_term(Flags& flags, int depth) {
         int32_t least = 0;
         int32_t most = 0;
         if (take_repetition(least, most)) {
@@ -87,7 +87,7 @@ private:
         return !take_repetition(least, most) || repeat(start, least, most);
     }
 
-    constexpr bool read_group(Flags& outer, int depth) {
+    ONNXLITE_COLD constexpr bool read_group(Flags& outer, int depth) {
         Flags flags = outer;
         if (rest_.starts_with("?=") || rest_.starts_with("?!") || rest_.starts_with("?<=") ||
             rest_.starts_with("?<!")) {
@@ -155,7 +155,7 @@ private:
         return kind != RegexStep::Jump;
     }
 
-    constexpr bool read_atom(Flags flags) {
+    ONNXLITE_COLD constexpr bool read_atom(Flags flags) {
         if (take_assertion(flags)) {
             return true;
         }
@@ -185,7 +185,7 @@ private:
     }
 
     /// `most` is negative for no bound. A brace that starts no count is an ordinary character.
-    constexpr bool take_repetition(int32_t& least, int32_t& most) {
+    ONNXLITE_COLD constexpr bool take_repetition(int32_t& least, int32_t& most) {
         const std::string_view before = rest_;
         if (take("*") || take("+") || take("?")) {
             least = before[0] == '+' ? 1 : 0;
@@ -202,7 +202,7 @@ private:
         return true;
     }
 
-    constexpr bool repeat(int32_t start, int32_t least, int32_t most) {
+    ONNXLITE_COLD constexpr bool repeat(int32_t start, int32_t least, int32_t most) {
         if (least > most_repeats || most > most_repeats || (most >= 0 && most < least)) {
             return refuse("a count is backwards, or above 1000");
         }

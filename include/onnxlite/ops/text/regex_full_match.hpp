@@ -28,7 +28,7 @@ struct MatchRegex {
     template <class = void>
     static void run(const Params&, const RunContext& context) {
         RegexMatcher matcher(context);
-        for (int64_t i = 0; i < context.input_layout().count; ++i) {
+        for (int64_t i = 0; i < context.input_layout().count && !context.is_cancelled(); ++i) {
             const std::string_view text = context.input<std::string_view>()[i];
             context.output<bool>()[i] = matcher.longest_match(text, 0) == static_cast<int64_t>(text.size());
         }

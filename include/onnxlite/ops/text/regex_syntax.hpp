@@ -51,7 +51,7 @@ protected:
     }
 
     /// `\d`, `\s`, `\w` or their complements, if one is next.
-    constexpr bool take_perl_class(bool ignores_case) {
+    ONNXLITE_COLD constexpr bool take_perl_class(bool ignores_case) {
         const char letter = rest_.size() > 1 && rest_[0] == '\\' ? rest_[1] : ' ';
         const char small = static_cast<char>(letter | 0x20);
         if (small != 'd' && small != 's' && small != 'w') {
@@ -63,7 +63,7 @@ protected:
     }
 
     /// A character, which may be escaped.
-    constexpr bool read_character(int32_t& point) {
+    ONNXLITE_COLD constexpr bool read_character(int32_t& point) {
         if (!take("\\")) {
             point = take_code_point(rest_);
             return true;
@@ -132,7 +132,7 @@ private:
         return first <= last || refuse("a range runs backwards");
     }
 
-    constexpr bool read_named_class(bool ignores_case) {
+    ONNXLITE_COLD constexpr bool read_named_class(bool ignores_case) {
         using namespace std::string_view_literals;
         constexpr std::string_view classes[][2] = {
             {"alnum:]", "09AZaz"},

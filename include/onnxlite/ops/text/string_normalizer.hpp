@@ -57,7 +57,7 @@ struct DropStopWords {
 
     struct Params {};
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         const TensorInfo& words = context.input();
         context.output().set_shape(words.rank() == 2 ? Dims{1, Dim::unknown()} : Dims{Dim::unknown()});
         return words.rank() == 1 || (words.rank() == 2 && !differ(words.dims[0], 1)) ||

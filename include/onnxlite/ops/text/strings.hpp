@@ -22,7 +22,7 @@ struct SplitStrings {
         int64_t most_splits = -1;
     };
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         context.output(1).set_shape_like(context.input());
         context.output(0).set_shape_like(context.input());
         context.output(0).dims.push_back(Dim::unknown());
@@ -118,7 +118,7 @@ struct StringConcat {
 
     struct Params {};
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         context.output().set_shape_like(context.input(0));
         return broadcast_into(context, context.output().dims, context.input(1).dims);
     }

@@ -48,7 +48,7 @@ struct IndexNgrams {
 
     struct Params {};
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         context.output().set_shape({Dim(key_bucket_count(context.input(1).count().value()))});
         return true;
     }
@@ -84,7 +84,7 @@ struct CountNgrams {
         bool saturates = false;  ///< An n-gram counts once at most.
     };
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         const TensorInfo& tokens = context.input(3);
         if (tokens.rank() != 1 && tokens.rank() != 2) {
             return context.fail("its input is ", &tokens, "; expected [tokens] or [rows, tokens]");
@@ -123,6 +123,9 @@ private:
         for (int64_t length = params.shortest; length <= params.longest && length <= size; ++length) {
             const int64_t skips = length == 1 ? 0 : params.skips;
             for (int64_t step = 1; step - 1 <= skips && (length - 1) * step < size; ++step) {
+                if (context.is_cancelled()) {
+                    return;
+                }
                 for (int64_t first = 0; first + (length - 1) * step < size; ++first) {
                     const int32_t gram = buckets[table.bucket_of(tokens, row * size + first, step, length)];
                     if (gram != empty_key_bucket) {
@@ -184,7 +187,8 @@ struct TfIdfVectorizer {
     }
 
 private:
-    static constexpr bool find_starts(const NodeContext& context, int64_t pool_size, Vector<int64_t>& starts) {
+    ONNXLITE_COLD static constexpr bool find_starts(const NodeContext& context, int64_t pool_size,
+                                                    Vector<int64_t>& starts) {
         const std::span<const int64_t> sections = context.attributes().ints("ngram_counts");
         for (size_t i = 0; i < sections.size(); ++i) {
             const auto length = static_cast<int64_t>(i + 1);
@@ -200,7 +204,7 @@ private:
         return true;
     }
 
-    static constexpr bool check_attributes(const NodeContext& context, size_t grams, int64_t& width) {
+    ONNXLITE_COLD static constexpr bool check_attributes(const NodeContext& context, size_t grams, int64_t& width) {
         const Attributes& given = context.attributes();
         const std::span<const int64_t> columns = given.ints("ngram_indexes");
         const size_t weights = given.reals("weights").size();

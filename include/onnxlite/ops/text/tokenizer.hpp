@@ -23,7 +23,7 @@ struct FindTokens {
         bool is_marked = false;  ///< Each text's tokens stand between STX and ETX.
     };
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         context.output().set_shape_like(context.input());
         context.output().dims.push_back(Dim::unknown());
         return true;

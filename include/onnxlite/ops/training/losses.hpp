@@ -26,13 +26,13 @@ struct NegativeLogLikelihoodLoss {
         int64_t ignored = 0;
     };
 
-    static constexpr bool plan(const NodeContext& context, Params& params) {
+    ONNXLITE_COLD static constexpr bool plan(const NodeContext& context, Params& params) {
         params.ignores = context.attributes().has("ignore_index");
         params.ignored = context.attributes().integer("ignore_index");
         return read_choice(context, "reduction", {"none", "sum", "mean"}, params.reduction);
     }
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         const TensorInfo& input = context.input(0);
         const TensorInfo& target = context.input(1);
         const TensorInfo& weight = context.input(2);

@@ -64,7 +64,7 @@ struct Mish : StepOperator<Mish> {
 struct Gelu : StepOperator<Gelu> {
     static constexpr Schema schema = unary_schema("Gelu", 20, "approximate:string");
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         const std::string_view form = context.attributes().text("approximate", "none");
         if (form != "none" && form != "tanh") {
             return context.invalid("its attribute approximate is ", Quoted{form}, ", not none or tanh");
@@ -99,7 +99,7 @@ struct Shrink : UnaryOperator<Shrink> {
 
     using Companions = OpSet<Cast>;
 
-    static constexpr bool expand(Rewriter& rewriter) { return expand_through_double(rewriter); }
+    ONNXLITE_COLD static constexpr bool expand(Rewriter& rewriter) { return expand_through_double(rewriter); }
 
     static constexpr bool plan(PlanContext& context, Params& params) {
         params = {context.attributes().real("lambd", 0.5F), context.attributes().real("bias")};

@@ -41,7 +41,7 @@ constexpr Dim carried_ceil(DataType type, Dim x) {
     return may_have_fraction(x.real()) ? Dim::from_real(-carried_floor(type, Dim::from_real(-x.real())).real()) : x;
 }
 
-constexpr Dim carried_round(DataType type, Dim x) {
+ONNXLITE_COLD constexpr Dim carried_round(DataType type, Dim x) {
     if (!may_have_fraction(x.real())) {
         return x;
     }

@@ -18,7 +18,7 @@ struct Clip {
     using Params = UnaryParams;
     using Kernels = TypeList<float, double, int32_t, int64_t, uint64_t>;
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         for (int i = 1; i <= 2; ++i) {
             if (context.has_input(i) && differ(context.input(i).count(), 1)) {
                 return context.fail("its bound has the shape ", context.input(i).dims, ", and must be a scalar");
@@ -65,7 +65,7 @@ struct Clip {
     }
 
 private:
-    static constexpr void carry(InferContext& context) {
+    ONNXLITE_COLD static constexpr void carry(InferContext& context) {
         const bool are_real = is_real(context.input().type);
         const auto is_less = [&](Dim a, Dim b) { return are_real ? a.real() < b.real() : a.value() < b.value(); };
         const TensorInfo& low = context.input(1);

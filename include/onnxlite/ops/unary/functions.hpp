@@ -22,7 +22,7 @@ struct Erf : StepOperator<Erf> {
 
     using Companions = OpSet<Cast>;
 
-    static constexpr bool expand(Rewriter& rewriter) { return expand_through_double(rewriter); }
+    ONNXLITE_COLD static constexpr bool expand(Rewriter& rewriter) { return expand_through_double(rewriter); }
 };
 
 struct Sin : UnaryOperator<Sin> {

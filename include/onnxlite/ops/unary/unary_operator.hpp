@@ -24,7 +24,7 @@ constexpr Schema unary_schema(std::string_view name, int since, std::string_view
 /// An operator on one element that inference carries, which may be a symbol or unknown.
 using CarriedFunction = Dim (*)(DataType type, Dim value);
 
-ONNXLITE_NOINLINE constexpr bool infer_unary(InferContext& context, CarriedFunction function) {
+ONNXLITE_COLD constexpr bool infer_unary(InferContext& context, CarriedFunction function) {
     const TensorInfo& input = context.input();
     TensorInfo& output = context.output();
     output.set_shape_like(input);
@@ -76,7 +76,7 @@ struct UnaryBase {
     using Params = UnaryParams;
     using Kernels = TypeList<float, double>;
 
-    static constexpr bool infer(InferContext& context) {
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         context.output().set_shape_like(context.input());
         return true;
     }
