@@ -2,8 +2,10 @@
 # so that changing an operator rebuilds one file. Whoever links it sees only declarations in <onnxlite.hpp>.
 
 set(ONNXLITE_FAMILIES all CACHE STRING "The operator families in onnxlite::compiled: a list, or all")
-set(ONNXLITE_FAST_FAMILIES all CACHE STRING
-    "The families built at -O2 and not -O0: a list, in which engine stands for passes, planner and tools, or all")
+if(onnxlite_IS_TOP_LEVEL)
+    set(ONNXLITE_FAST_FAMILIES all CACHE STRING
+        "The families built at -O2 and not -O0: a list, in which engine stands for passes, planner and tools, or all")
+endif()
 
 # The project that links the library may be a plug-in, and may ask for fast maths in its own code.
 function(onnxlite_suit_other_projects target)
@@ -23,6 +25,11 @@ function(onnxlite_add_compiled_library include_folder generated)
     list(TRANSFORM families REPLACE "\\.hpp$" "")
     list(REMOVE_ITEM families all)
     if(NOT ONNXLITE_FAMILIES STREQUAL "all")
+        foreach(family IN LISTS ONNXLITE_FAMILIES)
+            if(NOT family IN_LIST families)
+                message(FATAL_ERROR "ONNXLITE_FAMILIES names '${family}'. The families are: ${families}")
+            endif()
+        endforeach()
         list(JOIN ONNXLITE_FAMILIES "|" wanted)
         list(FILTER families INCLUDE REGEX "^(essential|${wanted})$")
     endif()
@@ -51,7 +58,7 @@ function(onnxlite_add_compiled_library include_folder generated)
     set(fast "")
     set(slow "")
     foreach(unit IN LISTS engine families)
-        if(optimized STREQUAL "all" OR unit IN_LIST optimized)
+        if(NOT onnxlite_IS_TOP_LEVEL OR optimized STREQUAL "all" OR unit IN_LIST optimized)
             list(APPEND fast ${generated}/${unit}.cpp)
         else()
             list(APPEND slow ${generated}/${unit}.cpp)

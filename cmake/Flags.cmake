@@ -1,6 +1,8 @@
 # The flags of the project's own targets. Nothing here reaches a target that merely links onnxlite.
 
-set(ONNXLITE_SANITIZER_FLAGS "" CACHE STRING "A list of flags to compile and link the project's own targets with")
+if(onnxlite_IS_TOP_LEVEL)
+    set(ONNXLITE_SANITIZER_FLAGS "" CACHE STRING "A list of flags to compile and link the project's own targets with")
+endif()
 
 # Sets `out` to the flag for optimisation `level`, or to nothing where a build type or the user's flags choose one.
 function(onnxlite_optimization_flag out level)

@@ -23,6 +23,7 @@ MARKER = "<!-- cmake/operator_table.py writes the rest of this page. -->\n"
 NEWEST = {"": 27, "ai.onnx.ml": 5, "ai.onnx.preview": 1, "ai.onnx.preview.training": 1, "com.microsoft": 1}
 LEFT_OUT = {"ImageDecoder", "Gradient"}
 CONDITIONAL = {"If", "Loop", "Scan", "Identity"}  # Their schemas are dynamic for the cases that are not known ahead.
+WITH_STRINGS = {"CategoryMapper"}  # Either the input or the output is, which a schema cannot say.
 # Attributes whose type changed with the version, which a schema lists as any, or that only opset 1 fails to require.
 UNCHECKED = {"Cast": ["to"], "GlobalLpPool": ["p"], "LpPool": ["p", "kernel_shape"]}
 UNCHECKED["Col2Im"] = ["string", "complex64", "complex128"]  # It adds elements up.
@@ -77,8 +78,9 @@ def compile_time_cell(schema: Schema) -> str:
     if schema["name"] in CONDITIONAL:
         return "if its shapes are known"
     operands = [operand for operand in schema["inputs"] + schema["outputs"] if operand["mark"] != "?"]
-    has_container = any(set(operand["allowed"]) <= {"sequence", "optional", "map"} for operand in operands)
-    return "no" if schema["dynamic"] or schema["needs_heap"] or has_container else "yes"
+    indirect = {"string", "sequence", "optional", "map"}
+    has_indirect = any(set(operand["allowed"]) <= indirect for operand in operands)
+    return "no" if schema["dynamic"] or schema["needs_heap"] or has_indirect or schema["name"] in WITH_STRINGS else "yes"
 
 
 def tables(schemas: list[Schema]) -> str:

@@ -6,6 +6,7 @@
 #define ONNXLITE_COMPILED
 #endif
 
+#include "onnxlite/edit/extract.hpp"
 #include "onnxlite/platform/hide_macros.inl"
 
 #include "onnxlite/check/check.hpp"

@@ -53,7 +53,7 @@ if(TARGET test-cli)
     target_compile_definitions(test-cli PRIVATE ONNXLITE_CLI="$<TARGET_FILE:onnxlite-cli>")
 endif()
 
-# The two programs of the packaging checks, which tests/platforms/run also builds for each platform.
+# The two programs of the packaging checks, which tests/portability/run also builds for each platform.
 foreach(program loaded planned)
     add_executable(digits-${program} EXCLUDE_FROM_ALL packaging/${program}.cpp)
     target_include_directories(digits-${program} PRIVATE ${PROJECT_SOURCE_DIR}/examples/digits)

@@ -1,9 +1,7 @@
 # The C++ in the README and the docs must compile.
 rm -rf "$WORK/snippets"
 check "extract" cmake/extract_snippets.py "$WORK/snippets" README.md docs/*.md || exit
-if [ -x "$CLI" ] && "$CLI" embed --help >/dev/null 2>&1; then
-    check "embed" "$CLI" embed examples/digits/digits.onnx --name digits -o "$WORK/snippets/digits.hpp"
-fi
+check "embed" "$CLI" embed examples/digits/digits.onnx --name digits -o "$WORK/snippets/digits.hpp"
 for file in "$WORK"/snippets/*.cpp; do
     [ -e "$file" ] || break
     # Declarations are enough for a snippet that names no operator, and far quicker.

@@ -17,7 +17,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        command: [.ci/run, tests/platforms/run]
+        command: [.ci/run, tests/portability/run]
     steps:
       - run: apt-get update && apt-get install -y --no-install-recommends bzip2 ca-certificates git python3
       - uses: actions/checkout@v4

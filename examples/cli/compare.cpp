@@ -55,12 +55,14 @@ int run_compare(const Arguments& arguments) {
     const std::vector<ol::NamedTensor> inputs = as_named_tensors(values);
     const ol::Comparison comparison =
         paths.size() == 1 ? ol::compare_optimization(model, inputs, options).value()
-                          : ol::compare_models(model, open_model(paths[1], arguments), inputs, options).value();
+                          : ol::compare_models(open_model(paths[1], arguments), model, inputs, options).value();
 
     print_compared_outputs(comparison);
     if (!comparison.first_difference) {
+        const size_t unmatched = comparison.unmatched_outputs.size();
+        const std::string rest = unmatched > 0 ? "; " + std::to_string(unmatched) + " output(s) only in one model" : "";
         print_line(paint(Style::Good, "all values agree") + " (" + std::to_string(comparison.value_count) +
-                   " compared)");
+                   " compared" + rest + ")");
         return 0;
     }
     print_first_difference(*comparison.first_difference);

@@ -20,7 +20,7 @@ int run_convert(const Arguments& arguments) {
     const int opset = arguments.number("--opset", 0, 1);
     const Destination destination(arguments);
     const Progress progress("converting");
-    ol::edit::Document document = ol::edit::Document::open(arguments.operands()[0]).value();
+    ol::edit::Document document(open_model(arguments.operands()[0], arguments));
     const std::string from = std::to_string(document.opset());
 
     std::vector<ol::edit::Obstacle> obstacles;

@@ -39,10 +39,7 @@ std::string picture_in(const std::string& format, const ol::Outline& outline, co
 
 int run_draw(const Arguments& arguments) {
     const std::string path = arguments.required("-o");
-    std::string format = path.substr(path.rfind('.') + 1);
-    for (char& letter : format) {
-        letter = letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
-    }
+    const std::string format = lower_case(path.substr(path.rfind('.') + 1));
     check_choice("the extension of -o", format, "html|svg|png|dot");
 
     const std::string& model_path = arguments.operands()[0];

@@ -22,7 +22,7 @@ std::vector<std::string> listed_values(const Arguments& arguments, std::string_v
 std::string declared_type_text(const ol::edit::ValueInfo& value) {
     std::vector<std::string> sizes;
     for (const ol::edit::Dimension& dimension : value.shape) {
-        const std::string name = dimension.name.empty() ? "?" : dimension.name;
+        const std::string name = dimension.symbol.empty() ? "?" : dimension.symbol;
         sizes.push_back(dimension.size >= 0 ? std::to_string(dimension.size) : name);
     }
     return std::string(name_of(value.type)) + (value.has_shape ? " [" + join(sizes, ", ") + "]" : "");

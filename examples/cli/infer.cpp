@@ -18,8 +18,9 @@ int infer_model(const Arguments& arguments) {
     }
     document.sort().value();
     destination.save(document);
-    print_line("Of " + with_commas(report.values) + " values, " + with_commas(report.typed) + " have a type, " +
-               with_commas(report.ranked) + " a shape, and " + with_commas(report.fixed) + " only fixed sizes.");
+    print_line("Of " + with_commas(report.value_count) + " values, " + with_commas(report.typed_count) +
+               " have a type, " + with_commas(report.ranked_count) + " a shape, and " +
+               with_commas(report.fixed_count) + " only fixed sizes.");
     return 0;
 }
 

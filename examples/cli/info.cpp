@@ -112,7 +112,7 @@ void print_facts(const ol::Model& model, const ModelFacts& facts) {
     }
     table.add({"IR version", std::to_string(model.ir_version())});
     table.add({"opsets", join(opsets, ", ")});
-    table.add({"nodes", with_commas(facts.summary.nodes)});
+    table.add({"nodes", with_commas(facts.summary.node_count)});
     table.add({"parameters",
                with_commas(facts.summary.parameters) + " in " + with_commas(facts.summary.parameter_bytes) + " bytes"});
     table.add({"multiply-adds", workload_text(facts)});
@@ -175,7 +175,7 @@ void print_facts_as_json(const ol::Model& model, const ModelFacts& facts) {
         .raw("metadata", metadata.text())
         .list("inputs", values_json(facts.inputs))
         .list("outputs", values_json(facts.outputs))
-        .integer("nodes", facts.summary.nodes)
+        .integer("nodes", facts.summary.node_count)
         .raw("operators", operators.text())
         .integer("parameters", facts.summary.parameters)
         .integer("parameter_bytes", facts.summary.parameter_bytes)
@@ -198,7 +198,7 @@ void print_op_set(const ol::Outline& outline) {
 
 int run_info(const Arguments& arguments) {
     const ol::Model model = open_model(arguments.operands()[0], arguments);
-    if (arguments.has("--op-set") && !arguments.has("--json")) {
+    if (arguments.has("--operator-set") && !arguments.has("--json")) {
         print_op_set(read_outline(model, arguments));
         return 0;
     }
@@ -224,7 +224,7 @@ Command info_command() {
             "MODEL",
             "Shows versions, inputs, outputs, operators, parameters, multiply-adds and memory.",
             {{"--layers", "", "Also list the shapes, parameters and multiply-adds of each node."},
-             {"--op-set", "", "Print only the C++ type, OpSet<...>, of the operators that the model needs."},
+             {"--operator-set", "", "Print only the C++ type, OpSet<...>, of the operators that the model needs."},
              {"--json", "", "Print all of it as JSON."},
              shape_option},
             run_info};

@@ -79,7 +79,7 @@ std::vector<std::string> layers_json(const ol::Outline& outline, const ol::Workl
                 const ol::Outline::Value& value = value_at(outline, output);
                 JsonObject item;
                 item.string("name", value.name)
-                    .raw("type", value.type.empty() ? "null" : ol::quote_for_json(value.type));
+                    .raw("type", value.type_name.empty() ? "null" : ol::quote_for_json(value.type_name));
                 outputs.push_back(item.raw("shape", shape_json(value)).text());
             }
         }

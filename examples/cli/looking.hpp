@@ -29,11 +29,6 @@ inline const ol::Outline::Graph& graph_at(const ol::Outline& outline, int index)
     return outline.graphs[static_cast<size_t>(index)];
 }
 
-inline std::string shortened(std::string_view text) {
-    constexpr size_t longest = 200;
-    return join({text.substr(0, longest), text.size() > longest ? "..." : ""}, "");
-}
-
 inline std::string full_operator_name(std::string_view domain, std::string_view op_type) {
     return join({domain, op_type}, domain.empty() ? "" : ".");
 }

@@ -1,8 +1,4 @@
 // The onnxlite program: picks the command, prints help, and turns errors into messages and exit statuses.
-#ifndef ONNXLITE_HAS_SCALAR
-#define ONNXLITE_HAS_SCALAR 1  // For --isa scalar.
-#endif
-
 #include <onnxlite.hpp>
 
 #include <algorithm>

@@ -64,15 +64,9 @@ PictureAxes find_picture_axes(const InputForm& form, const Arguments& arguments)
 
 /// ONNX's metadata on images ignores case.
 std::string image_metadata(const ol::Model& model, std::string_view key) {
-    const auto lowered = [](std::string_view text) {
-        std::string result(text);
-        std::ranges::transform(result, result.begin(),
-                               [](unsigned char c) { return static_cast<char>(std::tolower(c)); });
-        return result;
-    };
     for (const ol::EntryView entry : model.metadata()) {
-        if (lowered(entry.key()) == key) {
-            return lowered(entry.value());
+        if (lower_case(entry.key()) == key) {
+            return lower_case(entry.value());
         }
     }
     return {};

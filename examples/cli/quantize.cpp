@@ -131,8 +131,8 @@ int run_quantize(const Arguments& arguments) {
     destination.save(document);
 
     print_line("wrote " + paint(Style::Name, destination.path()) + (folder ? ": static, " : ": dynamic, ") +
-               std::to_string(report.integer_nodes) + " node(s) compute in 8 bits and " +
-               std::to_string(report.stored_nodes) + " more store 8-bit weights");
+               std::to_string(report.integer_node_count) + " node(s) compute in 8 bits and " +
+               std::to_string(report.stored_node_count) + " more store 8-bit weights");
     print_sizes(report, file_before, size_of_file(destination.path()));
     print_text(errors);
     return 0;
@@ -141,17 +141,18 @@ int run_quantize(const Arguments& arguments) {
 }  // namespace
 
 Command quantize_command() {
-    return {"quantize", "MODEL", "Makes an 8-bit model, and reports its size and output error.",
-            with_executor_options(with_save_options({
-                {"--calibration", "DIR", "Quantise statically, with the ranges that the data sets in DIR reach."},
-                {"--per-tensor", "", "One scale for each weight, not for each of its channels."},
-                {"--signed-weights", "", "Store the weights of products as int8, not as uint8 around 128."},
-                {"--skip", "NAME", "Leave this operator, or the node of this name, in float. May be repeated."},
-                {"--data-set", "DIR", "Measure the error on DIR/input_K.pb."},
-                input_option,
-                shape_option,
-            })),
-            run_quantize};
+    return {
+        "quantize", "MODEL", "Makes an 8-bit model, and reports its size and output error.",
+        with_executor_options(with_save_options({
+            {"--calibration", "DIR", "Quantise statically, with the ranges that the data sets in DIR reach."},
+            {"--per-tensor", "", "One scale for each weight, not for each of its channels."},
+            {"--signed-weights", "", "Store the weights of products as int8, not as uint8 around 128."},
+            {"--skip", "NAME", "Leave this operator, or the node of this name, in float. May be repeated."},
+            {"--data-set", "DIR", "Measure the error on DIR/input_K.pb."},
+            input_option,
+            {"--shape", "NAME=1x3x224x224", "The shape of a made-up input for measuring the error. May be repeated."},
+        })),
+        run_quantize};
 }
 
 }  // namespace cli

@@ -39,13 +39,6 @@ private:
         return is_port || name == "con" || name == "prn" || name == "aux" || name == "nul";
     }
 
-    static std::string lower_case(std::string text) {
-        for (char& character : text) {
-            character = character >= 'A' && character <= 'Z' ? static_cast<char>(character | 32) : character;
-        }
-        return text;
-    }
-
     std::set<std::string> taken_;
 };
 

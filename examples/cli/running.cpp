@@ -186,7 +186,7 @@ Tolerance read_tolerance(const fs::path& case_folder) {
     const fs::path file = case_folder / "data.json";
     std::ifstream stream(file);
     const std::string json(std::istreambuf_iterator<char>(stream), {});
-    const Tolerance defaults;
+    const Tolerance defaults{1e-3, 1e-7};
     return {json_number(json, "rtol", defaults.relative, file), json_number(json, "atol", *defaults.absolute, file)};
 }
 

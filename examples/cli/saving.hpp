@@ -9,6 +9,7 @@
 #include "arguments.hpp"
 #include "opening.hpp"
 #include "running.hpp"
+#include "terminal.hpp"
 
 namespace cli {
 
@@ -51,9 +52,32 @@ public:
 
     const std::string& path() const { return path_; }
 
-    void save(const onnxlite::edit::Document& document) const { document.save(path_, options_).value(); }
+    void save(const onnxlite::edit::Document& document) const {
+        document.save(path_, options_).value();
+        warn_of_absent_weights();
+    }
 
 private:
+    /// Weights that could not be read stay references, which from the new place may lead nowhere.
+    void warn_of_absent_weights() const {
+        const onnxlite::Result<onnxlite::Model> saved = onnxlite::Model::open(path_);
+        if (!saved) {
+            return;  // It went to a pipe or a device.
+        }
+        for (const onnxlite::StoredTensorView tensor : saved->graph().initializers()) {
+            for (const onnxlite::EntryView entry : tensor.external_data()) {
+                std::error_code ignored;
+                if (entry.key() == "location" &&
+                    !fs::exists(path_of(path_).parent_path() / path_of(entry.value()), ignored)) {
+                    const std::string text = "the weights in '" + std::string(entry.value()) +
+                                             "' could not be read, and are not beside the new model";
+                    print_line(paint(Style::Warning, "warning: " + text, stderr), stderr);
+                    return;
+                }
+            }
+        }
+    }
+
     std::string path_;
     onnxlite::edit::SaveOptions options_;
 };

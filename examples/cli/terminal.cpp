@@ -25,10 +25,18 @@ std::string_view environment_variable(const char* name) {
     return value != nullptr ? value : "";
 }
 
+bool takes_escapes(std::FILE* stream) {
+#ifdef _WIN32
+    return is_terminal(stream) && !environment_variable("WT_SESSION").empty();
+#else
+    return is_terminal(stream) && environment_variable("TERM") != "dumb";
+#endif
+}
+
 bool has_colour(std::FILE* stream) {
     static const bool is_wanted = environment_variable("NO_COLOR").empty();
-    static const bool on_output = is_wanted && is_terminal(stdout);
-    static const bool on_errors = is_wanted && is_terminal(stderr);
+    static const bool on_output = is_wanted && takes_escapes(stdout);
+    static const bool on_errors = is_wanted && takes_escapes(stderr);
     return stream == stdout ? on_output : stream == stderr && on_errors;
 }
 
@@ -72,9 +80,9 @@ bool is_terminal([[maybe_unused]] std::FILE* stream) {
 #if defined(__EMSCRIPTEN__)
     return false;  // It takes every standard stream for a terminal, and may have no thread to draw progress.
 #elif defined(_WIN32)
-    return _isatty(_fileno(stream)) != 0 && !environment_variable("WT_SESSION").empty();
+    return _isatty(_fileno(stream)) != 0;
 #else
-    return isatty(fileno(stream)) != 0 && environment_variable("TERM") != "dumb";
+    return isatty(fileno(stream)) != 0;
 #endif
 }
 
@@ -143,7 +151,7 @@ private:
     std::thread thread_;  // Last, since it reads the others.
 };
 
-Progress::Progress(std::string job) : drawer_(is_terminal(stderr) ? new Drawer(std::move(job)) : nullptr) {}
+Progress::Progress(std::string job) : drawer_(takes_escapes(stderr) ? new Drawer(std::move(job)) : nullptr) {}
 
 Progress::~Progress() = default;
 

@@ -10,7 +10,7 @@ namespace cli {
 
 enum class Style { Plain, Heading, Name, Good, Warning, Bad, Faint };
 
-/// Whether `stream` is a terminal that understands escape sequences.
+/// Whether a person may be reading `stream`, however little their terminal understands.
 bool is_terminal(std::FILE* stream);
 
 /// `text`, escaped so that it may come from a model, and coloured if `stream` is a terminal and NO_COLOR is not set.

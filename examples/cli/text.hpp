@@ -27,6 +27,26 @@ std::string join(const Parts& parts, std::string_view separator) {
     return text;
 }
 
+/// At most `longest` bytes, cut between characters, and "..." if that is not all.
+inline std::string shortened(std::string_view text, size_t longest = 200) {
+    if (text.size() <= longest) {
+        return std::string(text);
+    }
+    while (longest > 0 && (text[longest] & 0xc0) == 0x80) {
+        --longest;
+    }
+    return join({text.substr(0, longest), "..."}, "");
+}
+
+/// Only ASCII letters change.
+inline std::string lower_case(std::string_view text) {
+    std::string lowered(text);
+    for (char& character : lowered) {
+        character = character >= 'A' && character <= 'Z' ? static_cast<char>(character - 'A' + 'a') : character;
+    }
+    return lowered;
+}
+
 inline std::string with_digits(double number, int significant) {
     char text[40];
     std::snprintf(text, sizeof text, "%.*g", significant, number);

@@ -32,10 +32,8 @@ std::string position_text(const ol::Shape& shape, size_t index) {
 std::string element_text(const ol::TensorView& tensor, size_t index, int digits) {
     constexpr size_t longest_string = 100;
     switch (tensor.type()) {
-        case ol::DataType::String: {
-            const std::string_view text = tensor.as<std::string_view>()[index];
-            return join({"\"", text.substr(0, longest_string), text.size() > longest_string ? "...\"" : "\""}, "");
-        }
+        case ol::DataType::String:
+            return '"' + shortened(tensor.as<std::string_view>()[index], longest_string) + '"';
         case ol::DataType::Bool:
             return tensor.as<bool>()[index] ? "true" : "false";
         case ol::DataType::Int64:

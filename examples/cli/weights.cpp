@@ -8,7 +8,7 @@ namespace {
 /// A weight that cannot be read, or holds no numbers, gets the reason in place of its statistics.
 std::vector<std::string> weight_row(const ol::Outline& outline, const ol::Outline::Value& weight) {
     const ol::Shape shape = weight.weight.is_present() ? weight.weight.shape() : weight.sparse_weight.shape();
-    std::vector<std::string> row = {std::string(weight.name), weight.type + ' ' + list_text(shape)};
+    std::vector<std::string> row = {std::string(weight.name), weight.type_name + ' ' + list_text(shape)};
     const ol::Result<ol::Tensor> tensor = ol::load_weight(outline, weight);
     const ol::Result<ol::Statistics> statistics = tensor ? ol::statistics_of(*tensor) : tensor.error();
     if (!statistics) {

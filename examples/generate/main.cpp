@@ -3,7 +3,7 @@
 //
 //     generate distilgpt2/model.onnx distilgpt2/vocab.json 40 464 2068 7586 21831
 //
-// These commands make the folder from https://huggingface.co/distilbert/distilgpt2:
+// These commands make the folder from Hugging Face's distilbert/distilgpt2:
 //
 //     pip install 'optimum-onnx[onnxruntime]'
 //     optimum-cli export onnx --model distilbert/distilgpt2 --task text-generation-with-past distilgpt2

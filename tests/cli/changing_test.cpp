@@ -39,7 +39,20 @@ TEST_CASE("infer, extract and optimize") {
         CHECK(run_onnxlite(folder, {"infer", "m", "--shape", "x=2x7", "-o", "out"}).status == 1);
         CHECK(run_onnxlite(folder, {"infer", "m", "-o", "out", "--inline-data", "--external-data"}).status == 2);
         CHECK(run_onnxlite(folder, {"extract", "m", "-o", "out"}).status == 2);
+        CHECK(run_onnxlite(folder, {"embed", "m", "--name", "class", "-o", "out"}).status != 0);
         CHECK(folder.count() == 1);
+    }
+    SECTION("weights never replace the model that was read") {
+        const std::string before = folder.read("m");
+        CHECK_THAT(run_onnxlite(folder, {"infer", "m", "-o", "out", "--data-file", "m"}).err,
+                   ContainsSubstring("it is the model that was read"));
+        CHECK(folder.read("m") == before);
+    }
+    SECTION("weights that stay behind draw a warning") {
+        CHECK(run_onnxlite(folder, {"infer", "m", "-o", "split", "--external-data"}).err.empty());
+        std::filesystem::remove(folder.path("split.data"));
+        CHECK_THAT(run_onnxlite(folder, {"infer", "split", "-o", "out"}).err,
+                   ContainsSubstring("the weights in 'split.data' could not be read"));
     }
 }
 

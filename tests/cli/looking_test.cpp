@@ -36,7 +36,7 @@ TEST_CASE_METHOD(LookedAt, "the looking commands say what they find") {
         {{"info", "m.onnx"}, "KiB of weights"},
         {{"info", "m.onnx", "--layers", "--shape", "x=5x2"}, "6             30  MatMul    float [5, 3]  dense1"},
         {{"info", "m.onnx", "--json"}, R"("shape": [1, 3]}], "parameters": 6, "multiply_adds": 6})"},
-        {{"info", "m.onnx", "--op-set"}, "onnxlite::ops::Neg, onnxlite::ops::Softmax>"},
+        {{"info", "m.onnx", "--operator-set"}, "onnxlite::ops::Neg, onnxlite::ops::Softmax>"},
         {{"print", "m.onnx"}, "[y] y = Softmax(dense1) <axis = 1>"},
         {{"search", "m.onnx", "--type", "Softmax"}, "from MatMul dense1"},
         {{"search", "m.onnx", "--name", "^d.*[0-9]"}, "to Softmax y\n1 of 3 nodes"},

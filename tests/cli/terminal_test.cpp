@@ -72,6 +72,7 @@ TEST_CASE_METHOD(SmallModel, "a terminal gets colour unless the user declines it
     CHECK_THAT(on_terminal(*this, "", "rnu"), ContainsSubstring("\x1b[1;31monnxlite:\x1b[0m unknown command"));
     CHECK_THAT(on_terminal(*this, "NO_COLOR=1", run), ContainsSubstring("\\x1b[5mscores: float [2]"));
     CHECK(on_terminal(*this, "TERM=dumb", run).find('\x1b') == std::string::npos);
+    CHECK(on_terminal(*this, "TERM=dumb", "print m.onnx --weights").find('\x1b') == std::string::npos);
 }
 
 TEST_CASE_METHOD(SmallModel, "a long job shows its progress on a terminal, and erases it") {

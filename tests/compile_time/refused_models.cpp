@@ -31,12 +31,20 @@ constexpr auto model = [] {
 };
 #elif REFUSED == 7  // expect: tie samples
 constexpr auto model = [] { return one_node("Transpose", {1, 4}); };
+#elif REFUSED == 8  // expect: pin level 300
+constexpr auto model = [] {
+    ol::GraphBuilder builder;
+    builder.output("y", builder.add("Abs", {builder.input("level", ol::DataType::UInt8, {1})}));
+    return builder;
+};
 #else
 constexpr auto model = [] { return one_node("Relu", {1, 4}); };
 #endif
 
 #if REFUSED == 7
 ol::StaticExecutor<model, ol::TieState<"y", "samples">> net;
+#elif REFUSED == 8
+ol::StaticExecutor<model, ol::PinValue<"level", 300>> net;
 #else
 ol::StaticExecutor<model> net;
 #endif

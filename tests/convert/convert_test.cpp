@@ -48,7 +48,7 @@ TestGraph graph_with_constants(const OpCase& node) {
 
 void check_same_outputs(const Model& source, const edit::Document& converted, const TestGraph& graph) {
     const CompareOptions options{.tolerance = {1e-5, 1e-6}, .executor = {.optimize = false}};
-    const Comparison comparison = compare_models(source, converted.to_model().value(), graph.feeds(), options).value();
+    const Comparison comparison = compare_models(converted.to_model().value(), source, graph.feeds(), options).value();
     CHECK(comparison.first_difference.value_or(ComparedValue()).name.empty());
 }
 
@@ -104,6 +104,9 @@ TEST_CASE("a converted node computes the same") {
         {{"TopK", {x, list({2})}, {{"largest", 0}}, {}, 11}, 9, {"Neg", "TopK", "Neg"}},
         {{"GroupNormalization", {image, noise({2}), noise({2})}, {{"num_groups", 2}}, {}, 18}, 21, {}},
         {{"Range", {scalar<int64_t>(9), scalar<int64_t>(1), scalar<int64_t>(-3)}, {}, {}, 11}, 9, {}},
+        {{"Range", {scalar<int64_t>(1), scalar<int64_t>(9), scalar<int64_t>(-3)}, {}, {}, 11}, 9, {}},
+        {{"Range", {scalar<float>(0), scalar<float>(0.3F), scalar<float>(0.1F)}, {}, {}, 11}, 9, {}},
+        {{"Range", {scalar<float>(0), scalar<float>(1), scalar<float>(0.01F)}, {}, {}, 11}, 10, {}},
     };
     for (const Case& test : cases) {
         CAPTURE(&test - cases, test.node.op);
@@ -153,7 +156,7 @@ TEST_CASE("a local function stays unless its nodes change") {
     const std::string bytes = graph.output(graph.add("test.Mean", {once})).bytes();
     edit::Document document(Model::parse(bytes).value());
     edit::Attribute axes("axes", AttributeType::Ints);
-    axes.reference = "along";
+    axes.ref_attr_name = "along";
     const edit::Graph body{.nodes = {{"Neg", {"in"}, {"inner"}}, {"ReduceMean", {"inner"}, {"out"}, {axes}}},
                            .inputs = {{"in"}},
                            .outputs = {{"out"}}};

@@ -29,6 +29,8 @@ static_assert(!Shape{1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1}.is_valid());
 
 static_assert(Error(ErrorCode::Io, "a ", -12, " ", 0.25, " ", Shape{1, 2}, " ", DataType::Int8).message() ==
               "a -12 0.25 [1, 2] int8");
+static_assert(Error(ErrorCode::Io, Quoted{"\xc3\xa9\xe2\x80\xae\xff"}).message() == "'\xc3\xa9\\xe2\\x80\\xae\\xff'");
+static_assert(Error(ErrorCode::Io, 0.0157).message() == "0.0157");
 static_assert(Error(ErrorCode::Io, Quoted{"a\x1b[2J\xc2\x9b"}).message() == R"('a\x1b[2J\xc2\x9b')");
 
 static_assert(Float16(65504.0).bits == 0x7bff && Float16(65520.0).bits == 0x7c00 && Float16(1e-8).bits == 0);

@@ -116,7 +116,7 @@ TEST_CASE("external data") {
     }
     SECTION("may be missing, unless it has to move") {
         document = edit::Document::open(other.write("m", folder.read("m"))).value();
-        CHECK(edit::infer_shapes(document)->fixed == 2);
+        CHECK(edit::infer_shapes(document)->fixed_count == 2);
         CHECK(document.save(other.path("n")));
         CHECK(document.to_bytes().error().code() == ErrorCode::ExternalData);
     }

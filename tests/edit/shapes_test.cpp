@@ -21,8 +21,8 @@ TEST_CASE("dimensions keep their names through shape arithmetic") {
     CHECK(type_text(document.graph, "y") == "float[length,batch]");
     CHECK(type_text(document.graph, "found") == "int64[3,unk__0]");
     CHECK(type_text(document.graph, "unused") == "int64[3,unk__0]");
-    CHECK(report.ranked == 5);
-    CHECK(report.fixed == 2);
+    CHECK(report.ranked_count == 5);
+    CHECK(report.fixed_count == 2);
 }
 
 TEST_CASE("a Reshape keeps the names of sizes, and a recurrent layer knows its rank") {

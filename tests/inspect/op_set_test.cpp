@@ -31,8 +31,8 @@ void check_type_name(const Schema& schema, const std::string& type_name) {
     const size_t start = names.rfind(':') + 1;
     const std::string name = names.substr(start, names.size() - start - 1);
     CAPTURE(schema.name, name, type_name);
-    const bool is_mangled_so = test::contains(type_name, "3ops" + std::to_string(name.size()) + name + "E");
-    CHECK((is_mangled_so || type_name.ends_with("onnxlite::ops::" + name)));
+    const bool is_mangled_so = test::contains(type_name, "7builtin" + std::to_string(name.size()) + name + "E");
+    CHECK((is_mangled_so || type_name.ends_with("::builtin::" + name)));
 }
 
 template <class... Ops>

@@ -14,6 +14,19 @@ namespace {
 using detail::ConvMethod;
 using detail::Slide;
 
+void convolve_by(auto tag, ConvMethod method, const detail::ConvArgs& args) {
+    switch (method) {
+        case ConvMethod::Banded:
+            return banded_conv(tag, args);
+        case ConvMethod::Winograd:
+            return winograd_conv(tag, args);
+        case ConvMethod::LineWinograd:
+            return line_winograd_conv(tag, args);
+        case ConvMethod::Direct:
+            return conv(tag, args);
+    }
+}
+
 void check_winograd(ConvMethod method, const ConvProblem& p, const detail::Workers& two_threads) {
     std::vector<float> packed = nan_floats(p.filter.packed_floats());
     ProductCheck check = p.check();
@@ -21,7 +34,8 @@ void check_winograd(ConvMethod method, const ConvProblem& p, const detail::Worke
     check.on_every_isa(two_threads, [&](auto tag, const detail::ProductOutput& out, const detail::Workers& workers) {
         std::vector<float> scratch = nan_floats(detail::conv_scratch(method, p.slide, p.filter, workers.count));
         pack_filter(tag, p.filter, p.weights.data(), packed.data());
-        conv(tag, method, {p.slide, p.filter, p.in.data(), p.in_stride, packed.data(), out, scratch.data(), workers});
+        convolve_by(tag, method,
+                    {p.slide, p.filter, p.in.data(), p.in_stride, packed.data(), out, scratch.data(), workers});
     });
 }
 

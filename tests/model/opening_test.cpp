@@ -31,10 +31,13 @@ std::string fault_of(const Result<Model>& model) {
     return output ? mismatch(*output, floats({1}, {1.5})) : std::string(output.error().message());
 }
 
+// Windows makes links only for some users, and MinGW's library not at all.
+#ifndef _WIN32
 void link(const TemporaryFolder& folder, const std::string& name, const std::string& target) {
     fs::create_directories(fs::path(folder.path(name)).parent_path());
     fs::create_symlink(target, folder.path(name));
 }
+#endif
 
 TEST_CASE("a model that was read into memory does not see its files change") {
     const TemporaryFolder folder;
@@ -53,7 +56,7 @@ TEST_CASE("reading into memory names what it cannot read") {
     const TemporaryFolder folder;
     const std::pair<std::string, std::string> cases[] = {
         {folder.path("absent.onnx"), "cannot open"},
-        {folder.path(), "not a regular file"},
+        {folder.path(), "it is a directory"},
         {folder.write("empty.onnx", ""), "empty"},
         {folder.write("lonely.onnx", model_with(external("data", "0"))), "'data' is missing"},
         {folder.write("nameless.onnx", model_with(external("", "0"))), "not a path"},
@@ -67,8 +70,12 @@ TEST_CASE("external data outside the folder needs permission") {
     const TemporaryFolder folder;
     const bool in_memory = GENERATE(false, true);
     folder.write("outer", one_and_a_half);
+    Names locations = {"../outer", folder.path("outer")};
+#ifndef _WIN32
     link(folder, "inner/link", "../outer");
-    for (const std::string& location : {std::string("../outer"), std::string("link"), folder.path("outer")}) {
+    locations.emplace_back("link");
+#endif
+    for (const std::string& location : locations) {
         const std::string path = folder.write("inner/model.onnx", model_with(external(location, "0")));
         CHECK_THAT(fault_of(Model::open(path, {.read_into_memory = in_memory})), ContainsSubstring("is refused"));
         CHECK(
@@ -76,6 +83,7 @@ TEST_CASE("external data outside the folder needs permission") {
     }
 }
 
+#ifndef _WIN32
 TEST_CASE("the links of a Hugging Face cache work, and lead to nothing else") {
     struct Layout {
         std::string model;
@@ -106,6 +114,7 @@ TEST_CASE("the links of a Hugging Face cache work, and lead to nothing else") {
         }
     }
 }
+#endif
 
 TEST_CASE("a callback is asked once for each file, wherever its tensors stand") {
     using detail::Writer;

@@ -105,4 +105,17 @@ TEST_CASE("Optimising may fold inside the branches of an If, and then the If its
 }
 
 }  // namespace
+TEST_CASE("every convolution refuses a kernel_shape that contradicts its weights") {
+    const Tensor bytes = tensor_of(DataType::UInt8, {1, 1, 2, 2}, {1, 2, 3, 4});
+    const Tensor reals = random_tensor({1, 1, 2, 2}, 1);
+    const TestAttributes wrong{{"kernel_shape", {1, 1}}};
+    const OpCase cases[] = {{"Conv", {reals, reals}, wrong},
+                            {"ConvTranspose", {reals, reals}, wrong},
+                            {"ConvInteger", {bytes, bytes}, wrong},
+                            {"DeformConv", {reals, reals, random_tensor({1, 8, 1, 1}, 2)}, wrong}};
+    for (const OpCase& test : cases) {
+        CHECK_THAT(refusal_of(test), ContainsSubstring("does not match the weights"));
+    }
+}
+
 }  // namespace onnxlite::test

@@ -3,6 +3,7 @@
 
 #include "support/catch.hpp"
 #include "support/models.hpp"
+#include "support/values.hpp"
 
 namespace onnxlite::test {
 namespace {
@@ -48,10 +49,17 @@ std::string long_count(TestGraph& graph) {
                       {"ngram_indexes", {0}}});
 }
 
+std::string long_search(TestGraph& graph) {
+    const std::string text(long_size, 'a');
+    return graph.add("com.microsoft.Tokenizer", {graph.input(string_tensor({1}, {text}))},
+                     {{"tokenexp", "a+b"}, {"mark", 0}, {"mincharnum", 1}, {"pad_value", "#"}});
+}
+
 }  // namespace
 
 TEST_CASE("a timeout ends a step whose work grows with the square of its input") {
-    for (const auto add_step : {long_pool, long_normalization, long_suppression, long_alignment, long_count}) {
+    for (const auto add_step :
+         {long_pool, long_normalization, long_suppression, long_alignment, long_count, long_search}) {
         TestGraph graph;
         graph.output(add_step(graph));
         const std::string bytes = graph.bytes();

@@ -52,7 +52,7 @@ inline std::string type_text(edit::Graph& graph, std::string_view value) {
     const edit::ValueInfo info = edit::Index(graph).info(value);
     std::string sizes;
     for (const edit::Dimension& dimension : info.shape) {
-        const std::string name = dimension.name.empty() ? "?" : dimension.name;
+        const std::string name = dimension.symbol.empty() ? "?" : dimension.symbol;
         sizes += (sizes.empty() ? "" : ",") + (dimension.size >= 0 ? std::to_string(dimension.size) : name);
     }
     return std::string(name_of(info.type)) + (info.has_shape ? "[" + sizes + "]" : "");

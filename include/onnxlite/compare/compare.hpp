@@ -10,13 +10,13 @@
 namespace onnxlite {
 
 /// A floating-point element matches if `|actual - expected| <= absolute + relative * |expected|`, and NaN matches NaN.
-/// All other elements must be equal. The defaults are those of the backend tests of ONNX.
+/// All other elements must be equal. The backend tests of ONNX use `{1e-3, 1e-7}`.
 struct Tolerance {
     double relative = 1e-3;
 
     /// None stands for `relative` times the mean magnitude of the expected tensor, which forgives the rounding of
     /// sums that come out near zero. `relative` is then at least 8 rounding steps of a 16-bit type.
-    std::optional<double> absolute = 1e-7;
+    std::optional<double> absolute = std::nullopt;
 };
 
 /// It points into the values that were compared.
@@ -41,7 +41,7 @@ struct Difference {
 ONNXLITE_ONCE Difference compare_values(const TensorView& actual, const TensorView& expected, Tolerance tolerance = {});
 
 struct CompareOptions {
-    Tolerance tolerance = {.absolute = std::nullopt};
+    Tolerance tolerance = {};
     Options executor = {};      ///< For every run. Its `outputs` are ignored.
     bool outputs_only = false;  ///< Spares the time and the memory that inner values take.
 };
@@ -70,12 +70,12 @@ ONNXLITE_ONCE Result<Comparison> compare_with(AddOperators add_runnable, const M
 
 }  // namespace detail
 
-/// Runs both models, and compares the outputs and every inner value that has the same name in both. `first` gives
-/// the expected values. Inputs and outputs whose names do not match are paired by position, if they are as many.
+/// Runs both models, and compares the outputs and every inner value that has the same name in both. `inputs` go by
+/// the names in `expected`. Inputs and outputs whose names do not match are paired by position, if they are as many.
 template <class Ops = detail::DefaultOps>
-Result<Comparison> compare_models(const Model& first, const Model& second, std::span<const NamedTensor> inputs,
+Result<Comparison> compare_models(const Model& actual, const Model& expected, std::span<const NamedTensor> inputs,
                                   const CompareOptions& options = {}) {
-    return detail::compare_with(detail::Operators<Ops>::add_runnable, first, &second, inputs, options);
+    return detail::compare_with(detail::Operators<Ops>::add_runnable, expected, &actual, inputs, options);
 }
 
 /// Compares the optimised model with the graph as it is written, which gives the expected values.

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "onnxlite/convert/history.hpp"
-#include "onnxlite/convert/rewriter.hpp"
+#include "onnxlite/edit/node_rewriter.hpp"
 
 namespace onnxlite::detail {
 

@@ -1,6 +1,7 @@
 // Takes a model to another version of the default opset.
 #pragma once
 
+#include "onnxlite/core/limits.hpp"
 #include "onnxlite/edit/document.hpp"
 #include "onnxlite/exec/operators.hpp"
 
@@ -20,7 +21,7 @@ struct Obstacle {
 namespace detail {
 
 ONNXLITE_ONCE Result<void> convert_opset_with(AddOperators add_operators, edit::Document& document, int opset,
-                                              std::vector<edit::Obstacle>* obstacles);
+                                              std::vector<edit::Obstacle>* obstacles, const Limits& limits);
 
 }  // namespace detail
 
@@ -30,8 +31,9 @@ namespace edit {
 /// graph, drops what no output needs, and sets the IR version. A failure changes nothing. If nodes are in the way, the
 /// code is `Unsupported`, the message names the first, and `obstacles` gets all.
 template <class Ops = detail::DefaultOps>
-Result<void> convert_opset(Document& document, int opset, std::vector<Obstacle>* obstacles = nullptr) {
-    return detail::convert_opset_with(detail::Operators<Ops>::add_definitions, document, opset, obstacles);
+Result<void> convert_opset(Document& document, int opset, std::vector<Obstacle>* obstacles = nullptr,
+                           const Limits& limits = {}) {
+    return detail::convert_opset_with(detail::Operators<Ops>::add_definitions, document, opset, obstacles, limits);
 }
 
 }  // namespace edit

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "onnxlite/convert/converter.hpp"
-#include "onnxlite/convert/inline_functions.hpp"
 #include "onnxlite/convert/ir_version.hpp"
 #include "onnxlite/core/guard_allocations.hpp"
+#include "onnxlite/edit/inline_functions.hpp"
 #include "onnxlite/edit/unlist_initializers.hpp"
 
 namespace onnxlite::detail {
@@ -26,9 +26,9 @@ ONNXLITE_LAZY bool functions_can_stay(const edit::Document& document, int source
 }
 
 ONNXLITE_LAZY Result<void> convert_functions(edit::Document& document, const OpRegistry& registry, int source,
-                                             int target) {
+                                             int target, const Limits& limits) {
     if (!functions_can_stay(document, source, target)) {
-        return inline_functions(document, registry);
+        return inline_functions(document, registry, limits);
     }
     for (edit::Function& function : document.functions) {
         for (edit::Opset& imported : function.opsets) {
@@ -57,8 +57,8 @@ ONNXLITE_LAZY Error obstacle_error(const std::vector<edit::Obstacle>& obstacles,
 }
 
 ONNXLITE_LAZY Result<void> convert_nodes(edit::Document& document, const OpRegistry& registry, int source, int target,
-                                         std::vector<edit::Obstacle>& obstacles) {
-    if (Result<void> outcome = convert_functions(document, registry, source, target); !outcome) {
+                                         std::vector<edit::Obstacle>& obstacles, const Limits& limits) {
+    if (Result<void> outcome = convert_functions(document, registry, source, target, limits); !outcome) {
         return outcome;
     }
     if (Result<void> sorted = document.sort(); !sorted) {
@@ -66,7 +66,7 @@ ONNXLITE_LAZY Result<void> convert_nodes(edit::Document& document, const OpRegis
     }
     document.graph.clean_up();
     DocumentFacts facts(document, registry);
-    if (Result<void> inferred = facts.infer(); !inferred) {
+    if (Result<void> inferred = facts.infer(limits); !inferred) {
         return inferred;
     }
     OpsetConverter converter(facts, source, target);
@@ -83,7 +83,7 @@ ONNXLITE_LAZY Result<void> convert_nodes(edit::Document& document, const OpRegis
 }
 
 ONNXLITE_LAZY Result<void> convert_document(edit::Document& document, const OpRegistry& registry, int target,
-                                            std::vector<edit::Obstacle>& obstacles) {
+                                            std::vector<edit::Obstacle>& obstacles, const Limits& limits) {
     const int64_t source = source_opset(document);
     if (target < 1 || target > latest_opset) {
         return Error(ErrorCode::InvalidArgument, "there is no opset ", target, " to convert to; expected 1 to ",
@@ -98,7 +98,7 @@ ONNXLITE_LAZY Result<void> convert_document(edit::Document& document, const OpRe
         unlist_initializers(converted.graph);
     }
     const int from = source == 0 ? target : static_cast<int>(source);
-    if (Result<void> outcome = convert_nodes(converted, registry, from, target, obstacles); !outcome) {
+    if (Result<void> outcome = convert_nodes(converted, registry, from, target, obstacles, limits); !outcome) {
         return outcome;
     }
     for (edit::Opset& imported : converted.opsets) {
@@ -111,12 +111,12 @@ ONNXLITE_LAZY Result<void> convert_document(edit::Document& document, const OpRe
 }
 
 ONNXLITE_ONCE Result<void> convert_opset_with(AddOperators add_operators, edit::Document& document, int opset,
-                                              std::vector<edit::Obstacle>* obstacles) {
+                                              std::vector<edit::Obstacle>* obstacles, const Limits& limits) {
     return guard_allocations<void>([&] {
         OpRegistry registry;
         add_operators(registry);
         std::vector<edit::Obstacle> unwanted;
-        return convert_document(document, registry, opset, obstacles != nullptr ? *obstacles : unwanted);
+        return convert_document(document, registry, opset, obstacles != nullptr ? *obstacles : unwanted, limits);
     });
 }
 

@@ -1,7 +1,7 @@
 // Attributes that became inputs.
 #pragma once
 
-#include "onnxlite/convert/rewriter.hpp"
+#include "onnxlite/edit/node_rewriter.hpp"
 
 namespace onnxlite::detail {
 

@@ -34,14 +34,21 @@ ONNXLITE_LAZY void write_out_thresholded_relu(NodeRewriter& r) {
     r.replace("Where", {passes, r.in(), r.number_like(0, r.in())});
 }
 
+/// Rounds a double up to an int64 of at least 0. Not every runtime has Ceil and Relu for doubles.
+ONNXLITE_LAZY std::string whole_steps(NodeRewriter& r, const std::string& steps) {
+    const std::string whole = r.cast(steps, DataType::Int64);
+    const std::string has_rest = r.cast(r.add("Less", {r.cast(whole, DataType::Double), steps}), DataType::Int64);
+    const std::string is_any = r.cast(r.add("Greater", {steps, r.number(0, DataType::Double)}), DataType::Int64);
+    return r.add("Mul", {r.add("Add", {whole, has_rest}), is_any});
+}
+
 /// NonZero of as many ones counts up from 0. Doubles hold the length exactly.
 ONNXLITE_LAZY void write_out_range(NodeRewriter& r) {
     if (r.type() == DataType::Undefined) {
         return;
     }
     const std::string span = r.cast(r.add("Sub", {r.in(1), r.in(0)}), DataType::Double);
-    const std::string steps = r.cast(r.add("Div", {span, r.cast(r.in(2), DataType::Double)}), DataType::Float);
-    const std::string length = r.cast(r.add("Relu", {r.add("Ceil", {steps})}), DataType::Int64);
+    const std::string length = whole_steps(r, r.add("Div", {span, r.cast(r.in(2), DataType::Double)}));
     const std::string ones = r.add("Expand", {r.number(1, DataType::Float), r.add("Unsqueeze", {length, r.ints({0})})});
     const std::string counts = r.cast(r.add("Squeeze", {r.add("NonZero", {ones}), r.ints({0})}), r.type());
     r.replace("Add", {r.add("Mul", {counts, r.in(2)}), r.in(0)});

@@ -181,6 +181,11 @@ constexpr std::string_view name_of(DataType type) {
     }
 }
 
+/// True for the real floating-point types, of every width.
+constexpr bool is_floating_point(DataType type) {
+    return detail::is_real(type);
+}
+
 constexpr void describe(Error& error, DataType type) {
     error.append(name_of(type));
 }

@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "onnxlite/core/config.hpp"
+#include "onnxlite/core/utf8.hpp"
 
 #if ONNXLITE_HAS_OS
 #include <cstdio>
@@ -33,14 +34,11 @@ enum class ErrorCode : uint8_t {
     Cancelled = 15,           ///< The run was cancelled, or passed its time limit.
 };
 
-namespace detail {
-
-/// A name from a model. It is written in quotes, shortened, and with control characters escaped.
+/// A name from a model, as a part of a message. It is written in quotes, shortened, and with control characters
+/// escaped.
 struct Quoted {
     std::string_view text;
 };
-
-}  // namespace detail
 
 class Error {
 public:
@@ -65,13 +63,21 @@ public:
 
     ONNXLITE_COLD constexpr void append(const char* text) { append(std::string_view(text)); }
 
-    ONNXLITE_COLD constexpr void append(detail::Quoted name) {
+    ONNXLITE_COLD constexpr void append(Quoted name) {
         put('\'');
-        const size_t shown = name.text.size() < longest_name ? name.text.size() : longest_name;
-        for (size_t i = 0; i < shown; ++i) {
-            put_escaped(name.text, i);
+        std::string_view rest = name.text;
+        while (!rest.empty() && name.text.size() - rest.size() < longest_name) {
+            const detail::CodePoint first = detail::first_code_point(rest);
+            for (const char byte : std::string_view(rest.data(), first.length)) {
+                if (first.is_valid && !detail::acts_on_display(first.value)) {
+                    put(byte);
+                } else {
+                    put_escaped(static_cast<unsigned char>(byte));
+                }
+            }
+            rest.remove_prefix(first.length);
         }
-        append(shown < name.text.size() ? "...'" : "'");
+        append(rest.empty() ? "'" : "...'");
     }
 
     template <std::integral Integer>
@@ -88,7 +94,7 @@ public:
             append(size > 0 ? (number < 0 ? "a huge negative number" : "a huge number") : "NaN");
             return;
         }
-        const auto millionths = static_cast<uint64_t>(size * 1e6);
+        const auto millionths = static_cast<uint64_t>(size * 2e6 + 1) / 2;
         append_number(millionths / 1000000, number < 0);
         uint64_t rest = millionths % 1000000;
         append(rest != 0 ? "." : "");
@@ -119,15 +125,7 @@ private:
         text_[size_ - 3] = '.';
     }
 
-    /// Terminals act on C0 controls, and on C1 controls, which UTF-8 spells C2 80 to C2 9F.
-    constexpr void put_escaped(std::string_view text, size_t at) {
-        const auto byte = static_cast<unsigned char>(text[at]);
-        const bool starts_c1 = byte == 0xc2 && at + 1 < text.size() && (text[at + 1] & 0xe0) == 0x80;
-        const bool ends_c1 = (byte & 0xe0) == 0x80 && at > 0 && text[at - 1] == '\xc2';
-        if (byte >= 0x20 && byte != 0x7f && !starts_c1 && !ends_c1) {
-            put(text[at]);
-            return;
-        }
+    constexpr void put_escaped(unsigned char byte) {
         append("\\x");
         put("0123456789abcdef"[byte >> 4]);
         put("0123456789abcdef"[byte & 15]);

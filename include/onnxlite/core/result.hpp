@@ -98,9 +98,8 @@ private:
     bool has_value_ = false;
 };
 
-/// Not `[[nodiscard]]`: most models known at compile time have no step that can fail.
 template <>
-class Result<void> {
+class [[nodiscard]] Result<void> {
 public:
     using value_type = void;
     using error_type = Error;

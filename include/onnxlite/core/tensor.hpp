@@ -6,6 +6,17 @@
 #include "onnxlite/core/result.hpp"
 
 namespace onnxlite {
+namespace detail {
+
+/// A view made from a container may claim a shape that its elements do not fill.
+inline Result<void> check_filled(const TensorView& value) {
+    if (!value.shape().is_valid() || value.size() != static_cast<size_t>(value.shape().count())) {
+        return Error(ErrorCode::InvalidArgument, value.size(), " elements do not fill the shape ", value.shape());
+    }
+    return {};
+}
+
+}  // namespace detail
 
 /// Copies are cheap and share the elements, which live until the last copy is dropped.
 class Tensor {
@@ -32,8 +43,8 @@ public:
 
     /// Also copies the characters of strings and the items of containers.
     static Result<Tensor> copy_of(const TensorView& value) {
-        if (!value.shape().is_valid() || value.size() != static_cast<size_t>(value.shape().count())) {
-            return Error(ErrorCode::InvalidArgument, value.size(), " elements do not fill the shape ", value.shape());
+        if (const Result<void> filled = detail::check_filled(value); !filled) {
+            return filled.error();
         }
         const size_t bytes = detail::deep_size(value);
         detail::Buffer buffer = detail::Buffer::allocate(bytes);

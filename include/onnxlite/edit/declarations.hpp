@@ -16,8 +16,8 @@ public:
     /// So that no name that is made up is one of these.
     void reserve(const edit::ValueInfo& declared) {
         for (const edit::Dimension& dimension : declared.shape) {
-            if (!contains(reserved_, dimension.name)) {
-                reserved_.insert(graph_.keep_text(dimension.name), 0);
+            if (!contains(reserved_, dimension.symbol)) {
+                reserved_.insert(graph_.keep_text(dimension.symbol), 0);
             }
         }
     }
@@ -27,14 +27,14 @@ public:
         if (declared.size >= 0) {
             return declared.size <= max_elements ? Dim(declared.size) : dim;
         }
-        if (!is_proper(declared.name) || (dim.is_symbol() && !name_slot(dim).empty())) {
+        if (!is_proper(declared.symbol) || (dim.is_symbol() && !name_slot(dim).empty())) {
             return dim;
         }
-        if (names_are_proof_ && contains(symbols_, declared.name)) {
-            return Dim::symbol(symbols_.find(declared.name));
+        if (names_are_proof_ && contains(symbols_, declared.symbol)) {
+            return Dim::symbol(symbols_.find(declared.symbol));
         }
         dim = dim.is_symbol() ? dim : Dim::symbol(graph_.symbol_count++);
-        name_slot(dim) = graph_.keep_text(declared.name);
+        name_slot(dim) = graph_.keep_text(declared.symbol);
         symbols_.insert(name_slot(dim), number_of(dim));
         return dim;
     }

@@ -85,7 +85,7 @@ private:
         attribute.source = {bytes, origin_};
         attribute.name = view.name();
         attribute.type = view.type();
-        attribute.reference = view.ref_attr_name();
+        attribute.ref_attr_name = view.ref_attr_name();
         attribute.i = view.i();
         attribute.f = view.f();
         attribute.s = view.s();
@@ -152,7 +152,7 @@ private:
         decode_all(bytes, proto::Function::node, function.body.nodes);
         decode_all(bytes, proto::Function::value_info, function.body.value_info);
         decode_all(bytes, proto::Function::opset_import, function.opsets);
-        decode_all(bytes, proto::Function::attribute_proto, function.defaults);
+        decode_all(bytes, proto::Function::attribute_proto, function.attribute_defaults);
     }
 
     std::shared_ptr<EditOrigin> origin_;

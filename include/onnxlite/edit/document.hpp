@@ -24,7 +24,7 @@ struct Function {
     std::string domain = {};
     Graph body = {};
     std::vector<Opset> opsets = {};
-    std::vector<Attribute> defaults = {};
+    std::vector<Attribute> attribute_defaults = {};
     detail::EditSource source = {};
 };
 
@@ -80,7 +80,7 @@ struct Document {
     ONNXLITE_ONCE Result<Model> to_model() const;
 
 #if ONNXLITE_HAS_OS
-    ONNXLITE_ONCE static Result<Document> open(std::string_view path);
+    ONNXLITE_ONCE static Result<Document> open(std::string_view path, const OpenOptions& options = {});
 
     /// The file and its data appear whole or not at all. `path` may be where the model came from.
     ONNXLITE_ONCE Result<void> save(std::string_view path, const SaveOptions& options = {}) const;

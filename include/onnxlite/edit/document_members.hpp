@@ -88,15 +88,15 @@ ONNXLITE_ONCE Result<void> Document::set_dimension(std::string_view name, const 
     for (Graph* inner : detail::graphs_within(graph)) {
         detail::for_each_declaration(*inner, [&](ValueInfo& info) {
             for (Dimension& candidate : info.shape) {
-                suggestion.offer(candidate.name);
-                if (candidate.name == name && !name.empty()) {
+                suggestion.offer(candidate.symbol);
+                if (candidate.symbol == name && !name.empty()) {
                     named.push_back(&candidate);
                 }
             }
         });
     }
     if (named.empty()) {
-        return Error(ErrorCode::InvalidArgument, "the model has no dimension ", detail::Quoted{name}, suggestion);
+        return Error(ErrorCode::InvalidArgument, "the model has no dimension ", Quoted{name}, suggestion);
     }
     for (Dimension* found : named) {
         *found = dimension;

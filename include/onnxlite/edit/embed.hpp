@@ -9,10 +9,20 @@
 namespace onnxlite {
 namespace detail {
 
+inline constexpr std::string_view cpp_keywords =
+    " alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t char16_t char32_t class "
+    "co_await co_return co_yield compl concept const const_cast consteval constexpr constinit continue decltype "
+    "default delete do double dynamic_cast else enum explicit export extern false float for friend goto if inline int "
+    "long mutable namespace new noexcept not not_eq nullptr operator or or_eq private protected public register "
+    "reinterpret_cast requires return short signed sizeof static static_assert static_cast struct switch template "
+    "this thread_local throw true try typedef typeid typename union unsigned using virtual void volatile wchar_t "
+    "while xor xor_eq ";
+
 ONNXLITE_LAZY bool is_identifier(std::string_view name) {
     const auto is_digit = [](char c) { return c >= '0' && c <= '9'; };
     const auto is_allowed = [&](char c) { return c == '_' || is_digit(c) || ((c | 32) >= 'a' && (c | 32) <= 'z'); };
-    return !name.empty() && !is_digit(name[0]) && std::all_of(name.begin(), name.end(), is_allowed);
+    const bool is_keyword = cpp_keywords.find(' ' + std::string(name) + ' ') != std::string_view::npos;
+    return !name.empty() && !is_keyword && !is_digit(name[0]) && std::all_of(name.begin(), name.end(), is_allowed);
 }
 
 /// Every byte is escaped, so no text of the model can act as code. A literal compiles many times faster than a list.
@@ -34,7 +44,7 @@ ONNXLITE_LAZY void append_string_literal(std::string& out, std::string_view byte
 /// is moved into them.
 ONNXLITE_LAZY Result<std::string> to_header(const Model& model, std::string_view name) {
     if (!detail::is_identifier(name)) {
-        return Error(ErrorCode::InvalidArgument, detail::Quoted{name}, " is not a C++ identifier");
+        return Error(ErrorCode::InvalidArgument, Quoted{name}, " is not a C++ identifier");
     }
     const Result<std::string> bytes = edit::Document(model).to_bytes();
     if (!bytes) {

@@ -85,16 +85,16 @@ private:
             out.forget_source();
         }
         out.set_text(proto::Attribute::name, attribute.name);
-        if (attribute.reference.empty()) {
+        if (attribute.ref_attr_name.empty()) {
             encode_value(out, attribute, keeps_type);
         }
         if (!keeps_type) {
             out.add_integer(proto::Attribute::type, static_cast<int64_t>(attribute.type));
         }
-        if (attribute.reference.empty() && !out.source().text(proto::Attribute::ref_attr_name).empty()) {
+        if (attribute.ref_attr_name.empty() && !out.source().text(proto::Attribute::ref_attr_name).empty()) {
             out.drop(proto::Attribute::ref_attr_name);
         } else {
-            out.set_text(proto::Attribute::ref_attr_name, attribute.reference);
+            out.set_text(proto::Attribute::ref_attr_name, attribute.ref_attr_name);
         }
     }
 
@@ -185,7 +185,7 @@ private:
         set_all(out, proto::Function::node, function.body.nodes);
         set_all(out, proto::Function::opset_import, function.opsets);
         out.set_text(proto::Function::domain, function.domain);
-        set_all(out, proto::Function::attribute_proto, function.defaults);
+        set_all(out, proto::Function::attribute_proto, function.attribute_defaults);
         set_all(out, proto::Function::value_info, function.body.value_info);
     }
 

@@ -18,8 +18,8 @@ ONNXLITE_LAZY void encode_dimension(MessagePatch& out, const edit::Dimension& di
     out.drop(proto::Dimension::dim_param);
     if (dimension.size >= 0) {
         out.add_integer(proto::Dimension::dim_value, dimension.size);
-    } else if (!dimension.name.empty()) {
-        out.add_text(proto::Dimension::dim_param, dimension.name);
+    } else if (!dimension.symbol.empty()) {
+        out.add_text(proto::Dimension::dim_param, dimension.symbol);
     }
 }
 

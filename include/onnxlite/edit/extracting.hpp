@@ -2,6 +2,7 @@
 #pragma once
 
 #include "onnxlite/core/guard_allocations.hpp"
+#include "onnxlite/edit/extract.hpp"
 #include "onnxlite/edit/ordering.hpp"
 #include "onnxlite/edit/shapes.hpp"
 #include "onnxlite/edit/uncalled_functions.hpp"
@@ -53,10 +54,10 @@ ONNXLITE_LAZY void start_at(edit::Graph& graph, std::vector<edit::ValueInfo> inp
 }
 
 ONNXLITE_LAZY Result<void> extract_part(AddOperators add_operators, edit::Document& document,
-                                        const std::vector<std::string>& inputs,
-                                        const std::vector<std::string>& outputs) {
+                                        const std::vector<std::string>& inputs, const std::vector<std::string>& outputs,
+                                        const Limits& limits) {
     edit::Document inferred = document;
-    if (const auto report = infer_shapes_with(add_operators, inferred, {}); !report) {
+    if (const auto report = infer_shapes_with(add_operators, inferred, limits); !report) {
         return report.error();
     }
     Result<std::vector<edit::ValueInfo>> first = cut_at(inferred.graph, inputs);
@@ -78,9 +79,9 @@ ONNXLITE_LAZY Result<void> extract_part(AddOperators add_operators, edit::Docume
 }
 
 ONNXLITE_ONCE Result<void> extract_with(AddOperators add_operators, edit::Document& document,
-                                        const std::vector<std::string>& inputs,
-                                        const std::vector<std::string>& outputs) {
-    return guard_allocations<void>([&] { return extract_part(add_operators, document, inputs, outputs); });
+                                        const std::vector<std::string>& inputs, const std::vector<std::string>& outputs,
+                                        const Limits& limits) {
+    return guard_allocations<void>([&] { return extract_part(add_operators, document, inputs, outputs, limits); });
 }
 
 }  // namespace onnxlite::detail

@@ -20,7 +20,7 @@ struct Attribute {
     std::vector<std::string> strings;
     std::vector<Initializer> tensors;
     std::vector<Graph> graphs;
-    std::string reference;  ///< Inside a function: the attribute of the call that supplies the value.
+    std::string ref_attr_name;  ///< Inside a function: the attribute of the call that supplies the value.
     detail::EditSource source;
 
     Attribute() = default;
@@ -95,6 +95,11 @@ struct Graph {
     ONNXLITE_ONCE Node* node(std::string_view node_name);
     ONNXLITE_ONCE Node* producer(std::string_view value);
     ONNXLITE_ONCE Initializer* initializer(std::string_view value);
+    const Node* node(std::string_view node_name) const { return const_cast<Graph*>(this)->node(node_name); }
+    const Node* producer(std::string_view value) const { return const_cast<Graph*>(this)->producer(value); }
+    const Initializer* initializer(std::string_view value) const {
+        return const_cast<Graph*>(this)->initializer(value);
+    }
 
     /// Takes a node out, and has the readers of its first output read its first input instead.
     ONNXLITE_ONCE Result<void> remove(const Node* target);

@@ -11,10 +11,10 @@ ONNXLITE_LAZY edit::InferenceReport report_on(const DocumentInference& inference
     for (const DocumentInference::Site& site : inference.sites()) {
         const TensorInfo& info = inference.info(site);
         if (site.node != none) {
-            ++report.values;
-            report.typed += info.type != DataType::Undefined ? 1 : 0;
-            report.ranked += info.type != DataType::Undefined && info.ranked ? 1 : 0;
-            report.fixed += info.is_concrete() ? 1 : 0;
+            ++report.value_count;
+            report.typed_count += info.type != DataType::Undefined ? 1 : 0;
+            report.ranked_count += info.type != DataType::Undefined && info.ranked ? 1 : 0;
+            report.fixed_count += info.is_concrete() ? 1 : 0;
         }
     }
     return report;

@@ -122,7 +122,7 @@ ONNXLITE_ONCE Result<void> Graph::sort() {
             walk.visit_node(static_cast<int>(i));
         }
         if (walk.cycle() != nullptr) {
-            return Error(ErrorCode::InvalidModel, "the graph has a cycle: the value ", detail::Quoted{*walk.cycle()},
+            return Error(ErrorCode::InvalidModel, "the graph has a cycle: the value ", Quoted{*walk.cycle()},
                          " depends on itself");
         }
         orders.push_back(walk.order());

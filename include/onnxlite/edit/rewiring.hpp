@@ -123,7 +123,7 @@ ONNXLITE_ONCE Result<void> Graph::rename(std::string_view from, std::string_view
         return found;
     }
     if (to.empty() || detail::is_defined_within(*this, to)) {
-        return Error(ErrorCode::InvalidArgument, "cannot rename ", detail::Quoted{from}, " to ", detail::Quoted{to},
+        return Error(ErrorCode::InvalidArgument, "cannot rename ", Quoted{from}, " to ", Quoted{to},
                      to.empty() ? ": a value needs a name" : ": another value has that name");
     }
     const std::string old(from);
@@ -140,7 +140,7 @@ ONNXLITE_ONCE Result<void> Graph::rename(std::string_view from, std::string_view
 
 ONNXLITE_ONCE Result<void> Graph::add_input(ValueInfo input) {
     if (input.name.empty() || input.type == DataType::Undefined) {
-        return Error(ErrorCode::InvalidArgument, "the input ", detail::Quoted{input.name}, " needs a name and a type");
+        return Error(ErrorCode::InvalidArgument, "the input ", Quoted{input.name}, " needs a name and a type");
     }
     if (Node* maker = producer(input.name)) {
         detail::change_outputs(*maker, input.name, UniqueNames(*this).make(input.name));

@@ -28,7 +28,7 @@ public:
         survey(document_.graph);
         for (const edit::Function& function : document_.functions) {
             survey(function.body);
-            survey(function.defaults);
+            survey(function.attribute_defaults);
         }
         const Mode mode = choose_mode();
         const DocumentEncoder encoder(document_, {mode, data_file_, options_.min_external_bytes});
@@ -148,6 +148,15 @@ private:
         return {};
     }
 
+    Result<void> claim_for_data(const std::string& target) const {
+        const std::string real = real_path(target);
+        const std::shared_ptr<EditOrigin>& origin = document_.source.origin;
+        if (!real.empty() && origin != nullptr && real == real_path(std::string(origin->model().path()))) {
+            return Error(ErrorCode::Io, "cannot write weights to ", Quoted{target}, ": it is the model that was read");
+        }
+        return claim(target);
+    }
+
     Result<void> write(const DocumentEncoder<>& encoder, Mode mode) const {
         if (encoder.error()) {
             return *encoder.error();
@@ -159,7 +168,7 @@ private:
         Result<void> outcome = claim(path_);
         if (outcome && encoder.data().size() > 0) {
             const Vector<std::string_view> data = encoder.data().pieces();
-            outcome = claim(folder_ + data_file_);
+            outcome = claim_for_data(folder_ + data_file_);
             outcome = outcome ? group.stage(folder_ + data_file_, {data.data(), data.size()}) : outcome;
         }
         for (const SourceFile& file : files_) {
@@ -186,8 +195,8 @@ private:
 
 namespace onnxlite::edit {
 
-ONNXLITE_ONCE Result<Document> Document::open(std::string_view path) {
-    const Result<Model> model = Model::open(path);
+ONNXLITE_ONCE Result<Document> Document::open(std::string_view path, const OpenOptions& options) {
+    const Result<Model> model = Model::open(path, options);
     if (!model) {
         return model.error();
     }

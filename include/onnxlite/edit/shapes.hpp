@@ -1,4 +1,4 @@
-// The types and shapes of a document's values, and the part of its graph between some of them.
+// The types and shapes of a document's values.
 #pragma once
 
 #include "onnxlite/core/limits.hpp"
@@ -9,10 +9,10 @@ namespace onnxlite {
 namespace edit {
 
 struct InferenceReport {
-    int64_t values = 0;  ///< The outputs of nodes, in subgraphs too.
-    int64_t typed = 0;   ///< Those whose type is known,
-    int64_t ranked = 0;  ///< and their rank,
-    int64_t fixed = 0;   ///< and every size.
+    int64_t value_count = 0;   ///< The outputs of nodes, in subgraphs too.
+    int64_t typed_count = 0;   ///< Those whose type is known,
+    int64_t ranked_count = 0;  ///< and their rank,
+    int64_t fixed_count = 0;   ///< and every size.
 
     /// The first twenty things that inference could not get past: each unknown operator, and each node of the main
     /// graph that does not fit its operator or, with `ErrorCode::ShapeMismatch`, its inputs.
@@ -26,10 +26,6 @@ namespace detail {
 ONNXLITE_ONCE Result<edit::InferenceReport> infer_shapes_with(AddOperators add_operators, edit::Document& document,
                                                               const Limits& limits);
 
-ONNXLITE_ONCE Result<void> extract_with(AddOperators add_operators, edit::Document& document,
-                                        const std::vector<std::string>& inputs,
-                                        const std::vector<std::string>& outputs);
-
 }  // namespace detail
 
 namespace edit {
@@ -40,14 +36,6 @@ namespace edit {
 template <class Ops = detail::DefaultOps>
 Result<InferenceReport> infer_shapes(Document& document, const Limits& limits = {}) {
     return detail::infer_shapes_with(detail::Operators<Ops>::add_definitions, document, limits);
-}
-
-/// Keeps only what computes `outputs` from `inputs`, sorted. Other inputs of the model stay if they are needed, and
-/// without `outputs` those of the model stay. A failure changes nothing.
-template <class Ops = detail::DefaultOps>
-Result<void> extract(Document& document, const std::vector<std::string>& inputs,
-                     const std::vector<std::string>& outputs) {
-    return detail::extract_with(detail::Operators<Ops>::add_definitions, document, inputs, outputs);
 }
 
 }  // namespace edit

@@ -32,12 +32,12 @@ namespace edit {
 /// A size, a name such as "batch", or neither.
 struct Dimension {
     int64_t size = -1;  ///< -1 unless it is a number.
-    std::string name;
+    std::string symbol;
 
     Dimension() = default;
     Dimension(std::integral auto number) : size(static_cast<int64_t>(number)) {}
-    Dimension(const char* symbol) : name(symbol) {}
-    Dimension(std::string symbol) : name(std::move(symbol)) {}
+    Dimension(const char* name) : symbol(name) {}
+    Dimension(std::string name) : symbol(std::move(name)) {}
 
     bool operator==(const Dimension&) const = default;
 };

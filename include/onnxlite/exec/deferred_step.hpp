@@ -173,7 +173,8 @@ private:
         const RunFunction kernel = workspace_.program.kernels_of(node_)[step_.request.kernel];
         const LiveStep planned{kernel, live_.plan.params[step_.position].get()->params, live_.steps[index_].context,
                                step_.request.flushes_denormals()};
-        return planned.call() && check_outputs();
+        // A step that was cancelled may have left its outputs without a shape.
+        return planned.call() && workspace_.watch.lets_run(workspace_.error) && check_outputs();
     }
 
     bool check_outputs() const {

@@ -8,16 +8,20 @@
 #include "onnxlite/core/tensor.hpp"
 
 namespace onnxlite {
+namespace detail {
+
+using OutputNames = std::shared_ptr<const std::vector<std::string>>;
+
+}  // namespace detail
 
 /// The tensors own their data, so they outlive later runs and the executor.
 class Outputs {
 public:
-    using Names = std::shared_ptr<const std::vector<std::string>>;
-
     Outputs() = default;
 
     /// `storage` has room for a tensor for each name. They start empty.
-    Outputs(Names names, detail::Buffer storage) : names_(std::move(names)), storage_(std::move(storage)) {
+    Outputs(detail::OutputNames names, detail::Buffer storage)
+        : names_(std::move(names)), storage_(std::move(storage)) {
         std::uninitialized_default_construct_n(items(), size());
     }
 
@@ -81,17 +85,17 @@ private:
     const Tensor& checked(std::string_view wanted) const {
         const Tensor* found = find(wanted);
         if (found == nullptr) {
-            Error error(ErrorCode::InvalidArgument, "there is no output ", detail::Quoted{wanted}, "; the outputs are");
+            Error error(ErrorCode::InvalidArgument, "there is no output ", Quoted{wanted}, "; the outputs are");
             for (size_t i = 0; i < size(); ++i) {
                 error.append(i == 0 ? " " : ", ");
-                error.append(detail::Quoted{(*names_)[i]});
+                error.append(Quoted{(*names_)[i]});
             }
             detail::raise_error(error);
         }
         return *found;
     }
 
-    Names names_;
+    detail::OutputNames names_;
     detail::Buffer storage_;
 };
 

@@ -40,7 +40,7 @@ public:
     const Model* model() const { return model_ ? &*model_ : nullptr; }
     const std::shared_ptr<const Setup>& setup() const { return setup_; }
     const Graph& graph() const { return graph_; }
-    const Outputs::Names& output_names() const { return output_names_; }
+    const OutputNames& output_names() const { return output_names_; }
 
     /// `none` if there is no such output.
     ONNXLITE_COLD int output_index(std::string_view name) const {
@@ -137,7 +137,7 @@ private:
     ExternalFiles external_ = model_ ? ExternalFiles(*model_) : ExternalFiles();
     std::shared_ptr<const Setup> setup_;
     Graph graph_;
-    Outputs::Names output_names_;
+    OutputNames output_names_;
     Vector<ConstantNeed> needs_;
     Vector<Stored> stored_;            // For each constant.
     Vector<const void*> precomputed_;  // For each value.

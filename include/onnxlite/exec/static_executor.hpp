@@ -24,6 +24,9 @@ using ElementTypes = TypeList<float, double, Float16, BFloat16, bool, int8_t, ui
 template <DataType Type>
 using ElementType = TypeAt<find_element_type<Type>(ElementTypes{}), ElementTypes>;
 
+/// A `Result<void>` that is not `[[nodiscard]]`: most models known at compile time have no step that can fail.
+struct IgnorableResult : Result<void> {};
+
 }  // namespace detail
 
 /// `Source` is a constant that holds a model's bytes, or a constexpr function that returns a `GraphBuilder`.
@@ -136,14 +139,14 @@ public:
     void reset() { machine_.reset(); }
 
     /// It can only fail on data that an operator refuses, such as an index out of range.
-    Result<void> run() { return machine_.run(); }
+    detail::IgnorableResult run() { return {machine_.run()}; }
 
     Isa isa() const { return machine_.isa; }
 
 private:
     template <int Slot, bool IsConst>
     auto elements() const {
-        constexpr detail::Layout layout = tables.layouts[Slot];
+        constexpr Layout layout = tables.layouts[Slot];
         using Element = detail::ElementType<layout.type>;
         using Viewed = std::conditional_t<IsConst, const Element, Element>;
         constexpr auto count = static_cast<size_t>(layout.count);

@@ -9,6 +9,8 @@
 
 namespace onnxlite {
 
+class Model;
+
 /// Mistakes are reported by the executor that is made from it. Text is copied; weights are borrowed.
 class GraphBuilder {
     constexpr bool check(bool condition, const auto&... parts) {
@@ -36,7 +38,7 @@ public:
         for (const int64_t size : shape) {
             info.dims.push_back(size < 0 ? Dim::unknown() : Dim(size));
         }
-        check(!shape.overflowed(), "the input ", detail::Quoted{name}, " has too many dimensions");
+        check(!shape.overflowed(), "the input ", Quoted{name}, " has too many dimensions");
         graph_.blocks[detail::Graph::main].inputs.push_back(id);
         return {id};
     }
@@ -52,10 +54,13 @@ public:
         return {id};
     }
 
+    /// A temporary `Model` would take its bytes with it.
+    void weights(const Model&& model, std::string_view name) = delete;
+
     /// An initializer of a model, whose bytes must outlive the executor.
     constexpr Value weights(const ModelView& model, std::string_view name) {
         const StoredTensorView stored = model.graph().initializer(name);
-        check(stored.is_present(), "the model has no initializer ", detail::Quoted{name});
+        check(stored.is_present(), "the model has no initializer ", Quoted{name});
         const detail::ValueId id = graph_.add_value(stored.name());
         graph_.store(id, detail::Constant::Origin::Stored, message_of(stored));
         return {id};
@@ -97,7 +102,7 @@ public:
     }
 
     constexpr void output(std::string_view name, Value value) {
-        check(value.id >= 0 && value.id < graph_.values.size(), "the output ", detail::Quoted{name}, " has no value");
+        check(value.id >= 0 && value.id < graph_.values.size(), "the output ", Quoted{name}, " has no value");
         graph_.output_names.push_back(graph_.keep_text(name));
         graph_.blocks[detail::Graph::main].outputs.push_back(value.id);
     }
@@ -122,7 +127,7 @@ private:
         node.version = node.domain.empty() ? opset_ : std::max(detail::newest_opset(node.domain), 1);
         node.block = detail::Graph::main;
         for (const Value input : inputs) {
-            check(input.id < graph_.values.size(), "an input of ", detail::Quoted{op}, " is from another builder");
+            check(input.id < graph_.values.size(), "an input of ", Quoted{op}, " is from another builder");
             node.inputs.push_back(input.id);
         }
         node.attributes = std::move(attributes);

@@ -23,6 +23,9 @@ constexpr int newest_opset(std::string_view domain) {
 /// The domain of the operators that only passes create.
 inline constexpr std::string_view own_domain = "onnxlite";
 
+/// The domain of ONNX Runtime's own operators.
+inline constexpr std::string_view microsoft_domain = "com.microsoft";
+
 ONNXLITE_COLD constexpr uint64_t op_kind(std::string_view domain, std::string_view op_type) {
     return domain.empty() ? hash_text(op_type) : hash_text(op_type, hash_text(".", hash_text(domain)));
 }

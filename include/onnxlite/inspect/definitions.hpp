@@ -56,7 +56,7 @@ ONNXLITE_ONCE std::vector<int> search(const Outline& outline,
 
 ONNXLITE_ONCE Result<Tensor> load_weight(const Outline& outline, const Outline::Value& value) {
     if (!value.is_weight()) {
-        return Error(ErrorCode::InvalidArgument, "the value ", detail::Quoted{value.name}, " is not a weight");
+        return Error(ErrorCode::InvalidArgument, "the value ", Quoted{value.name}, " is not a weight");
     }
     detail::StoredWeights weights(outline.model);
     return value.weight.is_present() ? weights.load(value.weight) : weights.load(value.sparse_weight);

@@ -15,7 +15,7 @@ struct OperatorCount {
 /// Covers subgraphs too, and the body of each local function once. Its text points into the model.
 struct Summary {
     std::vector<OperatorCount> operators;  ///< The most frequent first.
-    int64_t nodes = 0;
+    int64_t node_count = 0;
     int64_t parameters = 0;       ///< The elements of initializers, and of tensors in attributes.
     int64_t parameter_bytes = 0;  ///< As raw data; strings count for none.
 };

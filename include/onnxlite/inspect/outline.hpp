@@ -21,7 +21,7 @@ struct Outline {
     struct Value {
         std::string_view name;
         int graph = 0;
-        std::string type = {};                                       ///< As `name_of` gives it; empty if not known.
+        std::string type_name = {};                                  ///< As `name_of` gives it; empty if not known.
         DataType data_type = DataType::Undefined;                    ///< The same as an enumerator.
         std::optional<std::vector<Dimension>> shape = std::nullopt;  ///< None if the rank is not known.
         int producer = -1;

@@ -14,7 +14,7 @@ ONNXLITE_LAZY bool pin_outline_input(Outline::Value& input, const Shape& shape, 
         fits = declared < 0 || declared == shape[axis];
     }
     if (!fits) {
-        const std::string expected = input.shape ? "[" + preview_sizes(*input.shape, ", ") + "]" : input.type;
+        const std::string expected = input.shape ? "[" + preview_sizes(*input.shape, ", ") + "]" : input.type_name;
         return fail(error, ErrorCode::InvalidInput, "the input ", Quoted{input.name}, " cannot have the shape ", shape,
                     "; expected ", std::string_view(escape_for_terminal(expected)));
     }
@@ -48,16 +48,16 @@ ONNXLITE_LAZY bool pin_outline_inputs(Outline& outline, const OutlineOptions& op
 ONNXLITE_LAZY void take_inferred(Outline::Value& value, const edit::ValueInfo& inferred) {
     if (inferred.type != value.data_type && inferred.type != DataType::Undefined) {
         value.data_type = inferred.type;
-        value.type = name_of(inferred.type);
+        value.type_name = name_of(inferred.type);
         for (const DataType item : inferred.items) {
-            value.type.append(" of ").append(name_of(item));
+            value.type_name.append(" of ").append(name_of(item));
         }
     }
     value.shape.reset();
     if (inferred.has_shape && !is_container(inferred.type)) {
         value.shape.emplace();
         for (const edit::Dimension& dimension : inferred.shape) {
-            value.shape->push_back({dimension.size, dimension.name.starts_with("unk__") ? "" : dimension.name});
+            value.shape->push_back({dimension.size, dimension.symbol.starts_with("unk__") ? "" : dimension.symbol});
         }
     }
 }

@@ -20,7 +20,7 @@ auto& item_at(Items& items, int index) {
 ONNXLITE_LAZY void set_outline_type(Outline::Value& value, const TypeView& type) {
     if (type.data_type() != DataType::Undefined) {
         value.data_type = type.data_type();
-        value.type = name_of(type);
+        value.type_name = name_of(type);
     }
     if (type.has_shape()) {
         value.shape.emplace();
@@ -32,7 +32,7 @@ ONNXLITE_LAZY void set_outline_type(Outline::Value& value, const TypeView& type)
 
 ONNXLITE_LAZY void set_outline_type(Outline::Value& value, DataType type, const Shape& shape) {
     value.data_type = type;
-    value.type = name_of(type);
+    value.type_name = name_of(type);
     value.shape.emplace();
     for (const int64_t size : shape) {
         value.shape->push_back({size});

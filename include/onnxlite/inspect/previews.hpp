@@ -126,7 +126,7 @@ ONNXLITE_LAZY std::string preview_sizes(const std::vector<Outline::Dimension>& s
 }
 
 ONNXLITE_LAZY std::string preview_value(const Model& model, const Outline::Value& value) {
-    std::string text = value.type.empty() ? "?" : head_of_text(value.type, 200);
+    std::string text = value.type_name.empty() ? "?" : head_of_text(value.type_name, 200);
     if (value.shape) {
         text += " [" + preview_sizes(*value.shape, ", ") + "]";
     }

@@ -133,7 +133,8 @@ ONNXLITE_LAZY std::string wire_label(const Outline::Value& value) {
     if (value.data_type == DataType::Float && !sizes.empty()) {
         return escape_for_terminal(head_of_text(sizes, 60));
     }
-    return escape_for_terminal(head_of_text(value.type + (value.type.empty() || sizes.empty() ? "" : " ") + sizes, 60));
+    return escape_for_terminal(
+        head_of_text(value.type_name + (value.type_name.empty() || sizes.empty() ? "" : " ") + sizes, 60));
 }
 
 /// A small weight's elements, or else its shape.

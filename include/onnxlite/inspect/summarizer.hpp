@@ -47,7 +47,7 @@ private:
             operators.push_back({domain, op_type});
         }
         ++(known == NameMap::absent ? operators.back() : operators[static_cast<size_t>(known)]).count;
-        ++summary_.nodes;
+        ++summary_.node_count;
     }
 
     void add_tensor(const StoredTensorView& tensor) {

@@ -32,6 +32,3 @@ constexpr int64_t conv_scratch(ConvMethod method, const Slide& slide, const Filt
 }
 
 }  // namespace onnxlite::detail
-
-#define ONNXLITE_KERNEL_FILE "onnxlite/kernels/fast_conv.inl"
-#include "onnxlite/kernels/for_each_isa.inl"

@@ -48,7 +48,7 @@ ONNXLITE_ONCE Result<Model> Model::open(std::string_view path, const OpenOptions
         }
         const Result<Model> model = from_storage(storage);
         if (!model) {
-            return Error(model.error().code(), "cannot read ", detail::Quoted{path}, ": ", model.error().message());
+            return Error(model.error().code(), "cannot read ", Quoted{path}, ": ", model.error().message());
         }
         detail::ExternalFileCopier copier(storage->folder);
         const Result<void> fetched = options.read_into_memory ? storage->fetch_external_data(copier) : Result<void>();

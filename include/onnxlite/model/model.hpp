@@ -65,9 +65,15 @@ public:
     ONNXLITE_ONCE Result<Tensor> load_tensor(const StoredTensorView& stored) const;
 
     GraphView graph() const& { return ModelView::graph(); }
+    detail::Repeated<OpsetView> opsets() const& { return ModelView::opsets(); }
+    detail::Repeated<EntryView> metadata() const& { return ModelView::metadata(); }
+    detail::Repeated<FunctionView> functions() const& { return ModelView::functions(); }
 
     /// The view would outlive the mapping: keep the model in a variable.
     void graph() const&& = delete;
+    void opsets() const&& = delete;
+    void metadata() const&& = delete;
+    void functions() const&& = delete;
 
     friend const std::shared_ptr<const detail::ModelStorage>& storage_of(const Model& model) { return model.storage_; }
 

@@ -4,6 +4,7 @@
 #include "onnxlite/ops/conv/channels_last_conv.hpp"
 #include "onnxlite/ops/conv/conv.hpp"
 #include "onnxlite/ops/conv/conv_transpose.hpp"
+#include "onnxlite/ops/conv/overlap_add.hpp"
 
 namespace onnxlite::detail {
 

@@ -1,6 +1,7 @@
 // Operators that pick or place elements by index.
 #pragma once
 
+#include "onnxlite/ops/indexing/compress.hpp"
 #include "onnxlite/ops/indexing/gather.hpp"
 #include "onnxlite/ops/indexing/gather_elements.hpp"
 #include "onnxlite/ops/indexing/gather_nd.hpp"

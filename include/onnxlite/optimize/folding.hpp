@@ -1,6 +1,7 @@
 // Turns nodes into initializers: Constants, what inference knows the elements of, and what reads only constants.
 #pragma once
 
+#include "onnxlite/edit/tensors.hpp"
 #include "onnxlite/exec/run_once.hpp"
 #include "onnxlite/optimize/round.hpp"
 
@@ -37,16 +38,6 @@ ONNXLITE_LAZY bool store_constant(Round& round, edit::Node& node) {
     }
     Vector<edit::Initializer> results{value->tensors[0]};
     return store_results(round, node, results);
-}
-
-ONNXLITE_LAZY Tensor known_elements(const TensorInfo& info) {
-    Tensor tensor = Tensor::zeros(info.type, info.shape()).value();
-    const size_t size = element_size(info.type);
-    for (size_t i = 0; i < info.values.size(); ++i) {
-        store_little_endian(static_cast<unsigned char*>(tensor.mutable_data()) + i * size,
-                            bits_of_carried(info.type, info.values[i]), size);
-    }
-    return tensor;
 }
 
 ONNXLITE_LAZY bool fold_known(Round& round, edit::Node& node) {

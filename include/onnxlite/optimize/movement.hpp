@@ -168,9 +168,9 @@ struct SliceLists {
                 lists[list].push_back(list == 2 && item < 0 ? item + rank : item);
             }
         }
-        Shape axes = lists[2];
-        std::sort(axes.begin(), axes.end());
-        return !axes.overflowed() && axes[0] >= 0 && std::adjacent_find(axes.begin(), axes.end()) == axes.end();
+        const Shape& axes = lists[2];
+        const auto is_sound = [&](int64_t axis) { return axis >= 0 && std::ranges::count(axes, axis) == 1; };
+        return !axes.overflowed() && std::ranges::all_of(axes, is_sound);
     }
 };
 

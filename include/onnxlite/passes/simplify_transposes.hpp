@@ -1,18 +1,11 @@
 // Merges adjacent Transposes, and removes one that leaves every axis in its place.
 #pragma once
 
+#include <algorithm>
+
 #include "onnxlite/ops/shape/transpose.hpp"
 
 namespace onnxlite::detail {
-
-constexpr bool is_identity_permutation(const Shape& perm) {
-    for (int axis = 0; axis < perm.rank(); ++axis) {
-        if (perm[axis] != axis) {
-            return false;
-        }
-    }
-    return true;
-}
 
 /// The first Transpose stays only if something else reads it.
 ONNXLITE_COLD constexpr bool merge_transposes(Rewriter& rewriter) {
@@ -30,7 +23,7 @@ ONNXLITE_COLD constexpr bool merge_transposes(Rewriter& rewriter) {
         }
         source = first->input(0);
     }
-    if (is_identity_permutation(perm)) {
+    if (std::is_sorted(perm.begin(), perm.end())) {
         return rewriter.replace(rewriter.out(), source);
     }
     return first != nullptr && rewriter.replace(rewriter.out(), rewriter.add("Transpose", {source}, {{"perm", perm}}));

@@ -17,7 +17,7 @@ public:
 
     ~FileGroup() {
         for (const std::string& path : staged_) {
-            std::remove(staging_path(path).c_str());
+            remove_file(staging_path(path));
         }
     }
 
@@ -27,7 +27,8 @@ public:
         }
         const int failure = write_beside_and_rename(staging_path(path), pieces);
         if (failure != 0) {
-            return Error(ErrorCode::Io, "cannot write ", Quoted{path}, ": ", std::strerror(failure));
+            return Error(ErrorCode::Io, "cannot write ", Quoted{path}, ": ",
+                         std::string_view(system_error_text(failure)));
         }
         staged_.push_back(path);
         return {};
@@ -40,7 +41,8 @@ public:
         const Result<void> written = write_pieces(path, pieces);
         for (; written && !staged_.empty(); staged_.pop_back()) {
             if (const int failure = replace_file(staging_path(staged_.back()), staged_.back()); failure != 0) {
-                return Error(ErrorCode::Io, "cannot write ", Quoted{staged_.back()}, ": ", std::strerror(failure));
+                return Error(ErrorCode::Io, "cannot write ", Quoted{staged_.back()}, ": ",
+                             std::string_view(system_error_text(failure)));
             }
         }
         return written;

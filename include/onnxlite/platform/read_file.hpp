@@ -38,7 +38,8 @@ ONNXLITE_COLD inline Result<Buffer> read_whole_descriptor(int descriptor, const 
     constexpr size_t most_per_call = size_t{1} << 30;  // macOS refuses 2 GiB.
     struct stat status{};
     if (::fstat(descriptor, &status) != 0 || !S_ISREG(status.st_mode)) {
-        return Error(ErrorCode::Io, "cannot open ", Quoted{path}, ": it is not a regular file");
+        const char* reason = S_ISDIR(status.st_mode) ? "it is a directory" : "it is not a regular file";
+        return Error(ErrorCode::Io, "cannot open ", Quoted{path}, ": ", reason);
     }
     Result<Buffer> buffer = buffer_for_file(path, static_cast<uint64_t>(status.st_size));
     for (size_t done = 0; buffer && done < buffer->capacity();) {

@@ -1,8 +1,8 @@
 // Defines what quantize.hpp declares.
 #pragma once
 
-#include "onnxlite/convert/inline_functions.hpp"
 #include "onnxlite/core/guard_allocations.hpp"
+#include "onnxlite/edit/inline_functions.hpp"
 #include "onnxlite/quantize/dynamic.hpp"
 #include "onnxlite/quantize/static.hpp"
 
@@ -43,19 +43,39 @@ ONNXLITE_LAZY Result<void> check_skipped_names(const edit::Document& document, c
     return {};
 }
 
-/// Afterwards weights are initializers with normalisation folded in, and every name is unique across subgraphs.
+/// Their names, which outlast fusion where their operators do not: a MatMul and an Add become a Gemm.
+ONNXLITE_LAZY std::vector<std::string> skipped_nodes(edit::Document& document, const std::vector<std::string>& skip) {
+    std::vector<std::string> skipped;
+    edit::UniqueNames unique(document.graph);
+    for (edit::Graph* graph : graphs_within(document.graph)) {
+        for (edit::Node& node : graph->nodes) {
+            const auto names_it = [&](const std::string& name) { return name == node.op_type || name == node.name; };
+            if (std::ranges::any_of(skip, names_it)) {
+                node.name = node.name.empty() ? unique.make(node.op_type) : node.name;
+                skipped.push_back(node.name);
+            }
+        }
+    }
+    std::ranges::sort(skipped);
+    return skipped;
+}
+
+/// Afterwards `options.skip` is a sorted list of nodes, weights are initializers with normalisation folded in, and
+/// every name is unique across subgraphs.
 ONNXLITE_LAZY Result<void> prepare_to_quantize(const QuantizeTools& tools, const OpRegistry& registry,
-                                               edit::Document& document, const edit::QuantizeOptions& options) {
+                                               edit::Document& document, edit::QuantizeOptions& options) {
+    const Limits& limits = options.executor.limits;
     // DynamicQuantizeLinear came with opset 11, and a DequantizeLinear along an axis with 13.
     const int needed = options.calibration.empty() ? 11 : 13;
-    Result<void> outcome = inline_functions(document, registry);
+    Result<void> outcome = inline_functions(document, registry, limits);
     if (outcome) {
         outcome = check_skipped_names(document, options.skip);
+        options.skip = skipped_nodes(document, options.skip);
     }
     if (outcome && document.opset() < needed) {
-        outcome = convert_opset_with(tools.add_operators, document, needed, nullptr);
+        outcome = convert_opset_with(tools.add_operators, document, needed, nullptr, limits);
     }
-    return outcome ? optimize_document(tools.add_operators, tools.add_runnable, document, {}) : outcome;
+    return outcome ? optimize_document(tools.add_operators, tools.add_runnable, document, {.limits = limits}) : outcome;
 }
 
 /// A run cannot return the values of a subgraph, so those are quantised without calibration.
@@ -79,14 +99,14 @@ ONNXLITE_LAZY void quantize_graph(Quantization& job, DocumentFacts& all, edit::G
 }
 
 ONNXLITE_LAZY Result<edit::QuantizeReport> quantize_in_place(const QuantizeTools& tools, edit::Document& document,
-                                                             const edit::QuantizeOptions& options) {
+                                                             edit::QuantizeOptions options) {
     OpRegistry registry;
     tools.add_operators(registry);
     if (const Result<void> prepared = prepare_to_quantize(tools, registry, document, options); !prepared) {
         return prepared.error();
     }
     DocumentFacts all(document, registry);
-    if (const Result<void> inferred = all.infer(); !inferred) {
+    if (const Result<void> inferred = all.infer(options.executor.limits); !inferred) {
         return inferred.error();
     }
     GraphFacts facts(all, document.graph, nullptr);
@@ -101,7 +121,7 @@ ONNXLITE_LAZY Result<edit::QuantizeReport> quantize_in_place(const QuantizeTools
     if (all.load_error) {
         return *all.load_error;
     }
-    if (job.report.integer_nodes + job.report.stored_nodes == 0) {
+    if (job.report.integer_node_count + job.report.stored_node_count == 0) {
         return Error(ErrorCode::Unsupported, "the model has no float32 weights that can be quantised");
     }
     document.graph.clean_up();

@@ -13,9 +13,9 @@ public:
 
     void quantize(NodeRewriter& r) {
         if (has_integer_form(r.node) && quantize_product(r)) {
-            ++job_.report.integer_nodes;
+            ++job_.report.integer_node_count;
         } else if (r.node.is("Gather") ? quantize_table(r) : store_weights(r)) {
-            ++job_.report.stored_nodes;
+            ++job_.report.stored_node_count;
         }
     }
 

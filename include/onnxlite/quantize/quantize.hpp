@@ -28,9 +28,9 @@ struct QuantizeOptions {
 };
 
 struct QuantizeReport {
-    int64_t integer_nodes = 0;  ///< Those that now multiply bytes.
-    int64_t stored_nodes = 0;   ///< Those whose weights are stored as bytes, while they compute in float.
-    int64_t bytes_before = 0;   ///< Of all stored tensors.
+    int64_t integer_node_count = 0;  ///< Those that now multiply bytes.
+    int64_t stored_node_count = 0;   ///< Those whose weights are stored as bytes, while they compute in float.
+    int64_t bytes_before = 0;        ///< Of all stored tensors.
     int64_t bytes_after = 0;
 };
 

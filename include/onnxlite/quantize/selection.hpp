@@ -1,7 +1,7 @@
 // Which nodes have weights worth quantising, and where their channels lie.
 #pragma once
 
-#include "onnxlite/convert/rewriter.hpp"
+#include "onnxlite/edit/node_rewriter.hpp"
 #include "onnxlite/quantize/quantize.hpp"
 #include "onnxlite/quantize/weights.hpp"
 
@@ -13,8 +13,7 @@ ONNXLITE_LAZY bool is_float_weight(const GraphFacts& facts, const std::string& n
 }
 
 ONNXLITE_LAZY bool may_quantize(const edit::Node& node, const edit::QuantizeOptions& options) {
-    const auto names_it = [&](const std::string& name) { return name == node.op_type || name == node.name; };
-    return canonical_domain(node.domain).empty() && std::ranges::none_of(options.skip, names_it);
+    return canonical_domain(node.domain).empty() && !std::ranges::binary_search(options.skip, node.name);
 }
 
 /// A convolution or a product of matrices whose second input is a weight.

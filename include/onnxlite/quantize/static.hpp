@@ -22,7 +22,7 @@ public:
                 r.set_input(index, decoded(r, *value));
             }
         }
-        job_.report.integer_nodes += is_product ? 1 : 0;
+        job_.report.integer_node_count += is_product ? 1 : 0;
         return is_product;
     }
 

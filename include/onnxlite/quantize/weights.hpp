@@ -3,7 +3,7 @@
 
 #include <cmath>
 
-#include "onnxlite/convert/facts.hpp"
+#include "onnxlite/edit/graph_facts.hpp"
 
 namespace onnxlite::detail {
 

@@ -4,8 +4,7 @@
 #include <cstring>
 #include <limits>
 
-#include "onnxlite/core/result.hpp"
-#include "onnxlite/core/tensor_view.hpp"
+#include "onnxlite/core/tensor.hpp"
 
 namespace onnxlite {
 namespace detail {
@@ -14,27 +13,17 @@ ONNXLITE_LAZY std::string_view bytes_of(const TensorView& tensor) {
     return {static_cast<const char*>(tensor.data()), tensor.size_bytes()};
 }
 
-/// A view made from a container may claim a shape that its elements do not fill.
-ONNXLITE_LAZY Result<void> check_filled(const TensorView& value) {
-    if (!value.shape().is_valid() || value.size() != static_cast<size_t>(value.shape().count())) {
-        return Error(ErrorCode::InvalidArgument, value.size(), " elements do not fill the shape ", value.shape());
-    }
-    return {};
-}
-
 }  // namespace detail
 
-/// True for the real floating-point types, of every width.
-constexpr bool is_floating_point(DataType type) {
-    return detail::is_real(type);
-}
-
-/// Element `index` as a double, which rounds 64-bit integers beyond 2^53. Throws for strings, complex numbers and
-/// containers.
+/// Element `index` as a double, which rounds 64-bit integers beyond 2^53. Throws for strings, complex numbers,
+/// containers and an index that is too large.
 ONNXLITE_LAZY double number_at(const TensorView& tensor, size_t index) {
     const DataType type = tensor.type();
     if (!detail::is_real(type) && !detail::is_integer(type) && type != DataType::Bool) {
         detail::raise_error(Error(ErrorCode::InvalidArgument, "a ", type, " element is not a number"));
+    }
+    if (index >= tensor.size()) {
+        detail::raise_error(Error(ErrorCode::InvalidArgument, "there is no element ", index, " among ", tensor.size()));
     }
     const size_t size = element_size(type);
     uint64_t bits = 0;

@@ -55,6 +55,7 @@ TEST_CASE("Binary operators follow the specification at the edges of their types
         {"Mod", {ints({lowest_int}), ints({-1})}, {}, {ints({0})}},
         {"Pow", {ints({3, -1, 2, 3}), ints({39, -3, -1, 0})}, {}, {ints({4052555153018976267, -1, 0, 1})}},
         {"Pow", {row_of(Int32, {9}), scalar(0.5)}, {}, {row_of(Int32, {3})}},
+        {"Pow", {floats({1}, {-1}), ints({16777217})}, {}, {floats({1}, {-1})}},
         {"Pow", {row_of(Float16, {-1}), ints({2049})}, {}, {row_of(Float16, {-1})}},
         {"Min",
          {row_of({no_number, 1, 5}), row_of({1, no_number, 4}), scalar(3)},

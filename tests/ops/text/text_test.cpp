@@ -53,8 +53,8 @@ TEST_CASE("TfIdfVectorizer counts n-grams with skips") {
     const Tensor tokens = string_list({"a", "a", "b"});
     const OpCase cases[] = {
         {"TfIdfVectorizer", {tokens}, with("TF", 0), {floats({2}, {1, 2})}},
-        {"TfIdfVectorizer", {tokens}, with("TFIDF", INT64_MAX), {floats({2}, {20, 1})}},
-        {"TfIdfVectorizer", {tokens}, with("IDF", 1), {floats({2}, {10, 0.5})}},
+        {"TfIdfVectorizer", {tokens}, with("TFIDF", INT64_MAX), {floats({2}, {1, 20})}},
+        {"TfIdfVectorizer", {tokens}, with("IDF", 1), {floats({2}, {0.5, 10})}},
         {"TfIdfVectorizer", {string_tensor({2, 1}, {"a", "b"})}, with("TF", 0), {floats({2, 2}, {0, 1, 0, 0})}},
         {"TfIdfVectorizer", {string_list({})}, with("TF", 0), {floats({2}, {0, 0})}},
     };

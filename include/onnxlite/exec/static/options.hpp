@@ -59,6 +59,14 @@ constexpr bool pin_shape(Graph& graph, std::string_view name, const Shape& shape
     return true;
 }
 
+/// `word` is sign-extended to 64 bits.
+constexpr bool holds_integer(DataType type, uint64_t word) {
+    const size_t unused = type == DataType::Bool ? 63 : 64 - 8 * element_size(type);
+    const uint64_t high = word << unused;
+    return word ==
+           (is_signed_integer(type) ? static_cast<uint64_t>(static_cast<int64_t>(high) >> unused) : high >> unused);
+}
+
 /// The input becomes a constant. `bits_of(type)` gives its elements.
 constexpr bool pin_value(Graph& graph, std::string_view name, const auto& bits_of, Error& error) {
     Value* input = find_input(graph, name, error);
@@ -72,6 +80,12 @@ constexpr bool pin_value(Graph& graph, std::string_view name, const auto& bits_o
     if (max_carried(type) < 0 || !input->info.admits(shape) || static_cast<size_t>(shape.count()) != words.size()) {
         return fail(error, ErrorCode::InvalidArgument, "cannot pin the input ", Quoted{name}, " to ", words.size(),
                     " number(s); it is ", &input->info);
+    }
+    for (const uint64_t word : words) {
+        if (!is_real(type) && !holds_integer(type, word)) {
+            return fail(error, ErrorCode::InvalidArgument, "cannot pin the input ", Quoted{name}, " to ",
+                        static_cast<int64_t>(word), "; it is ", &input->info);
+        }
     }
     input->replaced_by = graph.add_literal(type, shape, std::move(words));
     Vector<ValueId>& inputs = graph.blocks[Graph::main].inputs;
@@ -93,7 +107,8 @@ struct PinShape {
     }
 };
 
-/// Makes an input a constant: `PinValue<"rate", 16000>`. The numbers are converted to the input's type.
+/// Makes an input a constant: `PinValue<"rate", 16000>`. The numbers are converted to the input's type, which
+/// must hold them.
 template <detail::Text Name, auto... Numbers>
 struct PinValue {
     static constexpr bool apply(detail::Graph& graph, Error& error) {

@@ -38,7 +38,6 @@ ONNXLITE_ALWAYS_INLINE Vec maximum(Vec a, Vec b) { return _mm256_max_ps(a, b); }
 ONNXLITE_ALWAYS_INLINE Vec square_root(Vec v) { return _mm256_sqrt_ps(v); }
 
 ONNXLITE_ALWAYS_INLINE Mask is_less(Vec a, Vec b) { return _mm256_cmp_ps(a, b, _CMP_LT_OQ); }
-ONNXLITE_ALWAYS_INLINE Mask is_less_equal(Vec a, Vec b) { return _mm256_cmp_ps(a, b, _CMP_LE_OQ); }
 ONNXLITE_ALWAYS_INLINE Mask is_equal(Vec a, Vec b) { return _mm256_cmp_ps(a, b, _CMP_EQ_OQ); }
 ONNXLITE_ALWAYS_INLINE Vec select(Mask mask, Vec if_true, Vec if_false) {
     return _mm256_blendv_ps(if_false, if_true, mask);

@@ -42,7 +42,6 @@ ONNXLITE_ALWAYS_INLINE Vec maximum(Vec a, Vec b) { return _mm512_maskz_max_ps(al
 ONNXLITE_ALWAYS_INLINE Vec square_root(Vec v) { return _mm512_maskz_sqrt_ps(all_lanes, v); }
 
 ONNXLITE_ALWAYS_INLINE Mask is_less(Vec a, Vec b) { return _mm512_cmp_ps_mask(a, b, _CMP_LT_OQ); }
-ONNXLITE_ALWAYS_INLINE Mask is_less_equal(Vec a, Vec b) { return _mm512_cmp_ps_mask(a, b, _CMP_LE_OQ); }
 ONNXLITE_ALWAYS_INLINE Mask is_equal(Vec a, Vec b) { return _mm512_cmp_ps_mask(a, b, _CMP_EQ_OQ); }
 ONNXLITE_ALWAYS_INLINE Vec select(Mask mask, Vec if_true, Vec if_false) {
     return _mm512_mask_blend_ps(mask, if_false, if_true);

@@ -36,7 +36,6 @@ ONNXLITE_ALWAYS_INLINE Vec maximum(Vec a, Vec b) { return vmaxq_f32(a, b); }
 ONNXLITE_ALWAYS_INLINE Vec square_root(Vec v) { return vsqrtq_f32(v); }
 
 ONNXLITE_ALWAYS_INLINE Mask is_less(Vec a, Vec b) { return vcltq_f32(a, b); }
-ONNXLITE_ALWAYS_INLINE Mask is_less_equal(Vec a, Vec b) { return vcleq_f32(a, b); }
 ONNXLITE_ALWAYS_INLINE Mask is_equal(Vec a, Vec b) { return vceqq_f32(a, b); }
 ONNXLITE_ALWAYS_INLINE Vec select(Mask mask, Vec if_true, Vec if_false) { return vbslq_f32(mask, if_true, if_false); }
 ONNXLITE_ALWAYS_INLINE bool all_true(Mask mask) { return vminvq_u32(mask) != 0; }

@@ -49,7 +49,6 @@ ONNXLITE_ALWAYS_INLINE Vec round_even(Vec v) { return std::nearbyint(v); }
 
 /// False where either side is NaN.
 ONNXLITE_ALWAYS_INLINE Mask is_less(Vec a, Vec b) { return a < b; }
-ONNXLITE_ALWAYS_INLINE Mask is_less_equal(Vec a, Vec b) { return a <= b; }
 ONNXLITE_ALWAYS_INLINE Mask is_equal(Vec a, Vec b) { return a == b; }
 ONNXLITE_ALWAYS_INLINE Vec select(Mask mask, Vec if_true, Vec if_false) { return mask ? if_true : if_false; }
 ONNXLITE_ALWAYS_INLINE bool all_true(Mask mask) { return mask; }

@@ -40,7 +40,6 @@ ONNXLITE_ALWAYS_INLINE Vec square_root(Vec v) { return from_bits(wasm_f32x4_sqrt
 ONNXLITE_ALWAYS_INLINE Vec round_even(Vec v) { return from_bits(wasm_f32x4_nearest(bits_of(v))); }
 
 ONNXLITE_ALWAYS_INLINE Mask is_less(Vec a, Vec b) { return wasm_f32x4_lt(bits_of(a), bits_of(b)); }
-ONNXLITE_ALWAYS_INLINE Mask is_less_equal(Vec a, Vec b) { return wasm_f32x4_le(bits_of(a), bits_of(b)); }
 ONNXLITE_ALWAYS_INLINE Mask is_equal(Vec a, Vec b) { return wasm_f32x4_eq(bits_of(a), bits_of(b)); }
 ONNXLITE_ALWAYS_INLINE Vec select(Mask mask, Vec if_true, Vec if_false) {
     return from_bits(wasm_v128_bitselect(bits_of(if_true), bits_of(if_false), mask));

@@ -37,7 +37,6 @@ ONNXLITE_ALWAYS_INLINE Vec maximum(Vec a, Vec b) { return _mm_max_ps(a, b); }
 ONNXLITE_ALWAYS_INLINE Vec square_root(Vec v) { return _mm_sqrt_ps(v); }
 
 ONNXLITE_ALWAYS_INLINE Mask is_less(Vec a, Vec b) { return _mm_cmplt_ps(a, b); }
-ONNXLITE_ALWAYS_INLINE Mask is_less_equal(Vec a, Vec b) { return _mm_cmple_ps(a, b); }
 ONNXLITE_ALWAYS_INLINE Mask is_equal(Vec a, Vec b) { return _mm_cmpeq_ps(a, b); }
 ONNXLITE_ALWAYS_INLINE Vec select(Mask mask, Vec if_true, Vec if_false) {
     return _mm_or_ps(_mm_and_ps(mask, if_true), _mm_andnot_ps(mask, if_false));

@@ -6,9 +6,11 @@
 #include "onnxlite/ops/api/rewriter.hpp"
 #include "onnxlite/ops/api/run_context.hpp"
 
+// The operators of ONNX are written with the library's internals, which `ops` must not pass on to its users.
+namespace onnxlite::detail::builtin {}
+
 namespace onnxlite::ops {
 
-// The built-in operators are written with the library's internals.
-using namespace detail;
+using namespace detail::builtin;
 
 }  // namespace onnxlite::ops

@@ -27,6 +27,7 @@ struct ViewRequest {
 
 template <class Wanted, class... Kernels>
 constexpr int index_in(TypeList<Kernels...>) {
+    static_assert((std::is_same_v<Wanted, Kernels> || ...), "the kernel is not among the operator's Kernels");
     int index = 0;
     static_cast<void>(((std::is_same_v<Wanted, Kernels> || (++index, false)) || ...));
     return index;
@@ -47,7 +48,7 @@ public:
     constexpr Shape input_shape(int index = 0) const { return input(index).shape(); }
     constexpr Shape output_shape(int index = 0) const { return output(index).shape(); }
 
-    /// The position of an attribute's subgraph, for `RunContext::subgraph`.
+    /// The position of an attribute's subgraph, for `RunContext::subgraph`. The node must have the attribute.
     constexpr int subgraph_index(std::string_view attribute_name) const {
         int index = 0;
         while (cursor_.node->subgraphs[index] != attributes().find(attribute_name)->graph) {
@@ -96,7 +97,7 @@ public:
         return true;
     }
 
-    /// For profiles.
+    /// For profiles, and for the limit on folding. A step with multiply-adds runs with denormals flushed to zero.
     constexpr void describe_work(const char* label, Dim multiply_adds = 0) const {
         request_.label = label;
         request_.multiply_adds = multiply_adds.is_known() ? static_cast<double>(multiply_adds.value()) : 0;

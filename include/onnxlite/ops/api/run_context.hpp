@@ -38,13 +38,14 @@ protected:
     ~SubgraphRunner() = default;
 };
 
-namespace detail {
-
+/// Of an operand during a run.
 struct Layout {
     Shape shape;
     int64_t count = 0;
     DataType type = DataType::Undefined;
 };
+
+namespace detail {
 
 /// One executor's side of a run.
 class RunServices {
@@ -102,9 +103,8 @@ public:
         return static_cast<T*>(frame_.data[output_slot(index)]);
     }
 
-    /// `type`, `shape` and `count`.
-    const detail::Layout& input_layout(int index = 0) const { return frame_.layouts[input_slot(index)]; }
-    const detail::Layout& output_layout(int index = 0) const { return frame_.layouts[output_slot(index)]; }
+    const Layout& input_layout(int index = 0) const { return frame_.layouts[input_slot(index)]; }
+    const Layout& output_layout(int index = 0) const { return frame_.layouts[output_slot(index)]; }
 
     TensorView input_view(int index = 0) const { return view_of(input_slot(index)); }
     TensorView output_view(int index = 0) const { return view_of(output_slot(index)); }

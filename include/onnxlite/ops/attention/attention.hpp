@@ -13,7 +13,7 @@ struct TiledAttention {};
 
 }  // namespace onnxlite::detail
 
-namespace onnxlite::ops {
+namespace onnxlite::detail::builtin {
 
 struct Attention {
     static constexpr Schema schema{
@@ -215,4 +215,4 @@ private:
     }
 };
 
-}  // namespace onnxlite::ops
+}  // namespace onnxlite::detail::builtin

@@ -5,7 +5,7 @@
 
 #include "onnxlite/ops/api/operator.hpp"
 
-namespace onnxlite::ops {
+namespace onnxlite::detail::builtin {
 
 struct RotaryEmbedding {
     static constexpr Schema schema{
@@ -115,4 +115,4 @@ private:
     }
 };
 
-}  // namespace onnxlite::ops
+}  // namespace onnxlite::detail::builtin

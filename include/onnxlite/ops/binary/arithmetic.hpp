@@ -20,7 +20,7 @@ bool check_divisors(const RunContext& context) {
 
 }  // namespace onnxlite::detail
 
-namespace onnxlite::ops {
+namespace onnxlite::detail::builtin {
 
 struct Add : BinaryOperator<BinaryOp::Add> {
     static constexpr Schema schema = binary_schema("Add", 1, types::numbers);
@@ -94,6 +94,22 @@ struct Pow : BinaryOperator<BinaryOp::Pow> {
     using Kernels = TypeList<float, double, int64_t>;
     using Companions = OpSet<Cast, Unsqueeze>;
 
+    /// Rounding an exponent can make it even or whole, which decides the sign of a negative base's power.
+    static constexpr bool fits_float(const TensorInfo& exponent) {
+        if (exponent.type == DataType::Float || element_size(exponent.type) < 4) {
+            return true;
+        }
+        bool fits = exponent.is_known();
+        for (const Dim value : exponent.values) {
+            const double number = !fits                    ? 0
+                                  : is_real(exponent.type) ? value.real()
+                                                           : static_cast<double>(value.value());
+            fits = fits && number >= -0x1p24 && number <= 0x1p24 &&
+                   static_cast<double>(static_cast<float>(number)) == number;
+        }
+        return fits;
+    }
+
     /// Gives both inputs one type. A base that has no kernel is widened first, and comes here again.
     ONNXLITE_COLD static constexpr bool expand(Rewriter& rewriter) {
         const DataType base = rewriter.input(0).type;
@@ -101,7 +117,8 @@ struct Pow : BinaryOperator<BinaryOp::Pow> {
         if (base == exponent || rewriter.node().op->kernel_for(base) == none) {
             return expand_legacy_broadcast(rewriter, BinaryOp::Pow);
         }
-        const DataType common = is_real(exponent) && !is_real(base) ? DataType::Double : base;
+        const bool is_lossless = is_real(base) ? fits_float(rewriter.input(1)) : !is_real(exponent);
+        const DataType common = is_lossless ? base : DataType::Double;
         const Vector<ValueId> inputs{rewriter.cast(rewriter.in(0), common), rewriter.cast(rewriter.in(1), common)};
         const ValueId power = rewriter.add_like(rewriter.node(), inputs, rewriter.attributes())[0];
         return rewriter.replace(rewriter.out(), rewriter.cast(power, base));
@@ -140,4 +157,4 @@ struct PRelu : BinaryOperator<BinaryOp::PRelu> {
     using Kernels = TypeList<float, double, int64_t, uint64_t>;
 };
 
-}  // namespace onnxlite::ops
+}  // namespace onnxlite::detail::builtin

@@ -4,10 +4,10 @@
 #include "onnxlite/ops/binary/carried.hpp"
 #include "onnxlite/ops/binary/walk.hpp"
 
-namespace onnxlite::ops {
+namespace onnxlite::detail::builtin {
 struct Cast;
 struct Unsqueeze;
-}  // namespace onnxlite::ops
+}  // namespace onnxlite::detail::builtin
 
 namespace onnxlite::detail {
 

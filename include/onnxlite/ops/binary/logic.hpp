@@ -30,7 +30,7 @@ struct BitwiseOperator : BinaryOperator<Op> {
 
 }  // namespace onnxlite::detail
 
-namespace onnxlite::ops {
+namespace onnxlite::detail::builtin {
 
 struct Equal : BinaryOperator<BinaryOp::Equal> {
     static constexpr Schema schema =
@@ -114,4 +114,4 @@ struct BitShift {
     }
 };
 
-}  // namespace onnxlite::ops
+}  // namespace onnxlite::detail::builtin

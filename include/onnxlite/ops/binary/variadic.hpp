@@ -44,7 +44,7 @@ struct ExtremeOperator : BinaryOperator<Op> {
 
 }  // namespace onnxlite::detail
 
-namespace onnxlite::ops {
+namespace onnxlite::detail::builtin {
 
 struct Min : ExtremeOperator<BinaryOp::Min> {
     static constexpr Schema schema = variadic_schema("Min", types::numbers);
@@ -80,4 +80,4 @@ struct Mean {
     }
 };
 
-}  // namespace onnxlite::ops
+}  // namespace onnxlite::detail::builtin

@@ -4,7 +4,7 @@
 #include "onnxlite/ops/binary/carried.hpp"
 #include "onnxlite/ops/binary/walk.hpp"
 
-namespace onnxlite::ops {
+namespace onnxlite::detail::builtin {
 
 struct Where {
     static constexpr Schema schema{
@@ -104,4 +104,4 @@ private:
     }
 };
 
-}  // namespace onnxlite::ops
+}  // namespace onnxlite::detail::builtin

@@ -75,7 +75,7 @@ constexpr Conversion conversion_of(const PlanContext& context) {
 
 }  // namespace onnxlite::detail
 
-namespace onnxlite::ops {
+namespace onnxlite::detail::builtin {
 
 struct Cast {
     // `to` is text in opset 1 and a number later, so `infer` checks it.
@@ -220,4 +220,4 @@ struct BitCast {
     }
 };
 
-}  // namespace onnxlite::ops
+}  // namespace onnxlite::detail::builtin

@@ -4,7 +4,7 @@
 #include "onnxlite/ops/control/subgraph_values.hpp"
 #include "onnxlite/ops/shared/given_numbers.hpp"
 
-namespace onnxlite::ops {
+namespace onnxlite::detail::builtin {
 
 struct If {
     static constexpr Schema schema{
@@ -112,4 +112,4 @@ private:
     }
 };
 
-}  // namespace onnxlite::ops
+}  // namespace onnxlite::detail::builtin

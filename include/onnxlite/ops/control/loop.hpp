@@ -5,7 +5,7 @@
 #include "onnxlite/ops/shared/complete_outputs.hpp"
 #include "onnxlite/ops/shared/given_numbers.hpp"
 
-namespace onnxlite::ops {
+namespace onnxlite::detail::builtin {
 
 /// As the specification says, a node without the input `cond` ignores the condition that its body gives.
 struct Loop {
@@ -172,4 +172,4 @@ private:
     }
 };
 
-}  // namespace onnxlite::ops
+}  // namespace onnxlite::detail::builtin

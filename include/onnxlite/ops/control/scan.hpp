@@ -5,7 +5,7 @@
 #include "onnxlite/ops/shared/complete_outputs.hpp"
 #include "onnxlite/ops/shared/strided_move.hpp"
 
-namespace onnxlite::ops {
+namespace onnxlite::detail::builtin {
 
 struct Scan {
     static constexpr Schema schema{
@@ -209,4 +209,4 @@ private:
     }
 };
 
-}  // namespace onnxlite::ops
+}  // namespace onnxlite::detail::builtin

@@ -23,18 +23,12 @@ ONNXLITE_COLD constexpr bool check_conv_operands(const NodeContext& context, Dim
     if (context.has_input(2) && differ(context.input(2).count(), outputs)) {
         return context.fail("the bias ", context.input(2).dims, " does not match ", outputs, " channels");
     }
-    const Dims kernel = kernel_dims(context);
-    for (int axis = 0; axis < kernel.size(); ++axis) {
-        if (kernel.size() != w.rank() - 2 || differ(kernel[axis], w.dims[axis + 2])) {
-            return context.fail("kernel_shape ", kernel, " does not match the weights ", w.dims);
-        }
-    }
-    return true;
+    return check_kernel_shape(context, w);
 }
 
 }  // namespace onnxlite::detail
 
-namespace onnxlite::ops {
+namespace onnxlite::detail::builtin {
 
 struct Reshape;
 struct Transpose;
@@ -162,4 +156,4 @@ private:
     }
 };
 
-}  // namespace onnxlite::ops
+}  // namespace onnxlite::detail::builtin

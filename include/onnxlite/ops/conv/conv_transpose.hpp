@@ -10,7 +10,7 @@ struct OverlapAdd;
 
 }  // namespace onnxlite::detail
 
-namespace onnxlite::ops {
+namespace onnxlite::detail::builtin {
 
 struct ConvTranspose {
     static constexpr Schema schema{
@@ -92,4 +92,4 @@ private:
     }
 };
 
-}  // namespace onnxlite::ops
+}  // namespace onnxlite::detail::builtin

@@ -3,7 +3,7 @@
 
 #include "onnxlite/ops/api/operator.hpp"
 
-namespace onnxlite::ops {
+namespace onnxlite::detail::builtin {
 
 struct Constant {
     static constexpr Schema schema{
@@ -56,4 +56,4 @@ private:
     }
 };
 
-}  // namespace onnxlite::ops
+}  // namespace onnxlite::detail::builtin

@@ -3,7 +3,7 @@
 
 #include "onnxlite/ops/shared/same_bytes.hpp"
 
-namespace onnxlite::ops {
+namespace onnxlite::detail::builtin {
 
 struct Identity {
     static constexpr Schema schema{
@@ -34,4 +34,4 @@ struct Identity {
     }
 };
 
-}  // namespace onnxlite::ops
+}  // namespace onnxlite::detail::builtin

@@ -4,7 +4,7 @@
 #include "onnxlite/ops/api/operator.hpp"
 #include "onnxlite/ops/shared/odometer.hpp"
 
-namespace onnxlite::ops {
+namespace onnxlite::detail::builtin {
 
 struct AffineGrid {
     static constexpr Schema schema{
@@ -84,4 +84,4 @@ private:
     }
 };
 
-}  // namespace onnxlite::ops
+}  // namespace onnxlite::detail::builtin

@@ -5,8 +5,9 @@
 
 #include "onnxlite/ops/shared/odometer.hpp"
 #include "onnxlite/ops/shared/window.hpp"
+#include "onnxlite/ops/shared/wrapping.hpp"
 
-namespace onnxlite::ops {
+namespace onnxlite::detail::builtin {
 
 struct Col2Im {
     static constexpr Schema schema{
@@ -82,7 +83,7 @@ struct Col2Im {
     /// Integers are added without a sign, which wraps.
     template <class T>
     static void run(const Params& params, const RunContext& context) {
-        using Word = std::conditional_t<std::is_integral_v<T>, uint64_t, T>;
+        using Word = WideWrapping<T>;
         const int64_t pixels = params.window.input.count();
         const int64_t columns = params.window.kernel.count() * params.window.output.count();
         const int64_t planes = context.output_layout().shape.count(0, 2);
@@ -131,4 +132,4 @@ private:
     }
 };
 
-}  // namespace onnxlite::ops
+}  // namespace onnxlite::detail::builtin

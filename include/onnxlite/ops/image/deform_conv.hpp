@@ -8,7 +8,7 @@
 #include "onnxlite/ops/shared/odometer.hpp"
 #include "onnxlite/ops/shared/window.hpp"
 
-namespace onnxlite::ops {
+namespace onnxlite::detail::builtin {
 
 struct DeformConv {
     static constexpr Schema schema{
@@ -48,7 +48,7 @@ struct DeformConv {
             return context.fail("offset_group ", offset_groups, " does not divide ", x.dims[1], " channels");
         }
         Dims points;
-        if (!WindowReader(context, spatial_dims(x), spatial_dims(w)).infer(points)) {
+        if (!check_kernel_shape(context, w) || !WindowReader(context, spatial_dims(x), spatial_dims(w)).infer(points)) {
             return false;
         }
         const auto shape_with = [&](Dim channels) {
@@ -184,4 +184,4 @@ private:
     }
 };
 
-}  // namespace onnxlite::ops
+}  // namespace onnxlite::detail::builtin

@@ -5,7 +5,7 @@
 
 #include "onnxlite/ops/image/sample_taps.hpp"
 
-namespace onnxlite::ops {
+namespace onnxlite::detail::builtin {
 
 struct GridSample {
     static constexpr Schema schema{
@@ -147,4 +147,4 @@ private:
     }
 };
 
-}  // namespace onnxlite::ops
+}  // namespace onnxlite::detail::builtin

@@ -6,7 +6,7 @@
 
 #include "onnxlite/ops/api/operator.hpp"
 
-namespace onnxlite::ops {
+namespace onnxlite::detail::builtin {
 
 struct MaxRoiPool {
     static constexpr Schema schema{
@@ -98,4 +98,4 @@ private:
     }
 };
 
-}  // namespace onnxlite::ops
+}  // namespace onnxlite::detail::builtin

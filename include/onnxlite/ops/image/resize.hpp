@@ -8,7 +8,7 @@
 #include "onnxlite/kernels/resample.hpp"
 #include "onnxlite/ops/image/resize_nearest.hpp"
 
-namespace onnxlite::ops {
+namespace onnxlite::detail::builtin {
 
 struct Resize {
     static constexpr Schema schema{
@@ -43,7 +43,6 @@ struct Resize {
     ONNXLITE_COLD static constexpr bool plan(PlanContext& context, Params& params) {
         ResizeGeometry geometry(context);
         geometry.read();
-        params = {};
         params.modes = geometry.modes;
         for (int i = 0; i < geometry.axes.size(); ++i) {
             const auto axis = static_cast<int>(geometry.axes[i]);
@@ -214,4 +213,4 @@ struct Upsample {
     }
 };
 
-}  // namespace onnxlite::ops
+}  // namespace onnxlite::detail::builtin

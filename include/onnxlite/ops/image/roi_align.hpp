@@ -6,7 +6,7 @@
 
 #include "onnxlite/ops/shared/choice.hpp"
 
-namespace onnxlite::ops {
+namespace onnxlite::detail::builtin {
 
 struct RoiAlign {
     static constexpr Schema schema{
@@ -180,4 +180,4 @@ private:
     }
 };
 
-}  // namespace onnxlite::ops
+}  // namespace onnxlite::detail::builtin

@@ -4,7 +4,7 @@
 #include "onnxlite/ops/indexing/index_runs.hpp"
 #include "onnxlite/ops/shape/slice.hpp"
 
-namespace onnxlite::ops {
+namespace onnxlite::detail::builtin {
 
 struct Gather {
     static constexpr Schema schema{
@@ -152,4 +152,4 @@ private:
     }
 };
 
-}  // namespace onnxlite::ops
+}  // namespace onnxlite::detail::builtin

@@ -67,7 +67,7 @@ struct ElementAddresses {
 
 }  // namespace onnxlite::detail
 
-namespace onnxlite::ops {
+namespace onnxlite::detail::builtin {
 
 struct GatherElements {
     static constexpr Schema schema{
@@ -104,4 +104,4 @@ struct GatherElements {
     }
 };
 
-}  // namespace onnxlite::ops
+}  // namespace onnxlite::detail::builtin

@@ -69,7 +69,7 @@ struct SliceAddresses {
 
 }  // namespace onnxlite::detail
 
-namespace onnxlite::ops {
+namespace onnxlite::detail::builtin {
 
 struct GatherND {
     static constexpr Schema schema{
@@ -102,4 +102,4 @@ struct GatherND {
     }
 };
 
-}  // namespace onnxlite::ops
+}  // namespace onnxlite::detail::builtin

@@ -3,7 +3,7 @@
 
 #include "onnxlite/ops/indexing/indices.hpp"
 
-namespace onnxlite::ops {
+namespace onnxlite::detail::builtin {
 
 struct Cast;
 
@@ -71,4 +71,4 @@ struct OneHot {
     }
 };
 
-}  // namespace onnxlite::ops
+}  // namespace onnxlite::detail::builtin

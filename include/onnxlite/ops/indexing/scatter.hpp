@@ -5,7 +5,7 @@
 #include "onnxlite/ops/indexing/index_runs.hpp"
 #include "onnxlite/ops/indexing/scatter_reduction.hpp"
 
-namespace onnxlite::ops {
+namespace onnxlite::detail::builtin {
 
 struct Cast;
 
@@ -75,4 +75,4 @@ struct ScatterND : ScatterInto<SliceAddresses> {
     }
 };
 
-}  // namespace onnxlite::ops
+}  // namespace onnxlite::detail::builtin

@@ -3,6 +3,7 @@
 
 #include "onnxlite/kernels/copy.hpp"
 #include "onnxlite/ops/api/operator.hpp"
+#include "onnxlite/ops/shared/wrapping.hpp"
 
 namespace onnxlite::detail {
 
@@ -32,7 +33,7 @@ constexpr DataType scatter_reduction_type(DataType type) {
 /// Integers wrap round, and a NaN wins a comparison.
 template <class T>
 T reduce_scattered(ScatterReduction reduction, T old, T update) {
-    using Wrapping = std::conditional_t<std::is_integral_v<T>, uint64_t, T>;
+    using Wrapping = WideWrapping<T>;
     switch (reduction) {
         case ScatterReduction::Add:
             return static_cast<T>(static_cast<Wrapping>(old) + static_cast<Wrapping>(update));

@@ -3,7 +3,7 @@
 
 #include "onnxlite/ops/indexing/indices.hpp"
 
-namespace onnxlite::ops {
+namespace onnxlite::detail::builtin {
 
 struct TensorScatter {
     static constexpr Schema schema{
@@ -85,4 +85,4 @@ struct TensorScatter {
     }
 };
 
-}  // namespace onnxlite::ops
+}  // namespace onnxlite::detail::builtin

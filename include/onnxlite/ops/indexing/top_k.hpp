@@ -4,7 +4,7 @@
 #include "onnxlite/ops/indexing/indices.hpp"
 #include "onnxlite/ops/indexing/order_keys.hpp"
 
-namespace onnxlite::ops {
+namespace onnxlite::detail::builtin {
 
 struct TopK {
     static constexpr Schema schema{
@@ -132,4 +132,4 @@ private:
     }
 };
 
-}  // namespace onnxlite::ops
+}  // namespace onnxlite::detail::builtin

@@ -3,6 +3,7 @@
 
 #include "onnxlite/ops/linear/contraction_labels.hpp"
 #include "onnxlite/ops/linear/product.hpp"
+#include "onnxlite/ops/shared/wrapping.hpp"
 
 namespace onnxlite::detail {
 
@@ -43,7 +44,7 @@ struct Rearrangement {
     /// The first axis is the innermost.
     template <class T>
     ONNXLITE_NOINLINE void run(const T* source, T* target) const {
-        using Sum = std::conditional_t<std::is_integral_v<T>, uint64_t, T>;
+        using Sum = WideWrapping<T>;
         std::fill_n(target, sums ? count : 0, T{0});
         const int64_t length = sizes.empty() ? 1 : sizes[0];
         for (int64_t first = 0, total = sizes.count(); first < total; first += length) {

@@ -82,7 +82,7 @@ private:
 
 }  // namespace onnxlite::detail
 
-namespace onnxlite::ops {
+namespace onnxlite::detail::builtin {
 
 struct Einsum {
     static constexpr Schema schema{
@@ -134,4 +134,4 @@ struct Einsum {
     }
 };
 
-}  // namespace onnxlite::ops
+}  // namespace onnxlite::detail::builtin

@@ -14,21 +14,21 @@ T gemm_result(float alpha, T sum, float beta, T c) {
         return static_cast<T>(alpha) * sum + static_cast<T>(beta) * c;
     } else {
         const auto is_whole = [](float x) { return std::abs(x) < 0x1p62F && std::trunc(x) == x; };
-        const auto wrapping = [](auto x) { return static_cast<uint64_t>(static_cast<int64_t>(x)); };
+        const auto as_word = [](auto x) { return static_cast<uint64_t>(static_cast<int64_t>(x)); };
         if (is_whole(alpha) && is_whole(beta)) {
-            return static_cast<T>(wrapping(alpha) * wrapping(sum) + wrapping(beta) * wrapping(c));
+            return static_cast<T>(as_word(alpha) * as_word(sum) + as_word(beta) * as_word(c));
         }
         const double real = gemm_result(alpha, static_cast<double>(sum), beta, static_cast<double>(c));
         if (real >= 0x1p63 && real < 0x1p64) {
             return static_cast<T>(static_cast<uint64_t>(real));
         }
-        return std::abs(real) < 0x1p63 ? static_cast<T>(wrapping(real)) : T{0};
+        return std::abs(real) < 0x1p63 ? static_cast<T>(as_word(real)) : T{0};
     }
 }
 
 }  // namespace onnxlite::detail
 
-namespace onnxlite::ops {
+namespace onnxlite::detail::builtin {
 
 struct Gemm {
     static constexpr Schema schema{
@@ -126,4 +126,4 @@ private:
     }
 };
 
-}  // namespace onnxlite::ops
+}  // namespace onnxlite::detail::builtin

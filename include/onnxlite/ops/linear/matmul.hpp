@@ -3,7 +3,7 @@
 
 #include "onnxlite/ops/linear/linear.hpp"
 
-namespace onnxlite::ops {
+namespace onnxlite::detail::builtin {
 
 struct MatMul {
     static constexpr Schema schema{
@@ -36,4 +36,4 @@ struct MatMul {
     }
 };
 
-}  // namespace onnxlite::ops
+}  // namespace onnxlite::detail::builtin

@@ -4,6 +4,7 @@
 #include "onnxlite/kernels/gemm.hpp"
 #include "onnxlite/kernels/row_product.hpp"
 #include "onnxlite/ops/linear/matmul_shape.hpp"
+#include "onnxlite/ops/shared/wrapping.hpp"
 
 namespace onnxlite::detail {
 
@@ -64,7 +65,7 @@ struct ProductOperands {
 /// Integers wrap round.
 template <class T>
 void multiply_plainly(const ProductPlan& plan, const ProductOperands<T>& operands, const Workers& workers) {
-    using Sum = std::conditional_t<std::is_integral_v<T>, uint64_t, T>;
+    using Sum = WideWrapping<T>;
     const int64_t depth_stride = plan.b_is_transposed ? 1 : plan.n;
     const int64_t column_stride = plan.b_is_transposed ? plan.k : 1;
     workers.for_ranges(plan.m, plan.n * plan.k, [&](int64_t first, int64_t last, int /*worker*/) {

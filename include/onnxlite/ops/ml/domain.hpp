@@ -3,12 +3,12 @@
 
 #include "onnxlite/ops/shared/attribute_constants.hpp"
 
-namespace onnxlite::ops {
+namespace onnxlite::detail::builtin {
 
 struct Cast;
 struct Flatten;
 
-}  // namespace onnxlite::ops
+}  // namespace onnxlite::detail::builtin
 
 namespace onnxlite::detail {
 

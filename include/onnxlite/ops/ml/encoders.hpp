@@ -119,7 +119,7 @@ ONNXLITE_COLD constexpr bool replace_by_either_mapping(Rewriter& rewriter, Value
 
 }  // namespace onnxlite::detail
 
-namespace onnxlite::ops {
+namespace onnxlite::detail::builtin {
 
 struct LabelEncoder {
     static constexpr Schema schema{
@@ -196,4 +196,4 @@ struct OneHotEncoder {
     }
 };
 
-}  // namespace onnxlite::ops
+}  // namespace onnxlite::detail::builtin

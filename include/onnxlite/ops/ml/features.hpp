@@ -63,7 +63,7 @@ struct JoinFeatures {
 
 }  // namespace onnxlite::detail
 
-namespace onnxlite::ops {
+namespace onnxlite::detail::builtin {
 
 struct Equal;
 struct Greater;
@@ -303,4 +303,4 @@ struct ArrayFeatureExtractor {
     }
 };
 
-}  // namespace onnxlite::ops
+}  // namespace onnxlite::detail::builtin

@@ -3,11 +3,11 @@
 
 #include "onnxlite/ops/ml/scores.hpp"
 
-namespace onnxlite::ops {
+namespace onnxlite::detail::builtin {
 
 struct Gemm;
 
-}  // namespace onnxlite::ops
+}  // namespace onnxlite::detail::builtin
 
 namespace onnxlite::detail {
 
@@ -32,7 +32,7 @@ ONNXLITE_COLD constexpr ValueId add_linear_scores(Rewriter& rewriter, ValueId fe
 
 }  // namespace onnxlite::detail
 
-namespace onnxlite::ops {
+namespace onnxlite::detail::builtin {
 
 struct LinearRegressor {
     static constexpr Schema schema{
@@ -90,4 +90,4 @@ private:
     }
 };
 
-}  // namespace onnxlite::ops
+}  // namespace onnxlite::detail::builtin

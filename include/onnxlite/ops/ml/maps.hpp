@@ -185,7 +185,7 @@ private:
 
 }  // namespace onnxlite::detail
 
-namespace onnxlite::ops {
+namespace onnxlite::detail::builtin {
 
 struct ZipMap {
     static constexpr Schema schema{
@@ -261,4 +261,4 @@ struct CastMap {
     }
 };
 
-}  // namespace onnxlite::ops
+}  // namespace onnxlite::detail::builtin

@@ -24,7 +24,7 @@ ONNXLITE_COLD constexpr ValueId add_svm_features(Rewriter& rewriter, int64_t vec
 
 }  // namespace onnxlite::detail
 
-namespace onnxlite::ops {
+namespace onnxlite::detail::builtin {
 
 struct Greater;
 struct Where;
@@ -120,4 +120,4 @@ private:
     }
 };
 
-}  // namespace onnxlite::ops
+}  // namespace onnxlite::detail::builtin

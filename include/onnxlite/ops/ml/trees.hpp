@@ -24,7 +24,7 @@ ONNXLITE_COLD constexpr ValueId add_forest(Rewriter& rewriter, ForestDraft& draf
 
 }  // namespace onnxlite::detail
 
-namespace onnxlite::ops {
+namespace onnxlite::detail::builtin {
 
 struct TreeEnsemble {
     static constexpr Schema schema{
@@ -156,4 +156,4 @@ private:
     }
 };
 
-}  // namespace onnxlite::ops
+}  // namespace onnxlite::detail::builtin

@@ -4,7 +4,7 @@
 #include "onnxlite/ops/norm/moments.hpp"
 #include "onnxlite/ops/shared/common_float.hpp"
 
-namespace onnxlite::ops {
+namespace onnxlite::detail::builtin {
 
 struct BatchNormalization {
     static constexpr Schema schema{
@@ -129,4 +129,4 @@ private:
     }
 };
 
-}  // namespace onnxlite::ops
+}  // namespace onnxlite::detail::builtin

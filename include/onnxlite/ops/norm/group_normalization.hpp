@@ -80,7 +80,7 @@ private:
 
 }  // namespace onnxlite::detail
 
-namespace onnxlite::ops {
+namespace onnxlite::detail::builtin {
 
 struct GroupNormalization : ChannelGroupNormalization {
     static constexpr Schema schema{
@@ -103,4 +103,4 @@ struct InstanceNormalization : ChannelGroupNormalization {
     };
 };
 
-}  // namespace onnxlite::ops
+}  // namespace onnxlite::detail::builtin

@@ -127,7 +127,7 @@ struct FusedNormalization : TrailingNormalization {
 
 }  // namespace onnxlite::detail
 
-namespace onnxlite::ops {
+namespace onnxlite::detail::builtin {
 
 struct LayerNormalization : TrailingNormalization {
     static constexpr Schema schema{
@@ -201,4 +201,4 @@ struct RMSNormalization : TrailingNormalization {
     }
 };
 
-}  // namespace onnxlite::ops
+}  // namespace onnxlite::detail::builtin

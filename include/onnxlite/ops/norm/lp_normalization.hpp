@@ -6,7 +6,7 @@
 
 #include "onnxlite/ops/norm/axis_lines.hpp"
 
-namespace onnxlite::ops {
+namespace onnxlite::detail::builtin {
 
 /// A line of zeros stays zeros.
 struct LpNormalization {
@@ -74,4 +74,4 @@ struct LpNormalization {
     }
 };
 
-}  // namespace onnxlite::ops
+}  // namespace onnxlite::detail::builtin

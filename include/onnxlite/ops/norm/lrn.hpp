@@ -6,7 +6,7 @@
 
 #include "onnxlite/ops/api/operator.hpp"
 
-namespace onnxlite::ops {
+namespace onnxlite::detail::builtin {
 
 struct LRN {
     static constexpr Schema schema{
@@ -77,4 +77,4 @@ private:
     }
 };
 
-}  // namespace onnxlite::ops
+}  // namespace onnxlite::detail::builtin

@@ -3,7 +3,7 @@
 
 #include "onnxlite/ops/shared/common_float.hpp"
 
-namespace onnxlite::ops {
+namespace onnxlite::detail::builtin {
 
 struct Add;
 struct Div;
@@ -40,4 +40,4 @@ struct MeanVarianceNormalization {
     }
 };
 
-}  // namespace onnxlite::ops
+}  // namespace onnxlite::detail::builtin

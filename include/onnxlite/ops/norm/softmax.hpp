@@ -83,7 +83,7 @@ void run_softmax(const AxisLines& lines, const double* x, double* y, bool is_log
 
 }  // namespace onnxlite::detail
 
-namespace onnxlite::ops {
+namespace onnxlite::detail::builtin {
 
 struct Softmax : SoftmaxFamily {
     static constexpr Schema schema = softmax_schema("Softmax");
@@ -125,4 +125,4 @@ struct Hardmax : SoftmaxFamily {
     }
 };
 
-}  // namespace onnxlite::ops
+}  // namespace onnxlite::detail::builtin

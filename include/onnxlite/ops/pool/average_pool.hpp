@@ -52,7 +52,7 @@ struct AveragePoolOperator : PoolOperator<IsGlobal> {
 
 }  // namespace onnxlite::detail
 
-namespace onnxlite::ops {
+namespace onnxlite::detail::builtin {
 
 struct AveragePool : AveragePoolOperator<false> {
     static constexpr Schema schema{
@@ -71,4 +71,4 @@ struct GlobalAveragePool : AveragePoolOperator<true> {
         .name = "GlobalAveragePool", .inputs = "X:T", .outputs = "Y:T", .types = {types::floats}};
 };
 
-}  // namespace onnxlite::ops
+}  // namespace onnxlite::detail::builtin

@@ -1,4 +1,4 @@
-// LpPool and GlobalLpPool. Their attribute `p` is a float in opset 1 and an integer later, so the schemas leave it out.
+// LpPool and GlobalLpPool. Their attribute `p` is a float in opset 1 and an integer later, so its type is `any`.
 #pragma once
 
 #include <cmath>
@@ -57,7 +57,7 @@ struct LpPoolOperator : PoolOperator<IsGlobal> {
 
 }  // namespace onnxlite::detail
 
-namespace onnxlite::ops {
+namespace onnxlite::detail::builtin {
 
 struct LpPool : LpPoolOperator<false> {
     static constexpr Schema schema{
@@ -79,4 +79,4 @@ struct GlobalLpPool : LpPoolOperator<true> {
     };
 };
 
-}  // namespace onnxlite::ops
+}  // namespace onnxlite::detail::builtin

@@ -66,7 +66,7 @@ struct MaxPoolOperator : PoolOperator<IsGlobal> {
 
 }  // namespace onnxlite::detail
 
-namespace onnxlite::ops {
+namespace onnxlite::detail::builtin {
 
 struct MaxPool : MaxPoolOperator<false> {
     static constexpr Schema schema{
@@ -92,4 +92,4 @@ struct GlobalMaxPool : MaxPoolOperator<true> {
         .name = "GlobalMaxPool", .inputs = "X:T", .outputs = "Y:T", .types = {types::floats}};
 };
 
-}  // namespace onnxlite::ops
+}  // namespace onnxlite::detail::builtin

@@ -7,7 +7,7 @@
 
 #include "onnxlite/ops/shared/window.hpp"
 
-namespace onnxlite::ops {
+namespace onnxlite::detail::builtin {
 
 struct MaxUnpool {
     static constexpr Schema schema{
@@ -105,4 +105,4 @@ private:
     }
 };
 
-}  // namespace onnxlite::ops
+}  // namespace onnxlite::detail::builtin

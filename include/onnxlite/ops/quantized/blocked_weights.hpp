@@ -32,7 +32,7 @@ ONNXLITE_COLD constexpr bool finish_weight_product(Rewriter& r, ValueId weights,
 
 }  // namespace onnxlite::detail
 
-namespace onnxlite::ops {
+namespace onnxlite::detail::builtin {
 
 struct MatMulNBits {
     static constexpr Schema schema{
@@ -185,4 +185,4 @@ struct GatherBlockQuantized {
     }
 };
 
-}  // namespace onnxlite::ops
+}  // namespace onnxlite::detail::builtin

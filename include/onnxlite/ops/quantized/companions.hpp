@@ -1,9 +1,9 @@
 // The operators that the quantised ones expand into, or that their rules create.
 #pragma once
 
-#include "onnxlite/ops/api/schema.hpp"
+#include "onnxlite/ops/api/operator.hpp"
 
-namespace onnxlite::ops {
+namespace onnxlite::detail::builtin {
 
 struct Add;
 struct AveragePool;
@@ -28,7 +28,7 @@ struct Sub;
 struct Transpose;
 struct Where;
 
-}  // namespace onnxlite::ops
+}  // namespace onnxlite::detail::builtin
 
 namespace onnxlite::detail {
 
@@ -43,8 +43,5 @@ struct ShapeOf;
 using QuantizedCompanions = OpSet<BatchedIntegerProduct, BytePool, IntegerConv, IntegerMatMul, PackedIntegerProduct,
                                   PackIntegerWeights, ops::QuantizeLinear, ops::DequantizeLinear, ops::Add, ops::Cast,
                                   ops::Div, ops::Mul, ops::Reshape, ops::Transpose>;
-
-/// The domain of ONNX Runtime's own operators.
-inline constexpr std::string_view microsoft_domain = "com.microsoft";
 
 }  // namespace onnxlite::detail

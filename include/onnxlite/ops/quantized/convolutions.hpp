@@ -3,7 +3,7 @@
 
 #include "onnxlite/ops/quantized/expansion.hpp"
 
-namespace onnxlite::ops {
+namespace onnxlite::detail::builtin {
 
 struct ConvInteger {
     static constexpr Schema schema{
@@ -62,4 +62,4 @@ struct MicrosoftQLinearConv : QLinearConv {
     };
 };
 
-}  // namespace onnxlite::ops
+}  // namespace onnxlite::detail::builtin

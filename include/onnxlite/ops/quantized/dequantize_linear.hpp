@@ -11,7 +11,7 @@ struct Int32Tensor {};
 
 }  // namespace onnxlite::detail
 
-namespace onnxlite::ops {
+namespace onnxlite::detail::builtin {
 
 struct DequantizeLinear {
     static constexpr Schema schema{
@@ -88,7 +88,7 @@ private:
                          [](const std::byte* from, int64_t i) { return int64_t{Unaligned<int32_t>{from}[i]}; });
         } else if (!is_byte_integer(type)) {
             convert_each(context, part,
-                         [&](const std::byte* from, int64_t i) { return quantized_element(type, from, i); });
+                         [&](const std::byte* from, int64_t i) { return load_any_number(type, from, i); });
         } else if (part.step != 0) {
             const int flip = sign_flip(type);
             convert_each(context, part,
@@ -110,4 +110,4 @@ private:
     }
 };
 
-}  // namespace onnxlite::ops
+}  // namespace onnxlite::detail::builtin

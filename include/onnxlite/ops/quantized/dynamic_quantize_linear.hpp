@@ -14,7 +14,7 @@ inline ByteCoding coding_for_range(const FloatRange& range) {
 
 }  // namespace onnxlite::detail
 
-namespace onnxlite::ops {
+namespace onnxlite::detail::builtin {
 
 struct DynamicQuantizeLinear {
     static constexpr Schema schema{
@@ -78,4 +78,4 @@ private:
     }
 };
 
-}  // namespace onnxlite::ops
+}  // namespace onnxlite::detail::builtin

@@ -162,7 +162,7 @@ private:
 
 }  // namespace onnxlite::detail
 
-namespace onnxlite::ops {
+namespace onnxlite::detail::builtin {
 
 struct DynamicQuantizeLSTM {
     static constexpr Schema schema{
@@ -210,4 +210,4 @@ struct DynamicQuantizeLSTM {
     }
 };
 
-}  // namespace onnxlite::ops
+}  // namespace onnxlite::detail::builtin

@@ -37,11 +37,11 @@ public:
 
     constexpr bool finish(ValueId value) const { return rewriter_.replace(rewriter_.out(), value); }
 
-    /// The node's attributes but one, and but unknown ones that an integer product would take for its own.
+    /// The node's attributes but one.
     constexpr Attributes attributes_without(std::string_view name) const {
         Attributes kept;
         for (const Attribute& attribute : rewriter_.attributes()) {
-            if (attribute.name != name && attribute.name != "low" && attribute.name != "high") {
+            if (attribute.name != name) {
                 kept.push_back(attribute);
             }
         }

@@ -3,6 +3,7 @@
 
 #include "onnxlite/kernels/quantize.hpp"
 #include "onnxlite/ops/api/operator.hpp"
+#include "onnxlite/ops/shared/any_number.hpp"
 
 namespace onnxlite::detail {
 
@@ -20,14 +21,6 @@ constexpr ByteCoding byte_coding(DataType type, float scale, const uint8_t* zero
 
 constexpr bool is_byte_integer(DataType type) {
     return is_integer(type) && element_size(type) == 1;
-}
-
-/// One element of an integer type of at most 32 bits, or of a small float type, at any alignment.
-inline double quantized_element(DataType type, const std::byte* elements, int64_t index) {
-    const size_t size = element_size(type);
-    const auto* bytes = reinterpret_cast<const unsigned char*>(elements) + static_cast<size_t>(index) * size;
-    const Dim value = carried_from_bits(type, load_little_endian(bytes, size));
-    return is_real(type) ? value.real() : static_cast<double>(value.value());
 }
 
 /// Neighbouring elements, whose parameters are at `first`, `first + step` and so on.

@@ -41,8 +41,8 @@ struct IntegerConv : IntegerProduct {
                                 " group(s) expect ", w.dims[1] * groups);
         }
         context.output().set_shape({x.dims[0], w.dims[0]});
-        return check_count(context, XZero, 1) && check_count(context, WZero, w.dims[0]) &&
-               check_finish(context, w.dims[0]) &&
+        return check_kernel_shape(context, w) && check_count(context, XZero, 1) &&
+               check_count(context, WZero, w.dims[0]) && check_finish(context, w.dims[0]) &&
                WindowReader(context, spatial_dims(x), spatial_dims(w)).infer(context.output().dims);
     }
 

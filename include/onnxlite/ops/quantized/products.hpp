@@ -20,7 +20,7 @@ ONNXLITE_COLD constexpr ValueId add_if_present(Rewriter& r, ValueId value, Value
 
 }  // namespace onnxlite::detail
 
-namespace onnxlite::ops {
+namespace onnxlite::detail::builtin {
 
 struct MatMulInteger {
     static constexpr Schema schema{
@@ -148,4 +148,4 @@ struct DynamicQuantizeMatMul {
     }
 };
 
-}  // namespace onnxlite::ops
+}  // namespace onnxlite::detail::builtin

@@ -3,7 +3,7 @@
 
 #include "onnxlite/ops/quantized/qlinear_elementwise.hpp"
 
-namespace onnxlite::ops {
+namespace onnxlite::detail::builtin {
 
 struct QLinearAveragePool {
     static constexpr Schema schema =
@@ -80,4 +80,4 @@ struct QLinearConcat {
     }
 };
 
-}  // namespace onnxlite::ops
+}  // namespace onnxlite::detail::builtin

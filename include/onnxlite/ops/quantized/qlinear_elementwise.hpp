@@ -51,7 +51,7 @@ constexpr Schema in_microsoft_domain(Schema schema) {
 
 }  // namespace onnxlite::detail
 
-namespace onnxlite::ops {
+namespace onnxlite::detail::builtin {
 
 /// The quantiser writes this and the next for types that the model's opset lacks.
 struct MicrosoftQuantizeLinear {
@@ -127,4 +127,4 @@ struct QLinearWhere {
     }
 };
 
-}  // namespace onnxlite::ops
+}  // namespace onnxlite::detail::builtin

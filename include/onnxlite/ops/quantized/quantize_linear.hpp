@@ -17,7 +17,7 @@ void quantize_whole_tensor(const RunContext& context, const ByteCoding& coding) 
 
 }  // namespace onnxlite::detail
 
-namespace onnxlite::ops {
+namespace onnxlite::detail::builtin {
 
 struct QuantizeLinear {
     static constexpr Schema schema{
@@ -111,7 +111,7 @@ private:
         for (int64_t i = 0; i < part.count; ++i, y += size) {
             const int64_t at = part.first + i * part.step;
             const double steps = divide(params.precision, x[i], context.input<float>(1)[at]);
-            const double zero = context.has_input(2) ? quantized_element(type, context.input(2), at) : 0;
+            const double zero = context.has_input(2) ? load_any_number(type, context.input(2), at) : 0;
             store_little_endian(y, encode(type, steps, zero, params.saturate), size);
         }
     }
@@ -135,4 +135,4 @@ private:
     }
 };
 
-}  // namespace onnxlite::ops
+}  // namespace onnxlite::detail::builtin

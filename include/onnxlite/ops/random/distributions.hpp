@@ -70,7 +70,7 @@ private:
 
 }  // namespace onnxlite::detail
 
-namespace onnxlite::ops {
+namespace onnxlite::detail::builtin {
 
 struct RandomUniform : RandomFill<false> {
     static constexpr Schema schema{
@@ -230,4 +230,4 @@ private:
     }
 };
 
-}  // namespace onnxlite::ops
+}  // namespace onnxlite::detail::builtin

@@ -4,7 +4,7 @@
 #include "onnxlite/ops/random/generators.hpp"
 #include "onnxlite/ops/shared/operand_numbers.hpp"
 
-namespace onnxlite::ops {
+namespace onnxlite::detail::builtin {
 
 struct Dropout {
     static constexpr Schema schema{
@@ -83,4 +83,4 @@ private:
     }
 };
 
-}  // namespace onnxlite::ops
+}  // namespace onnxlite::detail::builtin

@@ -40,7 +40,6 @@ struct PlainRecurrent {
 
     ONNXLITE_COLD static constexpr bool plan(PlanContext& context, Params& params) {
         const Attributes& attributes = context.attributes();
-        params = {};
         params.layer = RecurrentLayer::of(context, Gates, context.input(recurrent_operand::r).dims[2].value());
         params.activations.read(context, Gates, params.layer.directions());
         params.clip = attributes.real("clip", float_infinity);
@@ -78,7 +77,7 @@ struct PlainRecurrent {
 
 }  // namespace onnxlite::detail
 
-namespace onnxlite::ops {
+namespace onnxlite::detail::builtin {
 
 struct LSTM : PlainRecurrent<4> {
     static constexpr Schema schema{
@@ -122,4 +121,4 @@ struct RNN : PlainRecurrent<1> {
     };
 };
 
-}  // namespace onnxlite::ops
+}  // namespace onnxlite::detail::builtin

@@ -99,9 +99,9 @@ private:
 
 }  // namespace onnxlite::detail
 
-namespace onnxlite::ops {
+namespace onnxlite::detail::builtin {
 
 struct ArgMax : ArgExtreme<FoldOp::Max> {};
 struct ArgMin : ArgExtreme<FoldOp::Min> {};
 
-}  // namespace onnxlite::ops
+}  // namespace onnxlite::detail::builtin

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "onnxlite/ops/reduce/fold.hpp"
+#include "onnxlite/ops/shared/given_indices.hpp"
 
 namespace onnxlite::detail {
 
@@ -13,8 +14,7 @@ struct CumulativeParams {
 /// The shape does not depend on the axis, so that is read during the run.
 ONNXLITE_NOINLINE inline bool read_cumulative_axis(const RunContext& context, FoldPass& pass) {
     const Shape& shape = context.input_layout().shape;
-    const bool is_wide = context.input_layout(1).type == DataType::Int64;
-    const int64_t given = is_wide ? *context.input<int64_t>(1) : *context.input<int32_t>(1);
+    const int64_t given = GivenIndices(context, 1)[0];
     if (given < -shape.rank() || given >= shape.rank()) {
         return context.fail("axis ", given, " is out of range for ", shape.rank(), " dimensions");
     }
@@ -86,9 +86,9 @@ struct Cumulative {
 
 }  // namespace onnxlite::detail
 
-namespace onnxlite::ops {
+namespace onnxlite::detail::builtin {
 
 struct CumSum : Cumulative<FoldOp::Sum> {};
 struct CumProd : Cumulative<FoldOp::Prod> {};
 
-}  // namespace onnxlite::ops
+}  // namespace onnxlite::detail::builtin

@@ -3,12 +3,12 @@
 
 #include "onnxlite/ops/reduce/fold.hpp"
 
-namespace onnxlite::ops {
+namespace onnxlite::detail::builtin {
 struct Abs;
 struct Cast;
 struct Log;
 struct Sqrt;
-}  // namespace onnxlite::ops
+}  // namespace onnxlite::detail::builtin
 
 namespace onnxlite::detail {
 
@@ -130,7 +130,7 @@ struct ReduceToExtreme : ReduceOperator<Op> {
 
 }  // namespace onnxlite::detail
 
-namespace onnxlite::ops {
+namespace onnxlite::detail::builtin {
 
 struct ReduceSum : ReduceOperator<FoldOp::Sum> {
     static constexpr Schema schema = reduce_schema("ReduceSum");
@@ -216,4 +216,4 @@ struct ReduceLogSum {
     static constexpr bool expand(Rewriter& rewriter) { return reduce_as_reals(rewriter, "ReduceSum", OpName("Log")); }
 };
 
-}  // namespace onnxlite::ops
+}  // namespace onnxlite::detail::builtin

@@ -3,6 +3,7 @@
 
 #include "onnxlite/ops/sequence/items.hpp"
 #include "onnxlite/ops/sequence/shortcuts.hpp"
+#include "onnxlite/ops/shared/given_indices.hpp"
 
 namespace onnxlite::detail {
 
@@ -16,7 +17,7 @@ ONNXLITE_NOINLINE inline bool read_sequence_position(const RunContext& context, 
         if (layout.count != 1) {
             return context.fail("the position has the shape ", layout.shape, "; expected a scalar");
         }
-        given = layout.type == DataType::Int32 ? *context.input<int32_t>(input) : *context.input<int64_t>(input);
+        given = GivenIndices(context, input)[0];
     }
     position = given < 0 ? given + length : given;
     return (position >= 0 && position <= last) ||
@@ -29,7 +30,7 @@ inline void copy_item_views(TensorView* to, const TensorView* from, int64_t coun
 
 }  // namespace onnxlite::detail
 
-namespace onnxlite::ops {
+namespace onnxlite::detail::builtin {
 
 struct SequenceEmpty {
     static constexpr Schema schema{
@@ -202,4 +203,4 @@ struct SequenceLength {
     }
 };
 
-}  // namespace onnxlite::ops
+}  // namespace onnxlite::detail::builtin

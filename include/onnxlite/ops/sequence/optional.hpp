@@ -3,7 +3,7 @@
 
 #include "onnxlite/ops/sequence/items.hpp"
 
-namespace onnxlite::ops {
+namespace onnxlite::detail::builtin {
 
 struct Optional {
     static constexpr Schema schema{
@@ -97,4 +97,4 @@ struct OptionalGetElement {
     }
 };
 
-}  // namespace onnxlite::ops
+}  // namespace onnxlite::detail::builtin

@@ -3,7 +3,7 @@
 
 #include "onnxlite/ops/sequence/items.hpp"
 
-namespace onnxlite::ops {
+namespace onnxlite::detail::builtin {
 
 struct SequenceMap {
     static constexpr Schema schema{
@@ -83,4 +83,4 @@ private:
     }
 };
 
-}  // namespace onnxlite::ops
+}  // namespace onnxlite::detail::builtin

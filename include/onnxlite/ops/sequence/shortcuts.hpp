@@ -4,14 +4,14 @@
 
 #include "onnxlite/ops/api/operator.hpp"
 
-namespace onnxlite::ops {
+namespace onnxlite::detail::builtin {
 
 struct Concat;
 struct Gather;
 struct Slice;
 struct Unsqueeze;
 
-}  // namespace onnxlite::ops
+}  // namespace onnxlite::detail::builtin
 
 namespace onnxlite::detail {
 

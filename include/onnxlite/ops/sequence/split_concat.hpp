@@ -3,8 +3,9 @@
 
 #include "onnxlite/ops/sequence/items.hpp"
 #include "onnxlite/ops/sequence/shortcuts.hpp"
+#include "onnxlite/ops/shared/given_indices.hpp"
 
-namespace onnxlite::ops {
+namespace onnxlite::detail::builtin {
 
 struct SplitToSequence {
     static constexpr Schema schema{
@@ -69,10 +70,7 @@ struct SplitToSequence {
     }
 
 private:
-    static int64_t split_at(const RunContext& context, int64_t index) {
-        const bool is_narrow = context.input_layout(1).type == DataType::Int32;
-        return is_narrow ? context.input<int32_t>(1)[index] : context.input<int64_t>(1)[index];
-    }
+    static int64_t split_at(const RunContext& context, int64_t index) { return GivenIndices(context, 1)[index]; }
 
     static TensorView cut(const Params& params, const TensorView& whole, int64_t start, int64_t length, std::byte* to) {
         const Shape& shape = whole.shape();
@@ -172,4 +170,4 @@ private:
     }
 };
 
-}  // namespace onnxlite::ops
+}  // namespace onnxlite::detail::builtin

@@ -5,7 +5,7 @@
 
 #include "onnxlite/ops/shared/choice.hpp"
 
-namespace onnxlite::ops {
+namespace onnxlite::detail::builtin {
 
 struct CausalConvWithState {
     static constexpr Schema schema{
@@ -95,4 +95,4 @@ private:
     }
 };
 
-}  // namespace onnxlite::ops
+}  // namespace onnxlite::detail::builtin

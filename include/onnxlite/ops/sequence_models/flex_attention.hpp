@@ -9,7 +9,7 @@ struct ShapeOf;
 
 }  // namespace onnxlite::detail
 
-namespace onnxlite::ops {
+namespace onnxlite::detail::builtin {
 
 struct Cast;
 struct Concat;
@@ -130,4 +130,4 @@ private:
     }
 };
 
-}  // namespace onnxlite::ops
+}  // namespace onnxlite::detail::builtin

@@ -21,7 +21,7 @@ struct JoinedRows {
 
 }  // namespace onnxlite::detail
 
-namespace onnxlite::ops {
+namespace onnxlite::detail::builtin {
 
 struct Concat {
     static constexpr Schema schema{
@@ -124,4 +124,4 @@ private:
     }
 };
 
-}  // namespace onnxlite::ops
+}  // namespace onnxlite::detail::builtin

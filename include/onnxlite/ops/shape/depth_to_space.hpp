@@ -16,7 +16,7 @@ constexpr bool check_block_size(const NodeContext& context) {
 
 }  // namespace onnxlite::detail
 
-namespace onnxlite::ops {
+namespace onnxlite::detail::builtin {
 
 struct DepthToSpace : StridedMove<> {
     static constexpr Schema schema{
@@ -97,4 +97,4 @@ struct SpaceToDepth : StridedMove<> {
     }
 };
 
-}  // namespace onnxlite::ops
+}  // namespace onnxlite::detail::builtin

@@ -4,7 +4,7 @@
 #include "onnxlite/ops/shared/given_numbers.hpp"
 #include "onnxlite/ops/shared/strided_move.hpp"
 
-namespace onnxlite::ops {
+namespace onnxlite::detail::builtin {
 
 struct Trilu {
     static constexpr Schema schema{
@@ -105,4 +105,4 @@ struct EyeLike {
     }
 };
 
-}  // namespace onnxlite::ops
+}  // namespace onnxlite::detail::builtin

@@ -25,7 +25,7 @@ ONNXLITE_COLD constexpr bool read_given_sizes(const NodeContext& context, int in
 
 }  // namespace onnxlite::detail
 
-namespace onnxlite::ops {
+namespace onnxlite::detail::builtin {
 
 struct Expand : StridedMove<> {
     static constexpr Schema schema{
@@ -177,4 +177,4 @@ struct ConstantOfShape {
     }
 };
 
-}  // namespace onnxlite::ops
+}  // namespace onnxlite::detail::builtin

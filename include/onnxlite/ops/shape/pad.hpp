@@ -39,7 +39,7 @@ protected:
 
 }  // namespace onnxlite::detail
 
-namespace onnxlite::ops {
+namespace onnxlite::detail::builtin {
 
 struct Pad : PaddedCopy {
     static constexpr Schema schema{
@@ -195,4 +195,4 @@ struct CenterCropPad : PaddedCopy {
     }
 };
 
-}  // namespace onnxlite::ops
+}  // namespace onnxlite::detail::builtin

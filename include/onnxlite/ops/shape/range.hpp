@@ -4,8 +4,9 @@
 #include <algorithm>
 
 #include "onnxlite/ops/shared/given_numbers.hpp"
+#include "onnxlite/ops/shared/wrapping.hpp"
 
-namespace onnxlite::ops {
+namespace onnxlite::detail::builtin {
 
 /// Each element is computed from its index, so no error adds up, and `stash_type` makes no difference.
 struct Range {
@@ -34,7 +35,7 @@ struct Range {
     template <class T>
     static void run(const Params&, const RunContext& context) {
         // Unsigned, since a product may pass the type's range where the sum does not.
-        using Wide = std::conditional_t<std::is_integral_v<T>, uint64_t, T>;
+        using Wide = WideWrapping<T>;
         const auto start = static_cast<Wide>(*context.input<T>(0));
         const auto delta = static_cast<Wide>(*context.input<T>(2));
         T* out = context.output<T>();
@@ -100,4 +101,4 @@ private:
     static constexpr uint64_t magnitude_bits(double value) { return std::bit_cast<uint64_t>(value) << 1; }
 };
 
-}  // namespace onnxlite::ops
+}  // namespace onnxlite::detail::builtin

@@ -3,7 +3,7 @@
 
 #include "onnxlite/ops/shared/same_bytes.hpp"
 
-namespace onnxlite::ops {
+namespace onnxlite::detail::builtin {
 
 struct Reshape : SameBytes {
     static constexpr Schema schema{
@@ -104,4 +104,4 @@ private:
     }
 };
 
-}  // namespace onnxlite::ops
+}  // namespace onnxlite::detail::builtin

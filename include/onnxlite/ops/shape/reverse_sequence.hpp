@@ -3,7 +3,7 @@
 
 #include "onnxlite/ops/shared/strided_move.hpp"
 
-namespace onnxlite::ops {
+namespace onnxlite::detail::builtin {
 
 struct ReverseSequence {
     static constexpr Schema schema{
@@ -59,4 +59,4 @@ struct ReverseSequence {
     }
 };
 
-}  // namespace onnxlite::ops
+}  // namespace onnxlite::detail::builtin

@@ -58,15 +58,14 @@ private:
 
 }  // namespace onnxlite::detail
 
-// Declared in onnxlite::ops, this name would hide the class Shape from every operator. Brought in from outside
-// onnxlite, it is found as `ops::Shape` and in no other way.
-namespace onnxlite_detail {
-using Shape = onnxlite::detail::ShapeOf;
-}
-
+// Among the other operators, this name would hide the class Shape from them.
 namespace onnxlite::ops {
 
-using namespace ::onnxlite_detail;
+using Shape = detail::ShapeOf;
+
+}  // namespace onnxlite::ops
+
+namespace onnxlite::detail::builtin {
 
 struct Size {
     static constexpr Schema schema{
@@ -93,4 +92,4 @@ struct Size {
     }
 };
 
-}  // namespace onnxlite::ops
+}  // namespace onnxlite::detail::builtin

@@ -4,7 +4,7 @@
 #include "onnxlite/ops/shared/given_numbers.hpp"
 #include "onnxlite/ops/shared/strided_move.hpp"
 
-namespace onnxlite::ops {
+namespace onnxlite::detail::builtin {
 
 struct Slice : StridedMove<> {
     static constexpr Schema schema{
@@ -125,4 +125,4 @@ private:
     }
 };
 
-}  // namespace onnxlite::ops
+}  // namespace onnxlite::detail::builtin

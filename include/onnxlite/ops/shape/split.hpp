@@ -4,7 +4,7 @@
 #include "onnxlite/ops/shape/concat.hpp"
 #include "onnxlite/ops/shared/complete_outputs.hpp"
 
-namespace onnxlite::ops {
+namespace onnxlite::detail::builtin {
 
 struct Split {
     static constexpr Schema schema{
@@ -105,4 +105,4 @@ private:
     }
 };
 
-}  // namespace onnxlite::ops
+}  // namespace onnxlite::detail::builtin

@@ -17,7 +17,7 @@ constexpr bool lists_axis(const Shape& axes, int axis) {
 
 }  // namespace onnxlite::detail
 
-namespace onnxlite::ops {
+namespace onnxlite::detail::builtin {
 
 struct Flatten : SameBytes {
     static constexpr Schema schema{
@@ -112,4 +112,4 @@ struct Unsqueeze : SameBytes {
     }
 };
 
-}  // namespace onnxlite::ops
+}  // namespace onnxlite::detail::builtin

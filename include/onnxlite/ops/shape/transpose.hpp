@@ -3,7 +3,7 @@
 
 #include "onnxlite/ops/shared/strided_move.hpp"
 
-namespace onnxlite::ops {
+namespace onnxlite::detail::builtin {
 
 struct Transpose : StridedMove<> {
     static constexpr Schema schema{
@@ -64,4 +64,4 @@ private:
     }
 };
 
-}  // namespace onnxlite::ops
+}  // namespace onnxlite::detail::builtin

@@ -243,4 +243,15 @@ constexpr Dims spatial_dims(const TensorInfo& info) {
     return dims;
 }
 
+/// A convolution may repeat the window of its weights in that attribute.
+ONNXLITE_COLD constexpr bool check_kernel_shape(const NodeContext& context, const TensorInfo& w) {
+    const Dims kernel = kernel_dims(context);
+    for (int axis = 0; axis < kernel.size(); ++axis) {
+        if (kernel.size() != w.rank() - 2 || differ(kernel[axis], w.dims[axis + 2])) {
+            return context.fail("kernel_shape ", kernel, " does not match the weights ", w.dims);
+        }
+    }
+    return true;
+}
+
 }  // namespace onnxlite::detail

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <concepts>
+#include <cstdint>
 #include <type_traits>
 
 namespace onnxlite::detail {
@@ -17,5 +18,9 @@ template <class T>
 constexpr auto wrapping(T value) {
     return static_cast<typename WrappingType<T>::type>(value);
 }
+
+/// The same for any element type, however narrow.
+template <class T>
+using WideWrapping = std::conditional_t<std::is_integral_v<T>, std::uint64_t, T>;
 
 }  // namespace onnxlite::detail

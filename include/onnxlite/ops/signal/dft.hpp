@@ -3,7 +3,7 @@
 
 #include "onnxlite/ops/signal/spectra.hpp"
 
-namespace onnxlite::ops {
+namespace onnxlite::detail::builtin {
 
 struct DFT {
     static constexpr Schema schema{
@@ -110,4 +110,4 @@ struct DFT {
     }
 };
 
-}  // namespace onnxlite::ops
+}  // namespace onnxlite::detail::builtin

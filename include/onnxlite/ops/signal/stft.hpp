@@ -3,7 +3,7 @@
 
 #include "onnxlite/ops/signal/spectra.hpp"
 
-namespace onnxlite::ops {
+namespace onnxlite::detail::builtin {
 
 struct STFT {
     static constexpr Schema schema{
@@ -92,4 +92,4 @@ struct STFT {
     }
 };
 
-}  // namespace onnxlite::ops
+}  // namespace onnxlite::detail::builtin

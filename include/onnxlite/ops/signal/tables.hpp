@@ -65,7 +65,7 @@ struct CosineWindow {
 
 }  // namespace onnxlite::detail
 
-namespace onnxlite::ops {
+namespace onnxlite::detail::builtin {
 
 struct BlackmanWindow : CosineWindow<42, 50, 8, 100> {
     static constexpr Schema schema = schema_for("BlackmanWindow");
@@ -106,8 +106,6 @@ struct MelWeightMatrix {
         return ok;
     }
 
-    static constexpr bool plan(PlanContext& /*context*/, Params& /*params*/) { return true; }
-
     template <class = void>
     static bool run(const Params& /*params*/, const RunContext& context) {
         const auto number = [&](int i) { return load_any_number(context.input_layout(i).type, context.input(i), 0); };
@@ -141,4 +139,4 @@ private:
     }
 };
 
-}  // namespace onnxlite::ops
+}  // namespace onnxlite::detail::builtin

@@ -37,7 +37,7 @@ struct MatchRegex {
 
 }  // namespace onnxlite::detail
 
-namespace onnxlite::ops {
+namespace onnxlite::detail::builtin {
 
 struct RegexFullMatch {
     static constexpr Schema schema{
@@ -57,4 +57,4 @@ struct RegexFullMatch {
     }
 };
 
-}  // namespace onnxlite::ops
+}  // namespace onnxlite::detail::builtin

@@ -88,7 +88,7 @@ struct DropStopWords {
 
 }  // namespace onnxlite::detail
 
-namespace onnxlite::ops {
+namespace onnxlite::detail::builtin {
 
 struct StringNormalizer {
     static constexpr Schema schema{
@@ -127,4 +127,4 @@ private:
     }
 };
 
-}  // namespace onnxlite::ops
+}  // namespace onnxlite::detail::builtin

@@ -83,7 +83,7 @@ private:
 
 }  // namespace onnxlite::detail
 
-namespace onnxlite::ops {
+namespace onnxlite::detail::builtin {
 
 struct StringSplit {
     static constexpr Schema schema{
@@ -145,4 +145,4 @@ struct StringConcat {
     }
 };
 
-}  // namespace onnxlite::ops
+}  // namespace onnxlite::detail::builtin

@@ -103,14 +103,9 @@ struct CountNgrams {
     template <class = void>
     static void run(const Params& params, const RunContext& context) {
         const int64_t width = context.output_layout().shape.back();
-        const auto* weights = context.input<float>(5);
         std::memset(context.output(), 0, context.output_view().size_bytes());
         for (int64_t row = 0; row * width < context.output_layout().count; ++row) {
-            float* counts = context.output<float>() + row * width;
-            count_row(params, context, row, counts);
-            for (int64_t i = 0; weights != nullptr && i < width && i < context.input_layout(5).count; ++i) {
-                counts[i] *= weights[i];
-            }
+            count_row(params, context, row, context.output<float>() + row * width);
         }
     }
 
@@ -119,6 +114,7 @@ private:
         const auto* buckets = context.input<int32_t>(2);
         const NgramTable table(context, buckets);
         const KeyList tokens(context.input_view(3));
+        const auto* weights = context.input<float>(5);
         const int64_t size = context.input_layout(3).shape.back();
         for (int64_t length = params.shortest; length <= params.longest && length <= size; ++length) {
             const int64_t skips = length == 1 ? 0 : params.skips;
@@ -130,7 +126,8 @@ private:
                     const int32_t gram = buckets[table.bucket_of(tokens, row * size + first, step, length)];
                     if (gram != empty_key_bucket) {
                         float& count = counts[context.input<int64_t>(4)[gram]];
-                        count = params.saturates ? 1 : count + 1;
+                        const float weight = weights != nullptr ? weights[gram] : 1;
+                        count = params.saturates ? weight : count + weight;
                     }
                 }
             }
@@ -140,7 +137,7 @@ private:
 
 }  // namespace onnxlite::detail
 
-namespace onnxlite::ops {
+namespace onnxlite::detail::builtin {
 
 struct TfIdfVectorizer {
     static constexpr Schema schema{
@@ -156,7 +153,7 @@ struct TfIdfVectorizer {
 
     using Companions = OpSet<IndexNgrams, CountNgrams>;
 
-    /// The weights go by output column, as exporters write them and as ONNX's reference reads them.
+    /// The weights go by n-gram, as the specification says, and not by output column, as ONNX's reference reads them.
     ONNXLITE_COLD static constexpr bool expand(Rewriter& rewriter) {
         const Attributes& given = rewriter.attributes();
         const int mode = attribute_choice(rewriter, "mode", {"TF", "IDF", "TFIDF"});
@@ -225,4 +222,4 @@ private:
     }
 };
 
-}  // namespace onnxlite::ops
+}  // namespace onnxlite::detail::builtin

@@ -41,8 +41,11 @@ struct FindTokens {
         const auto* texts = context.input<std::string_view>();
         int64_t width = 0;
         for (int64_t i = 0; i < context.input_layout().count; ++i) {
-            const int64_t count = find(params, matcher, texts[i], nullptr);
+            const int64_t count = find(params, context, matcher, texts[i], nullptr);
             width = count > width ? count : width;
+        }
+        if (context.is_cancelled()) {
+            return true;
         }
         const int64_t marks = params.is_marked ? 1 : 0;
         Shape shape = context.input_layout().shape;
@@ -52,7 +55,7 @@ struct FindTokens {
         }
         for (int64_t i = 0; width > 0 && i < context.input_layout().count; ++i) {
             std::string_view* row = context.output<std::string_view>() + i * shape.back();
-            int64_t end = marks + find(params, matcher, texts[i], row + marks);
+            int64_t end = marks + find(params, context, matcher, texts[i], row + marks);
             if (params.is_marked) {
                 row[0] = "\x02";
                 row[end++] = "\x03";
@@ -74,10 +77,10 @@ private:
     }
 
     /// Counts the tokens, and writes them if there is somewhere to.
-    ONNXLITE_NOINLINE static int64_t find(const Params& params, RegexMatcher& matcher, std::string_view text,
-                                          std::string_view* tokens) {
+    ONNXLITE_NOINLINE static int64_t find(const Params& params, const RunContext& context, RegexMatcher& matcher,
+                                          std::string_view text, std::string_view* tokens) {
         int64_t count = 0;
-        for (std::string_view rest = text; !rest.empty();) {
+        for (std::string_view rest = text; !rest.empty() && !context.is_cancelled();) {
             const int64_t bytes = matcher.longest_match(text, text.size() - rest.size());
             const std::string_view token = rest.substr(0, static_cast<size_t>(bytes > 0 ? bytes : 0));
             if (characters_in(token) < params.shortest) {
@@ -96,11 +99,11 @@ private:
 
 }  // namespace onnxlite::detail
 
-namespace onnxlite::ops {
+namespace onnxlite::detail::builtin {
 
 struct Tokenizer {
     static constexpr Schema schema{
-        .domain = "com.microsoft",
+        .domain = microsoft_domain,
         .name = "Tokenizer",
         .inputs = "X:string",
         .outputs = "Y:string",
@@ -131,4 +134,4 @@ struct Tokenizer {
     }
 };
 
-}  // namespace onnxlite::ops
+}  // namespace onnxlite::detail::builtin

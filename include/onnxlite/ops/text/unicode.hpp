@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "onnxlite/core/config.hpp"
+#include "onnxlite/core/utf8.hpp"
 
 namespace onnxlite::detail {
 
@@ -12,17 +13,9 @@ inline constexpr int32_t replacement_code_point = 0xfffd;
 
 /// Removes the first character of a text that is not empty. A byte that starts none counts as U+FFFD.
 constexpr int32_t take_code_point(std::string_view& text) {
-    const auto lead = static_cast<unsigned char>(text[0]);
-    const size_t size = lead < 0xc2 || lead > 0xf4 ? 1 : lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4;
-    bool is_valid = size <= text.size() && (lead < 0x80 || size > 1);
-    int32_t point = size == 1 ? lead : lead & (0x7f >> size);
-    for (size_t i = 1; is_valid && i < size; ++i) {
-        is_valid = (text[i] & 0xc0) == 0x80;
-        point = point << 6 | (text[i] & 0x3f);
-    }
-    is_valid = is_valid && (size < 3 || point >= (size == 3 ? 0x800 : 0x10000)) && point <= last_code_point;
-    text.remove_prefix(is_valid ? size : 1);
-    return is_valid ? point : replacement_code_point;
+    const CodePoint first = first_code_point(text);
+    text.remove_prefix(first.length);
+    return first.is_valid ? static_cast<int32_t>(first.value) : replacement_code_point;
 }
 
 /// Every `step`-th capital from `first` to `last` has its small letter `distance` further on.

@@ -2,9 +2,10 @@
 #pragma once
 
 #include "onnxlite/ops/shared/choice.hpp"
+#include "onnxlite/ops/shared/given_indices.hpp"
 #include "onnxlite/ops/shared/operand_numbers.hpp"
 
-namespace onnxlite::ops {
+namespace onnxlite::detail::builtin {
 
 struct LogSoftmax;
 
@@ -56,11 +57,11 @@ struct NegativeLogLikelihoodLoss {
     static bool run(const Params& params, const RunContext& context) {
         const int64_t classes = context.input_layout().shape[1];
         const int64_t inner = context.input_layout().shape.count(2);
-        const bool is_narrow = context.input_layout(1).type == DataType::Int32;
+        const GivenIndices targets(context, 1);
         double losses = 0;
         double weights = 0;
         for (int64_t i = 0; i < context.input_layout(1).count; ++i) {
-            const int64_t target = is_narrow ? context.input<int32_t>(1)[i] : context.input<int64_t>(1)[i];
+            const int64_t target = targets[i];
             double loss = 0;
             if (!params.ignores || target != params.ignored) {
                 if (target < 0 || target >= classes) {
@@ -103,4 +104,4 @@ struct SoftmaxCrossEntropyLoss {
     }
 };
 
-}  // namespace onnxlite::ops
+}  // namespace onnxlite::detail::builtin

@@ -148,7 +148,7 @@ struct Optimizer {
 
 }  // namespace onnxlite::detail
 
-namespace onnxlite::ops {
+namespace onnxlite::detail::builtin {
 
 struct Adagrad : Optimizer<OptimizerKind::Adagrad> {
     static constexpr Schema schema =
@@ -165,4 +165,4 @@ struct Momentum : Optimizer<OptimizerKind::Momentum> {
         optimizer_schema("Momentum", "alpha:float! beta:float! mode:string! norm_coefficient:float!");
 };
 
-}  // namespace onnxlite::ops
+}  // namespace onnxlite::detail::builtin

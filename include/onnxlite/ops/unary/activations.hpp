@@ -3,7 +3,7 @@
 
 #include "onnxlite/ops/unary/step_operator.hpp"
 
-namespace onnxlite::ops {
+namespace onnxlite::detail::builtin {
 
 struct Relu : StepOperator<Relu> {
     static constexpr Schema schema = unary_schema("Relu", 1, {}, types::floats | types::signed_integers);
@@ -114,4 +114,4 @@ struct Shrink : UnaryOperator<Shrink> {
     }
 };
 
-}  // namespace onnxlite::ops
+}  // namespace onnxlite::detail::builtin

@@ -4,7 +4,7 @@
 #include "onnxlite/ops/unary/carried.hpp"
 #include "onnxlite/ops/unary/step_operator.hpp"
 
-namespace onnxlite::ops {
+namespace onnxlite::detail::builtin {
 
 struct Neg : StepOperator<Neg> {
     static constexpr Schema schema = unary_schema("Neg", 1, {}, types::floats | types::signed_integers);
@@ -80,4 +80,4 @@ struct Round : UnaryOperator<Round> {
     static auto apply(auto x) { return std::nearbyint(x); }
 };
 
-}  // namespace onnxlite::ops
+}  // namespace onnxlite::detail::builtin

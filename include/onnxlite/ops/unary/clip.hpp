@@ -4,7 +4,7 @@
 #include "onnxlite/ops/shared/epilogue_attributes.hpp"
 #include "onnxlite/ops/unary/unary_operator.hpp"
 
-namespace onnxlite::ops {
+namespace onnxlite::detail::builtin {
 
 struct Clip {
     static constexpr Schema schema{
@@ -81,4 +81,4 @@ private:
     }
 };
 
-}  // namespace onnxlite::ops
+}  // namespace onnxlite::detail::builtin

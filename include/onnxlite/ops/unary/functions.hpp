@@ -3,7 +3,7 @@
 
 #include "onnxlite/ops/unary/step_operator.hpp"
 
-namespace onnxlite::ops {
+namespace onnxlite::detail::builtin {
 
 struct Exp : StepOperator<Exp> {
     static constexpr Schema schema = unary_schema("Exp", 1);
@@ -93,4 +93,4 @@ struct Atanh : UnaryOperator<Atanh> {
     static auto apply(auto x) { return std::atanh(x); }
 };
 
-}  // namespace onnxlite::ops
+}  // namespace onnxlite::detail::builtin

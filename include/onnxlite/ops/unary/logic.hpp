@@ -4,7 +4,7 @@
 #include "onnxlite/ops/unary/carried.hpp"
 #include "onnxlite/ops/unary/unary_operator.hpp"
 
-namespace onnxlite::ops {
+namespace onnxlite::detail::builtin {
 
 struct Not : UnaryOperator<Not> {
     static constexpr Schema schema = unary_schema("Not", 1, {}, DataType::Bool);
@@ -47,4 +47,4 @@ struct IsInf : UnaryOperator<IsInf> {
     }
 };
 
-}  // namespace onnxlite::ops
+}  // namespace onnxlite::detail::builtin

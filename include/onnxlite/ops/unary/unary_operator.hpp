@@ -5,9 +5,9 @@
 #include "onnxlite/ops/api/operator.hpp"
 #include "onnxlite/ops/shared/element_ranges.hpp"
 
-namespace onnxlite::ops {
+namespace onnxlite::detail::builtin {
 struct Cast;
-}  // namespace onnxlite::ops
+}  // namespace onnxlite::detail::builtin
 
 namespace onnxlite::detail {
 

@@ -59,11 +59,21 @@ TEST_CASE("products run on the integer kernels and stay near the float result") 
     const edit::QuantizeOptions options{.per_channel = GENERATE(false, true), .signed_weights = GENERATE(false, true)};
     const Quantized result = quantized(graph, options, is_static);
     CAPTURE(is_static, options.per_channel, options.signed_weights);
-    CHECK(result.report.integer_nodes == 4);
+    CHECK(result.report.integer_node_count == 4);
     CHECK(result.integer_steps == 4);
     CHECK(result.report.bytes_after < result.report.bytes_before * 3 / 10);
     CHECK((result.error > 0 && result.error < 0.03));
-    CHECK(quantized(graph, {.skip = {"Conv", dense}}, is_static).report.integer_nodes == 1);
+    CHECK(quantized(graph, {.skip = {"Conv", dense}}, is_static).report.integer_node_count == 1);
+}
+
+TEST_CASE("an operator is skipped as the file has it, whatever it is fused into") {
+    TestGraph graph;
+    const std::string dense = graph.add("Gemm", {graph.input(noise({2, 64})), graph.constant(noise({64, 64}))});
+    const std::string product = graph.add("MatMul", {graph.add("Relu", {dense}), graph.constant(noise({64, 64}))});
+    graph.output(graph.add("Add", {product, graph.constant(noise({64}))}));
+    CHECK(quantized(graph, {}, false).report.integer_node_count == 2);
+    CHECK(quantized(graph, {.skip = {"MatMul"}}, false).report.integer_node_count == 1);
+    CHECK(quantized(graph, {.skip = {"Gemm"}}, false).report.integer_node_count == 1);
 }
 
 TEST_CASE("a scale for each channel keeps the small ones") {

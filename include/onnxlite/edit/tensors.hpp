@@ -83,4 +83,14 @@ ONNXLITE_LAZY bool are_shaped_alike(const edit::ValueInfo& a, const edit::ValueI
     return a.has_shape && b.has_shape && a.shape == b.shape && std::ranges::count(a.shape, edit::Dimension()) == 0;
 }
 
+ONNXLITE_LAZY Tensor known_elements(const TensorInfo& info) {
+    Tensor tensor = Tensor::zeros(info.type, info.shape()).value();
+    const size_t size = element_size(info.type);
+    for (size_t i = 0; i < info.values.size(); ++i) {
+        store_little_endian(static_cast<unsigned char*>(tensor.mutable_data()) + i * size,
+                            bits_of_carried(info.type, info.values[i]), size);
+    }
+    return tensor;
+}
+
 }  // namespace onnxlite::detail

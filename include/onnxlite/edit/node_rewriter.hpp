@@ -1,9 +1,10 @@
-// What a rule of the opset converter sees: one node, facts about its values, and ways to add nodes around it.
+// What a rule of the opset converter or the quantiser sees: one node, facts about its values, and ways to add nodes
+// around it.
 #pragma once
 
 #include <algorithm>
 
-#include "onnxlite/convert/facts.hpp"
+#include "onnxlite/edit/graph_facts.hpp"
 
 namespace onnxlite::detail {
 

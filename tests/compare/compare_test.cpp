@@ -36,19 +36,20 @@ TEST_CASE("values differ by the tolerance, and errors are measured") {
     };
     for (const Case& test : cases) {
         CAPTURE(&test - cases);
-        const Difference found = compare_values(test.actual, test.expected);
+        const Difference found = compare_values(test.actual, test.expected, {1e-3, 1e-7});
         CHECK(found.count == test.count);
         CHECK(found.worst == test.worst);
         CHECK(found.absolute_error == test.absolute_error);
     }
     const Tensor near = row<float>({3, 4, 0.002F});
     const Tensor exact = row<float>({3, 4, 0});
-    CHECK(compare_values(near, exact));
-    CHECK(!compare_values(near, exact, {.absolute = std::nullopt}));
+    CHECK(compare_values(near, exact, {.absolute = 1e-7}));
+    CHECK(!compare_values(near, exact));
     CHECK(std::abs(compare_values(near, exact).relative_error - 0.002 / 5) < 1e-9);
 
     const TensorView items[] = {exact, near, exact};
-    const Difference inner = compare_values({DataType::Sequence, items, {2}}, {DataType::Sequence, items + 1, {2}});
+    const Difference inner =
+        compare_values({DataType::Sequence, items, {2}}, {DataType::Sequence, items + 1, {2}}, {.absolute = 1e-7});
     CHECK(inner.items == std::vector<size_t>{0});
     CHECK(inner.first == 2);
 }
@@ -73,17 +74,17 @@ struct Chain {
 
 TEST_CASE("the first value that differs between two models is named") {
     const Chain first(4);
-    const Comparison same = compare_models(first.model, Chain(4, "in", "out").model, first.graph.feeds()).value();
+    const Comparison same = compare_models(Chain(4, "in", "out").model, first.model, first.graph.feeds()).value();
     CHECK(!same.first_difference);
     CHECK(same.value_count == 3);
 
-    const Comparison other = compare_models(first.model, Chain(5).model, first.graph.feeds()).value();
+    const Comparison other = compare_models(Chain(5).model, first.model, first.graph.feeds()).value();
     CHECK(other.first_difference.value().name == "shifted");
     CHECK(other.first_difference->op_type == "Add");
     CHECK(other.first_difference->difference.absolute_error == 1);
     CHECK(other.outputs.at(0).difference.count == 2);
 
-    const Comparison hidden = compare_models(Chain(0).model, Chain(-1).model, first.graph.feeds()).value();
+    const Comparison hidden = compare_models(Chain(-1).model, Chain(0).model, first.graph.feeds()).value();
     CHECK(hidden.first_difference.value().name == "shifted");
     CHECK(!hidden.outputs.at(0).difference);
 

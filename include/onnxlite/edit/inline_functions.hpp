@@ -119,9 +119,9 @@ private:
 
     static void resolve_references(edit::Node& node, const edit::Node& call, const edit::Function& function) {
         for (edit::Attribute& attribute : std::exchange(node.attributes, {})) {
-            const edit::Attribute* given = call.attribute(attribute.reference);
-            given = given != nullptr ? given : find_named(function.defaults, attribute.reference);
-            if (attribute.reference.empty()) {
+            const edit::Attribute* given = call.attribute(attribute.ref_attr_name);
+            given = given != nullptr ? given : find_named(function.attribute_defaults, attribute.ref_attr_name);
+            if (attribute.ref_attr_name.empty()) {
                 node.attributes.push_back(std::move(attribute));
             } else if (given != nullptr) {
                 node.attributes.emplace_back(*given).name = attribute.name;
@@ -134,11 +134,12 @@ private:
     NameMap functions_;
 };
 
-ONNXLITE_LAZY Result<void> inline_functions(edit::Document& document, const OpRegistry& registry) {
+ONNXLITE_LAZY Result<void> inline_functions(edit::Document& document, const OpRegistry& registry,
+                                            const Limits& limits) {
     if (document.functions.empty()) {
         return {};
     }
-    Result<void> imported = DocumentInference(document, registry, Trust::Least).run({});
+    Result<void> imported = DocumentInference(document, registry, Trust::Least).run(limits);
     if (imported) {
         FunctionInliner(document).inline_all();
     }

@@ -1,9 +1,8 @@
 // What is known of the values of a graph while its nodes are being replaced: types, shapes and constants.
 #pragma once
 
-#include "onnxlite/convert/tensors.hpp"
 #include "onnxlite/edit/document_inference.hpp"
-#include "onnxlite/optimize/folding.hpp"
+#include "onnxlite/edit/tensors.hpp"
 #include "onnxlite/tools/elements.hpp"
 
 namespace onnxlite::detail {
@@ -15,8 +14,8 @@ public:
     ONNXLITE_LAZY DocumentFacts(edit::Document& document, const OpRegistry& registry)
         : names(document.graph), inference_(document, registry, Trust::Least) {}
 
-    ONNXLITE_LAZY Result<void> infer() {
-        Result<void> outcome = inference_.run({});
+    ONNXLITE_LAZY Result<void> infer(const Limits& limits) {
+        Result<void> outcome = inference_.run(limits);
         int index = 0;
         for (const DocumentInference::Site& site : inference_.sites()) {
             places_.insert(site.name, key(site.graph, site.name), index++);

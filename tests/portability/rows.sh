@@ -1,4 +1,4 @@
-# The rows of tests/platforms/run. Together they cover each compiler, standard library, standard and optimisation.
+# The rows of tests/portability/run. Together they cover each compiler, standard library, standard and optimisation.
 ROWS=(gcc-12 gcc-newest clang clang-libcxx aarch64 arm32 windows wasm)
 
 row_gcc_12() {
