@@ -9,6 +9,7 @@
 #include "onnxlite/kernels/depthwise.hpp"
 #include "onnxlite/kernels/fast_conv.hpp"
 #include "onnxlite/platform/cpu.hpp"
+#include "support/conv_methods.hpp"
 
 #define ONNXLITE_KERNEL_FILE "../bench/multiply_add_loop.inl"
 #include "onnxlite/kernels/for_each_isa.inl"
@@ -113,7 +114,7 @@ void convolution(benchmark::State& state) {
         if (is_depthwise) {
             depthwise(tag, {{slide, channels, args.in, channels}, args.weights, out});
         } else {
-            conv(tag, method, args);
+            testing::convolve_by(tag, method, args);
         }
     });
 }

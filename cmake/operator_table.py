@@ -80,7 +80,8 @@ def compile_time_cell(schema: Schema) -> str:
     operands = [operand for operand in schema["inputs"] + schema["outputs"] if operand["mark"] != "?"]
     indirect = {"string", "sequence", "optional", "map"}
     has_indirect = any(set(operand["allowed"]) <= indirect for operand in operands)
-    return "no" if schema["dynamic"] or schema["needs_heap"] or has_indirect or schema["name"] in WITH_STRINGS else "yes"
+    is_refused = schema["dynamic"] or schema["needs_heap"] or has_indirect or schema["name"] in WITH_STRINGS
+    return "no" if is_refused else "yes"
 
 
 def tables(schemas: list[Schema]) -> str:

@@ -7,11 +7,11 @@ suite "onnxlite_embed" python3 $checks/check_embed.py
 
 need_shared
 need_cli
-# The compilers share the models here; bench/static_models.py builds and checks each with both, and
-# also silero_vad and gtcrn_stream, which take minutes.
+# The compilers share the models here; bench/static_models.py builds and checks each with both.
 models=(python3 $checks/check_models.py "$SHARED/models" --level 0)
 suite "real models, g++" "${models[@]}" mnist_sm mnist_8 unitree_g1_policy dtln_stage1 --work "$WORK/g++"
-suite "real models, clang++-19" "${models[@]}" mnist_lg mnist_8 micro_kws_qdq --compiler clang++-19 --work "$WORK/clang"
+suite "real models, clang++-19" "${models[@]}" mnist_lg mnist_8 micro_kws_qdq silero_vad gtcrn_stream \
+    --compiler clang++-19 --work "$WORK/clang"
 # One compiler takes each weight policy.
 suite "each operator, g++" python3 $checks/check_operators.py "$SHARED/conformance/node" --in-place \
     --work "$WORK/operators-g++"

@@ -6,6 +6,7 @@
 
 #include "onnxlite/platform/thread_pool.hpp"
 #include "support/catch.hpp"
+#include "support/conv_methods.hpp"
 #include "support/convolutions.hpp"
 
 namespace onnxlite::testing {
@@ -13,19 +14,6 @@ namespace {
 
 using detail::ConvMethod;
 using detail::Slide;
-
-void convolve_by(auto tag, ConvMethod method, const detail::ConvArgs& args) {
-    switch (method) {
-        case ConvMethod::Banded:
-            return banded_conv(tag, args);
-        case ConvMethod::Winograd:
-            return winograd_conv(tag, args);
-        case ConvMethod::LineWinograd:
-            return line_winograd_conv(tag, args);
-        case ConvMethod::Direct:
-            return conv(tag, args);
-    }
-}
 
 void check_winograd(ConvMethod method, const ConvProblem& p, const detail::Workers& two_threads) {
     std::vector<float> packed = nan_floats(p.filter.packed_floats());

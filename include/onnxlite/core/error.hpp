@@ -68,11 +68,11 @@ public:
         std::string_view rest = name.text;
         while (!rest.empty() && name.text.size() - rest.size() < longest_name) {
             const detail::CodePoint first = detail::first_code_point(rest);
-            for (const char byte : std::string_view(rest.data(), first.length)) {
+            for (size_t i = 0; i < first.length; ++i) {
                 if (first.is_valid && !detail::acts_on_display(first.value)) {
-                    put(byte);
+                    put(rest[i]);
                 } else {
-                    put_escaped(static_cast<unsigned char>(byte));
+                    put_escaped(static_cast<unsigned char>(rest[i]));
                 }
             }
             rest.remove_prefix(first.length);
