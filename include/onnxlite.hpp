@@ -6,7 +6,6 @@
 #define ONNXLITE_COMPILED
 #endif
 
-#include "onnxlite/edit/extract.hpp"
 #include "onnxlite/platform/hide_macros.inl"
 
 #include "onnxlite/check/check.hpp"
@@ -16,6 +15,7 @@
 #include "onnxlite/core/version.hpp"
 #include "onnxlite/edit/document.hpp"
 #include "onnxlite/edit/embed.hpp"
+#include "onnxlite/edit/extract.hpp"
 #include "onnxlite/edit/shapes.hpp"
 #include "onnxlite/exec/executor.hpp"
 #include "onnxlite/graph/builder.hpp"
