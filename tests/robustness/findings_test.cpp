@@ -105,6 +105,15 @@ TEST_CASE("Optimising may fold inside the branches of an If, and then the If its
 }
 
 }  // namespace
+TEST_CASE("no elements are worked out for a result with too many dimensions") {
+    Shape ones;
+    ones.resize(max_rank - 1, 1);
+    TestGraph graph;
+    const std::string indices = graph.constant(tensor_of(DataType::Int64, ones, {1}));
+    graph.output(graph.add("Gather", {graph.constant(random_tensor({3, 3, 2}, 1)), indices}));
+    CHECK_THAT(fault_in(graph), ContainsSubstring("its output has more than"));
+}
+
 TEST_CASE("every convolution refuses a kernel_shape that contradicts its weights") {
     const Tensor bytes = tensor_of(DataType::UInt8, {1, 1, 2, 2}, {1, 2, 3, 4});
     const Tensor reals = random_tensor({1, 1, 2, 2}, 1);

@@ -175,6 +175,9 @@ public:
         for (const auto& item : items) {
             push_back(item);
         }
+        if constexpr (requires { items.overflowed(); }) {
+            overflowed_ = overflowed_ || items.overflowed();
+        }
     }
 
     constexpr void resize(int64_t count, T value = T()) {

@@ -153,9 +153,9 @@ struct TensorInfo {
     /// and `values` has that many, all unknown.
     ONNXLITE_COLD constexpr bool carry_values() {
         const Dim size = count();
-        // One size of 0 makes the count known while the shape may not be.
-        has_values = size.is_known() && size.value() >= 0 && size.value() <= detail::max_carried(type) &&
-                     (size != 0 || is_concrete());
+        // One size of 0 makes the count known while the shape may not be. Dimensions that were dropped make it wrong.
+        has_values = !dims.overflowed() && size.is_known() && size.value() >= 0 &&
+                     size.value() <= detail::max_carried(type) && (size != 0 || is_concrete());
         values.clear();
         values.resize(has_values ? static_cast<size_t>(size.value()) : 0, Dim::unknown());
         return has_values;
