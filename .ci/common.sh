@@ -73,7 +73,7 @@ isas() {
 sources() {
     local pattern
     for pattern in "$@"; do
-        find include tests bench examples cmake docs .ci -name 'build*' -type d -prune -o -name "$pattern" -print | sort
+        find include tests bench examples cmake scripts docs .ci -name 'build*' -type d -prune -o -name "$pattern" -print | sort
     done
 }
 

@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <string>
 
-#include "onnxlite/model/definitions.hpp"
+#include "onnxlite/model/opening.hpp"
 #include "onnxlite/platform/write_file.hpp"
 #include "onnxlite/wire/writer.hpp"
 

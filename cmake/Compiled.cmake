@@ -43,12 +43,13 @@ function(onnxlite_add_compiled_library include_folder generated)
     endforeach()
     configure_file(${templates}/families.cpp.in ${generated}/families.cpp @ONLY)
 
-    file(GLOB folders CONFIGURE_DEPENDS RELATIVE ${headers} ${headers}/*/definitions.hpp)
-    list(TRANSFORM folders REPLACE "/.*" "")
     set(engine families)
-    foreach(folder IN LISTS folders)
-        configure_file(${templates}/definitions.cpp.in ${generated}/${folder}_definitions.cpp @ONLY)
-        list(APPEND engine ${folder}_definitions)
+    foreach(header model/opening exec/make_engine toolkit/io/reading_and_writing toolkit/edit/editing
+            toolkit/simplify/simplifying toolkit/check/checking toolkit/compare/comparing toolkit/inspect/inspecting
+            toolkit/convert/converting toolkit/quantize/quantizing)
+        get_filename_component(unit ${header} NAME)
+        configure_file(${templates}/unit.cpp.in ${generated}/${unit}.cpp @ONLY)
+        list(APPEND engine ${unit})
     endforeach()
 
     set(optimized ${ONNXLITE_FAST_FAMILIES})

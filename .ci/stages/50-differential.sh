@@ -2,4 +2,4 @@
 need_cli
 rm -rf "$WORK/cases"
 suite "random cases" tests/differential/run.py "$CLI" --cases 4000 --work "$WORK/cases"
-check "docs/operators.md and the schemas" cmake/operator_table.py --check
+check "docs/operators.md and the schemas" scripts/operator_table.py --check

@@ -1,6 +1,6 @@
 # The C++ in the README and the docs must compile.
 rm -rf "$WORK/snippets"
-check "extract" cmake/extract_snippets.py "$WORK/snippets" README.md docs/*.md || exit
+check "extract" scripts/extract_snippets.py "$WORK/snippets" README.md docs/*.md || exit
 check "embed" "$CLI" embed examples/digits/digits.onnx --name digits -o "$WORK/snippets/digits.hpp"
 for file in "$WORK"/snippets/*.cpp; do
     [ -e "$file" ] || break

@@ -7,6 +7,6 @@ check "ruff format" ruff format --check .
 for folder in $(sources '*.py' | grep -v '^tests/' | xargs dirname | sort -u); do
     check "mypy $folder" mypy "$folder"/*.py
 done
-check "layers" cmake/check_layers.py
-check "the single header is current" cmake/amalgamate.py --check
+check "layers" scripts/check_layers.py
+check "the single header is current" scripts/amalgamate.py --check
 check "actionlint" build-tools/actionlint/bin/actionlint .github/workflows/*.yml

@@ -1,5 +1,5 @@
 // Any bytes as a .npy or .pb file. What is read must also survive being written and read again.
-#include "onnxlite/tools/tensor_file_io.hpp"
+#include "onnxlite/toolkit/io/tensor_file_io.hpp"
 #include "require.hpp"
 
 namespace onnxlite::fuzz {

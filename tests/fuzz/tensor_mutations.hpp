@@ -4,7 +4,7 @@
 #include "dice.hpp"
 #include "onnxlite/graph/tensor_info.hpp"
 #include "onnxlite/model/load_stored.hpp"
-#include "onnxlite/tools/pb_writer.hpp"
+#include "onnxlite/toolkit/io/pb_writer.hpp"
 #include "tree.hpp"
 
 namespace onnxlite::fuzz {

@@ -1,5 +1,5 @@
 // Any bytes as a model file: the wire reader, every view, and the decoding of stored tensors.
-#include "onnxlite/model/definitions.hpp"
+#include "onnxlite/model/opening.hpp"
 #include "require.hpp"
 
 namespace onnxlite::fuzz {

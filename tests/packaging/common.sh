@@ -38,7 +38,7 @@ embed_digits() {
 
 # vendor FOLDER puts the single header there, made afresh.
 vendor() {
-    "$CHECKOUT/cmake/amalgamate.py" --output "$1/onnxlite.hpp"
+    "$CHECKOUT/scripts/amalgamate.py" --output "$1/onnxlite.hpp"
 }
 
 sees_a_seven() {

@@ -1,6 +1,6 @@
 # Configures the builds that run under sanitizers. Source it from the project's root.
 
-cmake/install-packages.sh clang-19 libclang-rt-19-dev llvm-19 cmake ninja-build catch2
+scripts/install-packages.sh clang-19 libclang-rt-19-dev llvm-19 cmake ninja-build catch2
 if command -v ccache >/dev/null; then
     export CMAKE_CXX_COMPILER_LAUNCHER="${CMAKE_CXX_COMPILER_LAUNCHER:-ccache}"
 fi

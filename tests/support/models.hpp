@@ -8,7 +8,7 @@
 
 #include "onnxlite.hpp"
 #include "onnxlite/graph/attribute.hpp"
-#include "onnxlite/tools/pb_writer.hpp"
+#include "onnxlite/toolkit/io/pb_writer.hpp"
 #include "support/tensors.hpp"
 
 namespace onnxlite::test {

@@ -9,7 +9,7 @@
 
 #include "onnxlite/core/tensor.hpp"
 #include "onnxlite/graph/tensor_info.hpp"
-#include "onnxlite/tools/elements.hpp"
+#include "onnxlite/toolkit/io/elements.hpp"
 
 namespace onnxlite::test {
 

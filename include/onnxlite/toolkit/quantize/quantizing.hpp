@@ -1,0 +1,145 @@
+// Defines what quantize.hpp declares.
+#pragma once
+
+#include "onnxlite/core/guard_allocations.hpp"
+#include "onnxlite/toolkit/edit/inline_functions.hpp"
+#include "onnxlite/toolkit/quantize/dynamic.hpp"
+#include "onnxlite/toolkit/quantize/static.hpp"
+
+namespace onnxlite::detail {
+
+ONNXLITE_LAZY int64_t stored_bytes_of(const edit::Document& document) {
+    int64_t total = 0;
+    const auto count = [&](const std::vector<edit::Initializer>& tensors) {
+        for (const edit::Initializer& tensor : tensors) {
+            total += raw_size_of(tensor);
+        }
+    };
+    for (const edit::Graph* graph : graphs_within(document.graph)) {
+        count(graph->initializers);
+        for (const edit::Node& node : graph->nodes) {
+            for (const edit::Attribute& attribute : node.attributes) {
+                count(attribute.tensors);
+            }
+        }
+    }
+    return total;
+}
+
+ONNXLITE_LAZY Result<void> check_skipped_names(const edit::Document& document, const std::vector<std::string>& names) {
+    for (const std::string& name : names) {
+        Suggestion suggestion(name);
+        for (const edit::Graph* graph : graphs_within(document.graph)) {
+            for (const edit::Node& node : graph->nodes) {
+                suggestion.offer(node.op_type);
+                suggestion.offer(node.name);
+            }
+        }
+        if (suggestion.nearest() != name || name.empty()) {
+            return Error(ErrorCode::InvalidArgument, "the model has no node or operator ", Quoted{name}, " to skip",
+                         suggestion);
+        }
+    }
+    return {};
+}
+
+/// Their names, which outlast fusion where their operators do not: a MatMul and an Add become a Gemm.
+ONNXLITE_LAZY std::vector<std::string> skipped_nodes(edit::Document& document, const std::vector<std::string>& skip) {
+    std::vector<std::string> skipped;
+    edit::UniqueNames unique(document.graph);
+    for (edit::Graph* graph : graphs_within(document.graph)) {
+        for (edit::Node& node : graph->nodes) {
+            const auto names_it = [&](const std::string& name) { return name == node.op_type || name == node.name; };
+            if (std::ranges::any_of(skip, names_it)) {
+                node.name = node.name.empty() ? unique.make(node.op_type) : node.name;
+                skipped.push_back(node.name);
+            }
+        }
+    }
+    std::ranges::sort(skipped);
+    return skipped;
+}
+
+/// Afterwards `options.skip` is a sorted list of nodes, weights are initializers with normalisation folded in, and
+/// every name is unique across subgraphs.
+ONNXLITE_LAZY Result<void> prepare_to_quantize(const QuantizeTools& tools, const OpRegistry& registry,
+                                               edit::Document& document, edit::QuantizeOptions& options) {
+    const Limits& limits = options.executor.limits;
+    // DynamicQuantizeLinear came with opset 11, and a DequantizeLinear along an axis with 13.
+    const int needed = options.calibration.empty() ? 11 : 13;
+    Result<void> outcome = inline_functions(document, registry, limits);
+    if (outcome) {
+        outcome = check_skipped_names(document, options.skip);
+        options.skip = skipped_nodes(document, options.skip);
+    }
+    if (outcome && document.opset() < needed) {
+        outcome = convert_opset_with(tools.add_operators, document, needed, nullptr, limits);
+    }
+    return outcome ? optimize_document(tools.add_operators, tools.add_runnable, document, {.limits = limits}) : outcome;
+}
+
+/// A run cannot return the values of a subgraph, so those are quantised without calibration.
+ONNXLITE_LAZY void quantize_graph(Quantization& job, DocumentFacts& all, edit::Graph& graph, GraphFacts& facts,
+                                  StaticQuantizer<>* calibrated) {
+    DynamicQuantizer dynamic(job, facts);
+    for (edit::Node& node : std::exchange(graph.nodes, {})) {
+        for_each_subgraph(node, [&](edit::Graph& subgraph) {
+            GraphFacts inner(all, subgraph, &facts);
+            quantize_graph(job, all, subgraph, inner, nullptr);
+        });
+        NodeRewriter r(node, 0, facts);
+        if ((calibrated == nullptr || !calibrated->quantize(r)) && may_quantize(node, job.options)) {
+            dynamic.quantize(r);
+        }
+        std::ranges::move(r.added, std::back_inserter(graph.nodes));
+        if (!r.is_replaced) {
+            graph.nodes.push_back(std::move(node));
+        }
+    }
+}
+
+ONNXLITE_LAZY Result<edit::QuantizeReport> quantize_in_place(const QuantizeTools& tools, edit::Document& document,
+                                                             edit::QuantizeOptions options) {
+    OpRegistry registry;
+    tools.add_operators(registry);
+    if (const Result<void> prepared = prepare_to_quantize(tools, registry, document, options); !prepared) {
+        return prepared.error();
+    }
+    DocumentFacts all(document, registry);
+    if (const Result<void> inferred = all.infer(options.executor.limits); !inferred) {
+        return inferred.error();
+    }
+    GraphFacts facts(all, document.graph, nullptr);
+    CalibratedValues activations(document.graph, facts, options);
+    const bool is_static = !options.calibration.empty();
+    if (const Result<void> ran = is_static ? activations.calibrate(tools, document, options) : Result<void>(); !ran) {
+        return ran.error();
+    }
+    Quantization job{options, WeightCoder(facts)};
+    StaticQuantizer calibrated(job, facts, activations);
+    quantize_graph(job, all, document.graph, facts, is_static ? &calibrated : nullptr);
+    if (all.load_error) {
+        return *all.load_error;
+    }
+    if (job.report.integer_node_count + job.report.stored_node_count == 0) {
+        return Error(ErrorCode::Unsupported, "the model has no float32 weights that can be quantised");
+    }
+    document.graph.clean_up();
+    return job.report;
+}
+
+ONNXLITE_ONCE Result<edit::QuantizeReport> quantize_with(const QuantizeTools& tools, edit::Document& document,
+                                                         const edit::QuantizeOptions& options) {
+    return guard_allocations<edit::QuantizeReport>([&] {
+        edit::Document changed = document;
+        Result<edit::QuantizeReport> report = quantize_in_place(tools, changed, options);
+        if (report) {
+            report->bytes_before = stored_bytes_of(document);
+            report->bytes_after = stored_bytes_of(changed);
+            document = std::move(changed);
+        }
+        return report;
+    });
+}
+
+}  // namespace onnxlite::detail
