@@ -3,7 +3,7 @@
 
 A kernel's body is compiled once per instruction set. So that its text stands only once, the single header includes
 itself, with a macro set that selects the bodies. Each such inclusion reads the whole file again, so the headers of
-kernels/ are gathered in one place and their bodies share one section.
+backends/cpu/ are gathered in one place and their bodies share one section.
 """
 
 import argparse
@@ -14,7 +14,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 ENTRY = "onnxlite.hpp"
-FOR_EACH_ISA = "onnxlite/kernels/for_each_isa.inl"
+FOR_EACH_ISA = "onnxlite/backends/cpu/isa/for_each_isa.inl"
 INCLUDE = re.compile(r'\s*#\s*include\s+"(onnxlite/[^"]+)"')
 BODY = re.compile(r'\s*#\s*define\s+ONNXLITE_KERNEL_FILE\s+"([^"]+)"')
 DIRECTIVE = re.compile(r"\s*#\s*(if|el|endif)")
@@ -54,7 +54,7 @@ class Amalgamator:
     def add_file(self, name: str, branches: Branches) -> None:
         if any(branches[: len(place)] == place for place in self.places.get(name, [])):
             return
-        if name.startswith("onnxlite/kernels/") and name.endswith(".hpp") and self.gathering_at is None:
+        if name.startswith("onnxlite/backends/cpu/") and name.endswith(".hpp") and self.gathering_at is None:
             self.gather_kernels(name, branches)
             return
         lines = self.lines_of(name)
@@ -98,13 +98,13 @@ class Amalgamator:
         self.compile_waiting_bodies()
 
     def kernels_used(self) -> list[str]:
-        """The headers of kernels/ that other parts of the library include."""
+        """The headers of backends/cpu/ that other parts of the library include."""
         found = [ENTRY]
         for name in found:
-            if not name.startswith("onnxlite/kernels/"):
+            if not name.startswith("onnxlite/backends/cpu/"):
                 included = (match[1] for line in self.lines_of(name) if (match := INCLUDE.match(line)))
                 found += [other for other in dict.fromkeys(included) if other not in found]
-        return sorted(name for name in found if name.startswith("onnxlite/kernels/") and name.endswith(".hpp"))
+        return sorted(name for name in found if name.startswith("onnxlite/backends/cpu/") and name.endswith(".hpp"))
 
     def compile_waiting_bodies(self) -> None:
         if not self.waiting_bodies:

@@ -8,7 +8,7 @@
 
 #include "onnxlite/exec/ready_made_sets.hpp"
 #include "onnxlite/exec/static/needed_ops.hpp"
-#include "onnxlite/passes/optimize.hpp"
+#include "onnxlite/passes/rules.hpp"
 
 namespace ol = onnxlite;
 

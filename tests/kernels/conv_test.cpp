@@ -1,11 +1,11 @@
 // Dense, grouped and depthwise convolution against a plain one.
-#include "onnxlite/kernels/conv.hpp"
+#include "onnxlite/backends/cpu/conv/conv.hpp"
 
 #include <random>
 #include <vector>
 
-#include "onnxlite/kernels/banded_conv.hpp"
-#include "onnxlite/kernels/depthwise.hpp"
+#include "onnxlite/backends/cpu/conv/banded_conv.hpp"
+#include "onnxlite/backends/cpu/conv/depthwise.hpp"
 #include "onnxlite/platform/thread_pool.hpp"
 #include "support/catch.hpp"
 #include "support/convolutions.hpp"

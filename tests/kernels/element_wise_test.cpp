@@ -1,9 +1,9 @@
 // The binary, unary, reducing and float16 kernels of every instruction set, against plain loops.
+#include "onnxlite/backends/cpu/elementwise/combine.hpp"
+#include "onnxlite/backends/cpu/elementwise/half.hpp"
+#include "onnxlite/backends/cpu/elementwise/unary.hpp"
+#include "onnxlite/backends/cpu/reduce/reduce.hpp"
 #include "onnxlite/core/data_type.hpp"
-#include "onnxlite/kernels/combine.hpp"
-#include "onnxlite/kernels/half.hpp"
-#include "onnxlite/kernels/reduce.hpp"
-#include "onnxlite/kernels/unary.hpp"
 #include "support/catch.hpp"
 #include "support/kernels.hpp"
 

@@ -1,5 +1,5 @@
 // The element-wise steps, and through them the error bounds that vector_math.inl states.
-#include "onnxlite/kernels/epilogue.hpp"
+#include "onnxlite/backends/cpu/elementwise/epilogue.hpp"
 
 #include <bit>
 #include <limits>

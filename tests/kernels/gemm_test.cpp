@@ -1,5 +1,5 @@
 // The matrix product against a plain one, at sizes on both sides of every tile and block edge.
-#include "onnxlite/kernels/gemm.hpp"
+#include "onnxlite/backends/cpu/product/gemm.hpp"
 
 #include <vector>
 

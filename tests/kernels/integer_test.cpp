@@ -1,6 +1,6 @@
-#include "onnxlite/kernels/byte_pool.hpp"
-#include "onnxlite/kernels/integer_conv.hpp"
-#include "onnxlite/kernels/integer_pack.hpp"
+#include "onnxlite/backends/cpu/integer/integer_conv.hpp"
+#include "onnxlite/backends/cpu/integer/integer_pack.hpp"
+#include "onnxlite/backends/cpu/pool/byte_pool.hpp"
 #include "support/catch.hpp"
 #include "support/kernels.hpp"
 

@@ -1,5 +1,5 @@
 // Channels-last pooling against a plain loop.
-#include "onnxlite/kernels/pool.hpp"
+#include "onnxlite/backends/cpu/pool/pool.hpp"
 
 #include <cmath>
 #include <random>

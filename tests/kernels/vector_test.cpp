@@ -1,5 +1,5 @@
 // Every instruction set gives the vector vocabulary the same meaning.
-#include "onnxlite/kernels/vector.hpp"
+#include "onnxlite/backends/cpu/isa/vector.hpp"
 
 #include <cmath>
 #include <numeric>
@@ -9,7 +9,7 @@
 #include "support/kernels.hpp"
 
 #define ONNXLITE_KERNEL_FILE "kernels/vector_test.inl"
-#include "onnxlite/kernels/for_each_isa.inl"
+#include "onnxlite/backends/cpu/isa/for_each_isa.inl"
 
 namespace onnxlite::testing {
 namespace {

@@ -1,5 +1,5 @@
 // Winograd convolution against a plain one.
-#include "onnxlite/kernels/fast_conv.hpp"
+#include "onnxlite/backends/cpu/conv/fast_conv.hpp"
 
 #include <cmath>
 #include <vector>

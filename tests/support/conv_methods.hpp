@@ -1,7 +1,7 @@
 // Runs a convolution by a method that is chosen at run time.
 #pragma once
 
-#include "onnxlite/kernels/fast_conv.hpp"
+#include "onnxlite/backends/cpu/conv/fast_conv.hpp"
 
 namespace onnxlite::testing {
 

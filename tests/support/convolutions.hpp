@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "onnxlite/kernels/conv.hpp"
+#include "onnxlite/backends/cpu/conv/conv.hpp"
 #include "support/kernels.hpp"
 #include "support/products.hpp"
 

@@ -6,7 +6,7 @@
 #include <initializer_list>
 #include <numbers>
 
-#include "onnxlite/kernels/epilogue.hpp"
+#include "onnxlite/backends/cpu/elementwise/epilogue.hpp"
 
 namespace onnxlite::testing {
 

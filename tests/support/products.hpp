@@ -7,8 +7,8 @@
 #include <random>
 #include <vector>
 
-#include "onnxlite/kernels/product_block.hpp"
-#include "onnxlite/kernels/slide.hpp"
+#include "onnxlite/backends/cpu/product/product_block.hpp"
+#include "onnxlite/ops/loops/slide.hpp"
 #include "onnxlite/platform/workers.hpp"
 #include "support/catch.hpp"
 #include "support/epilogue_reference.hpp"

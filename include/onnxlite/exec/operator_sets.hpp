@@ -4,7 +4,7 @@
 #include "onnxlite/exec/operators.hpp"
 #include "onnxlite/ops/all.hpp"
 #include "onnxlite/ops/api/closure.hpp"
-#include "onnxlite/passes/optimize.hpp"
+#include "onnxlite/passes/rules.hpp"
 
 namespace onnxlite::detail {
 

@@ -1,8 +1,8 @@
 // Element-wise functions of several tensors, with broadcasting.
 #pragma once
 
+#include "onnxlite/backends/cpu/elementwise/chain.hpp"
 #include "onnxlite/ops/binary/arithmetic.hpp"
-#include "onnxlite/ops/binary/chain.hpp"
 #include "onnxlite/ops/binary/logic.hpp"
 #include "onnxlite/ops/binary/matching_rows.hpp"
 #include "onnxlite/ops/binary/variadic.hpp"

@@ -1,10 +1,10 @@
 // Convolutions.
 #pragma once
 
-#include "onnxlite/ops/conv/channels_last_conv.hpp"
+#include "onnxlite/backends/cpu/conv/channels_last_conv.hpp"
+#include "onnxlite/backends/cpu/conv/channels_last_overlap.hpp"
 #include "onnxlite/ops/conv/conv.hpp"
 #include "onnxlite/ops/conv/conv_transpose.hpp"
-#include "onnxlite/ops/conv/overlap_add.hpp"
 
 namespace onnxlite::detail {
 

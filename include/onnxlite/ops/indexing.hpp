@@ -1,11 +1,11 @@
 // Operators that pick or place elements by index.
 #pragma once
 
+#include "onnxlite/backends/cpu/movement/index_runs.hpp"
 #include "onnxlite/ops/indexing/compress.hpp"
 #include "onnxlite/ops/indexing/gather.hpp"
 #include "onnxlite/ops/indexing/gather_elements.hpp"
 #include "onnxlite/ops/indexing/gather_nd.hpp"
-#include "onnxlite/ops/indexing/index_runs.hpp"
 #include "onnxlite/ops/indexing/non_zero.hpp"
 #include "onnxlite/ops/indexing/one_hot.hpp"
 #include "onnxlite/ops/indexing/scatter.hpp"

@@ -1,10 +1,10 @@
 // Matrix products and linear algebra.
 #pragma once
 
+#include "onnxlite/backends/cpu/product/linear.hpp"
 #include "onnxlite/ops/linear/det.hpp"
 #include "onnxlite/ops/linear/einsum.hpp"
 #include "onnxlite/ops/linear/gemm.hpp"
-#include "onnxlite/ops/linear/linear.hpp"
 #include "onnxlite/ops/linear/matmul.hpp"
 
 namespace onnxlite::detail {

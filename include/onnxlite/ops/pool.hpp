@@ -1,8 +1,8 @@
 // Pooling.
 #pragma once
 
+#include "onnxlite/backends/cpu/pool/channels_last_pool.hpp"
 #include "onnxlite/ops/pool/average_pool.hpp"
-#include "onnxlite/ops/pool/channels_last_pool.hpp"
 #include "onnxlite/ops/pool/lp_pool.hpp"
 #include "onnxlite/ops/pool/max_pool.hpp"
 #include "onnxlite/ops/pool/max_unpool.hpp"

@@ -1,16 +1,16 @@
 // Quantisation, and operators on quantised tensors.
 #pragma once
 
-#include "onnxlite/ops/quantized/batched_product.hpp"
+#include "onnxlite/backends/cpu/integer/batched_product.hpp"
+#include "onnxlite/backends/cpu/integer/packed_product.hpp"
+#include "onnxlite/backends/cpu/pool/channels_last_byte_pool.hpp"
 #include "onnxlite/ops/quantized/blocked_weights.hpp"
-#include "onnxlite/ops/quantized/byte_pool.hpp"
 #include "onnxlite/ops/quantized/convolutions.hpp"
 #include "onnxlite/ops/quantized/dequantize_linear.hpp"
 #include "onnxlite/ops/quantized/dynamic_quantize_linear.hpp"
 #include "onnxlite/ops/quantized/dynamic_quantize_lstm.hpp"
 #include "onnxlite/ops/quantized/integer_conv.hpp"
 #include "onnxlite/ops/quantized/integer_matmul.hpp"
-#include "onnxlite/ops/quantized/packed_product.hpp"
 #include "onnxlite/ops/quantized/products.hpp"
 #include "onnxlite/ops/quantized/qlinear_along_axes.hpp"
 #include "onnxlite/ops/quantized/qlinear_elementwise.hpp"

@@ -2,7 +2,7 @@
 // the repetition of grouped heads.
 #pragma once
 
-#include "onnxlite/passes/linear_layers.hpp"
+#include "onnxlite/backends/cpu/product/make_linear.hpp"
 
 namespace onnxlite::detail {
 

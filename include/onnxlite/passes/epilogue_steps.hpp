@@ -2,7 +2,7 @@
 #pragma once
 
 #include "onnxlite/ops/api/rewriter.hpp"
-#include "onnxlite/ops/shared/epilogue_attributes.hpp"
+#include "onnxlite/ops/unary/activation_steps.hpp"
 
 namespace onnxlite::detail {
 

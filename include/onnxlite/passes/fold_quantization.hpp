@@ -2,8 +2,8 @@
 // and the quantisation that follow. Nothing is copied, so this also serves weights that are read in place.
 #pragma once
 
+#include "onnxlite/backends/cpu/layout/to_channels_last.hpp"
 #include "onnxlite/ops/quantized/integer_product.hpp"
-#include "onnxlite/passes/channels_last.hpp"
 #include "onnxlite/passes/known_coding.hpp"
 
 namespace onnxlite::detail {

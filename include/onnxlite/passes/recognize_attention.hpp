@@ -1,7 +1,7 @@
 // Recognises MatMul(Softmax(masks(scale MatMul(Q, K'))), V), where nothing else reads the scores.
 #pragma once
 
-#include "onnxlite/kernels/attention_plan.hpp"
+#include "onnxlite/ops/loops/attention_plan.hpp"
 #include "onnxlite/passes/attention_operands.hpp"
 
 namespace onnxlite::detail {

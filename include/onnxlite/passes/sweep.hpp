@@ -1,8 +1,8 @@
 // Runs the lowering, and lists of rewrite rules, over a whole graph.
 #pragma once
 
+#include "onnxlite/backends/cpu/isa/vector.hpp"
 #include "onnxlite/graph/prune.hpp"
-#include "onnxlite/kernels/vector.hpp"
 #include "onnxlite/passes/widen.hpp"
 
 namespace onnxlite::detail {

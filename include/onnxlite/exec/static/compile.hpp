@@ -7,8 +7,8 @@
 #include "onnxlite/exec/static/diagnostic.hpp"
 #include "onnxlite/exec/static/linker.hpp"
 #include "onnxlite/exec/static/needed_ops.hpp"
-#include "onnxlite/passes/optimize.hpp"
 #include "onnxlite/passes/pipeline.hpp"
+#include "onnxlite/passes/rules.hpp"
 
 namespace onnxlite::detail {
 

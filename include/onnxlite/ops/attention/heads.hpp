@@ -1,7 +1,7 @@
 // What Attention and its fused form share: operands as [batch, head, row, column], and the call of the kernel.
 #pragma once
 
-#include "onnxlite/kernels/attention.hpp"
+#include "onnxlite/backends/cpu/attention/attention.hpp"
 #include "onnxlite/ops/shared/broadcast.hpp"
 
 namespace onnxlite::detail {

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <limits>
 
-#include "onnxlite/kernels/attention_plan.hpp"
+#include "onnxlite/ops/loops/attention_plan.hpp"
 
 namespace onnxlite::detail {
 

@@ -3,7 +3,7 @@
 
 #include <cmath>
 
-#include "onnxlite/kernels/combine.hpp"
+#include "onnxlite/backends/cpu/elementwise/combine.hpp"
 #include "onnxlite/ops/shared/wrapping.hpp"
 
 namespace onnxlite::detail {

@@ -1,7 +1,7 @@
 // Walks the result of broadcasting as blocks of rows and columns, on one thread or several.
 #pragma once
 
-#include "onnxlite/kernels/combine.hpp"
+#include "onnxlite/backends/cpu/elementwise/combine.hpp"
 #include "onnxlite/ops/shared/broadcast.hpp"
 #include "onnxlite/ops/shared/element_ranges.hpp"
 

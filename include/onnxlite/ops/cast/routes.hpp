@@ -1,7 +1,7 @@
 // Cast's kernels: a direct loop for each pair of types that models convert in bulk, and one for all the rest.
 #pragma once
 
-#include "onnxlite/kernels/half.hpp"
+#include "onnxlite/backends/cpu/elementwise/half.hpp"
 #include "onnxlite/ops/cast/convert.hpp"
 
 namespace onnxlite::detail {

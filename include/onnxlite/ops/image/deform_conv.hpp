@@ -2,7 +2,7 @@
 // then multiply.
 #pragma once
 
-#include "onnxlite/kernels/gemm.hpp"
+#include "onnxlite/backends/cpu/product/gemm.hpp"
 #include "onnxlite/ops/image/sample_taps.hpp"
 #include "onnxlite/ops/shared/expect_shape.hpp"
 #include "onnxlite/ops/shared/odometer.hpp"

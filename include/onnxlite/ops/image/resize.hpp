@@ -5,7 +5,7 @@
 // size.
 #pragma once
 
-#include "onnxlite/kernels/resample.hpp"
+#include "onnxlite/backends/cpu/movement/resample.hpp"
 #include "onnxlite/ops/image/resize_nearest.hpp"
 
 namespace onnxlite::detail::builtin {

@@ -1,7 +1,7 @@
 // Gather.
 #pragma once
 
-#include "onnxlite/ops/indexing/index_runs.hpp"
+#include "onnxlite/backends/cpu/movement/index_runs.hpp"
 #include "onnxlite/ops/shape/slice.hpp"
 
 namespace onnxlite::detail::builtin {

@@ -1,8 +1,8 @@
 // ScatterElements, its earlier name Scatter, and ScatterND. Of two updates to one place, the later one comes last.
 #pragma once
 
+#include "onnxlite/backends/cpu/movement/index_runs.hpp"
 #include "onnxlite/ops/indexing/gather_elements.hpp"
-#include "onnxlite/ops/indexing/index_runs.hpp"
 #include "onnxlite/ops/indexing/scatter_reduction.hpp"
 
 namespace onnxlite::detail::builtin {

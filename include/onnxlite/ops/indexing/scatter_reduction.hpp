@@ -1,8 +1,8 @@
 // How ScatterElements and ScatterND combine an update with what is there.
 #pragma once
 
-#include "onnxlite/kernels/copy.hpp"
 #include "onnxlite/ops/api/operator.hpp"
+#include "onnxlite/ops/loops/copy.hpp"
 #include "onnxlite/ops/shared/wrapping.hpp"
 
 namespace onnxlite::detail {

@@ -3,7 +3,7 @@
 
 #include <cmath>
 
-#include "onnxlite/ops/linear/linear.hpp"
+#include "onnxlite/backends/cpu/product/linear.hpp"
 
 namespace onnxlite::detail {
 

@@ -1,7 +1,7 @@
 // MatMul.
 #pragma once
 
-#include "onnxlite/ops/linear/linear.hpp"
+#include "onnxlite/backends/cpu/product/linear.hpp"
 
 namespace onnxlite::detail::builtin {
 

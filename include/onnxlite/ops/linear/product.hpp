@@ -1,8 +1,8 @@
 // Plans and runs the batched products behind MatMul, Gemm and their fused form.
 #pragma once
 
-#include "onnxlite/kernels/gemm.hpp"
-#include "onnxlite/kernels/row_product.hpp"
+#include "onnxlite/backends/cpu/product/gemm.hpp"
+#include "onnxlite/backends/cpu/product/row_product.hpp"
 #include "onnxlite/ops/linear/matmul_shape.hpp"
 #include "onnxlite/ops/shared/wrapping.hpp"
 

@@ -3,7 +3,7 @@
 
 #include <cmath>
 
-#include "onnxlite/kernels/normalize.hpp"
+#include "onnxlite/backends/cpu/reduce/normalize.hpp"
 #include "onnxlite/ops/api/operator.hpp"
 
 namespace onnxlite::detail {

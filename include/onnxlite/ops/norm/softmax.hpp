@@ -3,7 +3,7 @@
 
 #include <cmath>
 
-#include "onnxlite/kernels/softmax.hpp"
+#include "onnxlite/backends/cpu/reduce/softmax.hpp"
 #include "onnxlite/ops/norm/axis_lines.hpp"
 
 namespace onnxlite::detail {

@@ -1,7 +1,7 @@
 // AveragePool and GlobalAveragePool.
 #pragma once
 
-#include "onnxlite/kernels/pool.hpp"
+#include "onnxlite/backends/cpu/pool/pool.hpp"
 #include "onnxlite/ops/pool/pooling.hpp"
 
 namespace onnxlite::detail {

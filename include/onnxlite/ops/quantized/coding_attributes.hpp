@@ -3,8 +3,8 @@
 
 #include <array>
 
+#include "onnxlite/backends/cpu/integer/quantize.hpp"
 #include "onnxlite/graph/attribute.hpp"
-#include "onnxlite/kernels/quantize.hpp"
 
 namespace onnxlite::detail {
 

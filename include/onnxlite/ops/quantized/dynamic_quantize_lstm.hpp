@@ -2,7 +2,7 @@
 // batch before each step.
 #pragma once
 
-#include "onnxlite/kernels/recurrent.hpp"
+#include "onnxlite/backends/cpu/recurrent/recurrent.hpp"
 #include "onnxlite/ops/quantized/dynamic_quantize_linear.hpp"
 #include "onnxlite/ops/quantized/products.hpp"
 #include "onnxlite/ops/recurrent/activation.hpp"

@@ -1,7 +1,7 @@
 // Which scale and zero point belong to each element: one for the tensor, one along an axis, or one for each block.
 #pragma once
 
-#include "onnxlite/kernels/quantize.hpp"
+#include "onnxlite/backends/cpu/integer/quantize.hpp"
 #include "onnxlite/ops/api/operator.hpp"
 #include "onnxlite/ops/shared/any_number.hpp"
 

@@ -1,7 +1,7 @@
 // LSTM, GRU and RNN. The usual float layers are replaced by packed ones where weights may be prepared.
 #pragma once
 
-#include "onnxlite/ops/recurrent/packed_layer.hpp"
+#include "onnxlite/backends/cpu/recurrent/packed_layer.hpp"
 #include "onnxlite/ops/recurrent/plain_sequence.hpp"
 
 namespace onnxlite::detail {

@@ -1,7 +1,7 @@
 // One sequence in one direction, for every attribute and type, with the weights read where they lie.
 #pragma once
 
-#include "onnxlite/kernels/recurrent.hpp"
+#include "onnxlite/backends/cpu/recurrent/recurrent.hpp"
 #include "onnxlite/ops/recurrent/activation.hpp"
 #include "onnxlite/ops/recurrent/layer.hpp"
 

@@ -3,7 +3,7 @@
 
 #include <cmath>
 
-#include "onnxlite/kernels/reduce.hpp"
+#include "onnxlite/backends/cpu/reduce/reduce.hpp"
 #include "onnxlite/ops/api/operator.hpp"
 #include "onnxlite/ops/shared/element_ranges.hpp"
 #include "onnxlite/ops/shared/wrapping.hpp"

@@ -1,7 +1,7 @@
 // Pad and CenterCropPad. A negative pad crops, and that happens first.
 #pragma once
 
-#include "onnxlite/kernels/pad.hpp"
+#include "onnxlite/ops/loops/pad.hpp"
 #include "onnxlite/ops/shared/given_numbers.hpp"
 #include "onnxlite/ops/shared/strided_move.hpp"
 

@@ -1,8 +1,8 @@
 // The links of an element-wise chain, and how a node stores them.
 #pragma once
 
-#include "onnxlite/kernels/combine.hpp"
-#include "onnxlite/ops/shared/epilogue_attributes.hpp"
+#include "onnxlite/backends/cpu/elementwise/combine.hpp"
+#include "onnxlite/ops/unary/activation_steps.hpp"
 
 namespace onnxlite::detail {
 

@@ -1,9 +1,9 @@
 // The base of operators whose output is one strided copy of their first input.
 #pragma once
 
-#include "onnxlite/kernels/strided_copy.hpp"
-#include "onnxlite/kernels/transpose.hpp"
+#include "onnxlite/backends/cpu/movement/transpose.hpp"
 #include "onnxlite/ops/api/operator.hpp"
+#include "onnxlite/ops/loops/strided_copy.hpp"
 
 namespace onnxlite::detail {
 

@@ -1,8 +1,8 @@
 // The sliding window that convolutions and pools share: its attributes, its output sizes and its positions.
 #pragma once
 
-#include "onnxlite/kernels/slide.hpp"
 #include "onnxlite/ops/api/operator.hpp"
+#include "onnxlite/ops/loops/slide.hpp"
 #include "onnxlite/ops/shared/odometer.hpp"
 
 namespace onnxlite::detail {

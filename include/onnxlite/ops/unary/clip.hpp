@@ -1,7 +1,7 @@
 // Clip. NaN is kept, and where the bounds cross, the upper one wins.
 #pragma once
 
-#include "onnxlite/ops/shared/epilogue_attributes.hpp"
+#include "onnxlite/ops/unary/activation_steps.hpp"
 #include "onnxlite/ops/unary/unary_operator.hpp"
 
 namespace onnxlite::detail::builtin {

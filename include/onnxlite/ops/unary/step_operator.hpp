@@ -3,8 +3,8 @@
 
 #include <cmath>
 
-#include "onnxlite/ops/shared/epilogue_attributes.hpp"
 #include "onnxlite/ops/shared/wrapping.hpp"
+#include "onnxlite/ops/unary/activation_steps.hpp"
 #include "onnxlite/ops/unary/unary_operator.hpp"
 
 namespace onnxlite::detail {

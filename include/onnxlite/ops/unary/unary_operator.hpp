@@ -1,7 +1,7 @@
 // What the element-wise operators of one tensor share.
 #pragma once
 
-#include "onnxlite/kernels/unary.hpp"
+#include "onnxlite/backends/cpu/elementwise/unary.hpp"
 #include "onnxlite/ops/api/operator.hpp"
 #include "onnxlite/ops/shared/element_ranges.hpp"
 

@@ -1,0 +1,257 @@
+// Attention in one pass. Scores exist for one block of queries and one tile of keys at a time: each query keeps its
+// greatest score and its sum so far, and rescales its result when a later tile brings a greater one. So memory is
+// linear in the length. Blocks and tiles do not depend on the number of threads, and neither does any bit.
+#pragma once
+
+#include "onnxlite/backends/cpu/product/gemm.hpp"
+#include "onnxlite/backends/cpu/product/row_product.hpp"
+#include "onnxlite/backends/cpu/reduce/softmax.hpp"
+#include "onnxlite/ops/loops/attention_plan.hpp"
+
+namespace onnxlite::detail {
+
+/// The scores of a block and a tile fit a second-level cache beside the tile's keys and values.
+inline constexpr int64_t attention_block_queries = ONNXLITE_HAS_OS ? 8 * tile_rows : 1;
+inline constexpr int64_t attention_tile_keys = ONNXLITE_HAS_OS ? 512 : 64;
+
+/// Where things lie in one worker's scratch memory, in floats. It starts with the numbers of the packed heads.
+struct AttentionScratch {
+    bool packs;  ///< Otherwise keys and values are streamed from where they lie.
+    int64_t stride;
+    int64_t scores = max_lanes;
+    int64_t keys;
+    int64_t values;
+    int64_t size;
+
+    constexpr explicit AttentionScratch(const AttentionPlan& plan)
+        : packs(ONNXLITE_HAS_OS && plan.queries > most_streamed_rows),
+          // The extra line keeps the rows of a tile out of each other's cache sets.
+          stride(round_up(std::min(plan.keys, attention_tile_keys), max_lanes) + max_lanes),
+          keys(scores + std::min(plan.queries, attention_block_queries) * stride),
+          values(keys + (packs ? packed_size(plan.depth, plan.keys) : 0)),
+          size(values + (packs ? packed_size(plan.keys, plan.value_depth) : 0)) {}
+};
+
+/// What a query has gathered from the tiles so far.
+struct QueryState {
+    float highest = -float_infinity;
+    float sum = 0;
+};
+
+/// The scores of one query in one tile, with the parts of the masks that go with them.
+struct ScoreRow {
+    float* scores = nullptr;
+    int64_t size = 0;
+    const std::byte* masks[most_attention_masks] = {};
+    float* out = nullptr;
+};
+
+struct AttentionKernels {
+    BlockKernel multiply;
+    PackKernel pack;
+    RowKernel stream[2];  ///< Plain, and transposed.
+    void (*weigh)(const AttentionPlan&, const ScoreRow&, QueryState&);
+    void (*scale)(float* row, int64_t size, float factor);
+};
+
+/// One block of queries of one head.
+class AttentionBlock {
+public:
+    AttentionBlock(const AttentionKernels& kernels, const AttentionPlan& plan, const AttentionOperands<float>& operands,
+                   float* scratch, int64_t head_index, int64_t first_query)
+        : kernels_(kernels),
+          plan_(plan),
+          operands_(operands),
+          layout_(plan),
+          scratch_(scratch),
+          batch_(head_index / plan.heads),
+          head_(head_index % plan.heads),
+          first_(first_query),
+          rows_(std::min(attention_block_queries, plan.queries - first_query)),
+          out_(operands.out + plan.out.offset(batch_, head_, first_query)) {}
+
+    void run() {
+        const int64_t first = keys_of(0).first / panel_columns * panel_columns;
+        const int64_t last = keys_of(rows_ - 1).last;
+        if (layout_.packs && first < last) {
+            pack();
+        }
+        for (int64_t key = first; key < last; key += attention_tile_keys) {
+            const int64_t count = std::min(attention_tile_keys, last - key);
+            compute_scores(key, count);
+            weigh(key, count);
+            add_values(key, count, key > first);
+        }
+        for (int64_t row = 0; row < rows_; ++row) {
+            finish(out_ + row * plan_.out.row, states_[row].sum);
+        }
+    }
+
+private:
+    KeyRange keys_of(int64_t row) const { return plan_.keys_of(first_ + row, operands_.lengths, batch_); }
+
+    /// `depth` by `columns`, with these strides, of which one is 1 unless its size is.
+    static UnpackedMatrix matrix(const float* data, int64_t depth, int64_t columns, int64_t down, int64_t across) {
+        const bool is_transposed = (across != 1 && columns > 1) || (columns == 1 && down == 1);
+        return {data, depth, columns, is_transposed ? across : down, is_transposed};
+    }
+
+    UnpackedMatrix keys() const {
+        return matrix(operands_.k + plan_.k.offset(batch_, head_), plan_.depth, plan_.keys, plan_.k.column,
+                      plan_.k.row);
+    }
+
+    UnpackedMatrix values() const {
+        const float* data = operands_.v + plan_.v.offset(batch_, head_);
+        return matrix(data, plan_.keys, plan_.value_depth, plan_.v.row, plan_.v.column);
+    }
+
+    /// A worker takes consecutive blocks, so it mostly finds the head packed already.
+    void pack() const {
+        const int64_t wanted[2] = {plan_.k.offset(batch_, head_), plan_.v.offset(batch_, head_)};
+        if (std::memcmp(scratch_, wanted, sizeof wanted) != 0) {  // NOLINT(bugprone-suspicious-memory-*)
+            std::memcpy(scratch_, wanted, sizeof wanted);
+            kernels_.pack(keys(), scratch_ + layout_.keys);
+            kernels_.pack(values(), scratch_ + layout_.values);
+        }
+    }
+
+    void multiply(const float* a, int64_t a_stride, ProductBlock block) const {
+        RowPointers rows;
+        rows.set_strided(a, a_stride, rows_);
+        block.segments = &rows;
+        block.rows = rows_;
+        kernels_.multiply(block);
+    }
+
+    void compute_scores(int64_t key, int64_t count) const {
+        const float* q = operands_.q + plan_.q.offset(batch_, head_, first_);
+        float* scores = scratch_ + layout_.scores;
+        if (!layout_.packs) {
+            const UnpackedMatrix k = keys().part(0, plan_.depth, key, count);
+            start_row_product(kernels_.stream[k.transposed], {rows_, q, plan_.q.row, k, scores, layout_.stride},
+                              nullptr);
+            return;
+        }
+        // The padding of the last panel is cheaper to compute than to leave out.
+        multiply(q, plan_.q.row,
+                 {.depth = plan_.depth,
+                  .columns = round_up(count, 8),
+                  .weights = scratch_ + layout_.keys + key * plan_.depth,
+                  .panel_stride = plan_.depth * panel_columns,
+                  .out = {scores, layout_.stride}});
+    }
+
+    void weigh(int64_t key, int64_t count) {
+        const std::byte* masks[most_attention_masks] = {};
+        for (int i = 0; i < most_attention_masks; ++i) {
+            masks[i] = static_cast<const std::byte*>(operands_.masks[i]) +
+                       plan_.masks[i].strides.offset(batch_, head_, first_) * mask_bytes(i);
+        }
+        for (int64_t row = 0; row < rows_; ++row) {
+            if (key == 0 && layout_.packs) {
+                prefetch_next_head(first_ + row);
+            }
+            const KeyRange range = keys_of(row);
+            const int64_t first = std::clamp<int64_t>(range.first - key, 0, count);
+            const int64_t last = std::clamp<int64_t>(range.last - key, 0, count);
+            float* scores = scratch_ + layout_.scores + row * layout_.stride;
+            std::fill(scores, scores + first, 0.0F);
+            std::fill(scores + last, scores + count, 0.0F);
+            ScoreRow part{scores + first, last - first, {}, out_ + row * plan_.out.row};
+            for (int i = 0; i < most_attention_masks && plan_.masks[i].kind != MaskKind::None; ++i) {
+                const HeadStrides& strides = plan_.masks[i].strides;
+                part.masks[i] = masks[i] + (row * strides.row + (key + first) * strides.column) * mask_bytes(i);
+            }
+            if (first < last) {
+                kernels_.weigh(plan_, part, states_[row]);
+            }
+        }
+    }
+
+    /// The rows of one head lie far apart, in pieces too short for the processor to foresee. Asking for one row of
+    /// the next head for each row of scores hides their latency when a batch has outgrown the cache.
+    void prefetch_next_head(int64_t row) const {
+        const int64_t head = head_ + 1 < plan_.heads ? head_ + 1 : 0;
+        const int64_t batch = head == 0 ? batch_ + 1 : batch_;
+        if (batch == plan_.batch) {
+            return;
+        }
+        const auto ask = [&](const float* data, const HeadStrides& strides, int64_t size) {
+            const int64_t start = strides.offset(batch, head, row);
+            for (int64_t at = 0; strides.column == 1 && at < size; at += 16) {
+                prefetch_floats<1>(data, start + at);
+            }
+        };
+        ask(operands_.q, plan_.q, plan_.depth);
+        ask(operands_.k, plan_.k, plan_.depth);
+        ask(operands_.v, plan_.v, plan_.value_depth);
+        ask(operands_.out, plan_.out, plan_.value_depth);
+    }
+
+    int64_t mask_bytes(int index) const { return plan_.masks[index].kind == MaskKind::Add ? 4 : 1; }
+
+    void add_values(int64_t key, int64_t count, bool accumulates) const {
+        const float* weights = scratch_ + layout_.scores;
+        if (layout_.packs) {
+            multiply(weights, layout_.stride,
+                     {.depth = count,
+                      .columns = plan_.value_depth,
+                      .weights = scratch_ + layout_.values + key * panel_columns,
+                      .panel_stride = plan_.keys * panel_columns,
+                      .out = {out_, plan_.out.row},
+                      .accumulates = accumulates});
+            return;
+        }
+        const UnpackedMatrix v = values().part(key, count, 0, plan_.value_depth);
+        const RowProduct product{rows_, weights, layout_.stride, v, out_, plan_.out.row};
+        if (accumulates) {
+            kernels_.stream[v.transposed](product);
+        } else {
+            start_row_product(kernels_.stream[v.transposed], product, nullptr);
+        }
+    }
+
+    void finish(float* out, float sum) const {
+        if (sum > 0) {
+            kernels_.scale(out, plan_.value_depth, 1 / sum);
+            return;
+        }
+        const bool is_zero = plan_.zeroed_rows == ZeroedRows::AllUndefined || plan_.keys == 0 ||
+                             (plan_.zeroed_rows == ZeroedRows::FullyMasked && sum == 0);
+        std::fill_n(out, plan_.value_depth, is_zero ? 0 : std::numeric_limits<float>::quiet_NaN());
+    }
+
+    const AttentionKernels& kernels_;
+    const AttentionPlan& plan_;
+    const AttentionOperands<float>& operands_;
+    AttentionScratch layout_;
+    float* scratch_;
+    int64_t batch_;
+    int64_t head_;
+    int64_t first_;
+    int64_t rows_;
+    float* out_;
+    QueryState states_[attention_block_queries];
+};
+
+/// `scratch` has `AttentionScratch::size` floats for each worker. The result is not empty.
+inline void run_attention(const AttentionKernels& kernels, const AttentionPlan& plan,
+                          const AttentionOperands<float>& operands, float* scratch, const Workers& available) {
+    const int64_t size = AttentionScratch(plan).size;
+    const int64_t blocks = divide_up(plan.queries, attention_block_queries);
+    const Workers workers = workers_for(available, plan.batch * plan.heads * round_up(plan.queries, tile_rows),
+                                        plan.keys * (plan.depth + plan.value_depth));
+    for (int worker = 0; worker < workers.count; ++worker) {
+        std::memset(scratch + worker * size, 0xFF, sizeof(int64_t));  // No head is packed.
+    }
+    workers.for_each(plan.batch * plan.heads * blocks, [&](int64_t index, int worker) {
+        const int64_t first_query = index % blocks * attention_block_queries;
+        AttentionBlock(kernels, plan, operands, scratch + worker * size, index / blocks, first_query).run();
+    });
+}
+
+}  // namespace onnxlite::detail
+
+#define ONNXLITE_KERNEL_FILE "onnxlite/backends/cpu/attention/attention.inl"
+#include "onnxlite/backends/cpu/isa/for_each_isa.inl"

@@ -1,0 +1,214 @@
+// The fast form of Conv and ConvTranspose, for float with one or two spatial axes.
+#pragma once
+
+#include <numeric>
+
+#include "onnxlite/backends/cpu/conv/fast_conv.hpp"
+#include "onnxlite/backends/cpu/conv/pack_filter.hpp"
+#include "onnxlite/backends/cpu/layout/channels_last.hpp"
+#include "onnxlite/backends/cpu/product/joined_gemm.hpp"
+#include "onnxlite/ops/shared/window.hpp"
+#include "onnxlite/ops/unary/activation_steps.hpp"
+
+namespace onnxlite::detail {
+
+/// What ChannelsLastConv and OverlapAdd do after their sums. The residual has the output's pixels, and its channels
+/// from the attribute `residual_channel` on.
+struct ConvFinish {
+    static constexpr int bias_input = 1;
+    static constexpr int residual_input = 2;
+
+    Epilogue epilogue = {};
+    int64_t residual_channel = 0;
+
+    static constexpr ConvFinish of(const Attributes& attributes) {
+        return {get_epilogue(attributes), attributes.integer("residual_channel")};
+    }
+
+    ProductOutput output(const RunContext& context) const {
+        ProductOutput out{context.output<float>(), context.output_layout().shape.back(),
+                          context.input<float>(bias_input)};
+        out.epilogue = epilogue.count > 0 ? &epilogue : nullptr;
+        if (context.has_input(residual_input)) {
+            out.residual = context.input<float>(residual_input) + residual_channel;
+            out.residual_stride = context.input_layout(residual_input).shape.back();
+        }
+        return out;
+    }
+};
+
+/// Has Conv's attributes, and `weights`, the shape that the weights had before PackFilter.
+///
+/// With `parts`, a pair (first channel, count) for each of X and `more`, it reads those channels of them as if they
+/// had been split off and concatenated. Only a pointwise convolution has more than one part.
+///
+/// With `channels_first`, X is a model's input image as it came, which only a filter that `fits_bands` can read.
+struct ChannelsLastConv {
+    static constexpr Schema schema{
+        .domain = own_domain,
+        .name = "ChannelsLastConv",
+        .inputs = "X:T B:T? residual:T? packed:T more:T*",
+        .outputs = "Y:T",
+        .attributes = "weights:ints! parts:ints residual_channel:int channels_first:int",
+        .types = {DataType::Float},
+    };
+
+    using Companions = OpSet<PackFilter>;
+
+    static constexpr int weights_input = 3;
+
+    static constexpr int input_of_part(size_t part) { return part == 0 ? 0 : weights_input + static_cast<int>(part); }
+
+    struct Direct {};
+    struct Banded {};
+    struct Winograd {};
+    struct LineWinograd {};
+    struct Depthwise {};
+    struct Joined {};
+    using Kernels = TypeList<Direct, Banded, Winograd, LineWinograd, Depthwise, Joined>;
+
+    /// Equally deep pieces of the parts.
+    struct Piece {
+        int input = 0;
+        int64_t channel = 0;
+    };
+
+    struct Params {
+        Slide slide;
+        FilterShape filter;
+        ConvFinish finish;
+        bool is_channels_first = false;
+        InlineVector<Piece, most_segments_per_pass> pieces;
+    };
+
+    ONNXLITE_COLD static constexpr FilterShape filter_of(const Attributes& attributes) {
+        return filter_shape_of(attributes.ints("weights"), attributes.integer("group", 1));
+    }
+
+    /// The depth of the largest equal pieces that the parts can be cut into.
+    static constexpr int64_t piece_depth(std::span<const int64_t> parts) {
+        int64_t depth = 0;
+        for (size_t i = 1; i < parts.size(); i += 2) {
+            depth = std::gcd(depth, parts[i]);
+        }
+        return depth;
+    }
+
+    ONNXLITE_COLD static constexpr WindowReader reader(const NodeContext& context) {
+        Dims kernel;
+        kernel.append(context.attributes().ints("weights").subspan(2));
+        const bool is_first = context.attributes().has("channels_first");
+        return {context, is_first ? spatial_dims(context.input()) : channels_last_spatial_dims(context.input()),
+                kernel};
+    }
+
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
+        const TensorInfo& x = context.input();
+        const FilterShape filter = filter_of(context.attributes());
+        const Dim channels = context.attributes().has("channels_first") ? x.dims[1] : x.dims.back();
+        if (!context.attributes().has("parts") && differ(channels, filter.groups * filter.inputs)) {
+            return context.fail("the input has ", channels, " channels, but the weights expect ",
+                                filter.groups * filter.inputs);
+        }
+        for (int index = weights_input + 1; index < context.input_count(); ++index) {
+            for (int axis = 0; axis + 1 < x.rank(); ++axis) {
+                if (differ(context.input(index).dims[axis], x.dims[axis])) {
+                    return context.fail("cannot concatenate the channels-last images ", x.dims, " and ",
+                                        context.input(index).dims);
+                }
+            }
+        }
+        TensorInfo& y = context.output();
+        y.set_shape(Dims{x.dims[0]});
+        if (!reader(context).infer(y.dims)) {
+            return false;
+        }
+        y.dims.push_back(filter.groups * filter.outputs);
+        return true;
+    }
+
+    ONNXLITE_COLD static constexpr bool plan(PlanContext& context, Params& params) {
+        params.slide = reader(context).window().slide(context.input().dims[0].value());
+        params.filter = filter_of(context.attributes());
+        params.finish = ConvFinish::of(context.attributes());
+        params.is_channels_first = context.attributes().has("channels_first");
+        const std::span<const int64_t> parts = context.attributes().ints("parts");
+        const int64_t depth = piece_depth(parts);
+        for (size_t i = 0; i < parts.size(); i += 2) {
+            for (int64_t channel = 0; channel < parts[i + 1]; channel += depth) {
+                params.pieces.push_back({input_of_part(i / 2), parts[i] + channel});
+            }
+        }
+        context.describe_work(choose_kernel(context, params), context.output().count() * params.filter.depth());
+        return true;
+    }
+
+    template <class Kernel>
+    static void run(const Params& params, const RunContext& context) {
+        const ConvArgs args{params.slide,
+                            params.filter,
+                            context.input<float>() + (params.pieces.empty() ? 0 : params.pieces[0].channel),
+                            context.input_layout().shape.back(),
+                            context.input<float>(weights_input),
+                            params.finish.output(context),
+                            context.scratch<float>(),
+                            context.workers()};
+        dispatch(context.isa(), [&](auto tag) {
+            if constexpr (std::is_same_v<Kernel, Direct>) {
+                conv(tag, args);
+            } else if constexpr (std::is_same_v<Kernel, Banded>) {
+                banded_conv(tag, args, params.is_channels_first);
+            } else if constexpr (std::is_same_v<Kernel, Winograd>) {
+                winograd_conv(tag, args);
+            } else if constexpr (std::is_same_v<Kernel, LineWinograd>) {
+                line_winograd_conv(tag, args);
+            } else if constexpr (std::is_same_v<Kernel, Depthwise>) {
+                depthwise(
+                    tag,
+                    {{args.slide, args.filter.groups, args.in, args.in_stride}, args.weights, args.out, args.workers});
+            } else {
+                gemm(tag, joined_args(params, context, args));
+            }
+        });
+    }
+
+private:
+    template <class Kernel>
+    static constexpr const char* use(PlanContext& context, const char* label) {
+        context.use_kernel<ChannelsLastConv, Kernel>();
+        return label;
+    }
+
+    /// Also reserves its scratch memory. Returns its name.
+    ONNXLITE_COLD static constexpr const char* choose_kernel(PlanContext& context, const Params& params) {
+        if (params.pieces.size() > 1) {
+            return use<Joined>(context, "joined");
+        }
+        if (is_depthwise(params.filter)) {
+            return use<Depthwise>(context, "depthwise");
+        }
+        const ConvMethod method =
+            params.is_channels_first ? ConvMethod::Banded : quickest_method(params.slide, params.filter);
+        context.add_scratch<float>(conv_scratch(method, params.slide, params.filter, context.threads()));
+        if (method == ConvMethod::Banded) {
+            return use<Banded>(context, "banded");
+        }
+        if (method == ConvMethod::Direct) {
+            return use<Direct>(context, params.slide.is_pointwise() ? "pointwise" : "direct");
+        }
+        return method == ConvMethod::Winograd ? use<Winograd>(context, "winograd")
+                                              : use<LineWinograd>(context, "line winograd");
+    }
+
+    static JoinedGemmArgs joined_args(const Params& params, const RunContext& context, const ConvArgs& args) {
+        JoinedGemmArgs joined{{args.slide.out_pixels(), args.filter.outputs, args.filter.inputs, nullptr, 0,
+                               args.weights, args.out, args.workers}};
+        for (const Piece& piece : params.pieces) {
+            joined.pieces[joined.count] = context.input<float>(piece.input) + piece.channel;
+            joined.strides[joined.count++] = context.input_layout(piece.input).shape.back();
+        }
+        return joined;
+    }
+};
+
+}  // namespace onnxlite::detail

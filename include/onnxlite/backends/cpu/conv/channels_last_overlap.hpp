@@ -1,0 +1,55 @@
+// The second half of a fast ConvTranspose: adds up what each input pixel contributes to its window.
+#pragma once
+
+#include "onnxlite/backends/cpu/conv/channels_last_conv.hpp"
+#include "onnxlite/backends/cpu/conv/overlap_add.hpp"
+
+namespace onnxlite::detail {
+
+/// Has ConvTranspose's attributes, `kernel_shape` always. The channels of X are `[group][tap][output channel]`.
+struct OverlapAdd {
+    static constexpr Schema schema{
+        .domain = own_domain,
+        .name = "OverlapAdd",
+        .inputs = "X:T B:T? residual:T?",
+        .outputs = "Y:T",
+        .attributes = "kernel_shape:ints!",
+        .types = {DataType::Float},
+    };
+
+    struct Params {
+        Slide slide;
+        int64_t groups = 1;
+        ConvFinish finish;
+    };
+
+    static constexpr TransposedWindowReader reader(const NodeContext& context) {
+        return {context, channels_last_spatial_dims(context.input()), kernel_dims(context)};
+    }
+
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
+        TensorInfo& y = context.output();
+        y.set_shape(Dims{context.input().dims[0]});
+        if (!reader(context).infer(y.dims)) {
+            return false;
+        }
+        y.dims.push_back(context.input().dims.back() / Shape(context.attributes().ints("kernel_shape")).count());
+        return true;
+    }
+
+    ONNXLITE_COLD static constexpr bool plan(PlanContext& context, Params& params) {
+        params = {reader(context).window().slide(context.input().dims[0].value()),
+                  context.attributes().integer("group", 1), ConvFinish::of(context.attributes())};
+        return true;
+    }
+
+    template <class = void>
+    static void run(const Params& params, const RunContext& context) {
+        const ProductOutput out = params.finish.output(context);
+        const OverlapAddArgs args{params.slide,           params.groups, out.stride / params.groups,
+                                  context.input<float>(), out,           context.workers()};
+        dispatch(context.isa(), [&](auto tag) { overlap_add(tag, args); });
+    }
+};
+
+}  // namespace onnxlite::detail

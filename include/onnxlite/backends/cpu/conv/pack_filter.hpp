@@ -1,0 +1,109 @@
+// The operators that prepare a convolution's weights.
+#pragma once
+
+#include <cmath>
+
+#include "onnxlite/backends/cpu/conv/conv.hpp"
+#include "onnxlite/backends/cpu/conv/depthwise.hpp"
+#include "onnxlite/ops/api/operator.hpp"
+
+namespace onnxlite::detail {
+
+/// Of weights `[outputs, inputs / groups, height, width]`, or the same without a height.
+constexpr FilterShape filter_shape_of(const Shape& weights, int64_t groups) {
+    return {groups, weights[0] / groups, weights[1], weights.rank() == 4 ? weights[2] : 1, weights.back()};
+}
+
+constexpr bool is_depthwise(const FilterShape& filter) {
+    return filter.groups > 1 && filter.inputs == 1 && filter.outputs == 1;
+}
+
+/// Conv's weights, of a known shape, in the order that ChannelsLastConv reads them.
+struct PackFilter {
+    static constexpr Schema schema{
+        .domain = own_domain,
+        .name = "PackFilter",
+        .inputs = "W:T",
+        .outputs = "packed:T",
+        .attributes = "group:int!",
+        .types = {DataType::Float},
+        .unaligned = 1,
+    };
+
+    using Params = FilterShape;
+
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
+        const FilterShape filter = filter_shape_of(context.input().shape(), context.attributes().integer("group"));
+        context.output().set_shape(
+            Dims{is_depthwise(filter) ? packed_depthwise_size(filter.groups, filter.depth()) : filter.packed_floats()});
+        return true;
+    }
+
+    static constexpr bool plan(PlanContext& context, Params& filter) {
+        filter = filter_shape_of(context.input_shape(), context.attributes().integer("group"));
+        return true;
+    }
+
+    template <class = void>
+    static void run(const Params& filter, const RunContext& context) {
+        dispatch(context.isa(), [&](auto tag) {
+            if (is_depthwise(filter)) {
+                pack_depthwise(tag, context.input(), filter.groups, filter.depth(), context.output<float>());
+            } else {
+                pack_filter(tag, filter, context.input(), context.output<float>());
+            }
+        });
+    }
+};
+
+/// (data - mean) * scale / sqrt(variance + epsilon) + shift along one axis, which folds a normalisation into weights
+/// and biases. Each factor has one element or one per channel, and may be left out.
+struct ScaleChannels {
+    static constexpr Schema schema{
+        .domain = own_domain,
+        .name = "ScaleChannels",
+        .inputs = "data:T scale:T? shift:T? mean:T? variance:T?",
+        .outputs = "scaled:T",
+        .attributes = "axis:int epsilon:float",
+        .types = {DataType::Float},
+        .unaligned = 0b11111,
+    };
+
+    struct Params {
+        int64_t channels = 0;
+        int64_t inner = 0;
+        float epsilon = 0;
+    };
+
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
+        context.output().set_shape_like(context.input());
+        return true;
+    }
+
+    ONNXLITE_COLD static constexpr bool plan(PlanContext& context, Params& params) {
+        const auto axis = static_cast<int>(context.attributes().integer("axis"));
+        params = {context.input_shape()[axis], context.input_shape().count(axis + 1),
+                  context.attributes().real("epsilon")};
+        return true;
+    }
+
+    template <class = void>
+    static void run(const Params& params, const RunContext& context) {
+        const Unaligned<float> data = context.unaligned_input<float>(0);
+        auto* out = context.output<float>();
+        for (int64_t line = 0; line * params.inner < context.output_layout().count; ++line) {
+            const auto factor = [&](int input, float fallback) {
+                const int64_t index = context.input_layout(input).count == 1 ? 0 : line % params.channels;
+                return context.has_input(input) ? context.unaligned_input<float>(input)[index] : fallback;
+            };
+            const float scale = factor(1, 1) / (context.has_input(4) ? std::sqrt(factor(4, 1) + params.epsilon) : 1);
+            const float shift = factor(2, 0);
+            const float mean = factor(3, 0);
+            for (int64_t i = line * params.inner; i < (line + 1) * params.inner; ++i) {
+                out[i] = (data[i] - mean) * scale + shift;
+            }
+        }
+    }
+};
+
+}  // namespace onnxlite::detail

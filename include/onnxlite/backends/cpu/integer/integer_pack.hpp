@@ -1,0 +1,234 @@
+// Packs 8-bit weights into the form that integer_weights.hpp describes.
+#pragma once
+
+#include "onnxlite/backends/cpu/integer/integer_bundler.hpp"
+
+namespace onnxlite::detail {
+
+/// Weight (column, channel, tap) is at `column * column_stride + channel * channel_stride + tap`.
+struct IntegerWeightSource {
+    const uint8_t* bytes = nullptr;
+    int64_t column_stride = 0;
+    int64_t channel_stride = 0;
+    const uint8_t* zeros = nullptr;  ///< May be null.
+    int64_t zero_stride = 0;
+    uint8_t flip = 0;  ///< 128 for UNSIGNED weights.
+
+    int8_t signed_byte(uint8_t byte) const { return static_cast<int8_t>(byte ^ flip); }
+    int32_t zero(int64_t column) const { return signed_byte(zeros != nullptr ? zeros[column * zero_stride] : 0); }
+};
+
+/// A panel's quads and their split-off parts, then two rounds of bundles, then the quad that each part comes from.
+constexpr int64_t integer_packing_scratch(const IntegerWeightShape& shape) {
+    return shape.quads() * (2 * quad_bytes + 4 * int64_t{sizeof(QuadBundle)} + 2);
+}
+
+template <class = void>
+class IntegerPacker {
+public:
+    IntegerPacker(const IntegerWeightShape& shape, IntegerMethod method, std::byte* packed, std::byte* scratch)
+        : shape_(shape),
+          method_(method),
+          quad_count_(static_cast<int32_t>(shape.quads())),
+          panels_(reinterpret_cast<IntegerPanel*>(packed)),
+          sources_(reinterpret_cast<uint16_t*>(packed + shape.sources_at())),
+          weights_(packed + shape.weights_at()),
+          quads_(reinterpret_cast<int8_t*>(scratch)),
+          bundles_(reinterpret_cast<QuadBundle*>(quads_ + 2 * shape.quads() * quad_bytes)),
+          split_from_(reinterpret_cast<uint16_t*>(bundles_ + 4 * shape.quads())) {}
+
+    void pack(const IntegerWeightSource& source) {
+        bool has_zeros = false;
+        for (int64_t index = 0; index < shape_.panels(); ++index) {
+            const int64_t in_group = index % shape_.panels_per_group() * panel_channels;
+            const int64_t column = index / shape_.panels_per_group() * shape_.columns + in_group;
+            const auto count = static_cast<int>(std::min<int64_t>(shape_.columns - in_group, panel_channels));
+            if (shape_.is_depthwise) {
+                pack_depthwise(panels_[index], source, column, count);
+            } else {
+                pack_panel(panels_[index], source, column, count);
+            }
+            has_zeros = has_zeros || panels_[index].has_zeros;
+        }
+        if (has_zeros) {
+            pack_ones(panels_[shape_.panels()]);
+        }
+    }
+
+private:
+    int8_t* quad(int64_t index) const { return quads_ + index * quad_bytes; }
+
+    void pack_depthwise(IntegerPanel& panel, const IntegerWeightSource& source, int64_t column, int count) {
+        panel = {};
+        panel.first = next_;
+        for (int32_t tap = 0; tap < quad_count_; ++tap) {
+            float weights[panel_channels] = {};
+            for (int i = 0; i < count; ++i) {
+                const int32_t weight = source.signed_byte(source.bytes[(column + i) * source.column_stride + tap]) -
+                                       source.zero(column + i);
+                weights[i] = static_cast<float>(weight);
+                panel.sums[i] += static_cast<uint32_t>(weight);
+            }
+            append(weights, tap);
+        }
+    }
+
+    void pack_panel(IntegerPanel& panel, const IntegerWeightSource& source, int64_t column, int count) {
+        panel = {};
+        std::memset(quads_, 0, static_cast<size_t>(quad_count_) * quad_bytes);
+        for (int i = 0; i < count; ++i) {
+            gather_column(source, source.bytes + (column + i) * source.column_stride, quads_ + 4 * i);
+            panel.zeros[i] = static_cast<uint32_t>(source.zero(column + i));
+            panel.has_zeros = panel.has_zeros || panel.zeros[i] != 0;
+        }
+        finish_panel(panel);
+    }
+
+    /// Zeros stay where a run is padded.
+    void pack_ones(IntegerPanel& panel) {
+        static constexpr uint8_t ones[4] = {1, 1, 1, 1};
+        panel = {};
+        std::memset(quads_, 0, static_cast<size_t>(quad_count_) * quad_bytes);
+        const int64_t run = shape_.taps_per_run() * shape_.channels;
+        for (int64_t index = 0; index < quad_count_; ++index) {
+            const int64_t left = run - index % shape_.quads_per_run() * 4;
+            std::memcpy(quad(index), ones, static_cast<size_t>(std::min<int64_t>(left, 4)));
+        }
+        finish_panel(panel);
+    }
+
+    void gather_column(const IntegerWeightSource& source, const uint8_t* from, int8_t* to) const {
+        const int64_t stride = source.channel_stride;
+        const int64_t channels = shape_.channels;
+        const uint32_t flips = source.flip * 0x01010101U;
+        for (int64_t tap = 0; tap < shape_.taps(); ++tap) {
+            int8_t* run = to + tap / shape_.taps_per_run() * shape_.quads_per_run() * quad_bytes;
+            const int64_t start = tap % shape_.taps_per_run() * channels;
+            int64_t channel = 0;
+            for (; start == 0 && channel + 4 <= channels; channel += 4) {
+                const uint32_t word = gather_word(from + channel * stride + tap, stride) ^ flips;
+                std::memcpy(run + channel * panel_channels, &word, sizeof word);
+            }
+            for (; channel < channels; ++channel) {
+                const int64_t at = start + channel;
+                run[at / 4 * quad_bytes + at % 4] = source.signed_byte(from[channel * stride + tap]);
+            }
+        }
+    }
+
+    static uint32_t gather_word(const uint8_t* from, int64_t stride) {
+        uint32_t word = 0;
+        if (stride == 1) {
+            std::memcpy(&word, from, sizeof word);
+            return word;
+        }
+        return from[0] | uint32_t{from[stride]} << 8 | uint32_t{from[2 * stride]} << 16 |
+               uint32_t{from[3 * stride]} << 24;
+    }
+
+    /// Adds the packed quads from `first` on to the sums of their channels.
+    void sum_weights(int64_t first, uint32_t (&totals)[panel_channels]) const {
+        constexpr int64_t quads_per_pass = 256;  // As many as 16 bits can add up.
+        for (; first < next_; first += quads_per_pass) {
+            int16_t sums[quad_bytes] = {};
+            for (int64_t index = first; index < std::min(first + quads_per_pass, next_); ++index) {
+                const auto* weights = reinterpret_cast<const int8_t*>(weights_ + index * quad_bytes);
+                for (int i = 0; i < quad_bytes; ++i) {
+                    sums[i] = static_cast<int16_t>(sums[i] + weights[i]);
+                }
+            }
+            for (int i = 0; i < quad_bytes; ++i) {
+                totals[i / 4] += static_cast<uint32_t>(sums[i]);
+            }
+        }
+    }
+
+    void finish_panel(IntegerPanel& panel) {
+        panel.first = next_;
+        if (method_ == IntegerMethod::Bundles) {
+            append_bundles(panel, bundle_leftovers(form_bundles()));
+        } else {
+            for (int32_t index = 0; index < quad_count_; ++index) {
+                append(quad(index), index);
+            }
+        }
+        sum_weights(panel.first, panel.sums);
+    }
+
+    void append_bundles(IntegerPanel& panel, int32_t count) {
+        for (int number = 0; number < bundle_kind_count; ++number) {
+            const BundleKind kind = bundle_kinds[number];
+            const int64_t first = next_;
+            for (const QuadBundle* bundle = bundles_; bundle != bundles_ + count; ++bundle) {
+                for (int i = 0; bundle->size == kind.size && bundle->is_centred == kind.is_centred && i < kind.size;
+                     ++i) {
+                    const int32_t index = bundle->quads[i];
+                    append(quad(index), index < quad_count_ ? index : split_from_[index - quad_count_]);
+                }
+            }
+            panel.bundles[number] = static_cast<int32_t>(next_ - first) / kind.size;
+            if (kind.is_centred) {
+                sum_weights(first, panel.centred_sums);
+            }
+        }
+    }
+
+    int32_t form_bundles() {
+        QuadBundler bundler(bundles_, false);
+        int32_t end = quad_count_;
+        for (int32_t index = 0; index < end; ++index) {
+            QuadLoad load;
+            if (!load.measure(quad(index))) {
+                split_from_[end - quad_count_] = static_cast<uint16_t>(index);
+                split(quad(index), quad(end++));
+                load.measure(quad(index));
+            }
+            bundler.add(index, load);
+        }
+        return bundler.count();
+    }
+
+    /// Empties the bundles of one or two quads into centred ones, and returns the new count.
+    int32_t bundle_leftovers(int32_t count) {
+        QuadBundler bundler(bundles_ + count, true);
+        for (QuadBundle* bundle = bundles_; bundle != bundles_ + count; ++bundle) {
+            while (bundle->size > 0 && bundle->size <= 2) {
+                const int32_t index = bundle->quads[--bundle->size];
+                QuadLoad load;
+                load.measure(quad(index));
+                load.centre();
+                bundler.add(index, load);
+            }
+        }
+        return count + bundler.count();
+    }
+
+    /// Moves the excess of each pair into a new quad, which is safe and mostly zeros.
+    static void split(int8_t* weights, int8_t* rest) {
+        for (int i = 0; i < quad_bytes; i += 2) {
+            const int sum = weights[i] + weights[i + 1];
+            const int excess = sum - std::clamp(sum, -128, 128);
+            rest[i] = 0;
+            rest[i + 1] = static_cast<int8_t>(excess);
+            weights[i + 1] = static_cast<int8_t>(weights[i + 1] - excess);
+        }
+    }
+
+    void append(const void* weights, int32_t source) {
+        std::memcpy(weights_ + next_ * quad_bytes, weights, quad_bytes);
+        sources_[next_++] = static_cast<uint16_t>(source);
+    }
+
+    IntegerWeightShape shape_;
+    IntegerMethod method_;
+    int32_t quad_count_;
+    IntegerPanel* panels_;
+    uint16_t* sources_;
+    std::byte* weights_;
+    int8_t* quads_;
+    QuadBundle* bundles_;
+    uint16_t* split_from_;
+    int64_t next_ = 0;
+};
+
+}  // namespace onnxlite::detail

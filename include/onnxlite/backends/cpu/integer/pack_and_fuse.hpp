@@ -1,0 +1,208 @@
+// Gives integer products their packed kernels, and fuses what follows them. These rules share a sweep with those of
+// the channels-last layout, so by the time a node is fused, no Transpose lies before it.
+#pragma once
+
+#include "onnxlite/backends/cpu/integer/packed_product.hpp"
+#include "onnxlite/backends/cpu/layout/to_channels_last.hpp"
+#include "onnxlite/passes/known_coding.hpp"
+
+namespace onnxlite::detail {
+
+/// The packed kernel copies its input with the padding, which must not dwarf the input.
+ONNXLITE_COLD constexpr bool has_modest_padding(const Attributes& attributes, const Shape& weights) {
+    const int64_t most = weights.rank() == 3 ? 65536 : 256;
+    for (const int64_t pad : attributes.ints("pads")) {
+        if (pad > most) {
+            return false;
+        }
+    }
+    const std::span<const int64_t> dilations = attributes.ints("dilations");
+    for (size_t i = 0; i < dilations.size() && attributes.text("auto_pad").starts_with("SAME"); ++i) {
+        if ((weights[static_cast<int>(i) + 2] - 1) * dilations[i] > 2 * most) {
+            return false;
+        }
+    }
+    return true;
+}
+
+ONNXLITE_COLD constexpr bool has_packed_integer_kernel(const Rewriter& rewriter, bool is_conv) {
+    using In = IntegerProduct;
+    const TensorInfo& weights = rewriter.input(In::W);
+    for (int index = In::W; index < In::InputCount; ++index) {
+        if (rewriter.has_input(index) && !rewriter.input(index).is_concrete()) {
+            return false;
+        }
+    }
+    return rewriter.options().prepare_weights && rewriter.input(In::X).ranked && weights.count() != 0 &&
+           (!rewriter.has_input(In::XZero) || rewriter.input(In::XZero).count() == 1) &&
+           (is_conv ? weights.rank() <= 4 && has_modest_padding(rewriter.attributes(), weights.shape())
+                    : weights.rank() == 2) &&
+           rewriter.has("onnxlite.PackedIntegerProduct") && rewriter.has("Transpose");
+}
+
+/// For stacks of matrices, and for shapes that are not known yet.
+ONNXLITE_COLD constexpr bool pack_integer_batches(Rewriter& rewriter) {
+    using In = IntegerProduct;
+    for (const int index : {In::XZero, In::WZero}) {
+        if (rewriter.has_input(index) && rewriter.input(index).count() != 1) {
+            return false;
+        }
+    }
+    return rewriter.options().prepare_weights && rewriter.has("onnxlite.BatchedIntegerProduct") &&
+           rewriter.replace(rewriter.out(), rewriter.add("onnxlite.BatchedIntegerProduct", rewriter.node().inputs,
+                                                         rewriter.attributes()));
+}
+
+/// Weights that are not constant are packed in every run, which still costs less than the plain loop.
+ONNXLITE_COLD constexpr bool pack_integer_product(Rewriter& rewriter) {
+    using In = IntegerProduct;
+    const bool is_conv = rewriter.node().is("onnxlite.IntegerConv");
+    if (!(is_conv || rewriter.node().is("onnxlite.IntegerMatMul"))) {
+        return false;
+    }
+    if (!has_packed_integer_kernel(rewriter, is_conv)) {
+        return !is_conv && pack_integer_batches(rewriter);
+    }
+    Attributes attributes = window_attributes(rewriter.node());
+    attributes.set({"weights", rewriter.input(In::W).shape()});
+    for (const std::string_view name : {"transposed", "low", "high"}) {
+        if (const Attribute* attribute = rewriter.attributes().find(name)) {
+            attributes.set(*attribute);
+        }
+    }
+    if (integer_weight_shape(attributes).quads() > IntegerWeightShape::most_quads) {
+        return false;
+    }
+    Vector<ValueId> inputs = rewriter.node().inputs;
+    inputs.resize(PackedIntegerProduct::residual_input + 1, none);
+    inputs[In::X] = is_conv ? to_channels_last(rewriter, inputs[In::X]) : inputs[In::X];
+    inputs[In::W] = rewriter.add("onnxlite.PackIntegerWeights", {inputs[In::W], std::exchange(inputs[In::WZero], none)},
+                                 attributes);
+    const ValueId y = rewriter.add("onnxlite.PackedIntegerProduct", std::move(inputs), std::move(attributes));
+    return is_conv ? replace_by_channels_last(rewriter, y) : rewriter.replace(rewriter.out(), y);
+}
+
+ONNXLITE_COLD constexpr bool sink_past_quantization(Rewriter& rewriter) {
+    const Node& node = rewriter.node();
+    if (!node.is("QuantizeLinear") && !node.is("DequantizeLinear")) {
+        return false;
+    }
+    const ValueId image = channels_last_twin(rewriter, rewriter.in());
+    return image != none && rewriter.input(1).count() == 1 &&
+           replace_by_channels_last(
+               rewriter, rewriter.add_like(node, {image, rewriter.in(1), rewriter.in(2)}, node.attributes)[0]);
+}
+
+ONNXLITE_COLD constexpr bool replace_by_integer_product(Rewriter& rewriter, const Node& product, Attributes attributes,
+                                                        ValueId residual) {
+    Vector<ValueId> inputs = product.inputs;
+    if (residual != none) {
+        inputs[PackedIntegerProduct::residual_input] = residual;
+    }
+    return rewriter.replace(rewriter.out(), rewriter.add_like(product, std::move(inputs), std::move(attributes))[0]);
+}
+
+/// The value is the output of a packed product that has no residual yet, and `other` could be one.
+constexpr const Node* product_for_residual(const Rewriter& rewriter, ValueId id, ValueId other) {
+    const Node* product = rewriter.sole_producer(id, "onnxlite.PackedIntegerProduct");
+    const bool fits = product != nullptr && product->input(PackedIntegerProduct::residual_input) == none &&
+                      rewriter.info(id).dims == rewriter.info(other).dims;
+    return fits ? product : nullptr;
+}
+
+/// Quantise(Dequantise(product) + Dequantise(other)).
+constexpr bool fuse_byte_residual(Rewriter& rewriter) {
+    const QuantizedValue sum = quantized_value(rewriter);
+    const Node* add = rewriter.sole_producer(sum.value, "Add");
+    for (int side = 0; add != nullptr && side < 2; ++side) {
+        const Node* own = rewriter.sole_producer(add->input(side), "DequantizeLinear");
+        const Node* other = rewriter.producer(add->input(1 - side), "DequantizeLinear");
+        const std::optional<ByteCoding> own_coding = known_coding(rewriter, own);
+        const std::optional<ByteCoding> other_coding = known_coding(rewriter, other);
+        const Node* product =
+            own_coding && other_coding ? product_for_residual(rewriter, own->input(0), other->input(0)) : nullptr;
+        if (product != nullptr &&
+            rewriter.scalar(product->input(IntegerProduct::YZero)) == own_coding->zero - own_coding->flip) {
+            Attributes attributes = product->attributes;
+            attributes.set({"own_scale", own_coding->scale});
+            attributes.set(coding_attribute("residual_coding", *other_coding));
+            attributes.set(coding_attribute("sum_coding", sum.coding));
+            return replace_by_integer_product(rewriter, *product, std::move(attributes), other->input(0));
+        }
+    }
+    return false;
+}
+
+ONNXLITE_COLD constexpr bool extend_integer_epilogue(Rewriter& rewriter, const Node* product, const Epilogue& steps,
+                                                     ValueId residual) {
+    if (product == nullptr) {
+        return false;
+    }
+    Attributes attributes = product->attributes;
+    Epilogue epilogue = get_epilogue(attributes);
+    const bool fits = append_steps(epilogue, steps);
+    set_epilogue(attributes, epilogue);
+    return fits && replace_by_integer_product(rewriter, *product, std::move(attributes), residual);
+}
+
+constexpr bool fuse_after_integer_product(Rewriter& rewriter) {
+    constexpr OpName packed = "onnxlite.PackedIntegerProduct";
+    const Node& node = rewriter.node();
+    if (node.is("QuantizeLinear")) {
+        return fuse_byte_residual(rewriter);
+    }
+    if ((rewriter.producer(rewriter.in(0), packed) == nullptr &&
+         rewriter.producer(rewriter.in(1), packed) == nullptr) ||
+        rewriter.input().type != DataType::Float) {
+        return false;
+    }
+    if (const EpilogueMatch match = match_epilogue(rewriter, node)) {
+        return extend_integer_epilogue(rewriter, rewriter.sole_producer(match.input, packed), match.steps, none);
+    }
+    for (int side = 0; side < 2 && (node.is("Add") || node.is("Mul")); ++side) {
+        const ValueId other = rewriter.in(1 - side);
+        const Epilogue step = one_step({node.is("Add") ? EpilogueOp::AddResidual : EpilogueOp::MulResidual});
+        if (extend_integer_epilogue(rewriter, product_for_residual(rewriter, rewriter.in(side), other), step, other)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+ONNXLITE_COLD constexpr bool replace_by_byte_pool(Rewriter& rewriter, const Node& pool, ValueId bytes,
+                                                  const ByteCoding& from, const ByteCoding& to) {
+    Attributes attributes = pool.attributes;
+    attributes.set(coding_attribute("from", from));
+    attributes.set(coding_attribute("to", to));
+    return rewriter.has("onnxlite.BytePool") &&
+           rewriter.replace(rewriter.out(), rewriter.add("onnxlite.BytePool", {bytes}, std::move(attributes)));
+}
+
+constexpr const Node* pool_before(const Rewriter& rewriter, ValueId value) {
+    const Node* sliding = rewriter.sole_producer(value, "onnxlite.ChannelsLastPool");
+    return sliding != nullptr ? sliding : rewriter.sole_producer(value, "onnxlite.ChannelsLastGlobalPool");
+}
+
+/// MaxPool of bytes, which lowering has put between two casts.
+constexpr bool fuse_cast_pool(Rewriter& rewriter) {
+    const DataType type = rewriter.info(rewriter.out()).type;
+    const Node* pool = types::bytes.contains(type) ? pool_before(rewriter, rewriter.in()) : nullptr;
+    const Node* cast = pool != nullptr ? rewriter.producer(pool->input(0), "Cast") : nullptr;
+    const ByteCoding coding{1, sign_flip(type), sign_flip(type)};
+    return cast != nullptr && rewriter.info(cast->input(0)).type == type &&
+           pool->attributes.integer("kind") == static_cast<int>(Pooling::Max) &&
+           replace_by_byte_pool(rewriter, *pool, cast->input(0), coding, coding);
+}
+
+ONNXLITE_COLD constexpr bool fuse_byte_pool(Rewriter& rewriter) {
+    if (!rewriter.node().is("QuantizeLinear")) {
+        return rewriter.node().is("Cast") && fuse_cast_pool(rewriter);
+    }
+    const QuantizedValue pooled = quantized_value(rewriter);
+    const Node* pool = pool_before(rewriter, pooled.value);
+    const Node* source = pool != nullptr ? rewriter.producer(pool->input(0), "DequantizeLinear") : nullptr;
+    const std::optional<ByteCoding> from = known_coding(rewriter, source);
+    return from && replace_by_byte_pool(rewriter, *pool, source->input(0), *from, pooled.coding);
+}
+
+}  // namespace onnxlite::detail

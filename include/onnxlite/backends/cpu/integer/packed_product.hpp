@@ -1,0 +1,159 @@
+// The fast form of IntegerMatMul and of IntegerConv, whose images have their channels last, and the packing of its
+// weights. Both have the shape of the plain weights in the attribute `weights`; a matrix product's has two sizes.
+#pragma once
+
+#include "onnxlite/backends/cpu/integer/kernel_operands.hpp"
+#include "onnxlite/backends/cpu/layout/channels_last.hpp"
+#include "onnxlite/ops/quantized/coding_attributes.hpp"
+#include "onnxlite/ops/shared/window.hpp"
+#include "onnxlite/ops/unary/activation_steps.hpp"
+
+namespace onnxlite::detail {
+
+ONNXLITE_COLD constexpr IntegerWeightShape integer_weight_shape(const Attributes& attributes) {
+    const Shape weights = attributes.ints("weights");
+    if (weights.rank() == 2) {
+        const bool is_transposed = attributes.flag("transposed");
+        return {.channels = weights[is_transposed ? 1 : 0], .columns = weights[is_transposed ? 0 : 1]};
+    }
+    const int64_t groups = attributes.integer("group", 1);
+    const std::span<const int64_t> dilations = attributes.ints("dilations");
+    return IntegerWeightShape::of_convolution(groups, weights[1], weights[0] / groups,
+                                              weights.rank() == 4 ? weights[2] : 1, weights.back(),
+                                              dilations.empty() ? 1 : dilations.back());
+}
+
+struct PackIntegerWeights {
+    static constexpr Schema schema{
+        .domain = own_domain,
+        .name = "PackIntegerWeights",
+        .inputs = "w:T w_zero_point:T?",
+        .outputs = "packed:uint8",
+        .attributes = "dilations:ints group:int transposed:int weights:ints",
+        .types = {types::bytes},
+        .unaligned = 0b11,
+    };
+
+    struct Params {
+        IntegerWeightShape shape;
+        int64_t column_stride = 0;
+        int64_t channel_stride = 0;
+    };
+
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
+        context.output().set_shape(Dims{integer_weight_shape(context.attributes()).bytes()});
+        return true;
+    }
+
+    static constexpr bool plan(PlanContext& context, Params& params) {
+        const IntegerWeightShape shape = integer_weight_shape(context.attributes());
+        const bool has_columns_last = context.input().rank() == 2 && !context.attributes().flag("transposed");
+        params = {shape, has_columns_last ? 1 : shape.channels * shape.taps(),
+                  has_columns_last ? shape.columns : shape.taps()};
+        context.add_scratch(integer_packing_scratch(shape));
+        return true;
+    }
+
+    template <class Unused = void>
+    static void run(const Params& params, const RunContext& context) {
+        const IntegerWeightSource source =
+            integer_weight_source(context, 0, 1, params.column_stride, params.channel_stride);
+        IntegerPacker<Unused>(params.shape, integer_method(context.isa()), context.output(), context.scratch())
+            .pack(source);
+    }
+};
+
+/// Floats go through an epilogue. Bytes that have a residual stand for multiples of `own_scale`, to which the residual
+/// is added as `residual_coding` says, and the sum is coded as `sum_coding` says.
+struct PackedIntegerProduct {
+    static constexpr int residual_input = IntegerProduct::InputCount;
+
+    static constexpr Schema schema{
+        .domain = own_domain,
+        .name = "PackedIntegerProduct",
+        .inputs =
+            "x:T packed:uint8 x_zero_point:T? unused:T? bias:int32? scale:float? offset:float? y_zero_point:U? "
+            "residual:tensor?",
+        .outputs = "y:tensor",
+        .attributes =
+            "auto_pad:string dilations:ints group:int kernel_shape:ints pads:ints strides:ints low:int high:int "
+            "transposed:int weights:ints epilogue_ops:ints epilogue_numbers:floats own_scale:float "
+            "residual_coding:floats sum_coding:floats",
+        .types = {types::bytes, types::bytes},
+    };
+
+    struct Params {
+        IntegerConvLayout layout;
+        Epilogue epilogue;
+        ByteCoding coding;
+        ByteResidual addition;
+        IntegerConvScratch scratch;
+    };
+
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
+        const TensorInfo& x = context.input();
+        const IntegerWeightShape shape = integer_weight_shape(context.attributes());
+        TensorInfo& y = context.output();
+        IntegerProduct::infer_type(context);
+        if (context.attributes().has("sum_coding")) {
+            y.type = type_of_coding(stored_coding(context.attributes(), "sum_coding"));
+        }
+        if (differ(x.dims.back(), shape.in_channels())) {
+            return context.fail("the input has ", x.dims.back(), " channels, but the weights expect ",
+                                shape.in_channels());
+        }
+        y.set_shape(x.dims);
+        y.dims.resize(is_convolution(context) ? 1 : x.rank() - 1);
+        if (is_convolution(context) && !window_reader(context).infer(y.dims)) {
+            return false;
+        }
+        y.dims.push_back(shape.groups * shape.columns);
+        return true;
+    }
+
+    ONNXLITE_COLD static constexpr bool plan(PlanContext& context, Params& params) {
+        const Attributes& attributes = context.attributes();
+        const Shape x = context.input_shape();
+        const int64_t rows = x.count(0, x.rank() - 1);
+        const Slide slide =
+            is_convolution(context) ? window_reader(context).window().slide(x[0]) : Slide{1, {rows, rows}};
+        const IntegerWeightShape shape = integer_weight_shape(attributes);
+        const IntegerConvLayout layout(slide, shape, is_signed_integer(context.input().type));
+        params = {
+            .layout = layout,
+            .epilogue = get_epilogue(attributes),
+            .coding = IntegerProduct::plan_coding(context),
+            .addition = {attributes.real("own_scale", 1), stored_coding(attributes, "residual_coding"),
+                         stored_coding(attributes, "sum_coding")},
+            .scratch = IntegerConvScratch::plan(context, layout),
+        };
+        if (attributes.has("sum_coding")) {
+            context.allow_in_place(residual_input);
+        }
+        context.describe_work(shape.is_depthwise ? "depthwise int8" : "packed int8",
+                              context.output().count() * shape.channels * shape.taps());
+        return true;
+    }
+
+    template <class Unused = void>
+    static void run(const Params& params, const RunContext& context) {
+        IntegerConvArgs args = integer_conv_args(context, params.scratch, params.coding);
+        args.residual = context.input(residual_input);
+        args.epilogue = params.epilogue;
+        args.addition = params.addition;
+        IntegerConvolution<Unused>(context.isa(), params.layout, args).run(context.workers());
+    }
+
+private:
+    static constexpr bool is_convolution(const NodeContext& context) {
+        return context.attributes().ints("weights").size() > 2;
+    }
+
+    static constexpr WindowReader window_reader(const NodeContext& context) {
+        Dims kernel;
+        kernel.append(context.attributes().ints("weights").subspan(2));
+        return {context, channels_last_spatial_dims(context.input()), kernel};
+    }
+};
+
+}  // namespace onnxlite::detail

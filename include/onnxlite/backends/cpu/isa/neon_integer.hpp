@@ -1,0 +1,79 @@
+// The vocabulary for 8-bit integers on NEON. scalar_integer.hpp says what each word means.
+#pragma once
+
+#include "onnxlite/backends/cpu/isa/neon.hpp"
+
+#if ONNXLITE_HAS_NEON
+
+namespace onnxlite::detail::isa_neon {
+
+inline constexpr int byte_vectors = 4;
+
+// clang-format off
+ONNXLITE_ALWAYS_INLINE IVec load_int(const uint32_t* from) { return vreinterpretq_s32_u32(vld1q_u32(from)); }
+ONNXLITE_ALWAYS_INLINE void store_int(uint32_t* to, IVec v) { vst1q_u32(to, vreinterpretq_u32_s32(v)); }
+ONNXLITE_ALWAYS_INLINE Vec at_least(Vec v, Vec low) { return select(is_less(low, v), v, low); }
+// clang-format on
+
+ONNXLITE_ALWAYS_INLINE void widen_bytes(const uint8_t* from, uint8_t flip, IVec* to) {
+    const uint8x16_t bytes = veorq_u8(vld1q_u8(from), vdupq_n_u8(flip));
+    const int16x8_t low = vreinterpretq_s16_u16(vmovl_u8(vget_low_u8(bytes)));
+    const int16x8_t high = vreinterpretq_s16_u16(vmovl_high_u8(bytes));
+    to[0] = vmovl_s16(vget_low_s16(low));
+    to[1] = vmovl_high_s16(low);
+    to[2] = vmovl_s16(vget_low_s16(high));
+    to[3] = vmovl_high_s16(high);
+}
+
+ONNXLITE_ALWAYS_INLINE void narrow_bytes(const IVec* from, uint8_t flip, uint8_t* to) {
+    const int16x8_t low = vuzp1q_s16(vreinterpretq_s16_s32(from[0]), vreinterpretq_s16_s32(from[1]));
+    const int16x8_t high = vuzp1q_s16(vreinterpretq_s16_s32(from[2]), vreinterpretq_s16_s32(from[3]));
+    vst1q_u8(to, veorq_u8(vuzp1q_u8(vreinterpretq_u8_s16(low), vreinterpretq_u8_s16(high)), vdupq_n_u8(flip)));
+}
+
+ONNXLITE_ALWAYS_INLINE Vec rounded_product(Vec a, Vec b) {
+    Vec product = a * b;
+    __asm__("" : "+w"(product));
+    return product;
+}
+
+/// NEON multiplies bytes of one signedness only, so 128 is taken off each input.
+struct WideningQuads {
+    using Inputs = int8x16_t;
+    using Weights = int8x16_t;
+
+    ONNXLITE_ALWAYS_INLINE static Inputs inputs(const uint8_t* four) {
+        int32_t word = 0;
+        __builtin_memcpy(&word, four, sizeof word);
+        return veorq_s8(vreinterpretq_s8_s32(splat_int(word)), vdupq_n_s8(-128));
+    }
+
+    ONNXLITE_ALWAYS_INLINE static Weights weights(const int8_t* four_per_lane) { return vld1q_s8(four_per_lane); }
+
+    ONNXLITE_ALWAYS_INLINE static void add(IVec& sum, Inputs x, Weights w) {
+        const IVec low = vpaddlq_s16(vmull_s8(vget_low_s8(x), vget_low_s8(w)));
+        sum = add_int(sum, vpaddq_s32(low, vpaddlq_s16(vmull_high_s8(x, w))));
+    }
+};
+
+}  // namespace onnxlite::detail::isa_neon
+
+#ifdef __ARM_FEATURE_DOTPROD
+#define ONNXLITE_TARGET_DOTPROD ONNXLITE_TARGET_PUSH("+dotprod")
+#elif defined(__clang__)
+#define ONNXLITE_TARGET_DOTPROD ONNXLITE_TARGET_PUSH("dotprod")
+#else
+#define ONNXLITE_TARGET_DOTPROD ONNXLITE_TARGET_PUSH("arch=armv8.2-a+dotprod")
+#endif
+
+ONNXLITE_TARGET_DOTPROD
+namespace onnxlite::detail::isa_neon::with_dot {
+
+struct DotQuads : WideningQuads {
+    ONNXLITE_ALWAYS_INLINE static void add(IVec& sum, Inputs x, Weights w) { sum = vdotq_s32(sum, x, w); }
+};
+
+}  // namespace onnxlite::detail::isa_neon::with_dot
+ONNXLITE_TARGET_POP
+
+#endif

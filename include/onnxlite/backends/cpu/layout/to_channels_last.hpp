@@ -1,0 +1,149 @@
+// Runs convolutions and pools channels-last, each between two Transposes. sink_layout.hpp then moves the second one
+// down the graph until it meets the next one's first, and both vanish.
+#pragma once
+
+#include "onnxlite/backends/cpu/layout/channels_last.hpp"
+#include "onnxlite/backends/cpu/pool/pool.hpp"
+
+namespace onnxlite::detail {
+
+/// Marks the Transposes that restore the layout. Only those sink: the model's own are left where they are.
+inline constexpr std::string_view restores_layout = "onnxlite.restores_layout";
+
+constexpr Shape channels_first_perm(int rank) {
+    Shape perm;
+    for (int axis = 0; axis < rank; ++axis) {
+        perm.push_back(channels_last_axis(axis, rank));
+    }
+    return perm;
+}
+
+/// The channels-last value that this one was restored from, or `none`.
+constexpr ValueId channels_last_twin(const Rewriter& rewriter, ValueId id) {
+    const Node* transpose = rewriter.producer(id, "Transpose");
+    return transpose != nullptr && transpose->attributes.has(restores_layout) ? transpose->input(0) : none;
+}
+
+constexpr ValueId to_channels_last(Rewriter& rewriter, ValueId id) {
+    const int rank = rewriter.info(id).rank();
+    Shape perm{0};
+    for (int axis = 2; axis < rank; ++axis) {
+        perm.push_back(axis);
+    }
+    perm.push_back(1);
+    // A Transpose that came before, as in a model that was channels-last to begin with, merges with this one.
+    if (const Node* earlier = rewriter.producer(id, "Transpose")) {
+        const std::span<const int64_t> first = earlier->attributes.ints("perm");
+        id = earlier->input(0);
+        for (int64_t& axis : perm) {
+            axis = first.empty() ? rank - 1 - axis : first[static_cast<size_t>(axis)];
+        }
+    }
+    return std::is_sorted(perm.begin(), perm.end()) ? id : rewriter.add("Transpose", {id}, {{"perm", perm}});
+}
+
+/// Replaces an output of the node by a channels-last value.
+constexpr bool replace_by_channels_last(Rewriter& rewriter, ValueId fresh, int output = 0) {
+    const Shape perm = channels_first_perm(rewriter.info(fresh).rank());
+    return rewriter.replace(rewriter.out(output),
+                            rewriter.add("Transpose", {fresh}, {{"perm", perm}, {restores_layout, 1}}));
+}
+
+constexpr bool is_float_image(const TensorInfo& info) {
+    return info.type == DataType::Float && (info.rank() == 3 || info.rank() == 4);
+}
+
+/// Only the attributes that describe the window.
+ONNXLITE_COLD constexpr Attributes window_attributes(const Node& node) {
+    Attributes kept;
+    for (const Attribute& attribute : node.attributes) {
+        for (const std::string_view name : {"auto_pad", "ceil_mode", "dilations", "group", "kernel_shape",
+                                            "output_padding", "output_shape", "pads", "strides"}) {
+            if (attribute.name == name) {
+                kept.push_back(attribute);
+            }
+        }
+    }
+    return kept;
+}
+
+/// Weights that are not constant are packed in every run, which still costs less than the plain loop.
+ONNXLITE_COLD constexpr bool has_fast_conv(const Rewriter& rewriter) {
+    const TensorInfo& weights = rewriter.input(1);
+    return rewriter.options().prepare_weights && is_float_image(rewriter.input()) && weights.is_concrete() &&
+           weights.count() != 0 && (!rewriter.has_input(2) || rewriter.input(2).is_concrete()) &&
+           rewriter.has("onnxlite.ChannelsLastConv") && rewriter.has("Transpose");
+}
+
+constexpr ValueId add_channels_last_conv(Rewriter& rewriter, ValueId weights, ValueId bias, Attributes attributes) {
+    attributes.set({"weights", rewriter.info(weights).shape()});
+    const ValueId packed = rewriter.add("onnxlite.PackFilter", {weights}, {{"group", attributes.integer("group", 1)}});
+    const ValueId image = to_channels_last(rewriter, rewriter.in());
+    return rewriter.add("onnxlite.ChannelsLastConv", {image, bias, none, packed}, std::move(attributes));
+}
+
+ONNXLITE_COLD constexpr bool conv_to_channels_last(Rewriter& rewriter) {
+    return rewriter.node().is("Conv") && has_fast_conv(rewriter) &&
+           replace_by_channels_last(rewriter, add_channels_last_conv(rewriter, rewriter.in(1), rewriter.in(2),
+                                                                     window_attributes(rewriter.node())));
+}
+
+/// A pointwise convolution gives each pixel's contribution to every tap, and OverlapAdd puts those in their places.
+ONNXLITE_COLD constexpr bool conv_transpose_to_channels_last(Rewriter& rewriter) {
+    if (!rewriter.node().is("ConvTranspose") || !has_fast_conv(rewriter) || !rewriter.has("Reshape") ||
+        !rewriter.has("onnxlite.OverlapAdd")) {
+        return false;
+    }
+    const Shape shape = rewriter.input(1).shape();
+    const int64_t groups = rewriter.attributes().integer("group", 1);
+    Shape pointwise{groups * shape.count(1), shape[0] / groups};
+    pointwise.resize(shape.rank(), 1);
+    ValueId weights =
+        rewriter.add("Reshape", {rewriter.in(1), rewriter.ints({groups, pointwise[1], shape[1], shape.count(2)})});
+    weights = rewriter.add("Transpose", {weights}, {{"perm", {0, 3, 2, 1}}});
+    weights = rewriter.add("Reshape", {weights, rewriter.ints(pointwise)});
+    const ValueId contributions = add_channels_last_conv(rewriter, weights, none, {{"group", groups}});
+
+    Attributes attributes = window_attributes(rewriter.node());
+    attributes.set({"kernel_shape", std::span(shape.begin() + 2, shape.end())});
+    return replace_by_channels_last(
+        rewriter, rewriter.add("onnxlite.OverlapAdd", {contributions, rewriter.in(2), none}, std::move(attributes)));
+}
+
+inline constexpr OpName fast_sliding_pool = "onnxlite.ChannelsLastPool";
+inline constexpr OpName fast_global_pool = "onnxlite.ChannelsLastGlobalPool";
+
+constexpr bool has_fast_pool(const Rewriter& rewriter, OpName fast) {
+    return rewriter.options().prepare_weights && is_float_image(rewriter.input()) && !rewriter.has_output(1) &&
+           rewriter.has(fast) && rewriter.has("Transpose");
+}
+
+ONNXLITE_COLD constexpr ValueId add_fast_pool(Rewriter& rewriter, OpName fast, Pooling kind,
+                                              Attributes attributes = {}) {
+    attributes.set({"kind", static_cast<int>(kind)});
+    return rewriter.add(fast, {to_channels_last(rewriter, rewriter.in())}, std::move(attributes));
+}
+
+ONNXLITE_COLD constexpr bool pool_to_channels_last(Rewriter& rewriter) {
+    const Node& node = rewriter.node();
+    if (!(node.is("MaxPool") || node.is("AveragePool")) || !has_fast_pool(rewriter, fast_sliding_pool)) {
+        return false;
+    }
+    const Pooling average = node.attributes.flag("count_include_pad") ? Pooling::AverageWithPadding : Pooling::Average;
+    const Pooling kind = node.is("MaxPool") ? Pooling::Max : average;
+    return replace_by_channels_last(rewriter,
+                                    add_fast_pool(rewriter, fast_sliding_pool, kind, window_attributes(node)));
+}
+
+/// Only where the input has that layout already.
+ONNXLITE_COLD constexpr bool global_pool_to_channels_last(Rewriter& rewriter) {
+    const bool is_max = rewriter.node().is("GlobalMaxPool");
+    if (!(is_max || rewriter.node().is("GlobalAveragePool")) || !has_fast_pool(rewriter, fast_global_pool) ||
+        channels_last_twin(rewriter, rewriter.in()) == none) {
+        return false;
+    }
+    const Pooling kind = is_max ? Pooling::Max : Pooling::Average;
+    return replace_by_channels_last(rewriter, add_fast_pool(rewriter, fast_global_pool, kind));
+}
+
+}  // namespace onnxlite::detail

@@ -1,0 +1,167 @@
+// onnxlite.Linear, a float product with all that follows it element by element, and the packing of its weights.
+#pragma once
+
+#include "onnxlite/ops/linear/product.hpp"
+#include "onnxlite/ops/unary/activation_steps.hpp"
+
+namespace onnxlite::detail {
+
+/// From a matrix to [panels, depth, panel_columns].
+struct PackWeights {
+    static constexpr Schema schema{
+        .domain = own_domain,
+        .name = "PackWeights",
+        .inputs = "B:float",
+        .outputs = "packed:float",
+        .attributes = "transposed:int",
+        .unaligned = 0b1,
+    };
+
+    struct Params {
+        int64_t depth = 0;
+        int64_t columns = 0;
+        bool is_transposed = false;
+    };
+
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
+        const Dims b = swap_last_two(context.input().dims, context.attributes().flag("transposed"));
+        context.output().set_shape(Dims{(b[1] + (panel_columns - 1)) / panel_columns, b[0], panel_columns});
+        return true;
+    }
+
+    ONNXLITE_COLD static constexpr bool plan(PlanContext& context, Params& params) {
+        const bool is_transposed = context.attributes().flag("transposed");
+        const Shape b = swap_last_two(context.input_shape(), is_transposed);
+        params = {b[0], b[1], is_transposed};
+        return true;
+    }
+
+    template <class = void>
+    static void run(const Params& params, const RunContext& context) {
+        const int64_t stride = params.is_transposed ? params.depth : params.columns;
+        const UnpackedMatrix b{context.input(), params.depth, params.columns, stride, params.is_transposed};
+        const int64_t panels = divide_up(b.columns, panel_columns);
+        context.workers().for_ranges(panels, b.depth * panel_columns, [&](int64_t first, int64_t last, int /*worker*/) {
+            const int64_t column = first * panel_columns;
+            const UnpackedMatrix part = b.part(0, b.depth, column, std::min(last * panel_columns, b.columns) - column);
+            dispatch(context.isa(),
+                     [&](auto tag) { pack_matrix(tag, part, context.output<float>() + column * b.depth); });
+        });
+    }
+};
+
+/// The kernel for weights from PackWeights.
+struct PackedProduct {};
+
+/// Y = epilogue(MatMul(A, B) + bias). B is packed if `packed_columns` is given.
+///
+/// The bias has a number for each column. With a residual, B is one matrix, and the residual has all its columns; the
+/// other axes broadcast, since free sizes often hide that they are equal.
+struct Linear {
+    static constexpr Schema schema{
+        .domain = own_domain,
+        .name = "Linear",
+        .inputs = "A:T B:T bias:T? residual:T?",
+        .outputs = "Y:T",
+        .attributes = "epilogue_numbers:floats epilogue_ops:ints packed_columns:int transposed:int",
+        .types = {DataType::Float},
+        .unaligned = 0b10,
+    };
+
+    using Kernels = TypeList<float, TiledProduct, PackedProduct>;
+
+    struct Params {
+        ProductPlan product;
+        Epilogue epilogue;
+        int64_t broadcast_a = -1;  ///< In the scratch memory, if the operand has fewer rows than Y.
+        int64_t broadcast_residual = -1;
+    };
+
+    ONNXLITE_COLD static constexpr Dims dims_of_b(const NodeContext& context) {
+        if (const Attribute* columns = context.attributes().find("packed_columns")) {
+            return {context.input(1).dims[1], columns->i};
+        }
+        return swap_last_two(context.input(1).dims, context.attributes().flag("transposed"));
+    }
+
+    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
+        return infer_matmul(context, context.input(0).dims, dims_of_b(context)) &&
+               (!context.has_input(3) || broadcast_into(context, context.output().dims, context.input(3).dims));
+    }
+
+    ONNXLITE_COLD static constexpr bool plan(PlanContext& context, Params& params) {
+        params.epilogue = get_epilogue(context.attributes());
+        const Shape y = context.output_shape();
+        Shape a = context.input_shape(0);
+        if (context.has_input(3)) {
+            const int64_t depth = a.back();
+            a = y;
+            a.back() = depth;
+        }
+        if (context.attributes().has("packed_columns")) {
+            params.product.m = y.count() / y.back();
+            params.product.n = y.back();
+            params.product.k = a.back();
+            context.use_kernel<Linear, PackedProduct>();
+            context.describe_work("packed", context.output().count() * a.back());
+        } else {
+            const bool is_transposed = context.attributes().flag("transposed");
+            const Shape b = swap_last_two(context.input_shape(1), is_transposed);
+            params.product = plan_product<Linear>(context, a, b, y, is_transposed);
+        }
+        if (context.has_input(3)) {
+            const Dim a_count = Dim(params.product.m) * a.back();
+            params.broadcast_a = context.input(0).count() == a_count ? -1 : context.add_scratch<float>(a_count);
+            params.broadcast_residual =
+                context.input(3).count() == y.count() ? -1 : context.add_scratch<float>(y.count());
+        }
+        return true;
+    }
+
+    template <class Kernel>
+    static void run(const Params& params, const RunContext& context) {
+        const ProductPlan& plan = params.product;
+        const ProductOperands<float> operands{all_rows(context, 0, params.broadcast_a),
+                                              context.unaligned_input<float>(1),
+                                              context.output<float>(),
+                                              context.input<float>(2),
+                                              &params.epilogue,
+                                              all_rows(context, 3, params.broadcast_residual)};
+        if constexpr (std::is_same_v<Kernel, PackedProduct>) {
+            const ProductOutput out{operands.y, plan.n, operands.bias, operands.epilogue, operands.residual, plan.n};
+            const GemmArgs args{plan.m, plan.n,           plan.k, operands.a, plan.k, context.input<float>(1),
+                                out,    context.workers()};
+            dispatch(context.isa(), [&](auto tag) { gemm(tag, args); });
+        } else {
+            run_product<Kernel>(plan, operands, context);
+        }
+        if (std::is_same_v<Kernel, float> && params.epilogue.count > 0) {
+            dispatch(context.isa(), [&](auto tag) {
+                apply_epilogue(tag, params.epilogue, operands.y, operands.residual, operands.y,
+                               plan.count * plan.m * plan.n);
+            });
+        }
+    }
+
+private:
+    ONNXLITE_ALWAYS_INLINE static const float* all_rows(const RunContext& context, int index, int64_t scratch) {
+        return scratch < 0 ? context.input<float>(index)
+                           : broadcast_rows(context, index, context.scratch<float>(scratch));
+    }
+
+    /// Copies an input's rows to every position that Y has.
+    ONNXLITE_NOINLINE static const float* broadcast_rows(const RunContext& context, int index, float* rows) {
+        const Shape& shape = context.input_layout(index).shape;
+        Shape outer = context.output_layout().shape;
+        const Shape strides = broadcast_strides(shape, outer.rank());
+        outer.pop_back();
+        Shape position = origin_of(outer);
+        float* to = rows;
+        do {
+            to = std::copy_n(context.input<float>(index) + offset_of(position, strides), shape.back(), to);
+        } while (advance(position, outer));
+        return rows;
+    }
+};
+
+}  // namespace onnxlite::detail
