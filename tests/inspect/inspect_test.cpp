@@ -200,14 +200,10 @@ TEST_CASE("a drawing folds weights into their nodes, and colours them by a profi
                       "3") == 2);
     CHECK_THAT(dot, ContainsSubstring("B = 1, -1, 0, 1, -1, 4"));
 
-    const StepProfile steps[] = {{"product", "", "", {}, 0, 0.003}, {"y", "", "", {}, 0, 0.001}};
+    const StepProfile steps[] = {{"", "", "", {}, 0, 0.003, 0, 0, net.outline.nodes[0].offset},
+                                 {"", "", "", {}, 0, 0.001, 0, 0, net.outline.nodes[1].offset}};
     CHECK_THAT(to_dot(net.outline, {.profile = steps}), ContainsSubstring("3.0000 ms, 75.0%"));
     CHECK_THAT(to_html(net.outline, {.profile = steps}), ContainsSubstring("1.0000 ms, 25.0%"));
-
-    const StepProfile fused[] = {
-        {.node = "y", .op_type = "", .kernel = "", .output_shape = {}, .seconds = 1, .multiply_adds = 30}};
-    const std::string timed = to_dot(net.outline, {.profile = fused});
-    CHECK(timed.find("100.0%") < timed.find("Relu"));
 }
 
 TEST_CASE("names stay text in a drawing, also of a graph with a cycle") {

@@ -111,6 +111,12 @@ public:
         describe(*this, part);
     }
 
+    /// For the library's own tools: the number that import gave to the first node which the message names, or -1.
+    friend constexpr int culprit_of(const Error& error) { return error.culprit_; }
+    friend constexpr void note_culprit(Error& error, int node) {
+        error.culprit_ = error.culprit_ < 0 ? node : error.culprit_;
+    }
+
 private:
     static constexpr size_t capacity = ONNXLITE_HAS_OS ? 1020 : 188;
     static constexpr size_t longest_name = capacity / 5;
@@ -146,6 +152,7 @@ private:
 
     ErrorCode code_ = ErrorCode::InvalidModel;
     uint16_t size_ = 0;
+    int culprit_ = -1;
     char text_[capacity] = {};
 };
 

@@ -33,8 +33,7 @@ ONNXLITE_COLD inline NodeId add_observer_node(Graph& graph, const Node& source, 
     const NodeId id = graph.nodes.add();
     Node& node = graph.nodes[id];
     node.name = source.name;
-    node.source_type = source.source_type;
-    node.source_index = source.source_index;
+    node.source = source.source;
     node.block = source.block;
     node.domain = observer_domain;
     node.op_type = observer_op_type;

@@ -94,6 +94,8 @@ struct StepProfile {
     double seconds = 0;
     double multiply_adds = 0;
     int node_index = -1;  ///< Where `node` stands in its graph or function, for files whose nodes have no names.
+    /// The `Outline::Node::offset` of the node to which the time is due, or -1. For a fused step that is its layer.
+    int64_t node_offset = -1;
 };
 
 }  // namespace onnxlite

@@ -103,8 +103,10 @@ private:
             const Step& step = plan.steps[index];
             const Node& node = program->graph().nodes[step.node];
             const Shape& shape = plan.layouts[plan.operands[step.first_operand + node.input_count()]].shape;
+            const int64_t offset =
+                node.source.worker != none ? program->graph().file_nodes[node.source.worker].offset : -1;
             profile.push_back({node.name, node.op_type, step.request.label, shape, before - start, after - before,
-                               step.request.multiply_adds, node.source_index});
+                               step.request.multiply_adds, node.source.index, offset});
             before = steady_seconds();
         });
     }

@@ -90,7 +90,7 @@ public:
         std::array<Value, Outputs> outputs;
         for (Value& output : outputs) {
             output.id = graph_.add_value();
-            graph_.values[output.id].producer = node.source_index;
+            graph_.values[output.id].producer = node.source.node;
             node.outputs.push_back(output.id);
         }
         return outputs;
@@ -117,12 +117,11 @@ private:
     }
 
     constexpr detail::Node& add_node(std::string_view op, std::initializer_list<Value> inputs, Attributes attributes) {
-        const detail::NodeId id = graph_.nodes.add();
+        const detail::NodeId id = graph_.add_imported({}, graph_.nodes.size());
         const size_t dot = op.rfind('.');
         detail::Node& node = graph_.nodes[id];
         node.op_type = op.substr(dot + 1);
-        node.source_type = node.op_type;
-        node.source_index = id;
+        node.source.op_type = node.op_type;
         node.domain = detail::canonical_domain(op.substr(0, dot == std::string_view::npos ? 0 : dot));
         node.version = node.domain.empty() ? opset_ : std::max(detail::newest_opset(node.domain), 1);
         node.block = detail::Graph::main;

@@ -55,17 +55,9 @@ struct Fault {
     ValueId value = none;  ///< An input or a constant that is at fault, or that is read and never defined.
 };
 
-/// A list of nodes in the file, whose ids follow one another.
-struct NodeList {
-    NodeId first = 0;
-    NodeId parent = none;        ///< The node that holds it as a subgraph, or calls it as a function.
-    std::string_view name = {};  ///< Of that attribute or function.
-};
-
 class FaultListener {
 public:
     virtual void on_fault(const Fault& fault, const Error& error) = 0;
-    virtual void on_node_list(const NodeList&) {}
 
 protected:
     ~FaultListener() = default;

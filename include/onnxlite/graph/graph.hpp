@@ -53,14 +53,31 @@ struct Value {
     bool is_precomputed = false;  ///< An output of the prologue.
 };
 
+/// Where a node stands in the file. Names and positions repeat, so neither can tell one node from another.
+struct FileNode {
+    int64_t offset = -1;         ///< Of its message in the model's bytes. The copies of a function's node share it.
+    NodeId parent = none;        ///< The node that holds it in a subgraph, or that calls its function.
+    NodeId call = none;          ///< For a function's node: the call, outside all functions, that it was inlined for.
+    std::string_view list = {};  ///< The name of the parent's attribute, or of the function.
+};
+
+/// The imported node that a node is, or stems from. Every pass hands this on to the nodes that it makes.
+struct NodeSource {
+    NodeId node = none;
+    /// The one to which its work is due. A convolution that has absorbed a Relu stems from the Relu, whose output it
+    /// computes, but it still does the work of the convolution.
+    NodeId worker = none;
+    std::string_view op_type = {};  ///< For messages: the operator of `node`,
+    int index = 0;                  ///< and its position in its graph or function.
+};
+
 struct Node {
     std::string_view name;
     std::string_view op_type;
     std::string_view domain;
-    std::string_view source_type;  ///< For messages: the operator in the file that this node stems from.
-    int source_index = 0;          ///< And that node's position in its graph.
-    int version = latest_opset;    ///< The opset imported for the domain, or 0.
-    Vector<ValueId> inputs;        ///< `none` where an optional one is left out.
+    NodeSource source;
+    int version = latest_opset;  ///< The opset imported for the domain, or 0.
+    Vector<ValueId> inputs;      ///< `none` where an optional one is left out.
     Vector<ValueId> outputs;
     Attributes attributes;
     Vector<BlockId> subgraphs;  ///< Those of the attributes, in their order.
@@ -79,15 +96,16 @@ struct Node {
     constexpr ValueId output(int index = 0) const { return index < output_count() ? outputs[index] : none; }
 
     friend ONNXLITE_COLD constexpr void describe(Error& error, const Node* node) {
+        note_culprit(error, node->source.node);
         error.append("node ");
         if (node->name.empty()) {
             error.append("#");
-            error.append(node->source_index);
+            error.append(node->source.index);
         } else {
             error.append(Quoted{node->name});
         }
         error.append(" of type ");
-        error.append(Quoted{node->source_type});
+        error.append(Quoted{node->source.op_type});
     }
 };
 
@@ -106,6 +124,7 @@ struct Graph {
 
     StableVector<Value> values;
     StableVector<Node> nodes;
+    Vector<FileNode> file_nodes;  ///< For the first `nodes`, which were imported. Passes add the others.
     StableVector<Block> blocks;
     StableVector<Constant> constants;
     StableVector<Vector<char>> texts;
@@ -118,6 +137,19 @@ struct Graph {
     }
 
     constexpr bool has_subgraphs() const { return blocks.size() > prologue + 1; }
+
+    constexpr NodeId imported_count() const { return static_cast<NodeId>(file_nodes.size()); }
+
+    /// The file lists it in the main graph itself.
+    constexpr bool is_top_level(NodeId id) const { return id < imported_count() && file_nodes[id].parent == none; }
+
+    /// Adds a node of the file, before any pass has added one. `index` is its position in its list.
+    constexpr NodeId add_imported(const FileNode& place, int index) {
+        const NodeId id = nodes.add();
+        nodes[id].source = {id, id, {}, index};
+        file_nodes.push_back(place);
+        return id;
+    }
 
     constexpr ValueId resolve(ValueId id) const {
         while (id != none && values[id].replaced_by != none) {

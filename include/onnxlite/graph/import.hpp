@@ -24,6 +24,7 @@ public:
         : graph_(graph), options_(options), faults_(faults), functions_(options.limits) {}
 
     ONNXLITE_COLD constexpr bool import(const ModelView& model) {
+        model_ = message_of(model);
         for (const FunctionView function : model.functions()) {
             if (options_.inlines_functions) {
                 functions_.add(function);
@@ -61,7 +62,7 @@ private:
         const Scope* outer = nullptr;
         const Scope* calling = nullptr;  ///< Where the call of the frame's function stands.
         int depth = 0;
-        NodeList list = {};
+        FileNode place = {};  ///< Of its nodes.
         NameMap names = {};
     };
 
@@ -146,7 +147,7 @@ private:
     }
 
     ONNXLITE_COLD constexpr bool unknown_output(std::string_view name, ErrorCode code, const Scope& scope) {
-        const Fault fault{FaultKind::UndefinedOutput, scope.list.parent};
+        const Fault fault{FaultKind::UndefinedOutput, scope.place.parent};
         const ValueId searched = --searches_left_ >= 0 ? graph_.values.size() : 0;
         Suggestion suggestion(name);
         for (ValueId id = 0; id < searched; ++id) {
@@ -211,12 +212,9 @@ private:
     /// Defines every output first, because files do not always list their nodes in order.
     ONNXLITE_COLD constexpr bool import_nodes(const Repeated<NodeView>& views, BlockId block, Scope& scope) {
         const NodeId first = graph_.nodes.size();
-        if (faults_.listener() != nullptr) {
-            faults_.listener()->on_node_list({first, scope.list.parent, scope.list.name});
-        }
         for (const NodeView view : views) {
-            const NodeId id = graph_.nodes.add();
-            graph_.nodes[id].source_index = id - first;
+            scope.place.offset = message_of(view).offset_in(model_);
+            const NodeId id = graph_.add_imported(scope.place, graph_.nodes.size() - first);
             if (!check_node_count(id + 1) || !define_outputs(view, id, scope)) {
                 return false;
             }
@@ -248,7 +246,7 @@ private:
         Node& node = graph_.nodes[id];
         node.name = view.name();
         node.op_type = view.op_type();
-        node.source_type = node.op_type;
+        node.source.op_type = node.op_type;
         node.domain = canonical_domain(view.domain());
         node.version = version_of(node.domain, scope.frame);
         node.block = block;
@@ -294,7 +292,9 @@ private:
             frame.given.add(attribute);
         }
         import_opsets(function.view.opsets(), frame);
-        Scope scope{&frame, nullptr, &calling, calling.depth + 1, {.parent = id, .name = call.op_type}};
+        const NodeId outermost = calling.place.call != none ? calling.place.call : id;
+        Scope scope{
+            &frame, nullptr, &calling, calling.depth + 1, {.parent = id, .call = outermost, .list = call.op_type}};
         int count = 0;
         for (const std::string_view name : function.view.inputs()) {
             const ValueId actual = call.input(count++);
@@ -366,8 +366,9 @@ private:
         } else if (attribute.type == AttributeType::Graph) {
             attribute.graph = graph_.blocks.add();
             node.subgraphs.push_back(attribute.graph);
+            const FileNode place{.parent = id, .call = scope.place.call, .list = name};
             return import_block(view.g(), attribute.graph,
-                                {scope.frame, &scope, scope.calling, scope.depth + 1, {.parent = id, .name = name}});
+                                {scope.frame, &scope, scope.calling, scope.depth + 1, place});
         }
         return true;
     }
@@ -375,6 +376,7 @@ private:
     Graph& graph_;
     const ImportOptions& options_;
     Faults faults_;
+    Message model_;
     FunctionTable functions_;
     NameMap overridden_;
     int searches_left_ = 8;  // For a similar name. Each reads every value.

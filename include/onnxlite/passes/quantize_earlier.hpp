@@ -5,12 +5,6 @@
 
 namespace onnxlite::detail {
 
-/// Each element of its one output is an element of its first input.
-constexpr bool only_moves_elements(const Node& node) {
-    return node.is("Reshape") || node.is("Transpose") || node.is("Flatten") || node.is("Squeeze") ||
-           node.is("Unsqueeze") || node.is("Slice") || node.is("Gather");
-}
-
 ONNXLITE_COLD constexpr bool dequantizes_with(const Rewriter& rewriter, const Node* node, const ByteCoding& coding) {
     const bool dequantizes = node != nullptr && node->is("DequantizeLinear");
     const std::optional<ByteCoding> own = dequantizes ? known_coding(rewriter, node) : std::nullopt;
@@ -23,7 +17,8 @@ constexpr ValueId moved_bytes(Rewriter& rewriter, ValueId id, const ByteCoding& 
     if (dequantizes_with(rewriter, node, coding)) {
         return node->input(0);
     }
-    if (node == nullptr || most_moves == 0 || !only_moves_elements(*node) || rewriter.readers(id) != 1) {
+    if (node == nullptr || most_moves == 0 || node->kind == 0 || !node->op->schema->selects ||
+        rewriter.readers(id) != 1) {
         return none;
     }
     Vector<ValueId> inputs = node->inputs;

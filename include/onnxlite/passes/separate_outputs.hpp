@@ -13,7 +13,7 @@ ONNXLITE_COLD constexpr ValueId add_copy(Graph& graph, BlockId block, ValueId so
     Node& node = graph.nodes[id];
     bind_operator(node, identity);
     node.op_type = identity.definition->schema->name;
-    node.source_type = node.op_type;
+    node.source.op_type = node.op_type;
     node.block = block;
     node.inputs = {source};
     node.outputs = {copy};

@@ -63,15 +63,11 @@ ONNXLITE_COLD constexpr bool remove_idle_move(Rewriter& rewriter) {
 /// x * 1, x / 1, x ^ 1, x - 0 and x + 0. Adding a real 0 is not exact, since it turns -0 into 0; adding -0 is.
 ONNXLITE_COLD constexpr bool remove_idle_arithmetic(Rewriter& rewriter) {
     const Node& node = rewriter.node();
-    const bool is_sum = node.is("Add");
-    const bool commutes = is_sum || node.is("Mul");
-    if (!commutes && !node.is("Sub") && !node.is("Div") && !node.is("Pow")) {
-        return false;
-    }
-    const int neutral = is_sum || node.is("Sub") ? 0 : 1;
-    for (int kept = 0; kept < (commutes ? 2 : 1); ++kept) {
+    const Schema& schema = *node.op->schema;
+    for (int kept = 0; schema.neutral >= 0 && kept < (schema.commutative ? 2 : 1); ++kept) {
         const TensorInfo& other = rewriter.input(1 - kept);
-        const Dim wanted = is_real(other.type) ? Dim::from_real(is_sum ? -0.0 : neutral) : Dim(neutral);
+        const Dim wanted =
+            is_real(other.type) ? Dim::from_real(node.is("Add") ? -0.0 : schema.neutral) : Dim(schema.neutral);
         if (holds_only(other, wanted) && has_same_shape_as_output(rewriter, rewriter.in(kept))) {
             return rewriter.replace(rewriter.out(), rewriter.in(kept));
         }

@@ -14,19 +14,17 @@ public:
     /// Call straight after the import, since sorting and pruning hide what it looks for.
     ONNXLITE_COLD Sloppiness(const ModelView& model, const Graph& graph, Faults faults)
         : model_(model), graph_(graph), faults_(faults) {
-        const auto main_nodes = static_cast<NodeId>(model.graph().nodes().size());
-        const bool has_functions = !model.functions().empty();
         NameMap names;
         for (NodeId id = 0; id < graph.nodes.size(); ++id) {
             const Node& node = graph.nodes[id];
             if (reads_ahead(id)) {
                 unsorted_.add(id, node.name);
             }
-            if (id < main_nodes && !node.name.empty() && names.insert(node.name, id) != NameMap::absent) {
+            if (graph.is_top_level(id) && !node.name.empty() && names.insert(node.name, id) != NameMap::absent) {
                 repeated_names_.add(id, node.name);
             }
             // A function rightly computes outputs that one of its calls leaves out.
-            if (!node.is_dead && (id < main_nodes || !has_functions)) {
+            if (!node.is_dead && graph.file_nodes[id].call == none) {
                 written_nodes_.push_back(id);
             }
         }

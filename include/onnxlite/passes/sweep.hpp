@@ -86,7 +86,7 @@ private:
             }
             const bool is_replaced = allowance > 0 && offer(node, rules);
             const Vector<NodeId> added = lowering_.take_kept();
-            lowering_.collect_garbage();
+            lowering_.collect_garbage(added);
             if (is_replaced) {
                 has_changed_ = true;
                 push_reversed(pending, added);

@@ -17,6 +17,9 @@ public:
 
     constexpr bool is_present() const { return present_; }
 
+    /// Where an item of a repeated field begins in the outermost message.
+    constexpr int64_t offset_in(const Message& whole) const { return begin_ - whole.begin_; }
+
     /// The last occurrence; its number is 0 if there is none.
     constexpr Field last(uint32_t number, WireType type) const;
 

@@ -92,9 +92,12 @@ public:
     }
 
     /// Removes the nodes that lost their last reader. Between rewrites only: during one, a value has no readers yet.
-    ONNXLITE_COLD constexpr void collect_garbage() {
+    /// A layer among the nodes that the rewrite `added` does the work of the first layer that it made needless.
+    ONNXLITE_COLD constexpr void collect_garbage(const Vector<NodeId>& added = {}) {
+        const Node* absorbed = nullptr;
         while (!suspects_.empty()) {
             Node& node = graph_.nodes[suspects_.back()];
+            const bool is_older = !added.empty() && suspects_.back() < added[0];
             suspects_.pop_back();
             bool is_needed = node.is_dead || node.is_kept;
             for (const ValueId output : node.outputs) {
@@ -102,16 +105,23 @@ public:
             }
             if (!is_needed) {
                 retire(node);
+                absorbed = absorbed == nullptr && is_older && is_layer(node) ? &node : absorbed;
+            }
+        }
+        for (const NodeId id : added) {
+            if (absorbed != nullptr && is_layer(graph_.nodes[id])) {
+                graph_.nodes[id].source.worker = absorbed->source.worker;
             }
         }
     }
 
 private:
+    static constexpr bool is_layer(const Node& node) { return node.op->schema->family == OpFamily::Layer; }
+
     ONNXLITE_COLD constexpr Node& create(const Node& origin, Vector<ValueId> inputs, Attributes attributes) {
         Node& node = graph_.nodes[graph_.nodes.add()];
         node.name = origin.name;
-        node.source_type = origin.source_type;
-        node.source_index = origin.source_index;
+        node.source = origin.source;
         node.block = origin.block;
         node.inputs = std::move(inputs);
         node.attributes = std::move(attributes);

@@ -48,6 +48,19 @@ inline constexpr TypeSet any = tensors | DataType::Sequence | DataType::Optional
 
 }  // namespace types
 
+/// What kind of work an operator does. A picture has a colour for each.
+enum class OpFamily : uint8_t {
+    Layer,  ///< Products, convolutions and the like, whose multiply-adds are most of a network's work.
+    Activation,
+    Normalization,
+    Pooling,
+    Arithmetic,
+    Movement,
+    Conversion,
+    Control,
+    Other,
+};
+
 /// One schema covers every version of an operator, so it admits what any of them does.
 ///
 /// An operand is written `name:type`, followed by `?` if it is optional or by `*` if it repeats. The type is
@@ -81,6 +94,21 @@ struct Schema {
     /// A bit for each input that `run` reads only through `unaligned_input` or `memcpy`. A constant that has only
     /// such readers is not copied out of the file.
     uint32_t unaligned = 0;
+
+    // Rewrites rely on the next five only for built-in operators.
+
+    /// The inputs broadcast to the one output, each element of which depends only on the matching ones.
+    bool elementwise = false;
+    /// The order of its inputs makes no difference.
+    bool commutative = false;
+    /// A second input that holds only this number, 0 or 1, leaves the first as it is. -1 if there is none.
+    int8_t neutral = -1;
+    /// Each element of the one output is an element of the first input, picked by position alone.
+    bool selects = false;
+    /// It folds the axes that `axes` lists, and keeps them with size 1 if `keepdims` is set.
+    bool reduces = false;
+
+    OpFamily family = OpFamily::Other;
 };
 
 }  // namespace onnxlite

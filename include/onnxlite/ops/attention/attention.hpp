@@ -25,6 +25,7 @@ struct Attention {
             "is_causal:int kv_num_heads:int left_window_size:int q_num_heads:int qk_matmul_output_mode:int "
             "right_window_size:int scale:float softcap:float softmax_precision:int",
         .types = {types::floats, types::floats, types::numbers | DataType::Bool},
+        .family = OpFamily::Layer,
     };
 
     using Kernels = TypeList<float, double, TiledAttention>;

@@ -19,6 +19,7 @@ struct FusedAttention {
         .attributes =
             "q_perm:ints k_perm:ints v_perm:ints y_perm:ints k_repeat:int v_repeat:int scale:float "
             "mask_kinds:ints mask_fills:floats zeroes_nan:int",
+        .family = OpFamily::Layer,
     };
 
     using Params = AttentionPlan;

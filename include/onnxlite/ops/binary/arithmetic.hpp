@@ -23,19 +23,19 @@ bool check_divisors(const RunContext& context) {
 namespace onnxlite::detail::builtin {
 
 struct Add : BinaryOperator<BinaryOp::Add> {
-    static constexpr Schema schema = binary_schema("Add", 1, types::numbers);
+    static constexpr Schema schema = commuting(with_neutral(0, binary_schema("Add", 1, types::numbers)));
 };
 
 struct Sub : BinaryOperator<BinaryOp::Sub> {
-    static constexpr Schema schema = binary_schema("Sub", 1, types::numbers);
+    static constexpr Schema schema = with_neutral(0, binary_schema("Sub", 1, types::numbers));
 };
 
 struct Mul : BinaryOperator<BinaryOp::Mul> {
-    static constexpr Schema schema = binary_schema("Mul", 1, types::numbers);
+    static constexpr Schema schema = commuting(with_neutral(1, binary_schema("Mul", 1, types::numbers)));
 };
 
 struct Div : BinaryOperator<BinaryOp::Div> {
-    static constexpr Schema schema = binary_schema("Div", 1, types::numbers);
+    static constexpr Schema schema = with_neutral(1, binary_schema("Div", 1, types::numbers));
 
     template <class T>
     static bool run(const Params& params, const RunContext& context) {
@@ -56,6 +56,8 @@ struct Mod {
         .outputs = "C:T",
         .attributes = "fmod:int",
         .types = {types::numbers},
+        .elementwise = true,
+        .family = OpFamily::Arithmetic,
     };
 
     using Params = CombineParams;
@@ -89,6 +91,9 @@ struct Pow : BinaryOperator<BinaryOp::Pow> {
         .outputs = "Z:T",
         .attributes = "axis:int broadcast:int",
         .types = {types::floats | types::indices, types::numbers},
+        .elementwise = true,
+        .neutral = 1,
+        .family = OpFamily::Arithmetic,
     };
 
     using Kernels = TypeList<float, double, int64_t>;
@@ -152,6 +157,8 @@ struct PRelu : BinaryOperator<BinaryOp::PRelu> {
         .inputs = "X:T slope:T",
         .outputs = "Y:T",
         .types = {types::floats | types::indices | DataType::UInt32 | DataType::UInt64},
+        .elementwise = true,
+        .family = OpFamily::Activation,
     };
 
     using Kernels = TypeList<float, double, int64_t, uint64_t>;

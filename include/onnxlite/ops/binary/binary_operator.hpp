@@ -107,7 +107,19 @@ constexpr Schema binary_schema(std::string_view name, int since, TypeSet allowed
             .inputs = "A:T B:T",
             .outputs = outputs,
             .attributes = since < 7 ? "axis:int broadcast:int" : "",
-            .types = {allowed}};
+            .types = {allowed},
+            .elementwise = true,
+            .family = OpFamily::Arithmetic};
+}
+
+constexpr Schema commuting(Schema schema) {
+    schema.commutative = true;
+    return schema;
+}
+
+constexpr Schema with_neutral(int8_t number, Schema schema) {
+    schema.neutral = number;
+    return schema;
 }
 
 }  // namespace onnxlite::detail

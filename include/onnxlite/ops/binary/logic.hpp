@@ -34,7 +34,7 @@ namespace onnxlite::detail::builtin {
 
 struct Equal : BinaryOperator<BinaryOp::Equal> {
     static constexpr Schema schema =
-        binary_schema("Equal", 1, types::numbers | DataType::Bool | DataType::String, "C:bool");
+        commuting(binary_schema("Equal", 1, types::numbers | DataType::Bool | DataType::String, "C:bool"));
 
     using Kernels = TypeList<float, double, int32_t, int64_t, uint64_t, std::string_view>;
     using Companions = OpSet<Unsqueeze, MatchingRows>;
@@ -57,27 +57,27 @@ struct GreaterOrEqual : BinaryOperator<BinaryOp::LessOrEqual, true> {
 };
 
 struct And : LogicOperator<BinaryOp::And> {
-    static constexpr Schema schema = binary_schema("And", 1, DataType::Bool);
+    static constexpr Schema schema = commuting(with_neutral(1, binary_schema("And", 1, DataType::Bool)));
 };
 
 struct Or : LogicOperator<BinaryOp::Or> {
-    static constexpr Schema schema = binary_schema("Or", 1, DataType::Bool);
+    static constexpr Schema schema = commuting(with_neutral(0, binary_schema("Or", 1, DataType::Bool)));
 };
 
 struct Xor : LogicOperator<BinaryOp::Xor> {
-    static constexpr Schema schema = binary_schema("Xor", 1, DataType::Bool);
+    static constexpr Schema schema = commuting(with_neutral(0, binary_schema("Xor", 1, DataType::Bool)));
 };
 
 struct BitwiseAnd : BitwiseOperator<BinaryOp::And> {
-    static constexpr Schema schema = binary_schema("BitwiseAnd", 18, types::integers);
+    static constexpr Schema schema = commuting(binary_schema("BitwiseAnd", 18, types::integers));
 };
 
 struct BitwiseOr : BitwiseOperator<BinaryOp::Or> {
-    static constexpr Schema schema = binary_schema("BitwiseOr", 18, types::integers);
+    static constexpr Schema schema = commuting(binary_schema("BitwiseOr", 18, types::integers));
 };
 
 struct BitwiseXor : BitwiseOperator<BinaryOp::Xor> {
-    static constexpr Schema schema = binary_schema("BitwiseXor", 18, types::integers);
+    static constexpr Schema schema = commuting(binary_schema("BitwiseXor", 18, types::integers));
 };
 
 /// A shift by the type's width or more gives 0.
@@ -89,6 +89,8 @@ struct BitShift {
         .outputs = "Z:T",
         .attributes = "direction:string!",
         .types = {types::unsigned_integers},
+        .elementwise = true,
+        .family = OpFamily::Arithmetic,
     };
 
     using Params = CombineParams;

@@ -6,7 +6,12 @@
 namespace onnxlite::detail {
 
 constexpr Schema variadic_schema(std::string_view name, TypeSet allowed) {
-    return {.name = name, .inputs = "data:T*", .outputs = "result:T", .types = {allowed}};
+    return {.name = name,
+            .inputs = "data:T*",
+            .outputs = "result:T",
+            .types = {allowed},
+            .elementwise = true,
+            .family = OpFamily::Arithmetic};
 }
 
 ONNXLITE_COLD constexpr bool infer_variadic(InferContext& context) {

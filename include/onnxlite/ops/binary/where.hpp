@@ -13,6 +13,8 @@ struct Where {
         .inputs = "condition:bool X:T Y:T",
         .outputs = "output:T",
         .types = {types::tensors},
+        .elementwise = true,
+        .family = OpFamily::Arithmetic,
     };
 
     template <size_t Bytes>

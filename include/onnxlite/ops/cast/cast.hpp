@@ -87,6 +87,8 @@ struct Cast {
         .types = {castable_types, castable_types},
         .any_rank = true,
         .unaligned = 1,
+        .elementwise = true,
+        .family = OpFamily::Conversion,
     };
 
     using Params = Conversion;
@@ -170,6 +172,7 @@ struct CastLike {
         .attributes = "round_mode:string saturate:int",
         .types = {castable_types, castable_types},
         .any_rank = true,
+        .family = OpFamily::Conversion,
     };
 
     using Companions = OpSet<Cast>;
@@ -192,6 +195,7 @@ struct BitCast {
         .attributes = "to:int!",
         .types = {types::tensors, types::tensors},
         .any_rank = true,
+        .family = OpFamily::Arithmetic,
     };
 
     struct Params {};

@@ -14,6 +14,7 @@ struct If {
         .attributes = "then_branch:graph! else_branch:graph!",
         .any_rank = true,
         .dynamic = true,
+        .family = OpFamily::Control,
     };
 
     struct Params {

@@ -16,6 +16,7 @@ struct Loop {
         .attributes = "body:graph!",
         .any_rank = true,
         .dynamic = true,
+        .family = OpFamily::Control,
     };
 
     struct Params {

@@ -18,6 +18,7 @@ struct Scan {
             "scan_output_axes:ints scan_output_directions:ints",
         .any_rank = true,
         .dynamic = true,
+        .family = OpFamily::Control,
     };
 
     struct Params {

@@ -41,6 +41,7 @@ struct Conv {
         .attributes = "auto_pad:string dilations:ints group:int kernel_shape:ints pads:ints strides:ints",
         .types = {types::floats},
         .unaligned = 0b110,
+        .family = OpFamily::Layer,
     };
 
     using Companions = OpSet<ChannelsLastConv, ScaleChannels, Reshape, Transpose>;

@@ -22,6 +22,7 @@ struct ConvTranspose {
             "pads:ints strides:ints",
         .types = {types::floats},
         .unaligned = 0b110,
+        .family = OpFamily::Layer,
     };
 
     using Companions = OpSet<ChannelsLastConv, OverlapAdd, ScaleChannels, Reshape, Transpose, Conv, Slice>;

@@ -13,6 +13,7 @@ struct Constant {
             "value:tensor sparse_value:sparse_tensor value_float:float value_floats:floats value_int:int "
             "value_ints:ints value_string:string value_strings:strings",
         .types = {types::tensors},
+        .family = OpFamily::Movement,
     };
 
     /// So that a subgraph can be inferred before it is lowered.

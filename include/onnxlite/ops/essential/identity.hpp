@@ -13,6 +13,7 @@ struct Identity {
         .types = {types::any},
         .any_rank = true,
         .dynamic = true,
+        .family = OpFamily::Movement,
     };
 
     using Params = SameBytes::Params;

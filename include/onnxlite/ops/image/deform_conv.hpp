@@ -18,6 +18,7 @@ struct DeformConv {
         .outputs = "Y:T",
         .attributes = "dilations:ints group:int kernel_shape:ints offset_group:int pads:ints strides:ints",
         .types = {types::floats},
+        .family = OpFamily::Layer,
     };
 
     using Kernels = TypeList<float, double>;

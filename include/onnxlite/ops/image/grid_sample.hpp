@@ -15,6 +15,7 @@ struct GridSample {
         .outputs = "Y:T",
         .attributes = "align_corners:int mode:string padding_mode:string",
         .types = {types::tensors, types::floats},
+        .family = OpFamily::Pooling,
     };
 
     struct InFloat {};

@@ -15,6 +15,7 @@ struct MaxRoiPool {
         .outputs = "Y:T",
         .attributes = "pooled_shape:ints! spatial_scale:float",
         .types = {types::floats},
+        .family = OpFamily::Pooling,
     };
 
     using Kernels = TypeList<float, double>;

@@ -21,6 +21,7 @@ struct Resize {
             "extrapolation_value:float keep_aspect_ratio_policy:string mode:string nearest_mode:string",
         .types = {types::tensors, types::floats},
         .unaligned = 0b1110,
+        .family = OpFamily::Pooling,
     };
 
     struct Nearest {};
@@ -191,6 +192,7 @@ struct Upsample {
         .outputs = "Y:T",
         .attributes = "height_scale:float mode:string scales:floats width_scale:float",
         .types = {types::tensors},
+        .family = OpFamily::Pooling,
     };
 
     using Companions = OpSet<Resize>;

@@ -18,6 +18,7 @@ struct RoiAlign {
             "coordinate_transformation_mode:string mode:string output_height:int output_width:int sampling_ratio:int "
             "spatial_scale:float",
         .types = {types::floats},
+        .family = OpFamily::Pooling,
     };
 
     using Kernels = TypeList<float, double>;

@@ -14,6 +14,7 @@ struct Compress {
         .attributes = "axis:int",
         .types = {types::tensors},
         .dynamic = true,
+        .family = OpFamily::Movement,
     };
 
     struct Params {

@@ -14,6 +14,8 @@ struct Gather {
         .attributes = "axis:int",
         .types = {types::tensors},
         .unaligned = 1,
+        .selects = true,
+        .family = OpFamily::Movement,
     };
 
     /// The data is `rows` times `size` units.

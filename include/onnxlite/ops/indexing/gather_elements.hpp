@@ -78,6 +78,7 @@ struct GatherElements {
         .attributes = "axis:int",
         .types = {types::tensors},
         .unaligned = 1,
+        .family = OpFamily::Movement,
     };
 
     using Params = ElementAddresses;

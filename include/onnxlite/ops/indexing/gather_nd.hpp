@@ -80,6 +80,7 @@ struct GatherND {
         .attributes = "batch_dims:int",
         .types = {types::tensors},
         .unaligned = 1,
+        .family = OpFamily::Movement,
     };
 
     using Params = SliceAddresses;

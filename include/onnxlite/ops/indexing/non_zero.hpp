@@ -15,6 +15,7 @@ struct NonZero {
         .types = {types::numbers | DataType::Bool | DataType::String | DataType::Complex64 | DataType::Complex128},
         .any_rank = true,
         .dynamic = true,
+        .family = OpFamily::Movement,
     };
 
     struct Params {

@@ -15,6 +15,7 @@ struct OneHot {
         .outputs = "output:T",
         .attributes = "axis:int",
         .types = {types::tensors, types::numbers, types::numbers},
+        .family = OpFamily::Movement,
     };
 
     /// The output is `outer` by `depth` by `inner` elements.

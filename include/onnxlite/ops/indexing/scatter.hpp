@@ -17,6 +17,7 @@ struct ScatterElements : ScatterInto<ElementAddresses> {
         .outputs = "output:T",
         .attributes = "axis:int reduction:string",
         .types = {types::tensors},
+        .family = OpFamily::Movement,
     };
 
     using Companions = OpSet<Cast>;
@@ -39,6 +40,7 @@ struct Scatter {
         .outputs = "output:T",
         .attributes = "axis:int",
         .types = {types::tensors},
+        .family = OpFamily::Movement,
     };
 
     using Companions = OpSet<ScatterElements>;
@@ -60,6 +62,7 @@ struct ScatterND : ScatterInto<SliceAddresses> {
         .outputs = "output:T",
         .attributes = "reduction:string",
         .types = {types::tensors},
+        .family = OpFamily::Movement,
     };
 
     using Companions = OpSet<Cast, FindIndexRuns, ScatterRuns>;

@@ -13,6 +13,7 @@ struct TopK {
         .outputs = "Values:T? Indices:int64?",
         .attributes = "axis:int k:int largest:int sorted:int",
         .types = {types::numbers},
+        .family = OpFamily::Pooling,
     };
 
     struct Candidate {

@@ -80,6 +80,7 @@ struct Contraction {
         .outputs = "Y:T",
         .attributes = "a:ints b:ints y:ints",
         .types = {types::numbers},
+        .family = OpFamily::Layer,
     };
 
     using Kernels = ProductKernels;

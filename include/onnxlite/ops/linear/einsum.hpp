@@ -92,6 +92,7 @@ struct Einsum {
         .outputs = "Output:T",
         .attributes = "equation:string!",
         .types = {types::numbers},
+        .family = OpFamily::Layer,
     };
 
     using Companions = OpSet<Contraction>;

@@ -38,6 +38,7 @@ struct Gemm {
         .attributes = "alpha:float beta:float broadcast:int transA:int transB:int",
         .types = {product_types},
         .unaligned = 0b110,
+        .family = OpFamily::Layer,
     };
 
     using Kernels = ProductKernels;

@@ -12,6 +12,7 @@ struct MatMul {
         .outputs = "Y:T",
         .types = {product_types},
         .unaligned = 0b10,
+        .family = OpFamily::Layer,
     };
 
     using Kernels = ProductKernels;

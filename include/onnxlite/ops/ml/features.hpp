@@ -80,6 +80,7 @@ struct Scaler {
         .outputs = "Y:float",
         .attributes = "offset:floats scale:floats",
         .types = {ml_features},
+        .family = OpFamily::Normalization,
     };
 
     using Companions = OpSet<Cast, Sub, Mul>;
@@ -170,6 +171,7 @@ struct Normalizer {
         .outputs = "Y:float",
         .attributes = "norm:string",
         .types = {ml_features},
+        .family = OpFamily::Normalization,
     };
 
     using Companions = OpSet<Cast>;

@@ -142,6 +142,7 @@ struct Forest {
         .outputs = "scores:T",
         .attributes = "features:int targets:int trees:int aggregate:int",
         .types = {DataType::Float | DataType::Double},
+        .family = OpFamily::Layer,
     };
 
     using Kernels = TypeList<float, double>;

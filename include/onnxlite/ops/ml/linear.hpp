@@ -42,6 +42,7 @@ struct LinearRegressor {
         .outputs = "Y:float",
         .attributes = "coefficients:floats intercepts:floats post_transform:string targets:int",
         .types = {ml_features},
+        .family = OpFamily::Layer,
     };
 
     using Companions = linear_model_companions;
@@ -63,6 +64,7 @@ struct LinearClassifier {
             "classlabels_ints:ints classlabels_strings:strings coefficients:floats! intercepts:floats "
             "multi_class:int post_transform:string",
         .types = {ml_features, ml_labels},
+        .family = OpFamily::Layer,
     };
 
     using Companions = linear_model_companions;

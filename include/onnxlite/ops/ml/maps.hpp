@@ -241,6 +241,7 @@ struct CastMap {
         .types = {ml_labels | DataType::Float},
         .dynamic = true,
         .needs_heap = true,
+        .family = OpFamily::Conversion,
     };
 
     using Companions = OpSet<Cast, OrderMap>;

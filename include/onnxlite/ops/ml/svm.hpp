@@ -39,6 +39,7 @@ struct SVMRegressor {
             "coefficients:floats kernel_params:floats kernel_type:string n_supports:int one_class:int "
             "post_transform:string rho:floats support_vectors:floats",
         .types = {ml_features},
+        .family = OpFamily::Layer,
     };
 
     using Companions = OpSet<linear_model_companions, SvmKernel, Greater, Where>;
@@ -66,6 +67,7 @@ struct SVMClassifier {
             "kernel_type:string post_transform:string prob_a:floats prob_b:floats rho:floats "
             "support_vectors:floats vectors_per_class:ints",
         .types = {ml_features, ml_labels},
+        .family = OpFamily::Layer,
     };
 
     using Companions = OpSet<linear_model_companions, SvmKernel, SvmDecide, SvmProbabilities>;

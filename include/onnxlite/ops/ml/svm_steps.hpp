@@ -16,6 +16,7 @@ struct SvmKernel {
         .inputs = "X:float vectors:float",
         .outputs = "similarities:float",
         .attributes = "kind:int parameters:floats",
+        .family = OpFamily::Layer,
     };
 
     enum class Kind : uint8_t { Linear, Polynomial, Radial, Sigmoid };

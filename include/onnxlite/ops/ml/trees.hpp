@@ -39,6 +39,7 @@ struct TreeEnsemble {
             "nodes_hitrates:tensor nodes_missing_value_tracks_true:ints nodes_modes:tensor! nodes_splits:tensor! "
             "nodes_trueleafs:ints! nodes_truenodeids:ints! post_transform:int tree_roots:ints!",
         .types = {DataType::Float16 | DataType::Float | DataType::Double},
+        .family = OpFamily::Layer,
     };
 
     using Companions = tree_companions;
@@ -74,6 +75,7 @@ struct TreeEnsembleRegressor {
             "target_ids:ints target_nodeids:ints target_treeids:ints target_weights:floats "
             "target_weights_as_tensor:tensor",
         .types = {ml_features},
+        .family = OpFamily::Layer,
     };
 
     using Companions = tree_companions;
@@ -107,6 +109,7 @@ struct TreeEnsembleClassifier {
             "nodes_missing_value_tracks_true:ints nodes_modes:strings nodes_nodeids:ints nodes_treeids:ints "
             "nodes_truenodeids:ints nodes_values:floats nodes_values_as_tensor:tensor post_transform:string",
         .types = {ml_features, ml_labels},
+        .family = OpFamily::Layer,
     };
 
     using Companions = tree_companions;

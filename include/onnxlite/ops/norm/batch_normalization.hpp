@@ -14,6 +14,7 @@ struct BatchNormalization {
         .attributes = "consumed_inputs:ints epsilon:float is_test:int momentum:float spatial:int training_mode:int",
         .types = {types::floats, types::floats, types::floats},
         .unaligned = 0b11110,
+        .family = OpFamily::Normalization,
     };
 
     using Kernels = TypeList<float, double>;

@@ -90,6 +90,7 @@ struct GroupNormalization : ChannelGroupNormalization {
         .outputs = "Y:T",
         .attributes = "epsilon:float num_groups:int! stash_type:int",
         .types = {types::floats},
+        .family = OpFamily::Normalization,
     };
 };
 
@@ -100,6 +101,7 @@ struct InstanceNormalization : ChannelGroupNormalization {
         .outputs = "output:T",
         .attributes = "consumed_inputs:ints epsilon:float",
         .types = {types::floats},
+        .family = OpFamily::Normalization,
     };
 };
 

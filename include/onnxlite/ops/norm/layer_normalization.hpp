@@ -138,6 +138,7 @@ struct LayerNormalization : TrailingNormalization {
         .attributes = "axis:int epsilon:float stash_type:int",
         .types = {types::floats, DataType::Float | DataType::BFloat16},
         .any_rank = true,
+        .family = OpFamily::Normalization,
     };
 
     static constexpr bool stashes_bfloat16(const NodeContext& context) {
@@ -185,6 +186,7 @@ struct RMSNormalization : TrailingNormalization {
         .outputs = "Y:U",
         .attributes = "axis:int epsilon:float stash_type:int",
         .types = {types::floats, types::floats},
+        .family = OpFamily::Normalization,
     };
 
     static constexpr bool infer(InferContext& context) {

@@ -16,6 +16,7 @@ struct LpNormalization {
         .outputs = "output:T",
         .attributes = "axis:int p:int",
         .types = {types::floats},
+        .family = OpFamily::Normalization,
     };
 
     using Kernels = TypeList<float, double>;

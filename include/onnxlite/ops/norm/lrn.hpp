@@ -15,6 +15,7 @@ struct LRN {
         .outputs = "Y:T",
         .attributes = "alpha:float beta:float bias:float size:int!",
         .types = {types::floats},
+        .family = OpFamily::Normalization,
     };
 
     using Kernels = TypeList<float, double>;

@@ -20,6 +20,7 @@ struct MeanVarianceNormalization {
         .outputs = "Y:T",
         .attributes = "axes:ints",
         .types = {types::floats},
+        .family = OpFamily::Normalization,
     };
 
     using Companions = OpSet<Add, Div, Mul, ReduceMean, Sqrt, Sub>;

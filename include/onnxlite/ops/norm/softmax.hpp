@@ -38,8 +38,12 @@ struct SoftmaxFamily {
 };
 
 constexpr Schema softmax_schema(std::string_view name) {
-    return {
-        .name = name, .inputs = "input:T", .outputs = "output:T", .attributes = "axis:int", .types = {types::floats}};
+    return {.name = name,
+            .inputs = "input:T",
+            .outputs = "output:T",
+            .attributes = "axis:int",
+            .types = {types::floats},
+            .family = OpFamily::Activation};
 }
 
 template <class = void>

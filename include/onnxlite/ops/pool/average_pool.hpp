@@ -63,12 +63,18 @@ struct AveragePool : AveragePoolOperator<false> {
             "auto_pad:string ceil_mode:int count_include_pad:int dilations:ints kernel_shape:ints! pads:ints "
             "strides:ints",
         .types = {types::floats},
+        .family = OpFamily::Pooling,
     };
 };
 
 struct GlobalAveragePool : AveragePoolOperator<true> {
     static constexpr Schema schema{
-        .name = "GlobalAveragePool", .inputs = "X:T", .outputs = "Y:T", .types = {types::floats}};
+        .name = "GlobalAveragePool",
+        .inputs = "X:T",
+        .outputs = "Y:T",
+        .types = {types::floats},
+        .family = OpFamily::Pooling,
+    };
 };
 
 }  // namespace onnxlite::detail::builtin

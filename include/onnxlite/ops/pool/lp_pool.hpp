@@ -66,6 +66,7 @@ struct LpPool : LpPoolOperator<false> {
         .outputs = "Y:T",
         .attributes = "auto_pad:string ceil_mode:int dilations:ints kernel_shape:ints! p:any pads:ints strides:ints",
         .types = {types::floats},
+        .family = OpFamily::Pooling,
     };
 };
 
@@ -76,6 +77,7 @@ struct GlobalLpPool : LpPoolOperator<true> {
         .outputs = "Y:T",
         .attributes = "p:any",
         .types = {types::floats},
+        .family = OpFamily::Pooling,
     };
 };
 

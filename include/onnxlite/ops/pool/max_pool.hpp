@@ -76,6 +76,7 @@ struct MaxPool : MaxPoolOperator<false> {
         .attributes =
             "auto_pad:string ceil_mode:int dilations:ints kernel_shape:ints! pads:ints storage_order:int strides:ints",
         .types = {types::floats | types::bytes},
+        .family = OpFamily::Pooling,
     };
 
     static constexpr bool infer(InferContext& context) {
@@ -89,7 +90,12 @@ struct MaxPool : MaxPoolOperator<false> {
 
 struct GlobalMaxPool : MaxPoolOperator<true> {
     static constexpr Schema schema{
-        .name = "GlobalMaxPool", .inputs = "X:T", .outputs = "Y:T", .types = {types::floats}};
+        .name = "GlobalMaxPool",
+        .inputs = "X:T",
+        .outputs = "Y:T",
+        .types = {types::floats},
+        .family = OpFamily::Pooling,
+    };
 };
 
 }  // namespace onnxlite::detail::builtin

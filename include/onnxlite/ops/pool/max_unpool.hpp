@@ -17,6 +17,7 @@ struct MaxUnpool {
         .outputs = "output:T",
         .attributes = "kernel_shape:ints! pads:ints strides:ints",
         .types = {types::floats},
+        .family = OpFamily::Pooling,
     };
 
     using Params = Window;

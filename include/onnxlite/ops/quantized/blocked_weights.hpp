@@ -42,6 +42,7 @@ struct MatMulNBits {
         .outputs = "Y:T",
         .attributes = "K:int! N:int! accuracy_level:int bits:int block_size:int! weight_prepacked:int",
         .types = {types::floats, types::floats | DataType::UInt8},
+        .family = OpFamily::Layer,
     };
 
     using Companions = BlockedWeightCompanions;
@@ -101,6 +102,7 @@ struct MatMulBnb4 {
         .outputs = "Y:T",
         .attributes = "K:int! N:int! block_size:int! quant_type:int! training_mode:int transB:int",
         .types = {types::floats},
+        .family = OpFamily::Layer,
     };
 
     using Companions = BlockedWeightCompanions;
@@ -149,6 +151,7 @@ struct GatherBlockQuantized {
         .outputs = "output:U",
         .attributes = "bits:int block_size:int gather_axis:int quantize_axis:int",
         .types = {DataType::Int4 | DataType::UInt4 | DataType::UInt8, types::floats},
+        .family = OpFamily::Movement,
     };
 
     using Companions = BlockedWeightCompanions;

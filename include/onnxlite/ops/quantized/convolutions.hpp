@@ -13,6 +13,7 @@ struct ConvInteger {
         .outputs = "y:int32",
         .attributes = "auto_pad:string dilations:ints group:int kernel_shape:ints pads:ints strides:ints",
         .types = {types::bytes, types::bytes},
+        .family = OpFamily::Layer,
     };
 
     using Companions = QuantizedCompanions;
@@ -32,6 +33,7 @@ struct QLinearConv {
         .outputs = "y:V",
         .attributes = ConvInteger::schema.attributes,
         .types = {types::bytes, types::bytes, types::bytes},
+        .family = OpFamily::Layer,
     };
 
     using Companions = QuantizedCompanions;
@@ -59,6 +61,7 @@ struct MicrosoftQLinearConv : QLinearConv {
         .attributes =
             "auto_pad:string channels_last:int dilations:ints group:int kernel_shape:ints pads:ints strides:ints",
         .types = {types::bytes, types::bytes, types::bytes},
+        .family = OpFamily::Layer,
     };
 };
 

@@ -23,6 +23,7 @@ struct DequantizeLinear {
         .types = {quantized_types, types::floats | DataType::Float8E8M0, types::floats},
         .any_rank = true,
         .unaligned = 0b111,
+        .family = OpFamily::Conversion,
     };
 
     using Kernels = TypeList<WholeByteTensor, Int32Tensor, AnyQuantization>;

@@ -23,6 +23,7 @@ struct DynamicQuantizeLinear {
         .inputs = "x:float",
         .outputs = "y:uint8 y_scale:float y_zero_point:uint8",
         .any_rank = true,
+        .family = OpFamily::Conversion,
     };
 
     struct Params {

@@ -21,6 +21,7 @@ struct QuantizedLstmSteps {
         .attributes =
             "activation_alpha:floats activation_beta:floats activations:strings clip:float direction:string "
             "hidden_size:int input_forget:int",
+        .family = OpFamily::Layer,
     };
 
     struct Params {
@@ -174,6 +175,7 @@ struct DynamicQuantizeLSTM {
         .outputs = QuantizedLstmSteps::schema.outputs,
         .attributes = QuantizedLstmSteps::schema.attributes,
         .types = {types::bytes},
+        .family = OpFamily::Layer,
     };
 
     using Companions = OpSet<QuantizedCompanions, QuantizedLstmSteps, DynamicQuantizeLinear, Gather, Sub>;

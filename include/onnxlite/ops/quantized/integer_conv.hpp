@@ -16,6 +16,7 @@ struct IntegerConv : IntegerProduct {
             "auto_pad:string dilations:ints group:int kernel_shape:ints pads:ints strides:ints low:int high:int",
         .types = {types::bytes, types::bytes, types::bytes},
         .unaligned = 0b11111110,
+        .family = OpFamily::Layer,
     };
 
     struct Params {

@@ -17,6 +17,7 @@ struct IntegerMatMul : IntegerProduct {
         .attributes = "transposed:int low:int high:int",
         .types = {types::bytes, types::bytes, types::bytes},
         .unaligned = 0b11111110,
+        .family = OpFamily::Layer,
     };
 
     struct Params {

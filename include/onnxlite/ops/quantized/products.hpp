@@ -29,6 +29,7 @@ struct MatMulInteger {
         .inputs = "A:T B:U a_zero_point:T? b_zero_point:U?",
         .outputs = "Y:int32",
         .types = {types::bytes, types::bytes},
+        .family = OpFamily::Layer,
     };
 
     using Companions = QuantizedCompanions;
@@ -48,6 +49,7 @@ struct QLinearMatMul {
         .inputs = "a:T a_scale:W a_zero_point:T b:U b_scale:W b_zero_point:U y_scale:W y_zero_point:V",
         .outputs = "y:V",
         .types = {elements, elements, elements, DataType::Float | DataType::Float16 | DataType::BFloat16},
+        .family = OpFamily::Layer,
     };
 
     using Companions = OpSet<QuantizedCompanions, MatMul>;
@@ -84,6 +86,7 @@ struct QGemm {
         .outputs = "Y:tensor",
         .attributes = "alpha:float transA:int transB:int",
         .types = {types::bytes, types::bytes, types::bytes},
+        .family = OpFamily::Layer,
     };
 
     using Companions = QuantizedCompanions;
@@ -118,6 +121,7 @@ struct MatMulIntegerToFloat {
         .inputs = "A:T B:U a_scale:V b_scale:V a_zero_point:T? b_zero_point:U? bias:V?",
         .outputs = "Y:V",
         .types = {types::bytes, types::bytes, DataType::Float | DataType::Float16},
+        .family = OpFamily::Layer,
     };
 
     using Companions = QuantizedCompanions;
@@ -137,6 +141,7 @@ struct DynamicQuantizeMatMul {
         .inputs = "A:float B:T b_scale:float b_zero_point:T? bias:float?",
         .outputs = "Y:float",
         .types = {types::bytes},
+        .family = OpFamily::Layer,
     };
 
     using Companions = OpSet<QuantizedCompanions, DynamicQuantizeLinear>;

@@ -7,7 +7,7 @@ namespace onnxlite::detail::builtin {
 
 struct QLinearAveragePool {
     static constexpr Schema schema =
-        qlinear_unary_schema("QLinearAveragePool",
+        qlinear_unary_schema("QLinearAveragePool", OpFamily::Pooling,
                              "auto_pad:string ceil_mode:int channels_last:int count_include_pad:int kernel_shape:ints! "
                              "pads:ints strides:ints");
 
@@ -17,7 +17,8 @@ struct QLinearAveragePool {
 };
 
 struct QLinearGlobalAveragePool {
-    static constexpr Schema schema = qlinear_unary_schema("QLinearGlobalAveragePool", "channels_last:int");
+    static constexpr Schema schema =
+        qlinear_unary_schema("QLinearGlobalAveragePool", OpFamily::Pooling, "channels_last:int");
 
     using Companions = OpSet<QuantizedCompanions, GlobalAveragePool>;
 
@@ -25,7 +26,8 @@ struct QLinearGlobalAveragePool {
 };
 
 struct QLinearReduceMean {
-    static constexpr Schema schema = qlinear_unary_schema("QLinearReduceMean", "axes:ints keepdims:int");
+    static constexpr Schema schema =
+        qlinear_unary_schema("QLinearReduceMean", OpFamily::Pooling, "axes:ints keepdims:int");
 
     using Companions = OpSet<QuantizedCompanions, ReduceMean>;
 
@@ -38,7 +40,8 @@ struct QLinearReduceMean {
 };
 
 struct QLinearSoftmax {
-    static constexpr Schema schema = qlinear_unary_schema("QLinearSoftmax", "axis:int opset:int!");
+    static constexpr Schema schema =
+        qlinear_unary_schema("QLinearSoftmax", OpFamily::Activation, "axis:int opset:int!");
 
     using Companions = OpSet<QuantizedCompanions, Flatten, ShapeOf, Softmax>;
 
@@ -62,6 +65,7 @@ struct QLinearConcat {
         .outputs = "Y:T",
         .attributes = "axis:int!",
         .types = {types::bytes},
+        .family = OpFamily::Movement,
     };
 
     using Companions = OpSet<QuantizedCompanions, Concat>;

@@ -7,13 +7,14 @@
 
 namespace onnxlite::detail {
 
-constexpr Schema qlinear_unary_schema(std::string_view name, std::string_view attributes = {}) {
+constexpr Schema qlinear_unary_schema(std::string_view name, OpFamily family, std::string_view attributes = {}) {
     return {.domain = microsoft_domain,
             .name = name,
             .inputs = "X:T X_scale:float X_zero_point:T? Y_scale:float Y_zero_point:T?",
             .outputs = "Y:T",
             .attributes = attributes,
-            .types = {types::bytes}};
+            .types = {types::bytes},
+            .family = family};
 }
 
 /// The float operator takes the node's attributes.
@@ -33,7 +34,8 @@ constexpr Schema qlinear_binary_schema(std::string_view name) {
         .name = name,
         .inputs = "A:T A_scale:float A_zero_point:T? B:T B_scale:float B_zero_point:T? C_scale:float C_zero_point:T?",
         .outputs = "C:T",
-        .types = {types::bytes}};
+        .types = {types::bytes},
+        .family = OpFamily::Arithmetic};
 }
 
 constexpr bool expand_qlinear_binary(Rewriter& r, OpName op) {
@@ -91,7 +93,7 @@ struct QLinearMul {
 };
 
 struct QLinearSigmoid {
-    static constexpr Schema schema = qlinear_unary_schema("QLinearSigmoid");
+    static constexpr Schema schema = qlinear_unary_schema("QLinearSigmoid", OpFamily::Activation);
 
     using Companions = OpSet<QuantizedCompanions, Sigmoid>;
 
@@ -99,7 +101,7 @@ struct QLinearSigmoid {
 };
 
 struct QLinearLeakyRelu {
-    static constexpr Schema schema = qlinear_unary_schema("QLinearLeakyRelu", "alpha:float");
+    static constexpr Schema schema = qlinear_unary_schema("QLinearLeakyRelu", OpFamily::Activation, "alpha:float");
 
     using Companions = OpSet<QuantizedCompanions, LeakyRelu>;
 
@@ -115,6 +117,7 @@ struct QLinearWhere {
             "z_zero_point:T",
         .outputs = "Z:T",
         .types = {types::bytes},
+        .family = OpFamily::Arithmetic,
     };
 
     using Companions = OpSet<QuantizedCompanions, Where>;

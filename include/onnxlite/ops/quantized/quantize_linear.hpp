@@ -29,6 +29,7 @@ struct QuantizeLinear {
         .types = {types::floats | DataType::Int32, types::floats | DataType::Int32 | DataType::Float8E8M0,
                   quantized_types},
         .any_rank = true,
+        .family = OpFamily::Conversion,
     };
 
     using Kernels = TypeList<WholeByteTensor, AnyQuantization>;

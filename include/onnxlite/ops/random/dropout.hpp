@@ -15,6 +15,7 @@ struct Dropout {
         .types = {types::floats | types::tiny_floats, types::floats | types::tiny_floats},
         .any_rank = true,
         .random = true,
+        .family = OpFamily::Movement,
     };
 
     struct Params {

@@ -90,6 +90,7 @@ struct LSTM : PlainRecurrent<4> {
         .types = {types::floats},
         .any_rank = true,
         .unaligned = 0b11111110,
+        .family = OpFamily::Layer,
     };
 };
 
@@ -104,6 +105,7 @@ struct GRU : PlainRecurrent<3> {
         .types = {types::floats},
         .any_rank = true,
         .unaligned = 0b111110,
+        .family = OpFamily::Layer,
     };
 };
 
@@ -118,6 +120,7 @@ struct RNN : PlainRecurrent<1> {
         .types = {types::floats},
         .any_rank = true,
         .unaligned = 0b111110,
+        .family = OpFamily::Layer,
     };
 };
 

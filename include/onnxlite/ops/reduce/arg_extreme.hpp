@@ -68,6 +68,7 @@ struct ArgExtreme {
         .outputs = "reduced:int64",
         .attributes = "axis:int keepdims:int select_last_index:int",
         .types = {types::numbers},
+        .family = OpFamily::Pooling,
     };
 
     using Params = ArgExtremeParams;

@@ -50,6 +50,7 @@ struct Cumulative {
         .outputs = "y:T",
         .attributes = "exclusive:int reverse:int",
         .types = {types::numbers},
+        .family = OpFamily::Arithmetic,
     };
 
     using Params = CumulativeParams;

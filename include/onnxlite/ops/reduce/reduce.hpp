@@ -19,7 +19,9 @@ constexpr Schema reduce_schema(std::string_view name, TypeSet allowed = types::n
             .inputs = "data:T axes:int64?",
             .outputs = "reduced:T",
             .attributes = "axes:ints keepdims:int noop_with_empty_axes:int",
-            .types = {allowed}};
+            .types = {allowed},
+            .reduces = true,
+            .family = OpFamily::Pooling};
 }
 
 /// A bit for each axis that the node folds. Its axes must be known. One that is listed twice counts once.

@@ -39,6 +39,7 @@ struct SequenceEmpty {
         .outputs = "output:sequence",
         .attributes = "dtype:int",
         .dynamic = true,
+        .family = OpFamily::Control,
     };
 
     struct Params {};
@@ -65,6 +66,7 @@ struct SequenceConstruct {
         .any_rank = true,
         .dynamic = true,
         .needs_heap = true,
+        .family = OpFamily::Control,
     };
 
     struct Params {};
@@ -93,6 +95,7 @@ struct SequenceInsert {
         .any_rank = true,
         .dynamic = true,
         .needs_heap = true,
+        .family = OpFamily::Control,
     };
 
     struct Params {};
@@ -127,6 +130,7 @@ struct SequenceErase {
         .outputs = "output_sequence:sequence",
         .any_rank = true,
         .dynamic = true,
+        .family = OpFamily::Control,
     };
 
     struct Params {};
@@ -159,6 +163,7 @@ struct SequenceAt {
         .outputs = "tensor:any",
         .any_rank = true,
         .dynamic = true,
+        .family = OpFamily::Control,
     };
 
     using Companions = OpSet<Gather, Slice>;
@@ -188,6 +193,7 @@ struct SequenceLength {
         .outputs = "length:int64",
         .any_rank = true,
         .dynamic = true,
+        .family = OpFamily::Control,
     };
 
     struct Params {};

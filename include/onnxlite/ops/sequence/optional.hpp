@@ -16,6 +16,7 @@ struct Optional {
         .any_rank = true,
         .dynamic = true,
         .needs_heap = true,
+        .family = OpFamily::Control,
     };
 
     struct Params {};
@@ -46,6 +47,7 @@ struct OptionalHasElement {
         .inputs = "input:any?",
         .outputs = "output:bool",
         .any_rank = true,
+        .family = OpFamily::Control,
     };
 
     struct Params {};
@@ -73,6 +75,7 @@ struct OptionalGetElement {
         .outputs = "output:any",
         .any_rank = true,
         .dynamic = true,
+        .family = OpFamily::Control,
     };
 
     struct Params {};

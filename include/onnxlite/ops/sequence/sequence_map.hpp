@@ -15,6 +15,7 @@ struct SequenceMap {
         .any_rank = true,
         .dynamic = true,
         .needs_heap = true,
+        .family = OpFamily::Control,
     };
 
     struct Params {

@@ -18,6 +18,7 @@ struct SplitToSequence {
         .any_rank = true,
         .dynamic = true,
         .needs_heap = true,
+        .family = OpFamily::Control,
     };
 
     struct Params {
@@ -99,6 +100,7 @@ struct ConcatFromSequence {
         .attributes = "axis:int! new_axis:int",
         .any_rank = true,
         .dynamic = true,
+        .family = OpFamily::Control,
     };
 
     using Companions = OpSet<Concat, Unsqueeze>;

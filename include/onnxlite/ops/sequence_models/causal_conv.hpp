@@ -16,6 +16,7 @@ struct CausalConvWithState {
         .attributes = "activation:string",
         .types = {DataType::Float | DataType::Float16 | DataType::BFloat16},
         .unaligned = 0b110,
+        .family = OpFamily::Layer,
     };
 
     using Kernels = TypeList<float>;

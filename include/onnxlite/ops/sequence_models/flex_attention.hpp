@@ -30,6 +30,7 @@ struct FlexAttention {
         .outputs = "Y:T",
         .attributes = "prob_mod:graph scale:float score_mod:graph softmax_precision:int",
         .types = {types::floats},
+        .family = OpFamily::Layer,
     };
 
     using Companions = OpSet<Cast, Concat, Div, MatMul, Mul, Reshape, ShapeOf, Softmax, Sqrt, Transpose, Unsqueeze>;

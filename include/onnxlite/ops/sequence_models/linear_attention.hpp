@@ -92,6 +92,7 @@ struct LinearAttention {
         .outputs = "output:T present_state:U",
         .attributes = "chunk_size:int kv_num_heads:int! q_num_heads:int! scale:float update_rule:string",
         .types = {allowed, allowed},
+        .family = OpFamily::Layer,
     };
 
     using Companions = OpSet<Cast>;

@@ -31,6 +31,7 @@ struct Concat {
         .attributes = "axis:int",
         .types = {types::tensors},
         .any_rank = true,
+        .family = OpFamily::Movement,
     };
 
     using Params = JoinedRows;

@@ -25,6 +25,7 @@ struct DepthToSpace : StridedMove<> {
         .outputs = "output:T",
         .attributes = "blocksize:int! mode:string",
         .types = {types::tensors},
+        .family = OpFamily::Movement,
     };
 
     ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
@@ -68,6 +69,7 @@ struct SpaceToDepth : StridedMove<> {
         .outputs = "output:T",
         .attributes = "blocksize:int!",
         .types = {types::tensors},
+        .family = OpFamily::Movement,
     };
 
     ONNXLITE_COLD static constexpr bool infer(InferContext& context) {

@@ -14,6 +14,7 @@ struct Trilu {
         .outputs = "output:T",
         .attributes = "upper:int",
         .types = {types::tensors},
+        .family = OpFamily::Movement,
     };
 
     struct Params {

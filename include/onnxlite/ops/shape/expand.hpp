@@ -34,6 +34,7 @@ struct Expand : StridedMove<> {
         .inputs = "input:T shape:int64",
         .outputs = "output:T",
         .types = {types::tensors},
+        .family = OpFamily::Movement,
     };
 
     ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
@@ -81,6 +82,7 @@ struct Tile : StridedMove<2 * max_rank> {
         .inputs = "input:T repeats:U axis:U?",
         .outputs = "output:T",
         .types = {types::tensors, DataType::Int64 | types::floats},  // Opset 1 counts in the data's type.
+        .family = OpFamily::Movement,
     };
 
     ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
@@ -153,6 +155,7 @@ struct ConstantOfShape {
         .outputs = "output:T",
         .attributes = "value:tensor",
         .types = {types::tensors},
+        .family = OpFamily::Movement,
     };
 
     using Companions = OpSet<Expand, Reshape>;

@@ -48,6 +48,7 @@ struct Pad : PaddedCopy {
         .outputs = "output:T",
         .attributes = "mode:string pads:ints paddings:ints value:float",
         .types = {types::tensors},
+        .family = OpFamily::Movement,
     };
 
     /// The pads before and after each axis of a ranked input, or a refusal.

@@ -18,6 +18,7 @@ struct Range {
         .attributes = "stash_type:int",
         .types = {types::floats | DataType::Int16 | types::indices},
         .any_rank = true,
+        .family = OpFamily::Movement,
     };
 
     struct Params {};

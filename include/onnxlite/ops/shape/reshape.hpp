@@ -14,6 +14,8 @@ struct Reshape : SameBytes {
         .types = {types::tensors},
         .any_rank = true,
         .reshapes = true,
+        .selects = true,
+        .family = OpFamily::Movement,
     };
 
     ONNXLITE_COLD static constexpr bool infer(InferContext& context) {

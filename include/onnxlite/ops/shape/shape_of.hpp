@@ -13,6 +13,7 @@ struct ShapeOf {
         .attributes = "start:int end:int",
         .any_rank = true,
         .unaligned = 1,
+        .family = OpFamily::Movement,
     };
 
     struct Params {
@@ -74,6 +75,7 @@ struct Size {
         .outputs = "size:int64",
         .any_rank = true,
         .unaligned = 1,
+        .family = OpFamily::Movement,
     };
 
     struct Params {};

@@ -13,6 +13,8 @@ struct Slice : StridedMove<> {
         .outputs = "output:T",
         .attributes = "starts:ints ends:ints axes:ints",
         .types = {types::tensors},
+        .selects = true,
+        .family = OpFamily::Movement,
     };
 
     /// What is taken of one axis.

@@ -13,6 +13,7 @@ struct Split {
         .outputs = "first:T outputs:T*",
         .attributes = "axis:int split:ints num_outputs:int",
         .types = {types::tensors, DataType::Int64 | types::floats},  // Opset 1 gives the lengths in the data's type.
+        .family = OpFamily::Movement,
     };
 
     using Params = JoinedRows;

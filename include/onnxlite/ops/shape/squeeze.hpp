@@ -28,6 +28,8 @@ struct Flatten : SameBytes {
         .types = {types::tensors},
         .any_rank = true,
         .reshapes = true,
+        .selects = true,
+        .family = OpFamily::Movement,
     };
 
     ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
@@ -50,6 +52,8 @@ struct Squeeze : SameBytes {
         .attributes = "axes:ints",
         .types = {types::tensors},
         .reshapes = true,
+        .selects = true,
+        .family = OpFamily::Movement,
     };
 
     ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
@@ -85,6 +89,8 @@ struct Unsqueeze : SameBytes {
         .attributes = "axes:ints",
         .types = {types::tensors},
         .reshapes = true,
+        .selects = true,
+        .family = OpFamily::Movement,
     };
 
     ONNXLITE_COLD static constexpr bool infer(InferContext& context) {

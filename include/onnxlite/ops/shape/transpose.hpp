@@ -13,6 +13,8 @@ struct Transpose : StridedMove<> {
         .attributes = "perm:ints",
         .types = {types::tensors},
         .unaligned = 1,
+        .selects = true,
+        .family = OpFamily::Movement,
     };
 
     /// For each axis of the output, the axis of the input.

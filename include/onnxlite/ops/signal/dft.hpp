@@ -13,6 +13,7 @@ struct DFT {
         .outputs = "output:T",
         .attributes = "axis:int inverse:int onesided:int",
         .types = {types::floats},
+        .family = OpFamily::Layer,
     };
 
     using Kernels = TypeList<float, double>;

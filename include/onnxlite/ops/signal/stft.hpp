@@ -13,6 +13,7 @@ struct STFT {
         .outputs = "output:T",
         .attributes = "onesided:int",
         .types = {types::floats},
+        .family = OpFamily::Layer,
     };
 
     using Kernels = TypeList<float, double>;

@@ -91,6 +91,7 @@ struct SoftmaxCrossEntropyLoss {
         .outputs = "output:T log_prob:T?",
         .attributes = "ignore_index:int reduction:string",
         .types = {types::floats},
+        .family = OpFamily::Activation,
     };
 
     using Companions = OpSet<LogSoftmax, NegativeLogLikelihoodLoss>;

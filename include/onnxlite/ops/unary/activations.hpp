@@ -6,7 +6,7 @@
 namespace onnxlite::detail::builtin {
 
 struct Relu : StepOperator<Relu> {
-    static constexpr Schema schema = unary_schema("Relu", 1, {}, types::floats | types::signed_integers);
+    static constexpr Schema schema = activation_schema("Relu", 1, {}, types::floats | types::signed_integers);
 
     using Kernels = TypeList<float, double, int64_t>;
 
@@ -22,47 +22,47 @@ struct Relu : StepOperator<Relu> {
 };
 
 struct LeakyRelu : StepOperator<LeakyRelu> {
-    static constexpr Schema schema = unary_schema("LeakyRelu", 1, "alpha:float");
+    static constexpr Schema schema = activation_schema("LeakyRelu", 1, "alpha:float");
 };
 
 struct Elu : StepOperator<Elu> {
-    static constexpr Schema schema = unary_schema("Elu", 1, "alpha:float");
+    static constexpr Schema schema = activation_schema("Elu", 1, "alpha:float");
 };
 
 struct Celu : StepOperator<Celu> {
-    static constexpr Schema schema = unary_schema("Celu", 12, "alpha:float");
+    static constexpr Schema schema = activation_schema("Celu", 12, "alpha:float");
 };
 
 struct Selu : StepOperator<Selu> {
-    static constexpr Schema schema = unary_schema("Selu", 1, "alpha:float gamma:float");
+    static constexpr Schema schema = activation_schema("Selu", 1, "alpha:float gamma:float");
 };
 
 struct Sigmoid : StepOperator<Sigmoid> {
-    static constexpr Schema schema = unary_schema("Sigmoid", 1);
+    static constexpr Schema schema = activation_schema("Sigmoid", 1);
 };
 
 struct HardSigmoid : StepOperator<HardSigmoid> {
-    static constexpr Schema schema = unary_schema("HardSigmoid", 1, "alpha:float beta:float");
+    static constexpr Schema schema = activation_schema("HardSigmoid", 1, "alpha:float beta:float");
 };
 
 struct HardSwish : StepOperator<HardSwish> {
-    static constexpr Schema schema = unary_schema("HardSwish", 14);
+    static constexpr Schema schema = activation_schema("HardSwish", 14);
 };
 
 struct Swish : StepOperator<Swish> {
-    static constexpr Schema schema = unary_schema("Swish", 24, "alpha:float");
+    static constexpr Schema schema = activation_schema("Swish", 24, "alpha:float");
 };
 
 struct Softplus : StepOperator<Softplus> {
-    static constexpr Schema schema = unary_schema("Softplus", 1);
+    static constexpr Schema schema = activation_schema("Softplus", 1);
 };
 
 struct Mish : StepOperator<Mish> {
-    static constexpr Schema schema = unary_schema("Mish", 18);
+    static constexpr Schema schema = activation_schema("Mish", 18);
 };
 
 struct Gelu : StepOperator<Gelu> {
-    static constexpr Schema schema = unary_schema("Gelu", 20, "approximate:string");
+    static constexpr Schema schema = activation_schema("Gelu", 20, "approximate:string");
 
     ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         const std::string_view form = context.attributes().text("approximate", "none");
@@ -74,14 +74,14 @@ struct Gelu : StepOperator<Gelu> {
 };
 
 struct Softsign : UnaryOperator<Softsign> {
-    static constexpr Schema schema = unary_schema("Softsign", 1);
+    static constexpr Schema schema = activation_schema("Softsign", 1);
     static constexpr UnaryOp vector_op = UnaryOp::Softsign;
 
     static auto apply(auto x) { return x / (1 + std::abs(x)); }
 };
 
 struct ThresholdedRelu : UnaryOperator<ThresholdedRelu> {
-    static constexpr Schema schema = unary_schema("ThresholdedRelu", 10, "alpha:float");
+    static constexpr Schema schema = activation_schema("ThresholdedRelu", 10, "alpha:float");
 
     static constexpr bool plan(PlanContext& context, Params& params) {
         params.a = context.attributes().real("alpha", 1);
@@ -95,7 +95,7 @@ struct ThresholdedRelu : UnaryOperator<ThresholdedRelu> {
 };
 
 struct Shrink : UnaryOperator<Shrink> {
-    static constexpr Schema schema = unary_schema("Shrink", 9, "bias:float lambd:float", types::numbers);
+    static constexpr Schema schema = activation_schema("Shrink", 9, "bias:float lambd:float", types::numbers);
 
     using Companions = OpSet<Cast>;
 

@@ -13,6 +13,8 @@ struct Clip {
         .outputs = "output:T",
         .attributes = "max:float min:float",
         .types = {types::numbers},
+        .elementwise = true,
+        .family = OpFamily::Activation,
     };
 
     using Params = UnaryParams;

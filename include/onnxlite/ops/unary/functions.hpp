@@ -14,11 +14,11 @@ struct Log : StepOperator<Log> {
 };
 
 struct Tanh : StepOperator<Tanh> {
-    static constexpr Schema schema = unary_schema("Tanh", 1);
+    static constexpr Schema schema = activation_schema("Tanh", 1);
 };
 
 struct Erf : StepOperator<Erf> {
-    static constexpr Schema schema = unary_schema("Erf", 9, {}, types::numbers);
+    static constexpr Schema schema = activation_schema("Erf", 9, {}, types::numbers);
 
     using Companions = OpSet<Cast>;
 

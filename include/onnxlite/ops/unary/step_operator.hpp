@@ -113,6 +113,7 @@ struct Activations : StepOperator<Activations> {
         .outputs = "Y:T",
         .attributes = "epilogue_ops:ints epilogue_numbers:floats",
         .types = {DataType::Float},
+        .elementwise = true,
     };
 
     using Kernels = TypeList<float>;

@@ -18,7 +18,16 @@ constexpr Schema unary_schema(std::string_view name, int since, std::string_view
             .inputs = "X:T",
             .outputs = outputs,
             .attributes = attributes,
-            .types = {allowed}};
+            .types = {allowed},
+            .elementwise = true,
+            .family = OpFamily::Arithmetic};
+}
+
+constexpr Schema activation_schema(std::string_view name, int since, std::string_view attributes = {},
+                                   TypeSet allowed = types::floats) {
+    Schema schema = unary_schema(name, since, attributes, allowed);
+    schema.family = OpFamily::Activation;
+    return schema;
 }
 
 /// An operator on one element that inference carries, which may be a symbol or unknown.

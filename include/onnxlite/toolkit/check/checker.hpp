@@ -4,9 +4,10 @@
 
 #include "onnxlite/exec/setup.hpp"
 #include "onnxlite/model/external_files.hpp"
+#include "onnxlite/passes/sweep.hpp"
 #include "onnxlite/plan/planner.hpp"
 #include "onnxlite/toolkit/check/graph_parts.hpp"
-#include "onnxlite/toolkit/check/lenient_lowering.hpp"
+#include "onnxlite/toolkit/check/node_faults.hpp"
 
 namespace onnxlite::detail {
 
@@ -23,7 +24,6 @@ public:
         } else if (!import_model(model_, {.outputs = chosen_, .limits = options_.limits}, graph_, faults_)) {
             faults_.pass_on({FaultKind::LimitExceeded});
         } else {
-            file_nodes_ = graph_.nodes.size();
             check_graph();
             find_parts(report);
         }
@@ -51,14 +51,8 @@ private:
             sloppiness.report_unused();
         }
         sloppiness.report_operators(setup_.registry);
-        bind_and_lower();
-        if (log_.errors().empty()) {
-            load();
-        }
-        if (log_.errors().empty()) {
-            plan();
-            compare_declared_outputs();
-        }
+        Binder(graph_, setup_.registry, external_, faults_, options_.limits).bind();
+        check_nodes();
     }
 
     void drop_unused(Graph& graph) const {
@@ -68,53 +62,51 @@ private:
         prune(graph);
     }
 
-    void bind_and_lower() {
-        Binder(graph_, setup_.registry, external_, faults_, options_.limits).bind();
-        const PassOptions pass_options{options_.optimize, true, options_.limits};
-        LenientLowering lowering(model_.graph(), graph_, setup_.registry, pass_options, log_);
-        for (const Fault& fault : log_.errors()) {
-            if (fault.node != none && !leaves_node_whole(fault)) {
-                lowering.set_aside(fault.node);
-            }
+    /// A load tells whether the nodes are sound. Only if they are not does inference look for every fault.
+    void check_nodes() {
+        const std::optional<Error> refusal = log_.errors().empty() ? load() : std::nullopt;
+        if (log_.errors().empty() && !refusal) {
+            return check_loaded();
         }
-        lowering.lower();
+        const NodeId fatal = refusal ? culprit_of(*refusal) : none;
+        NodeFaults(model_.graph(), graph_, log_).find(setup_.registry, options_.limits, fatal);
+        // Only computing the constants shows some faults, such as a constant index that is out of range.
+        if (refusal && log_.errors().empty()) {
+            log_.on_fault({fault_kind_of(refusal->code()), fatal}, *refusal);
+        }
     }
 
-    /// The fault lies in the opset or in an input, so the node itself can still be inferred.
-    bool leaves_node_whole(const Fault& fault) const {
-        const Attributes& attributes = graph_.nodes[fault.node].attributes;
-        const auto holds_it = [&](const Attribute& attribute) { return attribute.tensor == fault.value; };
-        return fault.kind == FaultKind::OpsetTooNew ||
-               (fault.value != none && std::none_of(attributes.begin(), attributes.end(), holds_it));
-    }
-
-    /// Finds what only computing the constants shows, such as a constant index that is out of range.
-    void load() {
+    /// Import numbers the nodes alike every time, so the error's culprit is also one of `graph_`.
+    std::optional<Error> load() const {
         Options quiet = options_;
         quiet.on_message = nullptr;
         const Result<std::unique_ptr<EngineInterface>> engine = make_engine({&model_}, quiet, add_operators_);
-        if (!engine) {
-            log_.on_fault({fault_kind_of(engine.error().code()), node_named_in(engine.error())}, engine.error());
-        }
+        return engine ? std::nullopt : std::optional(engine.error());
     }
 
-    /// As far as the shapes are known. An executor does this on its first run.
-    void plan() {
-        prune(graph_);
-        Planner planner(graph_, 1, options_.limits, error_);
+    /// Warns of what a run may meet. An executor plans on its first run; this does as far as the shapes are known.
+    void check_loaded() {
+        const PassOptions pass_options{.optimize = options_.optimize, .limits = options_.limits};
+        if (!Sweeper(graph_, setup_.registry, pass_options, error_).lower()) {
+            return log_.on_fault({FaultKind::FailsWhenRun, culprit_of(error_)}, error_);
+        }
+        graph_.for_each_block(Graph::main, [&](BlockId block) { warn_of_faulty_nodes(block); });
         Plan steps;
-        if (!planner.plan_block(Graph::main, steps)) {
-            faults_.pass_on({FaultKind::FailsWhenRun, node_named_in(error_)});
+        if (!Planner(graph_, 1, options_.limits, error_).plan_block(Graph::main, steps)) {
+            faults_.pass_on({FaultKind::FailsWhenRun, culprit_of(error_)});
         }
+        compare_declared_outputs();
     }
 
-    NodeId node_named_in(const Error& error) const {
-        for (NodeId id = 0; id < file_nodes_; ++id) {
-            if (is_about(error, graph_.nodes[id])) {
-                return id;
+    /// A load puts up with a faulty branch, since no run may ever take it.
+    void warn_of_faulty_nodes(BlockId block) {
+        InfoStore infos = InfoStore::inside(graph_);
+        for (const NodeId id : graph_.blocks[block].nodes) {
+            const Node& node = graph_.nodes[id];
+            if (node.is_faulty && has_typed_inputs(node, infos) && !infer_node(node, infos, error_)) {
+                faults_.pass_on({FaultKind::FailsWhenRun, culprit_of(error_)});
             }
         }
-        return none;
     }
 
     static bool contradict(const TensorInfo& declared, const TensorInfo& found) {
@@ -154,7 +146,7 @@ private:
                 is_faulty_value[fault.value] = 1;
             }
         }
-        for (NodeId id = 0; id < file_nodes_; ++id) {
+        for (NodeId id = 0; id < graph_.imported_count(); ++id) {
             for (const ValueId input : graph_.nodes[id].inputs) {
                 if (input != none && is_faulty_value[input] != 0) {
                     is_faulty[log_.outermost(id)] = 1;
@@ -185,7 +177,6 @@ private:
     ExternalFiles files_{model_};
     ExternalReader external_ = files_.reader();
     Graph graph_;
-    NodeId file_nodes_ = 0;
     bool keeps_all_ = false;  // With a wrong name or a cycle, there is no telling which nodes were meant to be used.
     Error error_;
     FindingLog<> log_{graph_};

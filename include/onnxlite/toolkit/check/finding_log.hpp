@@ -14,11 +14,6 @@ constexpr uint64_t hash_pair(uint64_t first, uint64_t second) {
     return (first * 0x9e3779b97f4a7c15 + second) * 0x100000001b3;
 }
 
-/// The message begins by naming the node.
-ONNXLITE_LAZY bool is_about(const Error& error, const Node& node) {
-    return error.message().starts_with(Error(error.code(), &node).message());
-}
-
 ONNXLITE_LAZY Finding make_finding(FaultKind kind, const Error& error) {
     const FindingKind& known = finding_kinds[static_cast<int>(kind)];
     return {known.code, level_of(kind), std::string(error.message()), known.hint, {}};
@@ -28,8 +23,6 @@ ONNXLITE_LAZY
 class FindingLog final : public FaultListener {
 public:
     explicit FindingLog(Graph& graph) : graph_(graph) {}
-
-    void on_node_list(const NodeList& list) override { lists_.push_back(list); }
 
     void on_fault(const Fault& fault, const Error& error) override {
         const uint64_t cause = hash_pair(hash_text(subject_of(fault, error)), static_cast<uint64_t>(fault.kind));
@@ -51,8 +44,8 @@ public:
 
     /// The node of the main graph that holds this one, or is it.
     NodeId outermost(NodeId id) const {
-        while (list_of(id).parent != none) {
-            id = list_of(id).parent;
+        while (graph_.file_nodes[id].parent != none) {
+            id = graph_.file_nodes[id].parent;
         }
         return id;
     }
@@ -60,10 +53,8 @@ public:
     std::vector<Finding> take_findings() {
         NameMap listed;
         for (const Mention& mention : mentions_) {
-            // The copies of a function's node read their operator's name from the same bytes, and count as one.
-            const Node& node = graph_.nodes[mention.node];
-            const uint64_t in_file = hash_pair(reinterpret_cast<uintptr_t>(node.source_type.data()),
-                                               static_cast<uint64_t>(node.source_index));
+            // The copies of a function's node count as one.
+            const auto in_file = static_cast<uint64_t>(graph_.file_nodes[mention.node].offset);
             if (listed.insert({}, hash_pair(in_file, static_cast<uint64_t>(mention.finding)), 0) == NameMap::absent) {
                 findings_[static_cast<size_t>(mention.finding)].nodes.push_back(place_of(mention.node));
             }
@@ -116,28 +107,22 @@ private:
         value.is_constant = false;
     }
 
-    const NodeList& list_of(NodeId id) const {
-        const auto is_before = [](NodeId node, const NodeList& list) { return node < list.first; };
-        return *(std::upper_bound(lists_.begin(), lists_.end(), id, is_before) - 1);
-    }
-
     NodePlace place_of(NodeId id) const {
         constexpr size_t longest_name = 200;  // Every node inside repeats the path.
         const Node& node = graph_.nodes[id];
         NodePlace place{
-            std::string(node.name), std::string(node.op_type), std::string(node.domain), node.source_index, {}};
-        for (const NodeList* list = &list_of(id); list->parent != none; list = &list_of(list->parent)) {
-            const Node& parent = graph_.nodes[list->parent];
+            std::string(node.name), std::string(node.op_type), std::string(node.domain), node.source.index, {}};
+        for (FileNode at = graph_.file_nodes[id]; at.parent != none; at = graph_.file_nodes[at.parent]) {
+            const Node& parent = graph_.nodes[at.parent];
             std::string step(parent.name.substr(0, longest_name));
-            step += step.empty() ? '#' + std::to_string(parent.source_index) + '.' : ".";
-            step.append(list->name.substr(0, longest_name)).append(place.path.empty() ? "" : " > ");
+            step += step.empty() ? '#' + std::to_string(parent.source.index) + '.' : ".";
+            step.append(at.list.substr(0, longest_name)).append(place.path.empty() ? "" : " > ");
             place.path = step + place.path;
         }
         return place;
     }
 
     Graph& graph_;
-    Vector<NodeList> lists_;  // In the order of their first ids.
     Vector<Fault> errors_;
     Vector<Mention> mentions_;
     std::vector<Finding> findings_;

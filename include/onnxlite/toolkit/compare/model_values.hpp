@@ -34,7 +34,7 @@ public:
             accepted_.insert(input.name(), 0);
         }
         outputs = graph.output_names;
-        list_computed(graph, static_cast<NodeId>(model.graph().nodes().size()));
+        list_computed(graph);
         return true;
     }
 
@@ -52,8 +52,8 @@ public:
     Vector<ComputedValue> computed;  ///< Those that the outputs depend on.
 
 private:
-    /// The first `count` nodes of the graph are those of the file's main graph, calls of functions included.
-    void list_computed(const Graph& graph, NodeId count) {
+    /// Of the nodes in the file's main graph, calls of functions included.
+    void list_computed(const Graph& graph) {
         const Block& block = graph.blocks[Graph::main];
         Vector<int> steps(static_cast<size_t>(graph.values.size()), none);
         Vector<int> last_reads = steps;
@@ -72,7 +72,7 @@ private:
             ++step;
         }
         mark(block.outputs, last_reads);
-        for (NodeId id = 0; id < count; ++id) {
+        for (NodeId id = 0; graph.is_top_level(id); ++id) {
             const Node& node = graph.nodes[id];
             for (const ValueId output : node.outputs) {
                 const ValueId value = graph.resolve(output);

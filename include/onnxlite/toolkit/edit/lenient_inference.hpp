@@ -9,6 +9,11 @@
 
 namespace onnxlite::detail {
 
+ONNXLITE_LAZY bool has_typed_inputs(const Node& node, const InfoStore& infos) {
+    const auto has_type = [&](ValueId id) { return id == none || infos.read(id).type != DataType::Undefined; };
+    return std::all_of(node.inputs.begin(), node.inputs.end(), has_type);
+}
+
 ONNXLITE_LAZY
 class LenientInference {
 public:
@@ -19,6 +24,9 @@ public:
 
     /// Takes a free size in the shape of a Reshape to be that of the result. It is, unless it turns out to be 0.
     bool assumes_no_empty_tensors = false;
+    /// Seeks the faults that a load would meet, rather than every shape that can be known: each node is folded and
+    /// expanded, and one that reads a value without a type is passed over.
+    bool acts_as_load = false;
 
     /// The graph is sorted and bound. A node that must not be inferred is `is_faulty`.
     LenientInference(Graph& graph, const OpRegistry& registry, const Limits& limits)
@@ -44,13 +52,15 @@ private:
             for (ValueId& input : node.inputs) {
                 input = graph_.resolve(input);
             }
+            node.is_faulty = node.is_faulty || (acts_as_load && !has_typed_inputs(node, infos_));
+            const bool may_refuse = !node.is_faulty;
             const bool is_inferred = node.subgraphs.empty() ? infer_plain(id) : infer_around_subgraphs(node);
-            const bool is_refused = !is_inferred && !node.is_faulty;
+            const bool is_refused = !is_inferred && may_refuse;
             if (is_refused) {
                 on_fault(node, error_);
             }
             // One that can never run stays alive, so that an If sees it and takes the shapes of its other branch.
-            if (!is_refused || error_.code() != ErrorCode::ShapeMismatch) {
+            if (!is_refused || !(acts_as_load || error_.code() == ErrorCode::ShapeMismatch)) {
                 finished.push_back(id);
             }
             node.is_faulty = !is_inferred;
@@ -82,7 +92,10 @@ private:
         if (node.is_faulty || !infer_node(node, infos_, error_)) {
             return false;
         }
-        if (node.op->expand != nullptr && could_learn_more(node)) {
+        if (acts_as_load) {
+            return learn_from_expansion(id);
+        }
+        if (node.op->expand != nullptr && has_typed_inputs(node, infos_) && could_learn_more(node)) {
             learn_from_expansion(id);
         }
         return true;
@@ -90,8 +103,11 @@ private:
 
     /// The first inference gives the subgraphs their inputs, and the second takes their outputs.
     bool infer_around_subgraphs(const Node& node) {
+        if (acts_as_load && node.is_faulty) {
+            return false;
+        }
         forget_subgraph_shapes(node);
-        if (!node.is_faulty && !infer_node(node, infos_, error_)) {
+        if (!node.is_faulty && !infer_node(node, infos_, error_) && !acts_as_load) {
             forget_subgraph_shapes(node);
         }
         Vector<TensorInfo> input_infos;
@@ -127,11 +143,6 @@ private:
 
     /// An expansion may be costly, and tells nothing new of a tensor that has a shape and is too large for elements.
     bool could_learn_more(const Node& node) const {
-        for (const ValueId input : node.inputs) {
-            if (input != none && graph_.values[input].info.type == DataType::Undefined) {
-                return false;
-            }
-        }
         for (const ValueId output : node.outputs) {
             TensorInfo info = infos_.read(output);
             const bool lacks_elements = !info.has_values && info.carry_values();
@@ -147,7 +158,8 @@ private:
         return node.op->expand != nullptr && node.op->expand(rewriter);
     }
 
-    void learn_from_expansion(NodeId id) {
+    /// Returns whether the expansion succeeded.
+    bool learn_from_expansion(NodeId id) {
         const Node& node = graph_.nodes[id];
         Lowering lowering(graph_, registry_, options_, error_, expand);
         graph_.blocks[scratch_].nodes = {id};
@@ -159,12 +171,13 @@ private:
             Value& value = graph_.values[output];
             const Value& result = graph_.values[graph_.resolve(output)];
             value.replaced_by = none;
-            if (!lowering.has_failed() && (!value.info.ranked || result.info.has_values)) {
+            if (!lowering.has_failed() && (acts_as_load || !value.info.ranked || result.info.has_values)) {
                 value.info = result.info;
                 value.constant = result.constant;
                 value.is_constant = result.is_constant;
             }
         }
+        return !lowering.has_failed();
     }
 
     Graph& graph_;

@@ -1,5 +1,5 @@
 // Imports as much of a model as can be planned. What cannot, because its operator is unknown or its data is missing,
-// gives way to graph inputs of the same shapes.
+// gives way to graph inputs of the shapes that inference gave the outline.
 #pragma once
 
 #include "onnxlite/passes/pipeline.hpp"
@@ -14,7 +14,7 @@ public:
     CountableGraph(const Outline& outline, const OpRegistry& registry, Error& error)
         : outline_(outline), registry_(registry), error_(error), weights_(outline.model) {}
 
-    Graph graph;  ///< Each node's `source_index` is that of the outline's node which it stems from, or `none`.
+    Graph graph;
     bool is_whole = true;
     int own_inputs = 0;  ///< The model's inputs come before those that stand in for something.
     Vector<ValueId> missing_weights;
@@ -24,7 +24,6 @@ public:
             return false;
         }
         is_lost_.resize(static_cast<size_t>(graph.values.size()), false);
-        trace_sources();
         fix_inputs();
         replace_missing_weights();
         if (!sort(graph, error_)) {
@@ -35,53 +34,14 @@ public:
         return run_passes(graph, registry_, {.optimize = optimize}, weights_.reader(), error_);
     }
 
+    /// The outline's node for an imported one. A call stands for the nodes of its function.
+    int outlined_node(NodeId id) const {
+        const NodeId call = graph.file_nodes[id].call;
+        return finder_.at(graph.file_nodes[call != none ? call : id].offset);
+    }
+
 private:
     Block& main_block() { return graph.blocks[Graph::main]; }
-
-    /// Both views of a node point at the same bytes of the file.
-    void trace_sources() {
-        const auto place_of = [](std::string_view op_type) { return reinterpret_cast<uintptr_t>(op_type.data()); };
-        NameMap places;
-        for (int id = 0; id <= last_index_of(outline_.nodes); ++id) {
-            const Outline::Node& node = item_at(outline_.nodes, id);
-            if (!item_at(outline_.graphs, node.graph).is_in_function) {
-                places.insert({}, place_of(node.view.op_type()), id);
-            }
-        }
-        Vector<NodeId> calls;
-        for (NodeId id = 0; id < graph.nodes.size(); ++id) {
-            Node& node = graph.nodes[id];
-            node.source_index = places.find({}, place_of(node.op_type));
-            if (node.is_dead && node.source_index != none) {
-                calls.push_back(id);
-            }
-        }
-        for (const NodeId call : calls) {
-            claim_body(graph.nodes[call]);
-        }
-    }
-
-    /// Walks back from the results of an inlined call, as far as its inputs.
-    void claim_body(const Node& call) {
-        Vector<ValueId> pending;
-        const auto push_results = [&](const Node& node) {
-            for (const ValueId output : node.outputs) {
-                pending.push_back(output == none ? none : graph.values[output].replaced_by);
-            }
-        };
-        push_results(call);
-        while (!pending.empty()) {
-            const NodeId producer = pending.back() == none ? none : graph.values[pending.back()].producer;
-            pending.pop_back();
-            if (producer != none && graph.nodes[producer].source_index == none) {
-                graph.nodes[producer].source_index = call.source_index;
-                push_results(graph.nodes[producer]);
-                for (const ValueId input : graph.nodes[producer].inputs) {
-                    pending.push_back(input);
-                }
-            }
-        }
-    }
 
     static void take_shape(TensorInfo& info, const Outline::Value& value) {
         info.dims.clear();
@@ -137,15 +97,14 @@ private:
         return std::any_of(ids.begin(), ids.end(), [&](ValueId id) { return id != none && is_lost_[id]; });
     }
 
-    /// The main graph's nodes have the same numbers here as in the outline.
     void replace_output(NodeId node, int position) {
         const ValueId id = graph.nodes[node].outputs[position];
         is_lost_[id] = true;
-        if (node > last_index_of(outline_.graphs[0].nodes)) {
+        if (!graph.is_top_level(node)) {
             return;
         }
-        const Outline::Value& value =
-            item_at(outline_.values, item_at(item_at(outline_.nodes, node).outputs, position));
+        const Outline::Node& outlined = item_at(outline_.nodes, outlined_node(node));
+        const Outline::Value& value = item_at(outline_.values, item_at(outlined.outputs, position));
         const auto is_free = [](const Outline::Dimension& dimension) { return dimension.size < 0; };
         if (value.data_type != DataType::Undefined && value.shape &&
             std::none_of(value.shape->begin(), value.shape->end(), is_free)) {
@@ -189,6 +148,7 @@ private:
     const OpRegistry& registry_;
     Error& error_;
     StoredWeights<> weights_;
+    NodeFinder<> finder_{outline_};
     Vector<bool> is_lost_;  ///< For each value: nothing computes it any more.
 };
 

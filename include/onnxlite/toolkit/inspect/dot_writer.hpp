@@ -99,8 +99,8 @@ private:
     void put_operator(const SheetBox& box) {
         std::vector<std::string> lines = box_lines(outline_, box);
         lines.push_back(times_.label(box.subject));
-        const std::string_view op_type = item_at(outline_.nodes, box.subject).view.op_type();
-        const std::string colour = times_.empty() ? drawn_family_of(op_type).colour : times_.colour(box.subject);
+        const auto family = static_cast<int>(item_at(outline_.nodes, box.subject).family);
+        const std::string colour = times_.empty() ? drawn_families[family].colour : times_.colour(box.subject);
         out_ += R"( [label=<<table border="1" color="#6b7480" cellborder="0" cellspacing="0" cellpadding="2">)";
         out_ += "<tr><td bgcolor=\"" + colour + "\"><b>" + escape_for_dot(lines[0]) + "</b></td></tr>";
         for (size_t i = 1; i < lines.size(); ++i) {

@@ -18,6 +18,7 @@ ONNXLITE_LAZY void name_roles(Outline& outline, const OpRegistry& registry) {
     for (Outline::Node& node : outline.nodes) {
         const RegisteredOp* op = operator_of(node, registry);
         node.is_supported = op != nullptr || node.function != none;
+        node.family = op != nullptr ? op->definition->schema->family : OpFamily::Other;
         for (int i = 0; op != nullptr && i <= last_index_of(node.inputs); ++i) {
             if (i < op->definition->inputs.size() || op->definition->inputs.repeats()) {
                 node.roles.push_back(

@@ -8,6 +8,7 @@
 
 #include "onnxlite/exec/operators.hpp"
 #include "onnxlite/model/model.hpp"
+#include "onnxlite/ops/api/schema.hpp"
 
 namespace onnxlite {
 
@@ -42,6 +43,8 @@ struct Outline {
         int function = -1;          ///< The graph that is the body of the local function which this node calls.
         int64_t parameters = 0;     ///< The elements of the weights that this node is the first to read.
         bool is_supported = false;  ///< Its operator is in the set, or is a local function.
+        OpFamily family = OpFamily::Other;
+        int64_t offset = -1;  ///< Where it begins in the model's bytes. That identifies it, as names need not.
     };
 
     /// The main graph, a subgraph or the body of a local function.

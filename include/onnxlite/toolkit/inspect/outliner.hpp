@@ -43,6 +43,26 @@ ONNXLITE_LAZY bool is_constant_node(const NodeView& node) {
     return node.op_type() == "Constant" && canonical_domain(node.domain()).empty();
 }
 
+/// Finds the nodes of an outline by their offsets.
+ONNXLITE_LAZY
+class NodeFinder {
+public:
+    explicit NodeFinder(const Outline& outline) {
+        for (int id = 0; id <= last_index_of(outline.nodes); ++id) {
+            ids_.insert({}, key(item_at(outline.nodes, id).offset), id);
+        }
+    }
+
+    /// Or `none`.
+    int at(int64_t offset) const { return ids_.find({}, key(offset)); }
+
+private:
+    /// An odd factor spreads the offsets, and keeps them apart.
+    static uint64_t key(int64_t offset) { return static_cast<uint64_t>(offset) * 0x9e3779b97f4a7c15; }
+
+    NameMap ids_;
+};
+
 ONNXLITE_LAZY
 class Outliner {
 public:
@@ -159,6 +179,7 @@ private:
     void add_node(const NodeView& view, Scope& scope) {
         const int id = static_cast<int>(outline_.nodes.size());
         Outline::Node node{view, scope.graph};
+        node.offset = message_of(view).offset_in(message_of(outline_.model));
         for (const std::string_view name : view.outputs()) {
             node.outputs.push_back(name.empty() ? none : define(name, scope));
             if (!name.empty()) {

@@ -89,7 +89,7 @@ private:
         put_text("op", node.view.op_type());
         put_text("domain", node.view.domain());
         put_text("doc", head_of_text(node.view.doc_string(), 400));
-        put_number("family", static_cast<int>(&drawn_family_of(node.view.op_type()) - drawn_families));
+        put_number("family", static_cast<int>(node.family));
         put_numbers("inputs", node.inputs);
         put_texts("roles", node.roles);
         put_numbers("outputs", node.outputs);

@@ -46,8 +46,9 @@ private:
         const auto count_steps = [&](BlockId block, const Plan& plan) {
             for (const Step& step : plan.steps) {
                 const Node& node = source.graph.nodes[step.node];
-                if (node.source_index != none) {
-                    item_at(workload_.node_multiply_adds, node.source_index) += step.request.multiply_adds;
+                if (node.source.worker != none) {
+                    item_at(workload_.node_multiply_adds, source.outlined_node(node.source.worker)) +=
+                        step.request.multiply_adds;
                 }
                 workload_.multiply_adds += block == Graph::main ? step.request.multiply_adds : 0;
                 workload_.is_complete = workload_.is_complete && !step.request.is_deferred && node.subgraphs.empty();

@@ -51,6 +51,7 @@ struct ChannelsLastConv {
         .outputs = "Y:T",
         .attributes = "weights:ints! parts:ints residual_channel:int channels_first:int",
         .types = {DataType::Float},
+        .family = OpFamily::Layer,
     };
 
     using Companions = OpSet<PackFilter>;

@@ -15,6 +15,7 @@ struct BatchedIntegerProduct : IntegerMatMul {
         .outputs = IntegerMatMul::schema.outputs,
         .attributes = IntegerMatMul::schema.attributes,
         .types = {types::bytes, types::bytes, types::bytes},
+        .family = OpFamily::Layer,
     };
 
     struct Params : IntegerMatMul::Params {

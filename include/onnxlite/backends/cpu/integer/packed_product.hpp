@@ -80,6 +80,7 @@ struct PackedIntegerProduct {
             "transposed:int weights:ints epilogue_ops:ints epilogue_numbers:floats own_scale:float "
             "residual_coding:floats sum_coding:floats",
         .types = {types::bytes, types::bytes},
+        .family = OpFamily::Layer,
     };
 
     struct Params {

@@ -6,64 +6,9 @@
 
 namespace onnxlite::detail {
 
-constexpr bool is_any_of(const Node& node, std::initializer_list<OpName> names) {
-    for (const OpName& name : names) {
-        if (node.is(name)) {
-            return true;
-        }
-    }
-    return false;
-}
-
-/// Every input broadcasts to the output, and each result depends only on the matching elements.
+/// Before opset 7, `axis` ties the second input to one of the first input's axes.
 constexpr bool works_in_any_layout(const Node& node) {
-    return !node.attributes.has("axis") && is_any_of(node, {"Relu",
-                                                            "Add",
-                                                            "Mul",
-                                                            "Clip",
-                                                            "Sigmoid",
-                                                            "Swish",
-                                                            "LeakyRelu",
-                                                            "HardSwish",
-                                                            "HardSigmoid",
-                                                            "Gelu",
-                                                            "Tanh",
-                                                            "Sub",
-                                                            "Div",
-                                                            "PRelu",
-                                                            "Cast",
-                                                            "Abs",
-                                                            "Neg",
-                                                            "Exp",
-                                                            "Log",
-                                                            "Sqrt",
-                                                            "Erf",
-                                                            "Reciprocal",
-                                                            "Pow",
-                                                            "Elu",
-                                                            "Selu",
-                                                            "Celu",
-                                                            "Mish",
-                                                            "Softplus",
-                                                            "Softsign",
-                                                            "Sin",
-                                                            "Cos",
-                                                            "Floor",
-                                                            "Ceil",
-                                                            "Round",
-                                                            "Sign",
-                                                            "ThresholdedRelu",
-                                                            "Max",
-                                                            "Min",
-                                                            "Sum",
-                                                            "Mean",
-                                                            "Where",
-                                                            "Greater",
-                                                            "Less",
-                                                            "Equal",
-                                                            "GreaterOrEqual",
-                                                            "LessOrEqual",
-                                                            "onnxlite.Activations"});
+    return node.op->schema->elementwise && !node.attributes.has("axis");
 }
 
 /// An operand that broadcasts against images of this rank, in channels-last order.
@@ -263,7 +208,7 @@ constexpr bool sink_past_single_input(Rewriter& rewriter) {
     if (node.is("Slice") || node.is("Pad")) {
         return sink_past_slice_or_pad(rewriter, std::move(inputs), rank);
     }
-    if (is_any_of(node, {"ReduceMean", "ReduceMax", "ReduceMin", "ReduceSum", "ReduceL2", "ReduceSumSquare"})) {
+    if (node.op->schema->reduces) {
         return sink_past_reduction(rewriter, std::move(inputs), rank);
     }
     if (node.is("Squeeze") || node.is("Unsqueeze")) {
@@ -279,7 +224,7 @@ constexpr bool sink_past_single_input(Rewriter& rewriter) {
     Attributes attributes = node.attributes;
     if (node.is("Resize")) {
         attributes.set({"axes", channels_last_axes(rewriter.int_list(rewriter.input_count(), "axes"), rank, rank)});
-    } else if (node.is("Split") || (is_any_of(node, {"Softmax", "LogSoftmax"}) && node.version >= 13)) {
+    } else if (node.is("Split") || ((node.is("Softmax") || node.is("LogSoftmax")) && node.version >= 13)) {
         attributes.set({"axis", channels_last_axis(attributes.integer("axis", node.is("Split") ? 0 : -1), rank)});
     } else {
         return false;

@@ -66,6 +66,7 @@ struct Linear {
         .attributes = "epilogue_numbers:floats epilogue_ops:ints packed_columns:int transposed:int",
         .types = {DataType::Float},
         .unaligned = 0b10,
+        .family = OpFamily::Layer,
     };
 
     using Kernels = TypeList<float, TiledProduct, PackedProduct>;

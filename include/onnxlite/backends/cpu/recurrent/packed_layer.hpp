@@ -14,6 +14,7 @@ struct PackedRecurrent {
         .inputs = "X:float W:float R:float B:float? sequence_lens:int32? initial_h:float? initial_c:float?",
         .outputs = "Y:float? Y_h:float? Y_c:float?",
         .attributes = "direction:string gates:int! layout:int linear_before_reset:int",
+        .family = OpFamily::Layer,
     };
 
     template <RecurrentCell Cell>
