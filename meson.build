@@ -16,6 +16,9 @@ onnxlite_dep = declare_dependency(
     dependencies: dependency('threads', required: false))
 meson.override_dependency('onnxlite', onnxlite_dep)
 
+# A subproject takes its parent's build type, and Meson's default of `debug` would make models run many times slower.
+optimized = not is_top_level and get_option('optimization') == '0' ? ['optimization=2'] : []
+
 # The library compiled once. Whoever links it sees only declarations in <onnxlite.hpp>.
 onnxlite_compiled_dep = declare_dependency(
     compile_args: '-DONNXLITE_COMPILED',
@@ -23,6 +26,7 @@ onnxlite_compiled_dep = declare_dependency(
     link_with: static_library('onnxlite-compiled', 'cmake/compiled/implementation.cpp',
         cpp_args: own_flags,
         dependencies: onnxlite_dep,
+        override_options: optimized,
         build_by_default: false))
 meson.override_dependency('onnxlite-compiled', onnxlite_compiled_dep)
 

@@ -4,17 +4,45 @@
 SHARED=../shared
 CLI=build/onnxlite
 WARNINGS=(-Wall -Wextra -Wpedantic -Werror)
-export PATH=$CI_DIR/venv/bin:$PATH
+export PATH=$PWD/build-ci/venv/bin:$PATH
+# Without absolute paths in what it hashes, ccache serves a clone in another folder too.
+export CCACHE_BASEDIR=$PWD CCACHE_NOHASHDIR=1
 
-# record PASSED FAILED NAME
+# record PASSED FAILED NAME [SKIPPED [KNOWN-FAILURES]]
 record() {
-    echo "$1 $2" >>"$COUNTS"
-    if [ "$2" = 0 ]; then
-        echo "  ok    $3"
-    else
+    echo "$1 $2 ${4:-0} ${5:-0}" >>"$COUNTS"
+    if [ "$2" != 0 ]; then
         echo "  FAIL  $3"
         tail -n 60 "$WORK/output" | cut -c1-400 | sed 's/^/        /'
+    elif [ "$1" = 0 ]; then
+        echo "  skip  $3"
+    else
+        echo "  ok    $3"
     fi
+}
+
+# record_run NAME STATUS PASSED FAILED [SKIPPED [KNOWN-FAILURES]]. A crash, or a run of no test, counts as a failure.
+record_run() {
+    local failed=$4 skipped=${5:-0}
+    if [ "$failed" = 0 ] && { [ "$2" != 0 ] || [ $(($3 + skipped)) = 0 ]; }; then
+        failed=1
+    fi
+    record "$3" "$failed" "$1: $(counts_text "$3" "$failed" "$skipped")" "$skipped" "${6:-0}"
+}
+
+# counts_text PASSED FAILED SKIPPED
+counts_text() {
+    echo "$1 passed, $2 failed$([ "$3" = 0 ] || echo ", $3 skipped")"
+}
+
+# summarize FILE... prints the last lines from what `record` wrote, and fails if any test did.
+summarize() {
+    local passed failed skipped known
+    read -r passed failed skipped known < <(awk '{ for (i = 1; i <= 4; i++) n[i] += $i }
+        END { print n[1] + 0, n[2] + 0, n[3] + 0, n[4] + 0 }' "$@")
+    [ "$known" = 0 ] || echo "$known runs of the cases in tests/known_failures.txt failed as expected"
+    counts_text "$passed" "$failed" "$skipped"
+    [ "$failed" = 0 ]
 }
 
 # check NAME COMMAND... counts as one test, and shows the output only if it fails.
@@ -25,18 +53,30 @@ check() {
     return $failed
 }
 
-# suite NAME COMMAND... takes its counts from a last line `N passed, N failed`. A crash counts as a failure.
+# suite NAME COMMAND... takes its counts from the last line of `onnxlite test`.
 suite() {
-    local start=$SECONDS status=0 passed=0 failed=1
+    local start=$SECONDS status=0 counts=(0 1)
     "${@:2}" >"$WORK/output" 2>&1 || status=$?
     if [[ $(tail -n 1 "$WORK/output" | tr -d '\r') =~ ^([0-9]+)\ passed,\ ([0-9]+)\ failed$ ]]; then
-        passed=${BASH_REMATCH[1]}
-        failed=${BASH_REMATCH[2]}
+        counts=("${BASH_REMATCH[@]:1}")
     fi
-    if [ "$failed" = 0 ] && { [ "$status" != 0 ] || [ "$passed" = 0 ]; }; then
-        failed=1
-    fi
-    record "$passed" "$failed" "$1: $passed passed ($((SECONDS - start)) s)"
+    record_run "$1 ($((SECONDS - start)) s)" $status "${counts[@]}"
+}
+
+# with_pytest_report NAME COMMAND... takes its counts from pytest, which the command runs once.
+with_pytest_report() {
+    local start=$SECONDS status=0 report=$WORK/report.xml counts=(0 1)
+    rm -f "$report"
+    PYTEST_ADDOPTS="--junitxml='$report' --basetemp='$WORK/pytest' -p no:cacheprovider ${PYTEST_ADDOPTS:-}" \
+        "${@:2}" >"$WORK/output" 2>&1 || status=$?
+    [ ! -e "$report" ] || read -ra counts < <(python3 .ci/count_results.py "$report")
+    record_run "$1 ($((SECONDS - start)) s)" $status "${counts[@]}"
+    sed -n 's/^SKIPPED /        /p' "$WORK/output"
+}
+
+# python_tests NAME PYTEST-ARGUMENT...
+python_tests() {
+    with_pytest_report "$1" pytest -q "${@:2}"
 }
 
 # prints TEXT COMMAND... succeeds if the command does, and its output holds the text.
@@ -47,13 +87,24 @@ prints() {
     [ "$status" = 0 ] && [[ $output == *"$1"* ]]
 }
 
-note() {
-    echo "  note  $*"
+# skip REASON counts as one skipped test.
+skip() {
+    record 0 0 "$1" 1
+}
+
+skip_the_rest() {
+    skip "the rest of this stage: $1"
+    exit 0
 }
 
 # Ends the stage if the suites that live beside the checkout are absent.
 need_shared() {
-    [ -d "$SHARED" ] || { note "skipped: there is no $SHARED"; exit 0; }
+    [ -d "$SHARED" ] || skip_the_rest "there is no $SHARED"
+}
+
+# The folder of ONNX's backend tests and the digits case, written out on the first call.
+written_cases() {
+    python3 tests/support/backend_tests.py
 }
 
 need_cli() {
@@ -81,7 +132,7 @@ sources() {
 unity() {
     local source
     for source in "${@:2}"; do
-        echo "#include \"$PWD/$source\""
+        echo "#include \"$(realpath --relative-to="${1%/*}" "$source")\""
     done >"$1"
 }
 
@@ -101,6 +152,8 @@ run_stage() {
     local status=$?
     if [ $status != 0 ] && ! grep -q FAIL "$log"; then
         record 0 1 "the stage ended with status $status" >>"$log"
+    elif [ ! -s "$COUNTS" ]; then
+        record 0 1 "the stage checked nothing" >>"$log"
     fi
     echo "$name ($((SECONDS - start)) s)"$'\n'"$(cat "$log")"
 }

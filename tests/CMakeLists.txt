@@ -14,6 +14,10 @@ target_include_directories(test-main PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_features(test-main PUBLIC cxx_std_20)
 target_link_libraries(test-main PUBLIC Catch2::Catch2)
 onnxlite_own_target(test-main LEVEL 0)
+if(NOT MSVC)
+    # Each assertion holds its file's name. With a relative one, ccache serves a checkout in another folder too.
+    target_compile_options(test-main PUBLIC "-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=")
+endif()
 
 set(folders_without_operators core kernels platform wire)
 

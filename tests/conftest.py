@@ -1,11 +1,16 @@
 """What the Python tests share: the programs under test, and the suites that they run on."""
 
 import os
-from pathlib import Path
+import sys
 
 import pytest
 
-ROOT = Path(__file__).resolve().parent.parent
+# Both are read on import. The differential tests fork, which a library's threads would not survive.
+os.environ["OPENBLAS_NUM_THREADS"] = "1"
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+pytest.register_assert_rewrite("support")
+
+from support import programs, suites  # noqa: E402
 
 
 def pytest_addoption(parser):
@@ -14,12 +19,22 @@ def pytest_addoption(parser):
         default=os.environ.get("ONNXLITE_CLI"),
         help="the command line to test (default: $ONNXLITE_CLI, or else build/onnxlite)",
     )
+    parser.addoption("--cases", action="append", metavar="FOLDER", help="run on these cases instead; may be repeated")
+    parser.addoption("--seed", type=int, default=0, help="of the differential tests")
+    parser.addoption("--rounds", type=int, default=16, help="random cases for each operator in the differential tests")
+
+
+def pytest_generate_tests(metafunc):
+    if mark := metafunc.definition.get_closest_marker("cases"):
+        metafunc.parametrize("case", list(suites.parameters(mark.args, metafunc.config.option.cases, **mark.kwargs)))
+    if "isa" in metafunc.fixturenames:
+        metafunc.parametrize("isa", programs.instruction_sets(programs.cli_path(metafunc.config)))
 
 
 @pytest.fixture(scope="session")
 def cli(pytestconfig):
     """The path of the command line. That it was not built is a failure, and no reason to skip."""
-    path = Path(pytestconfig.getoption("cli") or ROOT / "build/onnxlite").resolve()
+    path = programs.cli_path(pytestconfig)
     if not path.is_file():
         pytest.fail(f"{path} does not exist: build it, or name another with --cli", pytrace=False)
     return path
@@ -28,7 +43,14 @@ def cli(pytestconfig):
 @pytest.fixture(scope="session")
 def shared():
     """The folder of real models and acceptance cases beside the checkout."""
-    path = ROOT.parent / "shared"
-    if not path.is_dir():
+    if not suites.SHARED.is_dir():
         pytest.skip("there is no ../shared")
-    return path
+    return suites.SHARED
+
+
+@pytest.fixture(scope="session")
+def architectures(shared, tmp_path_factory):
+    """A folder of cases of full-size networks, with seeded weights. They take a minute to make."""
+    folder = tmp_path_factory.mktemp("architectures")
+    programs.run(sys.executable, shared / "bench/make_cases.py", folder, timeout=1800)
+    return folder

@@ -1,2 +1,2 @@
-# The README's command that builds everything and runs the tests.
-check "tests/run" tests/run
+# The README's command that builds everything, and runs the C++ tests and the quick Python tests.
+with_pytest_report "tests/run" tests/run -DONNXLITE_WERROR=ON

@@ -34,17 +34,30 @@ awk '{ print "#define LLVMFuzzerTestOneInput target_" NR "\n" $0 "\n#undef LLVMF
 tidy "$WORK/fuzz.cpp" -DONNXLITE_COMPILED
 tidy "$(source_of_group benchmarks bench/*_bench.cpp)" -DONNXLITE_COMPILED
 
-# Programs of one file. Some include the digits model as a header.
+# side_by_side NAME FILE... gives each program a namespace, after the headers that any of them includes.
+side_by_side() {
+    local file
+    {
+        grep -h '^#include' "${@:2}" | awk '!seen[$2]++'
+        for file in "${@:2}"; do
+            printf 'namespace %s {\n#include "%s"\n}\n' "${file//[\/.]/_}" "$PWD/$file"
+        done
+    } >"$WORK/$1.cpp"
+    echo "$WORK/$1.cpp"
+}
+
+# Programs of one file. Some include the digits model as a header. In a namespace, main no longer returns 0 unasked.
 cmake -DMODEL="$PWD/examples/digits/digits.onnx" -DNAME=digits -DHEADER="$WORK/digits.hpp" -P cmake/WriteModelHeader.cmake
-packaging=(-isystem "$WORK" -Iexamples/digits -isystem build-tools/onnxruntime/include/onnxruntime/core/session)
-for file in tests/packaging/{loaded,neighbours,reader}.cpp; do
-    tidy "$file" "${packaging[@]}" -DONNXLITE_COMPILED
-done
-tidy tests/packaging/planned.cpp "${packaging[@]}" -fconstexpr-steps=2000000000
-for file in $(sources '*.cpp' | grep -vE '^(tests/fuzz|tests/packaging|cmake/compiled)/' |
+flags=(-isystem "$WORK" -Iexamples/digits -Iexamples/cortex_m -Itests/packaging -Wno-return-type -fconstexpr-steps=2000000000)
+header_only=(examples/digits/{main,three_ways}.cpp examples/cortex_m/{compiled,loaded}.cpp scripts/list_schemas.cpp
+    tests/compile_time/refused_models.cpp tests/packaging/planned.cpp bench/exported_executor.cpp)
+tidy "$(side_by_side header-only "${header_only[@]}")" "${flags[@]}"
+linked=(tests/packaging/{loaded,neighbours,reader}.cpp tests/edit/copy_model.cpp)
+tidy "$(side_by_side linked "${linked[@]}")" "${flags[@]}" -DONNXLITE_COMPILED \
+    -isystem build-tools/onnxruntime/include/onnxruntime/core/session
+for file in $(sources '*.cpp' | grep -vE '^(tests/fuzz|cmake/compiled)/' |
     grep -vE '_test\.cpp$|_bench\.cpp$|^examples/cli/|^tests/support/main'); do
-    # The library has been checked above, so each program reads as little of it as it can.
     mode=-UONNXLITE_COMPILED
-    [[ $file == tests/edit/* || $file == */check_operator_set.cpp ]] && mode=-DONNXLITE_COMPILED
-    [[ " ${applications[*]} " == *" $file "* ]] || tidy "$file" -isystem "$WORK" "$mode"
+    [[ $file == tests/exec/* ]] && mode=-DONNXLITE_COMPILED
+    [[ " ${applications[*]} ${header_only[*]} ${linked[*]} " == *" $file "* ]] || tidy "$file" -isystem "$WORK" "$mode"
 done

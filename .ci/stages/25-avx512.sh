@@ -1,10 +1,9 @@
 # The kernel tests on AVX-512, whose intrinsics SIMDe supplies on top of AVX2.
 need_cli
-[[ $(isas) == *avx2* ]] || { note "skipped: it needs a processor with AVX2"; exit 0; }
+[[ $(isas) == *avx2* ]] || skip_the_rest "it needs a processor with AVX2"
 
 unity "$WORK/kernels.cpp" tests/kernels/*_test.cpp
 flags=(-O1 -include support/emulated_avx512.hpp -mavx2 -mfma -mf16c -Wno-psabi -DONNXLITE_HAS_SSE2=0 -DONNXLITE_HAS_AVX2=0)
-check "compile the test runner" compile g++ -O0 -c tests/support/main.cpp -o "$WORK/main.o" || exit
 check "compile" compile g++ "${flags[@]}" -c "$WORK/kernels.cpp" -o "$WORK/kernels.o" || exit
-check "link" g++ -pthread "$WORK/main.o" "$WORK/kernels.o" -o "$WORK/kernels" || exit
+check "link" g++ -pthread "$WORK/kernels.o" build/tests/libtest-main.a -o "$WORK/kernels" || exit
 check "kernel tests" "$WORK/kernels"

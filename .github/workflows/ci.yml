@@ -37,6 +37,8 @@ jobs:
           - { name: Apple clang, os: macos-latest }
     steps:
       - uses: actions/checkout@v4
-      - run: cmake -S . -B build -DCMAKE_BUILD_TYPE=Release -DONNXLITE_UNITY_TESTS=ON ${{ matrix.options }}
+      - run: >
+          cmake -S . -B build -DCMAKE_BUILD_TYPE=Release -DONNXLITE_BUILD_TESTS=ON -DONNXLITE_UNITY_TESTS=ON
+          -DONNXLITE_WERROR=ON ${{ matrix.options }}
       - run: cmake --build build --config Release --parallel 3
       - run: ctest --test-dir build --build-config Release --output-on-failure --no-tests=error

@@ -1,4 +1,4 @@
-// Models that must not compile. check_refusals.sh builds each in turn, and looks for the words after "expect:".
+// Models that must not compile. static_refusals_test.py builds each, and looks for the words after "expect:".
 #include <onnxlite.hpp>
 
 namespace refused {

@@ -14,6 +14,7 @@ from onnx import numpy_helper
 
 TOP = Path(__file__).resolve().parents[2]
 FLAGS = ["-std=c++20", "-Wall", "-Wextra", "-Wpedantic", "-Werror", "-fno-exceptions", "-fno-rtti", f"-I{TOP}/include"]
+SHARED_FLAGS = ["-fPIC", "-fvisibility=hidden"]
 ALLOCATOR = re.compile(r"\b(_Zn[wa]|_Zd[la]|malloc|calloc|realloc|free\b|aligned_alloc|posix_memalign)")
 
 SILERO_PINS = 'PinValue<"sr", 16000>, PinShape<"input", 1, 576>, PinShape<"state", 2, 1, 128>'
@@ -113,8 +114,7 @@ def compile_timed(command: list[str], output: Path) -> Build:
 
 
 def build_library(compiler: str, source: Path, flags: list[str]) -> Build:
-    shared = ["-shared", "-fPIC", "-fvisibility=hidden"]
-    return compile_timed([compiler, *FLAGS, *shared, *flags, str(source)], source.with_suffix(".so"))
+    return compile_timed([compiler, *FLAGS, *SHARED_FLAGS, "-shared", *flags, str(source)], source.with_suffix(".so"))
 
 
 def read_tensors(folder: Path, kind: str) -> list[np.ndarray]:

@@ -1,6 +1,7 @@
 """Case: a small model under construction, with the random choices that generators make."""
 
 import functools
+import importlib
 import random
 from dataclasses import dataclass
 
@@ -29,6 +30,13 @@ def generates(names, domain=""):
         return function
 
     return register
+
+
+def every_generator():
+    """The domain and the function for each operator, once every family has registered its own."""
+    for family in "elementwise movement numeric spatial quantized sequential classical graphs".split():
+        importlib.import_module(family)
+    return GENERATORS
 
 
 @functools.cache

@@ -1,16 +1,13 @@
 """Asks ONNX Runtime and onnx.reference for a case's outputs, and writes the case in the backend tests' layout."""
 
 import json
-import os
 import warnings
 
 import numpy as np
 import onnx
+import onnxruntime
 from onnx import numpy_helper
 from onnx.reference import ReferenceEvaluator
-
-os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-import onnxruntime  # noqa: E402
 
 onnxruntime.set_default_logger_severity(4)
 OPTIONS = onnxruntime.SessionOptions()

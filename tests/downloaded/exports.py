@@ -2,10 +2,13 @@
 
 import subprocess
 import sys
+from pathlib import Path
+
+WORK = Path(__file__).resolve().parents[2] / "build-downloaded"
 
 
-def export(work, repository, task, file):
-    folder = work / "exports" / repository.split("/")[1]
+def export(repository, task, file):
+    folder = WORK / "exports" / repository.split("/")[1]
     if not folder.exists():
         unfinished = folder.with_suffix(".part")
         command = [sys.executable, "-m", "optimum.exporters.onnx", "-m", repository, "--task", task, unfinished]

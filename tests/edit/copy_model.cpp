@@ -1,4 +1,4 @@
-// Loads a model as a document and saves it, for check_models.py.
+// Loads a model as a document and saves it, for edited_models_test.py.
 #include <onnxlite.hpp>
 
 #include <cstdio>

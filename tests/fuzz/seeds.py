@@ -2,7 +2,6 @@
 """Writes the fuzzers' seeds, from the generators of the differential tests."""
 
 import argparse
-import importlib
 import sys
 from pathlib import Path
 
@@ -12,9 +11,9 @@ from onnx import helper, numpy_helper
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "differential"))
 
-from case import GENERATORS, Case  # noqa: E402
+from case import Case, every_generator  # noqa: E402
 
-FAMILIES = "elementwise movement numeric spatial quantized sequential classical graphs".split()
+GENERATORS = every_generator()
 LARGEST_SEED = 12_000
 FEED_SUFFIX = "="  # As in feeds.hpp.
 
@@ -34,8 +33,6 @@ def differential_model(op, seed):
 
 
 def write_models(folder, count):
-    for family in FAMILIES:
-        importlib.import_module(family)
     for op in sorted(GENERATORS):
         wanted = count * 12 if op.endswith("_graph") else count
         models = (differential_model(op, f"{op} {attempt}") for attempt in range(wanted * 8))

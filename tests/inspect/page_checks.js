@@ -1,4 +1,4 @@
-// Appended to a page by check_drawings.py, after `expected`. It uses the page as a user does, through the DOM alone,
+// Appended to a page by drawings_test.py, after `expected`. It uses the page as a user does, through the DOM alone,
 // and writes a line for each check.
 (() => {
   const lines = [];

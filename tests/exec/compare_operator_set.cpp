@@ -1,5 +1,5 @@
-// check_operator_set SET CASE...: on each backend-test case, an executor with that operator set takes the same steps
-// as one with every operator, and gives the same bytes. Link it with onnxlite::compiled.
+// compare_operator_set SET CASE: on a backend-test case, an executor with that operator set takes the same steps as
+// one with every operator, and gives the same bytes. operator_sets_test.py links it with onnxlite::compiled.
 #include <onnxlite.hpp>
 
 #include <algorithm>
@@ -86,12 +86,10 @@ constexpr NamedSet sets[] = {
 }  // namespace
 
 int main(int argc, char** argv) {
-    const NamedSet* set = std::ranges::find(sets, argc > 1 ? argv[1] : "", &NamedSet::name);
+    const NamedSet* set = std::ranges::find(sets, argc == 3 ? argv[1] : "", &NamedSet::name);
     if (set == std::end(sets)) {
-        std::fputs("usage: check_operator_set classical|digits|transformers|vision CASE...\n", stderr);
+        std::fputs("usage: compare_operator_set classical|digits|transformers|vision CASE\n", stderr);
         return 2;
     }
-    const auto passed = static_cast<int>(std::count_if(argv + 2, argv + argc, set->agrees));
-    std::printf("%d passed, %d failed\n", passed, argc - 2 - passed);
-    return passed == argc - 2 ? 0 : 1;
+    return set->agrees(argv[2]) ? 0 : 1;
 }

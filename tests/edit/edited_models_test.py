@@ -1,33 +1,38 @@
-#!/usr/bin/env python3
-"""Checks saving, infer, optimize and extract against onnx and ONNX Runtime, on every case under the given paths."""
+"""Checks saving, infer, optimize and extract against onnx and ONNX Runtime."""
 
-import argparse
-import sys
-import tempfile
+import functools
 from functools import cached_property
-from pathlib import Path
 
 import onnx
-import written
+import pytest
+from support import written
+from support.programs import build_program, run
+from support.suites import graph_of, with_few_backend_tests
+
+pytestmark = [pytest.mark.slow, pytest.mark.cases("digits", "shared/models", "backend", choose=with_few_backend_tests)]
 
 
-class Case:
-    def __init__(self, folder, programs, work):
-        self.folder, self.programs, self.work = folder, programs, work
+@functools.cache
+def outputs_of_source(folder):
+    """None if ONNX Runtime cannot run it. What is written from such a model only has to be valid."""
+    try:
+        return written.run_in_onnxruntime(folder / "model.onnx", written.read_feeds(folder))
+    except Exception:  # It has gaps, and many exceptions for them.
+        return None
+
+
+class Editor:
+    def __init__(self, folder, cli, work):
+        self.folder, self.cli, self.work = folder, cli, work
         self.model = folder / "model.onnx"
 
     @cached_property
     def feeds(self):
         return written.read_feeds(self.folder)
 
-    @cached_property
+    @property
     def expected(self):
-        """None if ONNX Runtime cannot run the source."""
-        try:
-            return written.run_in_onnxruntime(self.model, self.feeds)
-        except Exception as error:
-            print(f"note {self.folder.name} is not run: {' '.join(str(error).split())[:200]}")
-            return None
+        return outputs_of_source(self.folder)
 
     @cached_property
     def level(self):
@@ -40,7 +45,7 @@ class Case:
         return [f"--shape={name}={'x'.join(map(str, value.shape))}" for name, value in tensors.items()]
 
     def write(self, command, *options, source=None, name="out.onnx"):
-        written.run_command(self.programs.cli, command, source or self.model, *options, "-o", self.work / name)
+        run(self.cli, command, source or self.model, *options, "-o", self.work / name)
         return self.work / name
 
     def check(self, path):
@@ -50,10 +55,20 @@ class Case:
             written.assert_same_outputs(actual, self.expected, written.tolerance_of(self.folder))
 
 
-def check_saving(case):
-    copy = case.work / "copy.onnx"
-    written.run_command(case.programs.copier, case.model, copy)
-    assert onnx.load(copy) == onnx.load(case.model), "the copy differs"
+@pytest.fixture
+def editor(cli, case, tmp_path):
+    return Editor(case, cli, tmp_path)
+
+
+@pytest.fixture(scope="module")
+def copier(cli, tmp_path_factory):
+    return build_program(cli, "edit/copy_model.cpp", tmp_path_factory.mktemp("copier"))
+
+
+def test_saving(copier, case, tmp_path):
+    run(copier, case / "model.onnx", tmp_path / "copy.onnx")
+    is_same = onnx.load(tmp_path / "copy.onnx") == onnx.load(case / "model.onnx")
+    assert is_same, "the copy differs"
 
 
 def declared_types(model):
@@ -91,10 +106,10 @@ def without_declarations(model):
     return model
 
 
-def compare_inference(case, model):
+def compare_inference(editor, model):
     """Against ONNX's best: with values carried through shape arithmetic."""
-    onnx.save(model, case.work / "bare.onnx")
-    ours = declared_types(written.load_structure(case.write("infer", source=case.work / "bare.onnx")))
+    onnx.save(model, editor.work / "bare.onnx")
+    ours = declared_types(written.load_structure(editor.write("infer", source=editor.work / "bare.onnx")))
     names = {d.dim_param for value in model.graph.input for d in value.type.tensor_type.shape.dim} - {"", "?"}
     faults = []
     for key, theirs in declared_types(onnx.shape_inference.infer_shapes(model, data_prop=True)).items():
@@ -103,81 +118,48 @@ def compare_inference(case, model):
     assert not faults, f"{len(faults)} facts are missing or differ: {', '.join(faults[:4])}"
 
 
-def check_inference(case):
+def test_inference(editor):
     """From the inputs alone."""
-    compare_inference(case, without_declarations(onnx.load(case.model)))
+    compare_inference(editor, without_declarations(onnx.load(editor.model)))
 
 
-def check_free_sizes(case):
+def test_free_sizes(editor):
     """The same, with a name in place of the first size of the first input."""
-    model = without_declarations(onnx.load(case.model))
+    model = without_declarations(onnx.load(editor.model))
     for dimension in [d for value in model.graph.input[:1] for d in value.type.tensor_type.shape.dim[:1]]:
         dimension.dim_param = "free"
-    compare_inference(case, model)
+    compare_inference(editor, model)
 
 
-def check_infer(case):
-    case.check(case.write("infer"))
+def test_infer(editor):
+    editor.check(editor.write("infer"))
 
 
-def check_optimize(case):
-    case.check(case.write("optimize"))
+def test_optimize(editor):
+    editor.check(editor.write("optimize"))
 
 
-def check_pinned(case):
+def test_pinned(editor):
     """With fixed shapes, and the weights in a data file."""
-    case.check(case.write("optimize", *case.shapes, "--external-data"))
+    editor.check(editor.write("optimize", *editor.shapes, "--external-data"))
 
 
-def check_extract(case):
+def with_several_nodes(cases):
+    return [case for case in cases if len(graph_of(case).node) > 1]
+
+
+@pytest.mark.cases("digits", "shared/models", choose=with_several_nodes)
+def test_extract(editor):
     """Cuts the graph across the middle. The halves, one after the other, give the model's outputs."""
-    graph = written.load_structure(case.write("infer", *case.shapes)).graph
+    graph = written.load_structure(editor.write("infer", *editor.shapes)).graph
     shaped = {value.name for value in graph.value_info if value.type.tensor_type.HasField("shape")}
     middle = len(graph.node) // 2
     read = {name for node in graph.node[middle:] for name in node.input}
     cut = [name for node in graph.node[:middle] for name in node.output if name in read & shaped]
-    if not cut or case.expected is None:
-        return
-    head = case.write("extract", *case.shapes, *(f"--outputs={name}" for name in cut), name="head.onnx")
-    tail = case.write("extract", *case.shapes, *(f"--inputs={name}" for name in cut), name="tail.onnx")
-    written.assert_valid(head, case.level)
-    written.assert_valid(tail, case.level)
-    actual = written.run_in_onnxruntime(tail, case.feeds | written.run_in_onnxruntime(head, case.feeds))
-    written.assert_same_outputs(actual, case.expected, written.tolerance_of(case.folder))
-
-
-CHECKS = {
-    "saving": check_saving,
-    "inference": check_inference,
-    "free-sizes": check_free_sizes,
-    "infer": check_infer,
-    "optimize": check_optimize,
-    "pinned": check_pinned,
-    "extract": check_extract,
-}
-
-
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("cli", help="the onnxlite program")
-    parser.add_argument("copier", help="the program of copy_model.cpp")
-    parser.add_argument("paths", nargs="+")
-    parser.add_argument("--only", action="append", choices=CHECKS)
-    arguments = parser.parse_args()
-    passed = failed = 0
-    for folder in written.find_cases(arguments.paths):
-        with tempfile.TemporaryDirectory() as work:
-            case = Case(folder, arguments, Path(work))
-            for name in arguments.only or CHECKS:
-                try:
-                    CHECKS[name](case)
-                    passed += 1
-                except Exception as error:
-                    print(f"FAIL {folder.name}, {name}: {' '.join(str(error).split())[:400]}", flush=True)
-                    failed += 1
-    print(f"{passed} passed, {failed} failed")
-    return 1 if failed else 0
-
-
-if __name__ == "__main__":
-    sys.exit(main())
+    assert cut, "no tensor of a known shape crosses the middle"
+    head = editor.write("extract", *editor.shapes, *(f"--outputs={name}" for name in cut), name="head.onnx")
+    tail = editor.write("extract", *editor.shapes, *(f"--inputs={name}" for name in cut), name="tail.onnx")
+    written.assert_valid(head, editor.level)
+    written.assert_valid(tail, editor.level)
+    actual = written.run_in_onnxruntime(tail, editor.feeds | written.run_in_onnxruntime(head, editor.feeds))
+    written.assert_same_outputs(actual, editor.expected, written.tolerance_of(editor.folder))

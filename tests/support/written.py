@@ -1,8 +1,6 @@
 """What every model that a command writes must satisfy: it is valid, and ONNX Runtime gives the same outputs."""
 
 import json
-import subprocess
-from pathlib import Path
 
 import numpy as np
 import onnx
@@ -10,17 +8,6 @@ import onnxruntime
 from onnx import numpy_helper
 
 onnxruntime.set_default_logger_severity(4)
-
-
-def run_command(*words):
-    done = subprocess.run([str(word) for word in words], capture_output=True, text=True, timeout=300)
-    assert done.returncode == 0, f"exit status {done.returncode}: {done.stderr.strip()}"
-    return done.stdout
-
-
-def find_cases(paths):
-    """The folders with a model.onnx under the paths."""
-    return sorted(model.parent for path in paths for model in Path(path).rglob("model.onnx"))
 
 
 def load_structure(path):

@@ -1,17 +1,19 @@
-"""Downloads or exports each model, and writes a backend-test case with ONNX Runtime's outputs. run.py calls it."""
+"""Real models from Hugging Face give ONNX Runtime's outputs, at several input lengths.
+
+The cases stay in build-downloaded/cases, for `onnxlite test` and `onnxlite bench`.
+"""
 
 import json
 import shutil
-import sys
 from pathlib import Path
 
 import numpy as np
 import onnx
 import onnxruntime
-from exports import export
+import pytest
+from exports import WORK, export
 from huggingface_hub import hf_hub_download
-
-WORK = Path(sys.argv[1]).resolve()
+from support.programs import failures_of, run
 
 
 class Case:
@@ -75,7 +77,7 @@ def kokoro(case):
 
 
 def distilgpt2(case):
-    case.open(export(WORK, "distilbert/distilgpt2", "text-generation-with-past", "model.onnx"), atol=1e-4)
+    case.open(export("distilbert/distilgpt2", "text-generation-with-past", "model.onnx"), atol=1e-4)
     for batch, lengths in [(1, [32, 1, 1, 5]), (2, [7, 1]), (1, [1, 130])]:
         cache = case.empty_cache(batch)
         past = 0
@@ -90,7 +92,7 @@ def distilgpt2(case):
 
 def open_whisper(case, file):
     # PyTorch and ONNX Runtime themselves differ by 6e-4 on the encoder.
-    case.open(export(WORK, "openai/whisper-tiny", "automatic-speech-recognition-with-past", file), atol=2e-3)
+    case.open(export("openai/whisper-tiny", "automatic-speech-recognition-with-past", file), atol=2e-3)
 
 
 def whisper_encoder(case):
@@ -113,16 +115,20 @@ def whisper_decoder(case):
             cache |= {name: value for name, value in grown.items() if step == 0 or ".decoder." in name}
 
 
-def main():
-    makers = {maker.__name__: maker for maker in [minilm, piper, kokoro, distilgpt2, whisper_encoder, whisper_decoder]}
-    for name in sys.argv[2:] or makers:
-        if name not in makers:
-            sys.exit(f"there is no case {name}; there are {', '.join(makers)}")
-        folder = WORK / "cases" / name
-        shutil.rmtree(folder, ignore_errors=True)
-        folder.mkdir(parents=True)
-        makers[name](Case(folder))
+def write_case(fill):
+    folder = WORK / "cases" / fill.__name__
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir(parents=True)
+    fill(Case(folder))
+    return folder
 
 
-if __name__ == "__main__":
-    main()
+@pytest.mark.parametrize("model", [minilm, piper, distilgpt2, whisper_encoder, whisper_decoder])
+def test_outputs(cli, model):
+    assert failures_of(cli, [write_case(model)]) == {}
+
+
+def test_kokoro_gives_no_nan(cli):
+    folder = write_case(kokoro)
+    for number in range(2):
+        assert "NaN" not in run(cli, "run", folder / "model.onnx", "--data-set", folder / f"test_data_set_{number}")

@@ -1,19 +1,15 @@
-#!/usr/bin/env python3
 """Quantises Xenova/all-MiniLM-L6-v2, and compares its sentence embeddings with those of ONNX Runtime's quantiser.
 
-Needs the packages of requirements.txt. All models run in ONNX Runtime, a sentence at a time.
+All models run in ONNX Runtime, a sentence at a time.
 """
 
-import argparse
-import subprocess
-import sys
-import tempfile
 from pathlib import Path
 
 import numpy as np
 import onnxruntime
 from huggingface_hub import hf_hub_download
 from onnxruntime.quantization import quantize_dynamic
+from support.programs import run
 from tokenizers import Tokenizer
 
 REPOSITORY = "Xenova/all-MiniLM-L6-v2"
@@ -49,29 +45,20 @@ def embeddings(path, tokenizer):
     return np.array(rows) / np.linalg.norm(rows, axis=1, keepdims=True)
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--onnxlite", type=Path, default=Path(__file__).resolve().parents[2] / "build" / "onnxlite")
-    arguments = parser.parse_args()
+def test_it_is_small_and_as_accurate_as_onnxruntimes(cli, tmp_path):
     model = Path(hf_hub_download(REPOSITORY, "onnx/model.onnx"))
     tokenizer = Tokenizer.from_file(hf_hub_download(REPOSITORY, "tokenizer.json"))
     tokenizer.no_padding()
     exact = embeddings(model, tokenizer)
     shares, cosines = {}, {}
-    with tempfile.TemporaryDirectory() as work:
-        paths = {name: Path(work) / f"{name}.onnx" for name in ["onnxlite", "onnxruntime", "onnxruntime per channel"]}
-        subprocess.run([arguments.onnxlite, "quantize", model, "-o", paths["onnxlite"]], check=True)
-        quantize_dynamic(model, paths["onnxruntime"])
-        quantize_dynamic(model, paths["onnxruntime per channel"], per_channel=True)
-        for name, path in paths.items():
-            shares[name] = path.stat().st_size / model.stat().st_size
-            cosines[name] = np.sum(embeddings(path, tokenizer) * exact, axis=1)
-            mean, least = cosines[name].mean(), cosines[name].min()
-            print(f"{name}: {shares[name]:.1%} of the size, cosine {mean:.4f} on average and at least {least:.4f}")
-    checks = [shares["onnxlite"] < 0.3, cosines["onnxlite"].mean() >= cosines["onnxruntime"].mean()]
-    print(f"{sum(checks)} passed, {len(checks) - sum(checks)} failed")
-    return 0 if all(checks) else 1
-
-
-if __name__ == "__main__":
-    sys.exit(main())
+    paths = {name: tmp_path / f"{name}.onnx" for name in ["onnxlite", "onnxruntime", "onnxruntime per channel"]}
+    run(cli, "quantize", model, "-o", paths["onnxlite"])
+    quantize_dynamic(model, paths["onnxruntime"])
+    quantize_dynamic(model, paths["onnxruntime per channel"], per_channel=True)
+    for name, path in paths.items():
+        shares[name] = path.stat().st_size / model.stat().st_size
+        cosines[name] = np.sum(embeddings(path, tokenizer) * exact, axis=1)
+        mean, least = cosines[name].mean(), cosines[name].min()
+        print(f"{name}: {shares[name]:.1%} of the size, cosine {mean:.4f} on average and at least {least:.4f}")
+    assert shares["onnxlite"] < 0.3
+    assert cosines["onnxlite"].mean() >= cosines["onnxruntime"].mean()

@@ -1,18 +1,12 @@
-#!/usr/bin/env python3
-"""Checks that onnx.parser reads back what `print --weights` writes.
-
-Usage: check_print.py ONNXLITE [FOLDER ...]. Every model.onnx under the folders is checked, besides two odd models.
-"""
-
-import subprocess
-import sys
-import tempfile
-from pathlib import Path
+"""onnx.parser reads back what `print --weights` writes."""
 
 import numpy as np
 import onnx
+import pytest
 from odd_models import complete_model, hostile_model
 from onnx import numpy_helper
+from support.programs import run
+from support.suites import RETIRED_BACKEND_TESTS
 
 # What the syntax has no place for, by message.
 UNWRITTEN = {
@@ -87,27 +81,18 @@ def first_difference(a, b, path="model"):
     return f"{path}: {str(a)[:100]} became {str(b)[:100]}"
 
 
-def fault_of(program, path):
-    printed = subprocess.run([program, "print", path, "--weights"], capture_output=True, check=False)
-    if printed.returncode != 0:
-        return printed.stderr.decode()
-    try:
-        parsed = onnx.parser.parse_model(printed.stdout.decode())
-        return first_difference(facts(onnx.load(path)), facts(parsed))
-    except (onnx.parser.ParseError, UnicodeDecodeError) as error:
-        return str(error)[:400]
+def check_printing(cli, path):
+    parsed = onnx.parser.parse_model(run(cli, "print", path, "--weights"))
+    assert first_difference(facts(onnx.load(path)), facts(parsed)) is None
 
 
-def main():
-    with tempfile.TemporaryDirectory() as scratch:
-        paths = [Path(scratch, "hostile.onnx"), Path(scratch, "complete.onnx")]
-        onnx.save(hostile_model(), paths[0])
-        onnx.save(complete_model(), paths[1])
-        paths += [path for folder in sys.argv[2:] for path in sorted(Path(folder).rglob("model.onnx"))]
-        faults = [f"{path}: {fault}" for path in paths if (fault := fault_of(sys.argv[1], path))]
-    print(*faults, f"{len(paths) - len(faults)} passed, {len(faults)} failed", sep="\n")
-    return bool(faults)
+@pytest.mark.parametrize("make_model", [hostile_model, complete_model])
+def test_odd_model(cli, tmp_path, make_model):
+    onnx.save(make_model(), tmp_path / "model.onnx")
+    check_printing(cli, tmp_path / "model.onnx")
 
 
-if __name__ == "__main__":
-    sys.exit(main())
+@pytest.mark.slow
+@pytest.mark.cases("backend/node", "backend/simple", RETIRED_BACKEND_TESTS, "shared/models", failing="include")
+def test_case(cli, case):
+    check_printing(cli, case / "model.onnx")

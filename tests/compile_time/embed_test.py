@@ -1,26 +1,24 @@
-#!/usr/bin/env python3
-"""Checks that onnxlite_embed follows changes of a model and its external data, and that a StaticExecutor reads both."""
+"""onnxlite_embed follows changes of a model and its external data, and a StaticExecutor reads both."""
 
 import subprocess
-import sys
-import tempfile
 import time
-from pathlib import Path
 
 import numpy as np
 import onnx
+import pytest
 from onnx import helper, numpy_helper
+from support.programs import ROOT, need, run
 
-TOP = Path(__file__).resolve().parents[2]
+pytestmark = pytest.mark.slow
 
 PROJECT = f"""
 cmake_minimum_required(VERSION 3.21)
 project(user LANGUAGES CXX)
 set(CMAKE_CXX_STANDARD 20)
-include("{TOP}/cmake/Embed.cmake")
+include("{ROOT}/cmake/Embed.cmake")
 foreach(program bytes planned)
     add_executable(${{program}} ${{program}}.cpp)
-    target_include_directories(${{program}} PRIVATE "{TOP}/include")
+    target_include_directories(${{program}} PRIVATE "{ROOT}/include")
     onnxlite_embed(${{program}} "my models/net.onnx" NAME net)
 endforeach()
 """
@@ -56,12 +54,10 @@ class Project:
             (folder / name).write_text(text)
         self.write_model("Add")
         self.write_weights([1, 2])
-        self.run("cmake", "-G", "Ninja", "-B", "build")
+        self.run(need("cmake"), "-G", "Ninja", "-B", "build")
 
     def run(self, *command):
-        done = subprocess.run(command, cwd=self.folder, capture_output=True, check=False)
-        assert done.returncode == 0, (done.stdout + done.stderr).decode(errors="replace")
-        return done.stdout
+        return run(*command, cwd=self.folder)
 
     def write(self, path, content):
         time.sleep(0.05)  # File times are coarse, and the file has to be newer than the last build.
@@ -80,60 +76,29 @@ class Project:
     def write_weights(self, numbers):
         self.write(self.data, np.array(numbers, np.float32).tobytes())
 
-    def output_of(self, program):
-        self.run("cmake", "--build", "build", "--target", program)
-        return self.run(f"build/{program}")
+    def build(self, program):
+        return self.run("cmake", "--build", "build", "--target", program)
 
     def check_bytes(self):
-        assert self.output_of("bytes") == self.model.read_bytes() + self.data.read_bytes(), "the bytes are stale"
+        self.build("bytes")
+        embedded = subprocess.run([self.folder / "build/bytes"], capture_output=True, check=True).stdout
+        assert embedded == self.model.read_bytes() + self.data.read_bytes(), "the bytes are stale"
 
 
-def first_build_embeds_both_files(project):
+@pytest.fixture
+def project(tmp_path):
+    return Project(tmp_path)
+
+
+def test_it_embeds_again_after_each_change_and_only_then(project):
     project.check_bytes()
-
-
-def nothing_is_built_twice(project):
-    assert b"no work to do" in project.run("cmake", "--build", "build", "--target", "bytes")
-
-
-def a_changed_model_is_embedded_again(project):
+    assert "no work to do" in project.build("bytes")
     project.write_model("Mul")
     project.check_bytes()
-
-
-def changed_external_data_is_embedded_again(project):
     project.write_weights([3, 4])
     project.check_bytes()
 
 
-def static_executor_reads_the_external_data(project):
-    output = project.output_of("planned")
-    assert output == b"30 80", output
-
-
-# Each builds on those before it.
-CHECKS = [
-    first_build_embeds_both_files,
-    nothing_is_built_twice,
-    a_changed_model_is_embedded_again,
-    changed_external_data_is_embedded_again,
-    static_executor_reads_the_external_data,
-]
-
-
-def main():
-    failed = 0
-    with tempfile.TemporaryDirectory() as folder:
-        project = Project(Path(folder))
-        for check in CHECKS:
-            try:
-                check(project)
-            except AssertionError as error:
-                print(f"FAIL {check.__name__}: {error}")
-                failed += 1
-    print(f"{len(CHECKS) - failed} passed, {failed} failed")
-    return 1 if failed else 0
-
-
-if __name__ == "__main__":
-    sys.exit(main())
+def test_a_static_executor_reads_the_external_data(project):
+    project.build("planned")
+    assert project.run("build/planned") == "11 22"

@@ -1,8 +1,4 @@
-#!/usr/bin/env python3
-"""Checks the examples whose models are downloaded, against PyTorch. Usage: examples.py BUILD WORK
-
-Needs the packages in requirements.txt. The exports stay in the folder WORK for the next run.
-"""
+"""The examples whose models are downloaded, against PyTorch."""
 
 import re
 import subprocess
@@ -11,17 +7,17 @@ from pathlib import Path
 
 import timm
 import torch
-from exports import export
+from exports import WORK, export
 from PIL import Image
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
 ROOT = Path(__file__).resolve().parents[2]
 sys.path.append(str(ROOT / "tests" / "examples"))
-from checks import photograph, run, run_checks  # noqa: E402
+from checks import photograph, run  # noqa: E402
 
 
-def classify(build, work):
-    folder = work / "exports" / "resnet18"
+def test_classify(cli):
+    folder = WORK / "exports" / "resnet18"
     if not (folder / "labels.txt").exists():
         folder.mkdir(parents=True, exist_ok=True)
         subprocess.run([sys.executable, ROOT / "examples" / "classify" / "export.py"], cwd=folder, check=True)
@@ -29,28 +25,24 @@ def classify(build, work):
     network = timm.create_model("resnet18.a1_in1k", pretrained=True).eval()
     transform = timm.data.create_transform(**timm.data.resolve_model_data_config(network))
     for name, word in [("chelsea.png", "cat"), ("coffee.png", "espresso"), ("motorcycle_left.png", "moped")]:
-        lines = run(build / "examples" / "classify" / "classify", model, labels, photograph(name))
+        lines = run(cli.parent / "examples" / "classify" / "classify", model, labels, photograph(name))
         with torch.no_grad():
             expected = network(transform(Image.open(photograph(name)).convert("RGB"))[None]).argmax()
         best = re.match(r" *[\d.]+%  (.*)", lines)[1]
         assert best == labels.read_text().splitlines()[expected] and word in best, lines
 
         options = ["--resize", "crop", "--normalize", "imagenet", "--top", "3", "--labels", labels]
-        assert best in run(build / "onnxlite", "run", model, "--input", photograph(name), *options)
+        assert best in run(cli, "run", model, "--input", photograph(name), *options)
 
 
-def generate(build, work):
-    model = export(work, "distilbert/distilgpt2", "text-generation-with-past", "model.onnx")
+def test_generate(cli):
+    model = export("distilbert/distilgpt2", "text-generation-with-past", "model.onnx")
     tokenizer = AutoTokenizer.from_pretrained("distilbert/distilgpt2")
     network = AutoModelForCausalLM.from_pretrained("distilbert/distilgpt2").eval()
     for prompt in ["The quick brown fox", "A", 'She wrote "naïve café" \\ 日本語 and then\n\tsaid that']:
         ids = tokenizer(prompt, return_tensors="pt")
         expected = network.generate(**ids, max_new_tokens=40, do_sample=False, pad_token_id=tokenizer.eos_token_id)[0]
         text = tokenizer.decode(expected, skip_special_tokens=True, clean_up_tokenization_spaces=False)
-        program = build / "examples" / "generate" / "generate"
+        program = cli.parent / "examples" / "generate" / "generate"
         actual = run(program, model, model.parent / "vocab.json", 40, *ids["input_ids"][0].tolist())
         assert actual == text + "\n", (actual, text)
-
-
-if __name__ == "__main__":
-    run_checks([classify, generate], *(Path(word).resolve() for word in sys.argv[1:3]))
