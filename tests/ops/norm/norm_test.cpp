@@ -56,6 +56,33 @@ TEST_CASE("The softmax family follows the specification") {
     }
 }
 
+TEST_CASE("Logarithms of probabilities near 1 keep their digits") {
+    for (const DataType type : {DataType::Float, DataType::Double}) {
+        for (const int64_t classes : {2, 16, 37}) {
+            for (const double margin : {3.0, 12.0, 20.0, 60.0}) {
+                CAPTURE(name_of(type), classes, margin);
+                std::vector<double> scores(static_cast<size_t>(classes), -margin);
+                scores.back() = 0;
+                TestGraph graph;
+                const std::string row = graph.add("Cast", {graph.input(floats({1, classes}, scores))}, {{"to", type}});
+                const std::string columns = graph.add("Transpose", {graph.add("Concat", {row, row}, {{"axis", 0}})});
+                const std::string label = graph.input(ints({classes - 1}));
+                for (const std::string& result :
+                     {graph.add("Neg", {graph.add("LogSoftmax", {row})}),
+                      graph.add("Neg", {graph.add("LogSoftmax", {columns}, {{"axis", 0}})}),
+                      graph.add("SoftmaxCrossEntropyLoss", {row, label}), graph.add("ReduceLogSumExp", {row})}) {
+                    graph.output(graph.add("Cast", {result}, {{"to", DataType::Double}}));
+                }
+                const double expected = std::log1p(static_cast<double>(classes - 1) * std::exp(-margin));
+                const Outputs outputs = graph.run().value();
+                for (size_t i = 0; i < 4; ++i) {
+                    CHECK(std::abs(outputs[i].as<double>().back() / expected - 1) < 2e-6);
+                }
+            }
+        }
+    }
+}
+
 TEST_CASE("The normalisations follow the specification") {
     const Tensor x = floats({1, 2, 2}, {1, 3, 10, 14});
     const Tensor scale = floats({2}, {2, 3});

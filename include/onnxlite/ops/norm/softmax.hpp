@@ -71,16 +71,18 @@ void run_softmax(const AxisLines& lines, const float* x, float* y, bool is_logar
 template <class = void>
 void run_softmax(const AxisLines& lines, const double* x, double* y, bool is_logarithm, const RunContext& context) {
     lines.for_each(context.workers(), [&](int64_t start, int64_t end) {
-        double highest = x[start];
+        int64_t best = start;
         for (int64_t i = start; i < end; i += lines.inner) {
-            highest = std::max(highest, x[i]);
+            best = x[i] > x[best] ? i : best;
         }
-        double sum = 0;
+        const double highest = x[best];
+        double rest = 0;  // The sum without its greatest term, 1, which would round small ones away.
         for (int64_t i = start; i < end; i += lines.inner) {
-            sum += std::exp(x[i] - highest);
+            rest += i == best ? x[i] - highest : std::exp(x[i] - highest);  // An infinite maximum gives NaN.
         }
+        const double log_sum = std::log1p(rest);
         for (int64_t i = start; i < end; i += lines.inner) {
-            y[i] = is_logarithm ? x[i] - highest - std::log(sum) : std::exp(x[i] - highest) / sum;
+            y[i] = is_logarithm ? x[i] - highest - log_sum : std::exp(x[i] - highest) / (1 + rest);
         }
     });
 }

@@ -42,11 +42,13 @@ template <FoldOp Op, class T>
 ONNXLITE_ALWAYS_INLINE T fold_line(const T* in, int64_t length, int64_t stride) {
     if constexpr (Op == FoldOp::LogSumExp) {
         const T highest = fold_line<FoldOp::Max>(in, length, stride);
-        double sum = 0;
+        double ones = 0;  // The greatest terms are counted apart, since they would round small ones away.
+        double rest = 0;
         for (int64_t i = 0; i < length; ++i) {
-            sum += static_cast<double>(std::exp(in[i * stride] - highest));
+            const T shifted = in[i * stride] - highest;
+            (shifted == 0 ? ones : rest) += static_cast<double>(std::exp(shifted));
         }
-        return std::isfinite(highest) ? highest + static_cast<T>(std::log(sum)) : highest;
+        return std::isfinite(highest) ? highest + static_cast<T>(std::log1p(ones - 1 + rest)) : highest;
     } else {
         T total = empty_fold<T>(Op);
         for (int64_t i = 0; i < length; ++i) {

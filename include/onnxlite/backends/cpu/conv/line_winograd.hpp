@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "onnxlite/backends/cpu/conv/conv.hpp"
+#include "onnxlite/backends/cpu/conv/winograd_outliers.hpp"
 
 namespace onnxlite::detail {
 
@@ -67,6 +68,7 @@ struct LineMix {
     int64_t out_stride = 0;
     const float* in[line_points] = {};
     float* out[line_points] = {};
+    bool finds_peak = false;
 };
 
 /// The shapes of the convolution and of its parts, and the scratch memory in floats.
@@ -77,6 +79,7 @@ struct LineLayout {
     int64_t tile_height = 0;
     int64_t tiles_per_image = 0;
     int64_t block_tiles = 0;
+    int64_t direct_size = 0;  ///< The scratch memory of the direct method, on a row of the filter or on all of it.
 
     constexpr LineLayout(const Slide& whole_slide, const FilterShape& whole) : slide(whole_slide), filter(whole) {
         if (slide.y.is_identity() && !filter.is_narrow()) {  // Each row is a 1-D signal: stand it on end.
@@ -87,6 +90,7 @@ struct LineLayout {
         tile_height = std::max<int64_t>(line_points + 1 - filter.height, 1);
         tiles_per_image = divide_up(slide.y.out, tile_height);
         block_tiles = divide_up(pixels_per_block, std::max<int64_t>(slide.x.out, 1));
+        direct_size = std::max(conv_scratch(row_filter, 1), conv_scratch(whole, 1));
     }
 
     constexpr int64_t tiles() const { return slide.batch * tiles_per_image; }
@@ -98,14 +102,15 @@ struct LineLayout {
     constexpr int64_t input_stride() const { return round_up(block_tiles * in_line(), 16) + 16; }
     constexpr int64_t sum_stride() const { return round_up(block_tiles * out_line(), 16) + 16; }
 
-    /// Where a worker's part starts, after the weights: a flag, inputs, sums, and the row convolution's own.
+    /// Where a worker's part starts, after the weights: inputs, sums, and the direct method's own.
     constexpr int64_t worker_start(int worker) const {
-        const int64_t each = 16 + line_points * (input_stride() + sum_stride()) + conv_scratch(row_filter, 1);
+        const int64_t each = line_points * (input_stride() + sum_stride()) + direct_size;
         return line_points * weight_stride() + worker * each;
     }
 
 private:
     static constexpr int64_t pixels_per_block = 36;  // Enough rows in a product to hide fetching its weights.
+    static_assert(pixels_per_block <= 64, "the tiles of a block that have outliers are the bits of one word");
 };
 
 /// Whether line_winograd_conv can take this convolution and is expected to be quicker than conv.
@@ -126,13 +131,14 @@ constexpr bool suits_line_winograd(const Slide& slide, const FilterShape& filter
 
 /// In floats.
 constexpr int64_t line_winograd_scratch(const Slide& slide, const FilterShape& filter, int threads) {
-    return std::max(LineLayout(slide, filter).worker_start(threads), conv_scratch(filter, threads));
+    return LineLayout(slide, filter).worker_start(threads);
 }
 
 struct LineKernels {
     BlockKernel multiply;
-    bool (*mix)(
-        const LineMix&);  ///< Returns whether all is finite: every input reaches every output, if only times zero.
+    /// Returns infinity unless all is finite, and else, with `finds_peak`, about the largest magnitude that it made.
+    float (*mix)(const LineMix&);
+    bool (*has_outlier)(const ConvArgs&, const Slide&, const OutputArea&, float peak);
     void (*finish)(const Epilogue&, const EpilogueBlock&);
 };
 
@@ -141,26 +147,30 @@ public:
     LineWinograd(const LineKernels& kernels, const ConvArgs& args)
         : kernels_(kernels), args_(args), layout_(args.slide, args.filter), transforms_(layout_.filter.height) {}
 
-    /// Returns whether every result is finite.
-    bool run() const {
+    void run() const {
         transform_weights();
-        for (int worker = 0; worker < args_.workers.count; ++worker) {
-            failures(worker) = 0;
-        }
         const int64_t blocks = divide_up(layout_.tiles(), layout_.block_tiles);
         args_.workers.for_each(blocks, [&](int64_t block, int worker) {
             const int64_t first = piece_start(block, blocks, layout_.tiles(), 1);
             run_block(first, piece_start(block + 1, blocks, layout_.tiles(), 1) - first, worker);
         });
-        bool all_finite = true;
-        for (int worker = 0; worker < args_.workers.count; ++worker) {
-            all_finite = all_finite && failures(worker) == 0;
-        }
-        return all_finite;
     }
 
 private:
-    float& failures(int worker) const { return args_.scratch[layout_.worker_start(worker)]; }
+    OutputArea area_of(int64_t tile) const {
+        const int64_t top = tile % layout_.tiles_per_image * layout_.tile_height;
+        return {tile / layout_.tiles_per_image, top, std::min(top + layout_.tile_height, layout_.slide.y.out), 0,
+                layout_.slide.x.out};
+    }
+
+    /// A tile's outputs follow one another.
+    ProductPart part_of(int64_t tile) const {
+        const OutputArea area = area_of(tile);
+        return {.row = (area.image * layout_.slide.y.out + area.top) * area.right,
+                .rows = (area.bottom - area.top) * area.right,
+                .column = 0,
+                .columns = args_.filter.outputs};
+    }
 
     /// Each panel, or each column of a narrow filter, is one line per row of the window.
     void transform_weights() const {
@@ -178,10 +188,11 @@ private:
     }
 
     void run_block(int64_t first_tile, int64_t tiles, int worker) const {
-        float* inputs = args_.scratch + layout_.worker_start(worker) + 16;
+        float* inputs = args_.scratch + layout_.worker_start(worker);
         float* sums = inputs + line_points * layout_.input_stride();
+        uint64_t outliers = 0;
         for (int64_t tile = 0; tile < tiles; ++tile) {
-            transform_input(first_tile + tile, inputs + tile * layout_.in_line());
+            outliers |= uint64_t{!transform_input(first_tile + tile, inputs + tile * layout_.in_line())} << tile;
         }
         ConvArgs row{
             .slide = {tiles, {}, layout_.slide.x}, .filter = layout_.row_filter, .in_stride = args_.filter.inputs};
@@ -194,38 +205,40 @@ private:
             run_conv(kernels_.multiply, row);
         }
         for (int64_t tile = 0; tile < tiles; ++tile) {
-            if (!transform_output(first_tile + tile, sums + tile * layout_.out_line())) {
-                failures(worker) = 1;
+            if ((outliers >> tile & 1) != 0 || !transform_output(first_tile + tile, sums + tile * layout_.out_line())) {
+                conv_directly(kernels_.multiply, args_, part_of(first_tile + tile), row.scratch);
             }
         }
     }
 
-    void transform_input(int64_t tile, float* to) const {
+    /// Returns false if the tile has an outlier.
+    bool transform_input(int64_t tile, float* to) const {
         const Slide& slide = layout_.slide;
-        const int64_t image = tile / layout_.tiles_per_image;
-        const int64_t top = slide.y.source(tile % layout_.tiles_per_image * layout_.tile_height);
+        const OutputArea area = area_of(tile);
+        const int64_t top = slide.y.source(area.top);
         LineMix mix{&transforms_.inputs, slide.x.in, args_.filter.inputs, args_.in_stride, args_.filter.inputs};
+        mix.finds_peak = true;
         for (int64_t i = 0; i < line_points; ++i) {
-            const int64_t pixel = (image * slide.y.in + top + i) * slide.x.in;
+            const int64_t pixel = (area.image * slide.y.in + top + i) * slide.x.in;
             mix.in[i] = slide.y.contains(top + i) ? args_.in + pixel * args_.in_stride : nullptr;
             mix.out[i] = to + i * layout_.input_stride();
         }
-        kernels_.mix(mix);
+        return !kernels_.has_outlier(args_, slide, area, kernels_.mix(mix));
     }
 
+    /// Returns false if the transforms overflowed, or made NaN of an infinite weight.
     bool transform_output(int64_t tile, const float* from) const {
         const Slide& slide = layout_.slide;
-        const int64_t top = tile % layout_.tiles_per_image * layout_.tile_height;
-        const int64_t rows = std::min(layout_.tile_height, slide.y.out - top);
-        const ProductOutput out = args_.out.from((tile / layout_.tiles_per_image * slide.y.out + top) * slide.x.out, 0);
+        const ProductPart part = part_of(tile);
+        const ProductOutput out = args_.out.from(part.row, 0);
         LineMix mix{&transforms_.outputs, slide.x.out, args_.filter.outputs, args_.filter.outputs, out.stride};
         for (int64_t i = 0; i < line_points; ++i) {
             mix.in[i] = from + i * layout_.sum_stride();
-            mix.out[i] = i < rows ? out.data + i * slide.x.out * out.stride : nullptr;
+            mix.out[i] = i * slide.x.out < part.rows ? out.data + i * slide.x.out * out.stride : nullptr;
         }
-        const bool is_finite = kernels_.mix(mix);
+        const bool is_finite = kernels_.mix(mix) < float_infinity;
         if (out.epilogue != nullptr) {
-            kernels_.finish(*out.epilogue, out.block(rows * slide.x.out, args_.filter.outputs));
+            kernels_.finish(*out.epilogue, out.block(part.rows, args_.filter.outputs));
         }
         return is_finite;
     }

@@ -1,11 +1,12 @@
 // One loop serves all three transforms: beside the convolutions between them, they cost little.
 
 template <class Tag>
-bool mix_lines(const LineMix& original) {
+float mix_lines(const LineMix& original) {
     LineMix mix = original;
     if (mix.in_stride == mix.channels && mix.out_stride == mix.channels) {
         mix.channels *= std::exchange(mix.pixels, 1);
     }
+    Vec peak = zeros();
     Vec total = zeros();
     for (int64_t pixel = 0; pixel < mix.pixels; ++pixel) {
         for (int64_t channel = 0; channel < mix.channels; channel += lanes) {
@@ -18,7 +19,11 @@ bool mix_lines(const LineMix& original) {
                     tile.for_each([&](Vec& sum, int j, int) { add_product(sum, splat(mix.matrix->factors[i][j]), x); });
                 }
             }
-            total = total + tile.sums[0][0];
+            total = total + tile.sums[0][0];  // Every input reaches every output, if only times zero.
+            if (mix.finds_peak) {
+                // Between them, the ends depend on all eight inputs. The second point shows what cancels there.
+                peak = maximum(peak, absolute(tile.sums[0][0]) + absolute(tile.sums[1][0]) + absolute(tile.sums[7][0]));
+            }
             tile.for_each([&](const Vec& sum, int j, int /*column*/) {
                 if (mix.out[j] != nullptr) {
                     store_up_to(mix.out[j] + pixel * mix.out_stride + channel, sum, left);
@@ -26,7 +31,7 @@ bool mix_lines(const LineMix& original) {
             });
         }
     }
-    return all_true(is_less(absolute(total), splat(float_infinity)));
+    return peak_or_infinity(peak, total);
 }
 
 template <class Tag>
@@ -36,13 +41,11 @@ void finish_lines(const Epilogue& epilogue, const EpilogueBlock& block) {
 
 /// For a convolution that `suits_line_winograd`, with `line_winograd_scratch` floats of scratch memory.
 template <class Tag>
-void line_winograd_conv(Tag tag, const ConvArgs& args) {
+void line_winograd_conv([[maybe_unused]] Tag tag, const ConvArgs& args) {
     if constexpr (Tag::isa != Isa::Scalar) {
         const BlockKernel multiply = args.filter.is_narrow() ? multiply_narrow_block<Tag> : multiply_block<Tag>;
-        if (LineWinograd({multiply, mix_lines<Tag>, finish_lines<Tag>}, args).run()) {
-            return;
-        }
+        LineWinograd({multiply, mix_lines<Tag>, has_outlier<Tag>, finish_lines<Tag>}, args).run();
+    } else {
+        conv(tag, args);
     }
-    // The transforms would spread one infinite or NaN input over a whole tile, so such an image is done again.
-    conv(tag, args);
 }

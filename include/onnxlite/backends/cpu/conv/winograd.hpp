@@ -6,9 +6,11 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 
 #include "onnxlite/backends/cpu/conv/conv.hpp"
+#include "onnxlite/backends/cpu/conv/winograd_outliers.hpp"
 #include "onnxlite/backends/cpu/conv/winograd_transforms.hpp"
 
 namespace onnxlite::detail {
@@ -32,6 +34,7 @@ struct WinogradLayout {
     int64_t blocks = 0;
     int64_t block_tiles = 0;  ///< Room in a block.
     int64_t pass_depth = 0;
+    int64_t direct_size = 0;  ///< The scratch memory of the direct method.
 
     constexpr WinogradLayout(const Slide& slide, const FilterShape& filter)
         : tiles_y(divide_up(slide.y.out, winograd_outputs)),
@@ -42,7 +45,8 @@ struct WinogradLayout {
           shares_weights(tiles > most_tiles && depth * panels * panel_columns <= most_shared_weights),
           blocks(divide_up(tiles, shares_weights ? cached_tiles : most_tiles)),
           block_tiles(blocks == 1 ? round_up(tiles, 4) : round_up(divide_up(tiles, blocks), tile_unit)),
-          pass_depth(shares_weights ? depth : std::min<int64_t>(depth, tiles <= few_tiles ? 32 : 64)) {}
+          pass_depth(shares_weights ? depth : std::min<int64_t>(depth, tiles <= few_tiles ? 32 : 64)),
+          direct_size(conv_scratch(filter, 1)) {}
 
     constexpr int64_t first_tile(int64_t block) const { return piece_start(block, blocks, tiles, tile_unit); }
 
@@ -52,10 +56,11 @@ struct WinogradLayout {
     constexpr int64_t panel_size() const { return winograd_points * weight_stride(); }
     constexpr int64_t shared_size() const { return shares_weights ? panels * panel_size() : 0; }
 
-    /// A WinogradProgress, then inputs, sums and one row of points of a piece of weights.
+    /// A WinogradProgress, then inputs, sums and one row of points of a piece of weights. The direct method
+    /// borrows the place of the last two.
     constexpr int64_t worker_size() const {
-        return 16 + winograd_points * (input_stride() + sum_stride()) +
-               (shares_weights ? 0 : winograd_inputs * weight_stride());
+        const int64_t weights = shares_weights ? 0 : winograd_inputs * weight_stride();
+        return 16 + winograd_points * input_stride() + std::max(winograd_points * sum_stride() + weights, direct_size);
     }
 
 private:
@@ -65,6 +70,7 @@ private:
     static constexpr int64_t most_shared_weights = 160 * 160;  // Under 4 MB once transformed.
     // A row of points 32 channels deep fits the first-level cache. With more tiles, reloading their sums costs more.
     static constexpr int64_t few_tiles = 8;
+    static_assert(most_tiles <= 64, "the tiles of a block that have outliers are the bits of one word");
 };
 
 /// Whether winograd_conv can take this convolution and is expected to be quicker than conv.
@@ -93,6 +99,7 @@ constexpr int64_t winograd_scratch(const Slide& slide, const FilterShape& filter
 /// What a worker remembers between tasks, at the start of its scratch memory.
 struct WinogradProgress {
     int64_t transformed_block = -1;
+    uint64_t outliers = 0;  ///< A bit for each tile of that block that must be computed directly.
     bool all_finite = true;
 
     static WinogradProgress read(const float* scratch) {
@@ -116,6 +123,12 @@ struct WinogradTile {
           x(tile % layout.tiles_x * winograd_outputs) {}
 
     int64_t pixel(const Slide& slide) const { return (image * slide.y.out + y) * slide.x.out + x; }
+
+    /// The outputs of this tile and of those after it in its row.
+    OutputArea area(const Slide& slide, int64_t tiles_in_row = 1) const {
+        return {image, y, std::min(y + winograd_outputs, slide.y.out), x,
+                std::min(x + tiles_in_row * winograd_outputs, slide.x.out)};
+    }
 
     void advance(const Slide& slide, int64_t tiles_in_row = 1) {
         x += tiles_in_row * winograd_outputs;
@@ -156,6 +169,24 @@ struct WinogradTask {
         return {args, layout, {layout, first}, layout.first_tile(block + 1) - first, inputs, sums, weights};
     }
 };
+
+/// Computes the columns `[first, last)` of the tiles in `outliers` directly, neighbours in a row together.
+inline void redo_winograd_tiles(BlockKernel kernel, const WinogradBlock& block, uint64_t outliers, int64_t first,
+                                int64_t last) {
+    const Slide& slide = block.args.slide;
+    for (WinogradTile tile = block.first; outliers != 0;) {
+        const OutputArea area = tile.area(slide, std::countr_one(outliers));
+        const int64_t width = area.right - area.left;
+        for (int64_t y = 0; y < area.bottom - area.top; ++y) {
+            const ProductPart part{
+                .row = tile.pixel(slide) + y * slide.x.out, .rows = width, .column = first, .columns = last - first};
+            conv_directly(kernel, block.args, part, block.sums);
+        }
+        const int64_t passed = std::max<int64_t>(divide_up(width, winograd_outputs), 1);
+        outliers >>= passed;
+        tile.advance(slide, passed);
+    }
+}
 
 using WinogradKernel = void (*)(const ConvArgs&, const WinogradLayout&, const WinogradTask&);
 

@@ -28,30 +28,76 @@ ONNXLITE_ALWAYS_INLINE void prefetch_pixels(const float* base, int64_t offset, i
 }
 
 /// Copies one vector of a tile's input pixels, with zeros for padding.
-ONNXLITE_ALWAYS_INLINE void gather_input_tile(const ConvArgs& args, const WinogradTile& tile, int64_t channel,
+ONNXLITE_ALWAYS_INLINE void gather_input_tile(const ConvArgs& args, const WinogradTile tile, int64_t channel,
                                               float* to) {
     const Slide& slide = args.slide;
-    for (int64_t y = tile.y - slide.y.pad; y < tile.y - slide.y.pad + winograd_inputs; ++y) {
+    const float* in = args.in + channel;
+    const int64_t stride = args.in_stride;
+    const int64_t count = args.filter.inputs - channel;
+    const int64_t top = tile.y - slide.y.pad;
+    const int64_t left = tile.x - slide.x.pad;
+    ONNXLITE_UNROLL
+    for (int point = 0; point < winograd_points; ++point) {
+        store(to + point * lanes, zeros());
+    }
+    const int64_t right = std::min(left + winograd_inputs, slide.x.in);
+    for (int64_t y = std::max<int64_t>(top, 0); y < std::min(top + winograd_inputs, slide.y.in); ++y) {
         const int64_t row = (tile.image * slide.y.in + y) * slide.x.in;
-        for (int64_t x = tile.x - slide.x.pad; x < tile.x - slide.x.pad + winograd_inputs; ++x, to += lanes) {
-            const bool inside = slide.y.contains(y) && slide.x.contains(x);
-            const int64_t offset = (row + x) * args.in_stride + channel;
-            store(to, inside ? load_up_to(args.in + offset, args.filter.inputs - channel) : zeros());
+        for (int64_t x = std::max<int64_t>(left, 0); x < right; ++x) {
+            store(to + ((y - top) * winograd_inputs + x - left) * lanes, load_up_to(in + (row + x) * stride, count));
         }
     }
 }
 
+/// Between them, the four corners of the points depend on every input of a tile. The other five show outliers of
+/// opposite signs that cancel there.
+ONNXLITE_ALWAYS_INLINE void measure_points(const float* points, int64_t stride, Vec& peak, Vec& total) {
+    const auto size_at = [&](int y, int x) { return absolute(load(points + (y * winograd_inputs + x) * stride)); };
+    const Vec corners = (size_at(0, 0) + size_at(0, 5)) + (size_at(5, 0) + size_at(5, 5));
+    const Vec edges = (size_at(0, 1) + size_at(1, 0)) + (size_at(1, 5) + size_at(5, 1));
+    peak = maximum(peak, maximum(maximum(corners, edges), size_at(1, 1)));
+    total = total + corners;
+}
+
+/// A short cut for `has_outlier`: each window of a tile holds one of the four pixels from `(y, x)` on.
+ONNXLITE_ALWAYS_INLINE bool centre_reaches(const ConvArgs& args, int64_t image, int64_t y, int64_t x, float peak) {
+    if (y < 0 || x < 0 || y + 2 > args.slide.y.in || x + 2 > args.slide.x.in) {
+        return false;
+    }
+    const float* centre = input_pixel(args, args.slide, image, y, x);
+    const int64_t row = args.slide.x.in * args.in_stride;
+    const auto is_small = [&](int64_t offset) {
+        const Vec first = load_up_to(centre + offset, args.filter.inputs);
+        return all_true(is_less(absolute(first), splat(peak / most_winograd_ratio)));
+    };
+    return peak < float_infinity && !is_small(0) && !is_small(args.in_stride) && !is_small(row) &&
+           !is_small(row + args.in_stride);
+}
+
+ONNXLITE_ALWAYS_INLINE void clear_points(const WinogradBlock& block, int64_t tile) {
+    for (int64_t point = 0; point < winograd_points; ++point) {
+        float* first = block.inputs + point * block.layout.input_stride() + tile * 16;
+        for (int64_t channel = 0; channel < block.layout.depth; channel += 16) {
+            std::fill_n(first + channel * block.layout.block_tiles, 16, 0.0F);
+        }
+    }
+}
+
+/// Returns a bit for each tile that has an outlier. Those become zeros, so that the results stay finite.
 template <class Tag>
-ONNXLITE_NOINLINE void transform_inputs(Tag /*tag*/, const WinogradBlock& block) {
+ONNXLITE_NOINLINE uint64_t transform_inputs(Tag /*tag*/, const WinogradBlock& block) {
     const ConvArgs& args = block.args;
     const Slide& slide = args.slide;
     const int64_t stride = block.layout.input_stride();
+    uint64_t outliers = 0;
     WinogradTile tile = block.first;
     for (int64_t index = 0; index < round_up(block.tiles, 4); ++index) {
         const int64_t y = tile.y - slide.y.pad;
         const int64_t x = tile.x - slide.x.pad;
         const bool inside = y >= 0 && x >= 0 && y + winograd_inputs <= slide.y.in && x + winograd_inputs <= slide.x.in;
         const int64_t next = ((tile.image * slide.y.in + y) * slide.x.in + x + winograd_inputs) * args.in_stride;
+        Vec peak = zeros();
+        Vec total = zeros();
         for (int64_t channel = 0; channel < args.filter.inputs; channel += lanes) {
             alignas(Vec) float gathered[winograd_points * lanes];
             const float* from = gathered;
@@ -68,11 +114,19 @@ ONNXLITE_NOINLINE void transform_inputs(Tag /*tag*/, const WinogradBlock& block)
                                              channel);
             float* to = block.inputs + (channel & ~15) * block.layout.block_tiles + index * 16 + (channel & 15);
             transform_input_tile(from, row_stride, pixel_stride, to, stride);
+            measure_points(to, stride, peak, total);
+        }
+        const float size = peak_or_infinity(peak, total);
+        if (!centre_reaches(args, tile.image, y + 2, x + 2, size) && index < block.tiles &&
+            has_outlier<Tag>(args, slide, tile.area(slide), size)) {
+            outliers |= uint64_t{1} << index;
+            clear_points(block, index);
         }
         if (index + 1 < block.tiles) {  // The rows that fill up the last register tile repeat the last real one.
             tile.advance(slide);
         }
     }
+    return outliers;
 }
 
 /// One point's product, for a piece of the depth.
@@ -241,7 +295,7 @@ void winograd_task(const ConvArgs& args, const WinogradLayout& layout, const Win
     const WinogradBlock block = task.block_of(args, layout);
     WinogradProgress progress = WinogradProgress::read(task.scratch);
     if (progress.transformed_block != task.block) {
-        transform_inputs(tag, block);
+        progress.outliers = transform_inputs(tag, block);
         progress.transformed_block = task.block;
     }
     for (int64_t panel = task.first_panel; panel < task.last_panel; ++panel) {
@@ -251,6 +305,7 @@ void winograd_task(const ConvArgs& args, const WinogradLayout& layout, const Win
     progress.write(task.scratch);
     const int64_t last_column = std::min(task.last_panel * panel_columns, args.filter.outputs);
     finish_winograd_block(tag, block, task.first_panel * panel_columns, last_column);
+    redo_winograd_tiles(multiply_block<Tag>, block, progress.outliers, task.first_panel * panel_columns, last_column);
 }
 
 /// For a convolution that `suits_winograd`, with `winograd_scratch` floats of scratch memory.
@@ -268,6 +323,6 @@ void winograd_conv(Tag tag, const ConvArgs& args) {
             return;
         }
     }
-    // The transforms would spread one infinite or NaN input over a whole tile, so such an image is done again.
+    // Also where the transforms overflowed, or made NaN of an infinite weight.
     conv(tag, args);
 }

@@ -60,6 +60,12 @@ ONNXLITE_ALWAYS_INLINE Vec log(Vec x) {
     return select(is_equal(x, zeros()), splat(-float_infinity), y);
 }
 
+/// ln(1 + x) for a finite x >= 0, as exact as `log`. The second term makes up for what the sum rounds away.
+ONNXLITE_ALWAYS_INLINE Vec log_one_plus(Vec x) {
+    const Vec sum = x + splat(1.0F);
+    return log(sum) + (x - (sum - splat(1.0F))) / sum;
+}
+
 /// 1 / (1 + e^-x) with a relative error below 4e-7; zero below -88.3.
 ONNXLITE_ALWAYS_INLINE Vec sigmoid(Vec x) {
     return splat(1.0F) / one_plus_exp(-x);

@@ -21,7 +21,7 @@ ONNXLITE_ALWAYS_INLINE float greatest_over_row(int64_t size, const Value& value)
     return max_of_lanes(maximum(even, odd));
 }
 
-/// The sum of e^(x - highest) over a row. The terms go to `out`, unless that is null.
+/// The sum of e^(x - highest) over a row. The terms go to `out`.
 ONNXLITE_ALWAYS_INLINE float sum_of_exponentials(const float* in, float* out, int64_t size, float highest) {
     const Vec shift = splat(highest);
     Vec sum = zeros();
@@ -29,16 +29,12 @@ ONNXLITE_ALWAYS_INLINE float sum_of_exponentials(const float* in, float* out, in
     for (; i + lanes <= size; i += lanes) {
         const Vec term = exp_bounded_above(load(in + i) - shift);
         sum = sum + term;
-        if (out != nullptr) {
-            store(out + i, term);
-        }
+        store(out + i, term);
     }
     if (lanes > 1 && i < size) {
         const Vec term = exp_bounded_above(load_first(in + i, static_cast<int>(size - i)) - shift);
         sum = sum + first_lanes_or(term, size - i, 0);
-        if (out != nullptr) {
-            store_first(out + i, term, static_cast<int>(size - i));
-        }
+        store_first(out + i, term, static_cast<int>(size - i));
     }
     return sum_of_lanes(sum);
 }
@@ -49,15 +45,32 @@ ONNXLITE_ALWAYS_INLINE void multiply_row(float* row, int64_t size, float factor)
     }
 }
 
+/// Adds e^shifted to `ones` where it is the greatest term, and elsewhere to `rest`. Summed with 1, small terms would be
+/// rounded away, and they are all that the logarithm of a probability near 1 consists of.
+ONNXLITE_ALWAYS_INLINE void add_exponential(Vec shifted, Vec& ones, Vec& rest) {
+    const Mask is_greatest = is_equal(shifted, zeros());
+    ones = ones + select(is_greatest, splat(1.0F), zeros());
+    rest = rest + select(is_greatest, zeros(), exp_bounded_above(shifted));
+}
+
 template <class Tag>
 void softmax_row(Tag /*tag*/, const float* in, float* out, int64_t size, bool is_logarithm) {
     const float highest = greatest_over_row(size, [&](int64_t i, int64_t count) { return load_up_to(in + i, count); });
-    const float sum = sum_of_exponentials(in, is_logarithm ? nullptr : out, size, highest);
     if (!is_logarithm) {
-        multiply_row(out, size, 1 / sum);
+        multiply_row(out, size, 1 / sum_of_exponentials(in, out, size, highest));
         return;
     }
-    const Vec log_sum = log(splat(sum));
+    Vec ones = zeros();
+    Vec rest = zeros();
+    int64_t at = 0;
+    for (; at + lanes <= size; at += lanes) {
+        add_exponential(load(in + at) - splat(highest), ones, rest);
+    }
+    if (at < size) {
+        const Vec shifted = load_up_to(in + at, size - at) - splat(highest);
+        add_exponential(first_lanes_or(shifted, size - at, -float_infinity), ones, rest);
+    }
+    const Vec log_sum = log_one_plus(splat(sum_of_lanes(ones) - 1 + sum_of_lanes(rest)));
     for (int64_t i = 0; i < size; i += lanes) {
         store_up_to(out + i, load_up_to(in + i, size - i) - splat(highest) - log_sum, size - i);
     }
@@ -72,15 +85,21 @@ void softmax_columns(Tag /*tag*/, const SoftmaxLines block) {
     for (int64_t i = 0; i < end; i += block.stride) {
         highest = maximum(highest, load_up_to(block.in + i, count));
     }
+    Vec ones = zeros();
     Vec sum = zeros();
     for (int64_t i = 0; i < end; i += block.stride) {
         const Vec shifted = load_up_to(block.in + i, count) - highest;
-        const Vec term = exp_bounded_above(shifted);
-        sum = sum + term;
-        store_up_to(block.out + i, block.is_logarithm ? shifted : term, count);
+        if (block.is_logarithm) {
+            add_exponential(shifted, ones, sum);
+            store_up_to(block.out + i, shifted, count);
+        } else {
+            const Vec term = exp_bounded_above(shifted);
+            sum = sum + term;
+            store_up_to(block.out + i, term, count);
+        }
     }
     const Vec factor = block.is_logarithm ? splat(1.0F) : splat(1.0F) / sum;
-    const Vec shift = block.is_logarithm ? -log(sum) : zeros();
+    const Vec shift = block.is_logarithm ? -log_one_plus(ones - splat(1.0F) + sum) : zeros();
     for (int64_t i = 0; i < end; i += block.stride) {
         store_up_to(block.out + i, mul_add(load_up_to(block.out + i, count), factor, shift), count);
     }
