@@ -33,7 +33,11 @@
 #define ONNXLITE_HAS_AVX512 ONNXLITE_X86_AVX
 #endif
 #ifndef ONNXLITE_HAS_NEON
+#ifdef __ARM_NEON
 #define ONNXLITE_HAS_NEON ONNXLITE_ARM64
+#else
+#define ONNXLITE_HAS_NEON 0
+#endif
 #endif
 
 // WebAssembly cannot ask for an instruction set at run time, so it takes -msimd128.

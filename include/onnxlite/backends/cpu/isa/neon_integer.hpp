@@ -1,7 +1,10 @@
 // The vocabulary for 8-bit integers on NEON. scalar_integer.hpp says what each word means.
 #pragma once
 
+#include <cstring>
+
 #include "onnxlite/backends/cpu/isa/neon.hpp"
+#include "onnxlite/backends/cpu/isa/neon_extensions.hpp"
 
 #if ONNXLITE_HAS_NEON
 
@@ -44,7 +47,7 @@ struct WideningQuads {
 
     ONNXLITE_ALWAYS_INLINE static Inputs inputs(const uint8_t* four) {
         int32_t word = 0;
-        __builtin_memcpy(&word, four, sizeof word);
+        std::memcpy(&word, four, sizeof word);
         return veorq_s8(vreinterpretq_s8_s32(splat_int(word)), vdupq_n_s8(-128));
     }
 
@@ -58,19 +61,15 @@ struct WideningQuads {
 
 }  // namespace onnxlite::detail::isa_neon
 
-#ifdef __ARM_FEATURE_DOTPROD
-#define ONNXLITE_TARGET_DOTPROD ONNXLITE_TARGET_PUSH("+dotprod")
-#elif defined(__clang__)
-#define ONNXLITE_TARGET_DOTPROD ONNXLITE_TARGET_PUSH("dotprod")
-#else
-#define ONNXLITE_TARGET_DOTPROD ONNXLITE_TARGET_PUSH("arch=armv8.2-a+dotprod")
-#endif
+#define ONNXLITE_TARGET_DOTPROD ONNXLITE_TARGET_NEON_WITH("dotprod")
 
 ONNXLITE_TARGET_DOTPROD
 namespace onnxlite::detail::isa_neon::with_dot {
 
 struct DotQuads : WideningQuads {
-    ONNXLITE_ALWAYS_INLINE static void add(IVec& sum, Inputs x, Weights w) { sum = vdotq_s32(sum, x, w); }
+    ONNXLITE_ALWAYS_INLINE static void add(IVec& sum, Inputs x, Weights w) {
+ ONNXLITE_NEON_ACCUMULATE(vdotq_s32, 0x4E809400, sum, x, w);  // SDOT Vd.4S, Vn.16B, Vm.16B
+ }
 };
 
 }  // namespace onnxlite::detail::isa_neon::with_dot

@@ -1,0 +1,44 @@
+// Multiplies one panel of bytes with the kernel that the processor is found to have, checks the sums, and says which
+// kernel it was. That is the code with a target of its own, and it compiles in a few seconds.
+#include <cstdio>
+
+#include "onnxlite/backends/cpu/integer/integer_panel.hpp"
+
+int main() {
+    using namespace onnxlite;
+    using namespace onnxlite::detail;
+    constexpr int row_count = 7;
+    constexpr int quads = 3;
+    uint8_t inputs[row_count][4 * quads];
+    int8_t weights[quads * quad_bytes];
+    const uint8_t* rows[row_count];
+    for (int row = 0; row < row_count; ++row) {
+        rows[row] = inputs[row];
+        for (int i = 0; i < 4 * quads; ++i) {
+            inputs[row][i] = static_cast<uint8_t>(row * 101 + i * 37);
+        }
+    }
+    for (int i = 0; i < quads * quad_bytes; ++i) {
+        weights[i] = static_cast<int8_t>(i * 59);
+    }
+
+    const int64_t offsets[quads] = {0, 4, 8};
+    uint32_t sums[row_count * integer_sums_stride] = {};
+    const Isa isa = best_isa();
+    const IntegerMethod method = integer_method(isa);
+    multiply_panel(isa, method,
+                   PanelJob{.rows = rows, .row_count = row_count, .offsets = offsets, .weights = weights, .quads = quads, .sums = sums});
+
+    int wrong = 0;
+    for (int row = 0; row < row_count; ++row) {
+        for (int channel = 0; channel < panel_channels; ++channel) {
+            int sum = 0;
+            for (int i = 0; i < 4 * quads; ++i) {
+                sum += (inputs[row][i] - (centres_inputs(isa) ? 128 : 0)) * weights[i / 4 * quad_bytes + 4 * channel + i % 4];
+            }
+            wrong += sums[row * integer_sums_stride + channel] != static_cast<uint32_t>(sum) ? 1 : 0;
+        }
+    }
+    std::puts(method == IntegerMethod::DotProduct ? "dot product" : "widening");
+    return wrong;
+}
