@@ -1,16 +1,10 @@
 // Cast to and from strings.
 #pragma once
 
-#include <charconv>
-#include <cstdio>
-#include <cstdlib>
-
 #include "onnxlite/ops/cast/cast.hpp"
+#include "onnxlite/platform/number_text.hpp"
 
 namespace onnxlite::detail {
-
-/// Enough for any number as `format_real` or `std::to_chars` writes it.
-inline constexpr size_t longest_number_text = 40;
 
 /// The fewest digits that read back as the same number, with an exponent only if it is very large or small.
 template <class Real>
@@ -20,40 +14,8 @@ char* format_real(Real value, char* text) {
         const std::string_view word = value > 0 ? "INF" : value < 0 ? "-INF" : "NaN";
         return text + word.copy(text, word.size());
     }
-#ifdef __cpp_lib_to_chars
     const bool is_plain = size == 0 || (size >= static_cast<Real>(1e-4) && size < static_cast<Real>(1e16));
-    const std::chars_format format = is_plain ? std::chars_format::fixed : std::chars_format::scientific;
-    return std::to_chars(text, text + longest_number_text, value, format).ptr;
-#else
-    for (int digits = 6;; ++digits) {
-        const int length = std::snprintf(text, longest_number_text, "%.*g", digits, static_cast<double>(value));
-        if (digits == 17 || static_cast<Real>(std::strtod(text, nullptr)) == value) {
-            return text + length;
-        }
-    }
-#endif
-}
-
-/// All of the text has to be the number.
-template <class Number>
-bool parse_whole_text(std::string_view text, Number& number) {
-    const auto [end, status] = std::from_chars(text.data(), text.data() + text.size(), number);
-    return status == std::errc() && end == text.data() + text.size();
-}
-
-template <class Real>
-bool parse_real_text(std::string_view text, Real& number) {
-#ifdef __cpp_lib_to_chars
-    // Unlike strtod, this ignores the locale; but it refuses what overflows to infinity or underflows to zero.
-    if (parse_whole_text(text, number)) {
-        return true;
-    }
-#endif
-    char terminated[128] = {};
-    text.copy(terminated, sizeof terminated - 1);
-    char* end = nullptr;
-    number = std::strtod(terminated, &end);
-    return !text.empty() && static_cast<size_t>(end - terminated) == text.size();
+    return write_real(text, value, is_plain ? Notation::Fixed : Notation::Scientific);
 }
 
 struct FormatNumbers {
@@ -97,9 +59,8 @@ private:
             return type == DataType::Double ? format_real(real, text) : format_real(static_cast<float>(real), text);
         }
         read_as_integers(type, element, &integer, 1);
-        char* const end = text + longest_number_text;
-        return type == DataType::UInt64 ? std::to_chars(text, end, static_cast<uint64_t>(integer)).ptr
-                                        : std::to_chars(text, end, integer).ptr;
+        return type == DataType::UInt64 ? write_number(text, static_cast<uint64_t>(integer))
+                                        : write_number(text, integer);
     }
 };
 
@@ -153,13 +114,13 @@ private:
     static bool parse(const Conversion& conversion, std::string_view text, std::byte* out) {
         int64_t integer = 0;
         uint64_t natural = 0;
-        if (!is_real(conversion.to) && (parse_whole_text(text, integer) || parse_whole_text(text, natural))) {
+        if (!is_real(conversion.to) && (read_number(text, integer) || read_number(text, natural))) {
             integer |= static_cast<int64_t>(natural);
             write_from_integers(conversion.to, &integer, out, 1);
             return true;
         }
         double real = 0;
-        if (!parse_real_text(text, real)) {
+        if (!read_number(text, real)) {
             return false;
         }
         write_from_reals(conversion, &real, out, &integer, 1);

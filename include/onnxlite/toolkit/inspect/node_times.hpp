@@ -43,10 +43,8 @@ public:
 
 private:
     static std::string rounded(double number, int decimals) {
-        char text[32];
-        return {
-            text,
-            std::to_chars(text, text + sizeof text, std::min(number, 1e15), std::chars_format::fixed, decimals).ptr};
+        char text[longest_number_text];
+        return {text, write_rounded(text, std::min(number, 1e15), decimals)};
     }
 
     std::vector<double> seconds_;

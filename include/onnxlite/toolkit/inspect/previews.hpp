@@ -1,8 +1,7 @@
 // Numbers, tensors and attributes as short lines of text, for listings and pictures.
 #pragma once
 
-#include <charconv>
-
+#include "onnxlite/platform/number_text.hpp"
 #include "onnxlite/toolkit/inspect/outliner.hpp"
 #include "onnxlite/toolkit/inspect/stored_weights.hpp"
 #include "onnxlite/toolkit/io/elements.hpp"
@@ -13,8 +12,8 @@ namespace onnxlite::detail {
 /// A real number gets the fewest digits that read back exactly, whatever the locale.
 template <class Number>
 std::string shortest_digits(Number number) {
-    char text[32];
-    return {text, std::to_chars(text, text + sizeof text, number).ptr};
+    char text[longest_number_text];
+    return {text, write_number(text, number)};
 }
 
 /// Writes its separator before every item but the first.
