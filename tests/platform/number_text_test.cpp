@@ -95,7 +95,8 @@ TEST_CASE_METHOD(UsersLocale, "A real number is read as in the C locale", "[numb
     for (const char* text : {"NaN", "-nan(ind)"}) {
         CHECK((real_text::read(text, number) && std::isnan(number)));
     }
-    for (const char* text : {"", "-", ".", "3,5", "1.2.3", "1e", "1e+", "1e1.5", "e5", "0x", "+-1", "1 ", "info", "nan("}) {
+    for (const char* text :
+         {"", "-", ".", "3,5", "1.2.3", "1e", "1e+", "1e1.5", "e5", "0x", "+-1", "1 ", "info", "nan("}) {
         CAPTURE(text);
         CHECK_FALSE(read_number(text, number));
     }

@@ -10,7 +10,8 @@ int main(int count, char** arguments) {
     std::setlocale(LC_ALL, "");
     const std::vector<std::string_view> texts(arguments + 1, arguments + count);
     GraphBuilder builder;
-    const auto numbers = builder.add("Cast", {builder.input("x", DataType::String, {count - 1})}, {{"to", static_cast<int>(DataType::Float)}});
+    const auto numbers = builder.add("Cast", {builder.input("x", DataType::String, {count - 1})},
+                                     {{"to", static_cast<int>(DataType::Float)}});
     builder.output("y", builder.add("Cast", {numbers}, {{"to", static_cast<int>(DataType::String)}}));
     Executor<OpSet<ops::Cast>> executor(std::move(builder));
     const Outputs outputs = executor.run({{"x", TensorView{texts, {count - 1}}}}).value();

@@ -27,14 +27,20 @@ int main() {
     const Isa isa = best_isa();
     const IntegerMethod method = integer_method(isa);
     multiply_panel(isa, method,
-                   PanelJob{.rows = rows, .row_count = row_count, .offsets = offsets, .weights = weights, .quads = quads, .sums = sums});
+                   PanelJob{.rows = rows,
+                            .row_count = row_count,
+                            .offsets = offsets,
+                            .weights = weights,
+                            .quads = quads,
+                            .sums = sums});
 
     int wrong = 0;
     for (int row = 0; row < row_count; ++row) {
         for (int channel = 0; channel < panel_channels; ++channel) {
             int sum = 0;
             for (int i = 0; i < 4 * quads; ++i) {
-                sum += (inputs[row][i] - (centres_inputs(isa) ? 128 : 0)) * weights[i / 4 * quad_bytes + 4 * channel + i % 4];
+                sum += (inputs[row][i] - (centres_inputs(isa) ? 128 : 0)) *
+                       weights[i / 4 * quad_bytes + 4 * channel + i % 4];
             }
             wrong += sums[row * integer_sums_stride + channel] != static_cast<uint32_t>(sum) ? 1 : 0;
         }

@@ -127,7 +127,7 @@ private:
     int graph_ = 0;
 };
 
-/// As on an edge: "1×3×224×224", with the type in front unless it is float.
+/// As on an edge: the sizes between multiplication signs, with the type in front unless it is float.
 ONNXLITE_LAZY std::string wire_label(const Outline::Value& value) {
     const std::string sizes = value.shape ? preview_sizes(*value.shape, "\xc3\x97") : "";
     if (value.data_type == DataType::Float && !sizes.empty()) {

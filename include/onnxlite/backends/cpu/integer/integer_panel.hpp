@@ -115,7 +115,7 @@ ONNXLITE_NOINLINE void multiply_panel(Isa isa, [[maybe_unused]] IntegerMethod me
 #if ONNXLITE_HAS_SCALAR
             return isa_scalar::multiply_in_tiles<isa_scalar::WideningQuads>(job);
 #else
-            __builtin_trap();
+            ONNXLITE_TRAP();
 #endif
     }
 }

@@ -8,7 +8,7 @@
 
 #if ONNXLITE_HAS_AVX512
 
-#include "onnxlite/backends/cpu/isa/x86_intrinsics.hpp"
+#include <immintrin.h>
 
 ONNXLITE_TARGET_AVX512
 namespace onnxlite::detail::isa_avx512 {

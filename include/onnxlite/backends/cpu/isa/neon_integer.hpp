@@ -68,8 +68,8 @@ namespace onnxlite::detail::isa_neon::with_dot {
 
 struct DotQuads : WideningQuads {
     ONNXLITE_ALWAYS_INLINE static void add(IVec& sum, Inputs x, Weights w) {
- ONNXLITE_NEON_ACCUMULATE(vdotq_s32, 0x4E809400, sum, x, w);  // SDOT Vd.4S, Vn.16B, Vm.16B
- }
+        ONNXLITE_NEON_ACCUMULATE(vdotq_s32, 0x4E809400, sum, x, w);  // SDOT Vd.4S, Vn.16B, Vm.16B
+    }
 };
 
 }  // namespace onnxlite::detail::isa_neon::with_dot

@@ -31,7 +31,7 @@ inline constexpr float float_infinity = std::numeric_limits<float>::infinity();
 
 /// The same number, but the optimiser cannot see how it came about.
 ONNXLITE_ALWAYS_INLINE int64_t opaque(int64_t number) {
-#if ONNXLITE_X86 || ONNXLITE_ARM64
+#if ONNXLITE_GNU && (ONNXLITE_X86 || ONNXLITE_ARM64)
     __asm__("" : "+r"(number));
 #endif
     return number;
@@ -84,7 +84,7 @@ ONNXLITE_ALWAYS_INLINE decltype(auto) dispatch(Isa isa, const Body& body) {
 #if ONNXLITE_HAS_SCALAR
             return body(isa_scalar::Tag{});
 #else
-            __builtin_trap();
+            ONNXLITE_TRAP();
 #endif
     }
 }

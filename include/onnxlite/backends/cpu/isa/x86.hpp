@@ -4,6 +4,10 @@
 #include "onnxlite/core/config.hpp"
 #include "onnxlite/platform/target.hpp"
 
+#if ONNXLITE_X86 && !ONNXLITE_GNU
+#include <intrin.h>  // MSVC's <emmintrin.h> lacks some of SSE2, such as _mm_loadu_si64.
+#endif
+
 #if ONNXLITE_GNU
 
 // Hides from the optimiser how a vector was computed. MSVC neither regroups nor fuses intrinsics.
