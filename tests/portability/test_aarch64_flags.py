@@ -1,7 +1,6 @@
 """Whatever -march or -mcpu a user gives, the kernels compile, and the dot product is still chosen at run time."""
 
 import pytest
-
 from portability.programs import HERE, compile_object, run
 
 pytestmark = pytest.mark.slow

@@ -10,7 +10,6 @@ import shutil
 from pathlib import Path
 
 import pytest
-
 from portability.programs import HERE, ROOT, compile_object, library_sources, run, work_folder
 
 TOKEN = re.compile(

@@ -3,7 +3,6 @@
 import re
 
 import pytest
-
 from portability.programs import compile_object, library_sources
 
 

@@ -3,7 +3,6 @@
 import re
 
 import pytest
-
 from portability.programs import HERE, ROOT, compile_object, library_sources, run, work_folder
 
 # A comma, and a point of two bytes.

@@ -77,7 +77,7 @@ Decimal fewest_digits(Real size) {
 /// With `point` of the digits before the point, which may be none or fewer.
 inline char* write_fraction(char* out, std::string_view digits, int point) {
     const auto whole = static_cast<size_t>(std::max(point, 0));
-    out = whole == 0 ? std::fill_n(out, 1, '0') : std::copy_n(digits.data(), whole, out);
+    out = whole == 0 ? std::fill_n(out, 1, '0') : out + digits.copy(out, whole);
     out = std::fill_n(out, whole < digits.size() ? 1 : 0, '.');
     out = std::fill_n(out, std::max(-point, 0), '0');
     return out + digits.copy(out, digits.size(), whole);
