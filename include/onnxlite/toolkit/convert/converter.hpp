@@ -18,42 +18,41 @@ ONNXLITE_LAZY bool changes_on_way_up(std::string_view op_type, int from, int to)
 ONNXLITE_LAZY
 class OpsetConverter {
 public:
-    OpsetConverter(DocumentFacts& facts, int source, int target) : facts_(facts), source_(source), target_(target) {}
+    OpsetConverter(DocumentRewriter& rewriter, int source, int target)
+        : rewriter_(rewriter), source_(source), target_(target) {}
 
     std::vector<edit::Obstacle> obstacles;
 
     /// Leaves the nodes unsorted.
-    void convert(edit::Graph& graph, const GraphFacts* outer = nullptr) {
-        GraphFacts facts(facts_, graph, outer);
-        for (edit::Node& node : std::exchange(graph.nodes, {})) {
-            for_each_subgraph(node, [&](edit::Graph& subgraph) { convert(subgraph, &facts); });
+    void convert(edit::Graph& graph) {
+        rewriter_.walk(graph, [&](edit::Node& node) {
+            for_each_subgraph(node, [&](edit::Graph& subgraph) { convert(subgraph); });
             if (canonical_domain(node.domain).empty()) {
                 node.domain.clear();  // ONNX's checker does not know the default domain by its name.
-                convert(std::move(node), facts, graph.nodes);
-            } else {
-                graph.nodes.push_back(std::move(node));
+                rewriter_.splice(node, converted(node));
             }
-        }
+        });
     }
 
 private:
-    void convert(edit::Node node, GraphFacts& facts, std::vector<edit::Node>& nodes) {
+    /// What takes the node's place. It may be moved there.
+    std::vector<edit::Node> converted(edit::Node& node) {
         edit::Obstacle obstacle{node.name, node.op_type, node.output(), "ONNX has no such operator"};
-        const bool is_foldable = node.outputs.size() == 1 && !facts.is_output(node.output());
-        const size_t count_before = nodes.size();
+        const bool is_foldable = node.outputs.size() == 1 && !rewriter_.output(node).is_output;
+        std::vector<edit::Node> nodes;
         if (const int version = version_of(node); version > 0) {
-            obstacle.reason = append(std::move(node), version, facts, nodes);
+            obstacle.reason = append(std::move(node), version, nodes);
         }
         if (obstacle.reason.empty()) {
-            return;
+            return nodes;
         }
         // Arithmetic on shapes that are fixed needs no operator.
-        if (const std::optional<Tensor> known = is_foldable ? facts.constant(obstacle.output) : std::nullopt) {
-            nodes.resize(count_before);
-            facts.store(obstacle.output, *known);
+        if (const std::optional<Tensor> known = is_foldable ? rewriter_.constant(obstacle.output) : std::nullopt) {
+            rewriter_.make_constant(rewriter_.value(obstacle.output), {{}, *known});
         } else {
             obstacles.push_back(std::move(obstacle));
         }
+        return {};
     }
 
     /// Some tools write an operator under an opset that does not have it yet, or no longer does.
@@ -64,8 +63,8 @@ private:
     }
 
     /// Adds the node, or what takes its place, to `nodes`. Returns why that is impossible, if it is.
-    std::string append(edit::Node node, int version, GraphFacts& facts, std::vector<edit::Node>& nodes) const {
-        NodeRewriter r(node, target_, facts);
+    std::string append(edit::Node node, int version, std::vector<edit::Node>& nodes) const {
+        NodeRewriter r(node, target_, rewriter_);
         while (version != target_ && !r.is_replaced && r.obstacle.empty()) {
             if (version < target_) {
                 step_up(r, ++version);
@@ -75,7 +74,7 @@ private:
         }
         for (size_t index = 0; index < r.added.size() && r.obstacle.empty(); ++index) {
             const std::string op_type = r.added[index].op_type;
-            const std::string reason = append(std::move(r.added[index]), latest_opset, facts, nodes);
+            const std::string reason = append(std::move(r.added[index]), latest_opset, nodes);
             r.refuse(reason.empty() || op_type == node.op_type ? reason : "it takes " + op_type + ", where " + reason);
         }
         while (!node.inputs.empty() && node.inputs.back().empty() && !node.is("Loop")) {
@@ -130,7 +129,7 @@ private:
         }
     }
 
-    DocumentFacts& facts_;
+    DocumentRewriter& rewriter_;
     int source_;
     int target_;
 };

@@ -65,14 +65,15 @@ ONNXLITE_LAZY Result<void> convert_nodes(edit::Document& document, const OpRegis
         return sorted;
     }
     document.graph.clean_up();
-    DocumentFacts facts(document, registry);
-    if (Result<void> inferred = facts.infer(limits); !inferred) {
+    edit::UniqueNames names(document.graph);
+    DocumentRewriter rewriter(document, registry, names);
+    if (Result<void> inferred = rewriter.infer(limits); !inferred) {
         return inferred;
     }
-    OpsetConverter converter(facts, source, target);
+    OpsetConverter converter(rewriter, source, target);
     converter.convert(document.graph);
-    if (facts.load_error) {
-        return *facts.load_error;
+    if (rewriter.load_error) {
+        return *rewriter.load_error;
     }
     obstacles = std::move(converter.obstacles);
     if (!obstacles.empty()) {

@@ -126,18 +126,17 @@ ONNXLITE_LAZY void broadcast_up_7(NodeRewriter& r) {
 }
 
 /// Where the dimensions of `part` start among those of `whole`, once its outer ones of size 1 are dropped.
-ONNXLITE_LAZY std::optional<size_t> find_run_of_dimensions(std::vector<edit::Dimension>& part,
-                                                           const edit::ValueInfo& whole) {
-    size_t end = whole.shape.size();
-    if (!whole.has_shape || part.size() > end) {
+ONNXLITE_LAZY std::optional<size_t> find_run_of_dimensions(Int64s& part, const TensorInfo& whole) {
+    if (std::ssize(part) > known_rank(whole)) {
         return std::nullopt;
     }
-    for (; !part.empty() && part.back().size == 1; --end) {
+    auto end = static_cast<size_t>(whole.rank());
+    for (; !part.empty() && part.back() == 1; --end) {
         part.pop_back();
     }
-    part.erase(part.begin(), std::ranges::find_if(part, [](const edit::Dimension& dim) { return dim.size != 1; }));
+    part.erase(part.begin(), std::ranges::find_if(part, [](int64_t size) { return size != 1; }));
     for (size_t index = 0; index < part.size(); ++index) {
-        if (part[index].size < 0 || part[index] != whole.shape[end - part.size() + index]) {
+        if (part[index] < 0 || whole.dims[end - part.size() + index] != part[index]) {
             return std::nullopt;
         }
     }
@@ -146,14 +145,12 @@ ONNXLITE_LAZY std::optional<size_t> find_run_of_dimensions(std::vector<edit::Dim
 
 /// Reshapes input 1 to a run of the first input's dimensions, and returns where that starts.
 ONNXLITE_LAZY std::optional<size_t> trim_second_input(NodeRewriter& r) {
-    edit::ValueInfo second = r.info(r.in(1));
-    const std::optional<size_t> axis =
-        second.has_shape ? find_run_of_dimensions(second.shape, r.info(r.in())) : std::nullopt;
-    if (axis && std::ssize(second.shape) != r.rank(1) && !second.shape.empty()) {
-        Int64s sizes;
-        for (const edit::Dimension& dim : second.shape) {
-            sizes.push_back(dim.size);
-        }
+    Int64s sizes;
+    for (int64_t axis = 0; axis < r.rank(1); ++axis) {
+        sizes.push_back(r.size(1, axis));
+    }
+    const std::optional<size_t> axis = r.rank(1) >= 0 ? find_run_of_dimensions(sizes, r.info(r.in())) : std::nullopt;
+    if (axis && std::ssize(sizes) != r.rank(1) && !sizes.empty()) {
         r.set_input(1, r.add("Reshape", {r.in(1), r.ints(sizes)}));
     }
     return axis;
@@ -163,8 +160,7 @@ ONNXLITE_LAZY void broadcast_down_7(NodeRewriter& r) {
     if (are_shaped_alike(r.info(r.in(0)), r.info(r.in(1)))) {
         return;
     }
-    if (is_listed("Add And Equal Mul Or Xor", r.node.op_type) &&
-        (r.rank(0) == 0 || (r.rank(0) > 0 && r.rank(0) < r.rank(1)))) {
+    if (r.commutes() && (r.rank(0) == 0 || (r.rank(0) > 0 && r.rank(0) < r.rank(1)))) {
         std::swap(r.node.inputs[0], r.node.inputs[1]);
     }
     r.node.set({"broadcast", 1});

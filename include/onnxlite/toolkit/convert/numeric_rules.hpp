@@ -213,9 +213,9 @@ ONNXLITE_LAZY void quantize_in_type_of_scale(NodeRewriter& r) {
 /// The zero point used to give the output's type.
 ONNXLITE_LAZY void quantize_down_21(NodeRewriter& r) {
     const DataType type = r.info(r.node.output()).type;
-    const edit::ValueInfo& scale = r.info(r.in(1));
+    const TensorInfo& scale = r.info(r.in(1));
     if (!r.has_input(2) && type == DataType::Int8 && known_rank(scale) <= 1 && known_count(scale) >= 0) {
-        r.set_input(2, r.store(filled_tensor(type, scale.shape.empty() ? Shape() : Shape{known_count(scale)}, 0)));
+        r.set_input(2, r.store(filled_tensor(type, scale.dims.empty() ? Shape() : Shape{known_count(scale)}, 0)));
     }
     if (r.has_input(2) || type == DataType::UInt8) {
         r.node.unset("output_dtype");

@@ -4,7 +4,8 @@
 
 #include <algorithm>
 
-#include "onnxlite/toolkit/edit/graph_facts.hpp"
+#include "onnxlite/toolkit/edit/document_rewriter.hpp"
+#include "onnxlite/toolkit/io/elements.hpp"
 
 namespace onnxlite::detail {
 
@@ -27,8 +28,8 @@ ONNXLITE_LAZY bool is_listed(std::string_view list, std::string_view word) {
 /// Such a node knows the types of its inputs but seldom their ranks, so rules count axes from the front where they can.
 class NodeRewriter {
 public:
-    ONNXLITE_LAZY NodeRewriter(edit::Node& current, int target_opset, GraphFacts& facts)
-        : node(current), target(target_opset), facts_(facts), stem_(current.output()) {}
+    ONNXLITE_LAZY NodeRewriter(edit::Node& current, int target_opset, DocumentRewriter& document)
+        : node(current), target(target_opset), document_(document), stem_(current.output()) {}
 
     edit::Node& node;
     const int target;
@@ -38,8 +39,12 @@ public:
 
     ONNXLITE_LAZY std::string in(size_t index = 0) const { return node.input(index); }
     ONNXLITE_LAZY bool has_input(size_t index) const { return !node.input(index).empty(); }
-    ONNXLITE_LAZY bool is_read(size_t output) const { return facts_.is_read(node.output(output)); }
-    ONNXLITE_LAZY const edit::ValueInfo& info(std::string_view value) const { return facts_.info(value); }
+    ONNXLITE_LAZY bool is_read(size_t output) const { return document_.output(node, output).readers > 0; }
+    ONNXLITE_LAZY const TensorInfo& info(std::string_view value) const { return document_.value(value).info; }
+    ONNXLITE_LAZY bool commutes() const {
+        const OpDefinition* op = document_.definition_of(node.op_type);
+        return op != nullptr && op->schema->commutative;
+    }
     ONNXLITE_LAZY DataType type(size_t index = 0) const { return info(in(index)).type; }
 
     /// Each is -1 if it is not known.
@@ -49,7 +54,9 @@ public:
     /// An axis of the first input, counted from the front if the rank is known.
     ONNXLITE_LAZY int64_t from_front(int64_t axis) const { return axis < 0 && rank() >= 0 ? axis + rank() : axis; }
 
-    ONNXLITE_LAZY std::optional<Tensor> constant_named(std::string_view value) const { return facts_.constant(value); }
+    ONNXLITE_LAZY std::optional<Tensor> constant_named(std::string_view value) const {
+        return document_.constant(value);
+    }
     ONNXLITE_LAZY std::optional<Tensor> constant(size_t index) const { return constant_named(in(index)); }
 
     /// The elements of an input, if they are known.
@@ -73,8 +80,10 @@ public:
         node.inputs[index] = std::move(value);
     }
 
-    ONNXLITE_LAZY std::string fresh_name(std::string_view role) { return facts_.fresh_name(stem_, role); }
-    ONNXLITE_LAZY std::string store(Tensor tensor) { return facts_.store(fresh_name("constant"), std::move(tensor)); }
+    ONNXLITE_LAZY std::string fresh_name(std::string_view role) { return document_.fresh_name(stem_, role); }
+    ONNXLITE_LAZY std::string store(Tensor tensor) {
+        return document_.add_constant(document_.graph(), stem_, "constant", std::move(tensor));
+    }
     ONNXLITE_LAZY std::string ints(const Int64s& values) { return store(tensor_of(values, {values.size()})); }
     ONNXLITE_LAZY std::string reals(const std::vector<float>& values) {
         return store(tensor_of(values, {values.size()}));
@@ -97,19 +106,19 @@ public:
                                      AttributeList attributes = {}) {
         added.push_back({std::string(op_type), {inputs.begin(), inputs.end()}, {output}, attributes});
         if (info(output).type == DataType::Undefined) {
-            facts_.declare(result_of(added.back()));
+            declare(output, result_of(added.back()));
         }
         return output;
     }
 
     /// A scalar constant stays one, so that it can still become an attribute.
     ONNXLITE_LAZY std::string cast(const std::string& value, DataType to) {
-        const edit::ValueInfo& from = info(value);
+        const TensorInfo& from = info(value);
         if (from.type == to) {
             return value;
         }
         const bool is_exact = from.type != DataType::Int64 && from.type != DataType::UInt64;
-        const std::optional<Tensor> scalar = known_rank(from) == 0 ? facts_.constant(value) : std::nullopt;
+        const std::optional<Tensor> scalar = known_rank(from) == 0 ? document_.constant(value) : std::nullopt;
         return scalar && is_exact && is_real(to) ? number(number_at(*scalar, 0), to)
                                                  : add("Cast", {value}, {{"to", to}});
     }
@@ -132,10 +141,10 @@ public:
     }
 
     ONNXLITE_LAZY void replace_by_constant(Tensor tensor) {
-        if (facts_.is_output(node.output())) {
+        if (document_.output(node).is_output) {
             return replace("Identity", {store(std::move(tensor))});
         }
-        facts_.store(node.output(), std::move(tensor));
+        document_.make_constant(document_.define(node.output(), document_.graph()), {{}, std::move(tensor)});
         is_replaced = true;
     }
 
@@ -146,13 +155,15 @@ public:
         if (outer.empty()) {
             return;
         }
-        edit::ValueInfo result = op_type == "Cast" ? info(outer) : edit::ValueInfo();
-        result.name = fresh_name(node.op_type);
+        TensorInfo result;
+        if (op_type == "Cast") {
+            result.set_shape_like(info(outer));
+        }
         result.type = inner != DataType::Undefined ? inner : info(outer).type;
-        node.outputs[index] = result.name;
-        add_as(outer, op_type, {result.name}, attributes);
+        node.outputs[index] = fresh_name(node.op_type);
+        add_as(outer, op_type, {node.outputs[index]}, attributes);
         added.back().inputs.insert(added.back().inputs.end(), others.begin(), others.end());
-        facts_.declare(std::move(result));
+        declare(node.outputs[index], result);
     }
 
     /// Casts the operands of one type, so that the node computes in another.
@@ -170,25 +181,38 @@ public:
     ONNXLITE_LAZY void refuse(std::string_view reason) { obstacle = obstacle.empty() ? reason : obstacle; }
 
 private:
-    /// The type of an added node's output, and its shape if the node keeps that of its input.
-    ONNXLITE_LAZY edit::ValueInfo result_of(const edit::Node& made) const {
-        edit::ValueInfo result = info(made.input(made.is("Where") || made.is("CastLike") ? 1 : 0));
-        const bool keeps_shape =
-            is_listed("Abs Cast Erf HardSigmoid Neg Sigmoid Softplus Sqrt Tanh", made.op_type) ||
-            (is_listed("Add Div Mul Pow Sub", made.op_type) && known_rank(info(made.input(1))) == 0);
-        result.name = made.output();
-        result.has_shape = result.has_shape && keeps_shape;
+    ONNXLITE_LAZY void declare(const std::string& name, const TensorInfo& known) {
+        ValueFacts& facts = document_.define(name, document_.graph());
+        facts.info = known;
+        facts.readers = std::max(facts.readers, 1);
+    }
+
+    /// What the schema says of an added node's output: its type, and its shape if that is the first input's.
+    ONNXLITE_LAZY TensorInfo result_of(const edit::Node& made) const {
+        TensorInfo result;
+        const OpDefinition* op = document_.definition_of(made.op_type);
+        bool keeps_shape = op != nullptr && op->schema->elementwise;
+        for (size_t index = made.inputs.size(); op != nullptr && index-- > 0;) {
+            const Formal& formal = op->inputs[static_cast<int>(index)];
+            const TensorInfo& given = info(made.inputs[index]);
+            if (formal.kind == op->outputs[0].kind && formal.variable == op->outputs[0].variable &&
+                given.type != DataType::Undefined) {
+                result.type = given.type;
+            }
+            keeps_shape = keeps_shape && (index == 0 || made.inputs[index].empty() || known_rank(given) == 0);
+        }
         if (made.is("Cast")) {
             result.type = static_cast<DataType>(made.integer("to"));
-        } else if (is_listed("Equal Greater IsNaN Less", made.op_type)) {
-            result.type = DataType::Bool;
-        } else if (is_listed("NonZero Shape", made.op_type)) {
-            result.type = DataType::Int64;
+        } else if (op != nullptr && op->outputs[0].kind == Formal::Kind::Fixed) {
+            result.type = op->outputs[0].fixed;
+        }
+        if (keeps_shape) {
+            result.set_shape_like(info(made.input()));
         }
         return result;
     }
 
-    GraphFacts& facts_;
+    DocumentRewriter& document_;
     std::string stem_;
 };
 

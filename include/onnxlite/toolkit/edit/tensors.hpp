@@ -62,25 +62,23 @@ ONNXLITE_LAZY std::optional<edit::Initializer> tensor_of_constant(const edit::No
 
 // Each of these is -1 if it is not known.
 
-ONNXLITE_LAZY int64_t known_rank(const edit::ValueInfo& info) {
-    return info.has_shape ? std::ssize(info.shape) : -1;
+ONNXLITE_LAZY int64_t known_rank(const TensorInfo& info) {
+    return info.ranked && !is_container(info.type) ? info.rank() : -1;
 }
 
-ONNXLITE_LAZY int64_t known_size(const edit::ValueInfo& info, int64_t axis) {
+ONNXLITE_LAZY int64_t known_size(const TensorInfo& info, int64_t axis) {
     const int64_t rank = known_rank(info);
-    return axis >= -rank && axis < rank ? info.shape[static_cast<size_t>(axis < 0 ? axis + rank : axis)].size : -1;
+    const Dim size = axis >= -rank && axis < rank ? info.dims[axis < 0 ? axis + rank : axis] : Dim::unknown();
+    return size.is_known() ? size.value() : -1;
 }
 
-ONNXLITE_LAZY int64_t known_count(const edit::ValueInfo& info) {
-    Dim count = info.has_shape ? Dim(1) : Dim::unknown();
-    for (const edit::Dimension& dimension : info.shape) {
-        count = count * (dimension.size >= 0 ? Dim(dimension.size) : Dim::unknown());
-    }
-    return count.is_known() ? count.value() : -1;
+ONNXLITE_LAZY int64_t known_count(const TensorInfo& info) {
+    return known_rank(info) >= 0 && info.count().is_known() ? info.count().value() : -1;
 }
 
-ONNXLITE_LAZY bool are_shaped_alike(const edit::ValueInfo& a, const edit::ValueInfo& b) {
-    return a.has_shape && b.has_shape && a.shape == b.shape && std::ranges::count(a.shape, edit::Dimension()) == 0;
+/// On every run.
+ONNXLITE_LAZY bool are_shaped_alike(const TensorInfo& a, const TensorInfo& b) {
+    return a.ranked && b.ranked && a.dims == b.dims;
 }
 
 ONNXLITE_LAZY Tensor known_elements(const TensorInfo& info) {

@@ -25,13 +25,12 @@ class CalibratedValues {
 public:
     /// Runtimes use an integer convolution only between a DequantizeLinear and a QuantizeLinear, so its result is
     /// coded too, and so are the sums and pools that follow it. A product of matrices may give floats.
-    CalibratedValues(edit::Graph& graph, const GraphFacts& facts, const edit::QuantizeOptions& options)
-        : index_(graph) {
+    CalibratedValues(edit::Graph& graph, ValueTable& values, const edit::QuantizeOptions& options) : index_(graph) {
         for (const edit::Node& node : graph.nodes) {
             if (!may_quantize(node, options)) {
                 continue;
             }
-            const bool is_product = is_weighted_product(node, facts);
+            const bool is_product = is_weighted_product(node, values);
             if (is_product) {
                 add(node.input());
             }

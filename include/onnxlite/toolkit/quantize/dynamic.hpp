@@ -9,7 +9,7 @@ namespace onnxlite::detail {
 ONNXLITE_LAZY
 class DynamicQuantizer {
 public:
-    DynamicQuantizer(Quantization& job, GraphFacts& facts) : job_(job), facts_(facts) {}
+    explicit DynamicQuantizer(Quantization& job) : job_(job) {}
 
     void quantize(NodeRewriter& r) {
         if (has_integer_form(r.node) && quantize_product(r)) {
@@ -26,8 +26,8 @@ private:
 
     /// A convolution with one input channel in each group does too little to pay for measuring its input.
     bool has_integer_form(const edit::Node& node) const {
-        const bool is_depthwise = node.is("Conv") && known_size(facts_.info(node.input(1)), 1) == 1;
-        return is_weighted_product(node, facts_) && !is_depthwise;
+        const bool is_depthwise = node.is("Conv") && known_size(job_.rewriter.input(node, 1).info, 1) == 1;
+        return is_weighted_product(node, job_.rewriter) && !is_depthwise;
     }
 
     /// Codes, scale and zero point. Products that read one value share them.
@@ -37,7 +37,7 @@ private:
         }
         Vector<std::string> outputs;
         for (const char* role : {"quantized", "scale", "zero_point"}) {
-            outputs.push_back(facts_.fresh_name(value, role));
+            outputs.push_back(job_.rewriter.fresh_name(value, role));
         }
         r.added.push_back({"DynamicQuantizeLinear", {value}, {outputs.begin(), outputs.end()}});
         return *measured_.add(value, std::move(outputs));
@@ -47,7 +47,7 @@ private:
         const bool is_conv = r.node.is("Conv");
         ScaleLayout layout = layout_of_product(r.node, job_.options);
         layout.transposes = r.node.integer("transB") != 0;
-        const CodedWeight* weight = job_.coder.code(facts_, r.in(1), layout);
+        const CodedWeight* weight = job_.coder.code(r.in(1), layout);
         if (weight == nullptr) {
             return false;
         }
@@ -79,15 +79,16 @@ private:
     }
 
     const CodedWeight* code_for_storage(const std::string& name, int first_axis, int end_axis) {
-        if (!is_float_weight(facts_, name) || known_count(facts_.info(name)) < least_stored_elements) {
+        const ValueFacts& weight = job_.rewriter.value(name);
+        if (!is_float_weight(weight) || known_count(weight.info) < least_stored_elements) {
             return nullptr;
         }
-        int64_t channel_elements = known_count(facts_.info(name));
+        int64_t channel_elements = known_count(weight.info);
         for (int axis = first_axis; axis < end_axis; ++axis) {
-            channel_elements /= known_size(facts_.info(name), axis);
+            channel_elements /= known_size(weight.info, axis);
         }
         const ScaleLayout layout{first_axis, job_.options.per_channel ? end_axis : first_axis, true, false, true};
-        return channel_elements >= least_channel_elements ? job_.coder.code(facts_, name, layout) : nullptr;
+        return channel_elements >= least_channel_elements ? job_.coder.code(name, layout) : nullptr;
     }
 
     /// Only the rows that are looked up are decoded.
@@ -136,7 +137,6 @@ private:
     }
 
     Quantization& job_;
-    GraphFacts& facts_;
     StandIns measured_;
     StandIns decoded_;
 };

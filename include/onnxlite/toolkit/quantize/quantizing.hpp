@@ -79,23 +79,19 @@ ONNXLITE_LAZY Result<void> prepare_to_quantize(const QuantizeTools& tools, const
 }
 
 /// A run cannot return the values of a subgraph, so those are quantised without calibration.
-ONNXLITE_LAZY void quantize_graph(Quantization& job, DocumentFacts& all, edit::Graph& graph, GraphFacts& facts,
-                                  StaticQuantizer<>* calibrated) {
-    DynamicQuantizer dynamic(job, facts);
-    for (edit::Node& node : std::exchange(graph.nodes, {})) {
-        for_each_subgraph(node, [&](edit::Graph& subgraph) {
-            GraphFacts inner(all, subgraph, &facts);
-            quantize_graph(job, all, subgraph, inner, nullptr);
-        });
-        NodeRewriter r(node, 0, facts);
+ONNXLITE_LAZY void quantize_graph(Quantization& job, edit::Graph& graph, StaticQuantizer<>* calibrated) {
+    DynamicQuantizer dynamic(job);
+    job.rewriter.walk(graph, [&](edit::Node& node) {
+        for_each_subgraph(node, [&](edit::Graph& subgraph) { quantize_graph(job, subgraph, nullptr); });
+        NodeRewriter r(node, 0, job.rewriter);
         if ((calibrated == nullptr || !calibrated->quantize(r)) && may_quantize(node, job.options)) {
             dynamic.quantize(r);
         }
-        std::ranges::move(r.added, std::back_inserter(graph.nodes));
         if (!r.is_replaced) {
-            graph.nodes.push_back(std::move(node));
+            r.added.push_back(std::move(node));
         }
-    }
+        job.rewriter.splice(node, std::move(r.added));
+    });
 }
 
 ONNXLITE_LAZY Result<edit::QuantizeReport> quantize_in_place(const QuantizeTools& tools, edit::Document& document,
@@ -105,21 +101,21 @@ ONNXLITE_LAZY Result<edit::QuantizeReport> quantize_in_place(const QuantizeTools
     if (const Result<void> prepared = prepare_to_quantize(tools, registry, document, options); !prepared) {
         return prepared.error();
     }
-    DocumentFacts all(document, registry);
-    if (const Result<void> inferred = all.infer(options.executor.limits); !inferred) {
+    edit::UniqueNames names(document.graph);
+    DocumentRewriter rewriter(document, registry, names);
+    if (const Result<void> inferred = rewriter.infer(options.executor.limits); !inferred) {
         return inferred.error();
     }
-    GraphFacts facts(all, document.graph, nullptr);
-    CalibratedValues activations(document.graph, facts, options);
+    CalibratedValues activations(document.graph, rewriter, options);
     const bool is_static = !options.calibration.empty();
     if (const Result<void> ran = is_static ? activations.calibrate(tools, document, options) : Result<void>(); !ran) {
         return ran.error();
     }
-    Quantization job{options, WeightCoder(facts)};
-    StaticQuantizer calibrated(job, facts, activations);
-    quantize_graph(job, all, document.graph, facts, is_static ? &calibrated : nullptr);
-    if (all.load_error) {
-        return *all.load_error;
+    Quantization job{options, rewriter};
+    StaticQuantizer calibrated(job, activations);
+    quantize_graph(job, document.graph, is_static ? &calibrated : nullptr);
+    if (rewriter.load_error) {
+        return *rewriter.load_error;
     }
     if (job.report.integer_node_count + job.report.stored_node_count == 0) {
         return Error(ErrorCode::Unsupported, "the model has no float32 weights that can be quantised");

@@ -7,9 +7,9 @@
 
 namespace onnxlite::detail {
 
-ONNXLITE_LAZY bool is_float_weight(const GraphFacts& facts, const std::string& name) {
-    const edit::ValueInfo& info = facts.info(name);
-    return facts.is_constant(name) && info.type == DataType::Float && known_rank(info) >= 2 && known_count(info) > 0;
+ONNXLITE_LAZY bool is_float_weight(const ValueFacts& facts) {
+    const TensorInfo& info = facts.info;
+    return facts.is_constant() && info.type == DataType::Float && known_rank(info) >= 2 && known_count(info) > 0;
 }
 
 ONNXLITE_LAZY bool may_quantize(const edit::Node& node, const edit::QuantizeOptions& options) {
@@ -17,11 +17,11 @@ ONNXLITE_LAZY bool may_quantize(const edit::Node& node, const edit::QuantizeOpti
 }
 
 /// A convolution or a product of matrices whose second input is a weight.
-ONNXLITE_LAZY bool is_weighted_product(const edit::Node& node, const GraphFacts& facts) {
-    if (!is_listed("Conv Gemm MatMul", node.op_type) || !is_float_weight(facts, node.input(1))) {
+ONNXLITE_LAZY bool is_weighted_product(const edit::Node& node, ValueTable& values) {
+    if (!is_listed("Conv Gemm MatMul", node.op_type) || !is_float_weight(values.input(node, 1))) {
         return false;
     }
-    const edit::ValueInfo& weight = facts.info(node.input(1));
+    const TensorInfo& weight = values.input(node, 1).info;
     const int64_t channels = known_size(weight, node.is("Conv") || node.integer("transB") != 0 ? 0 : 1);
     // With more terms than this, a sum could leave the 32 bits that hold it.
     const bool fits = known_count(weight) / channels <= INT32_MAX / (255 * 128);
@@ -62,7 +62,8 @@ private:
 /// What the quantisers of all graphs share.
 struct Quantization {
     const edit::QuantizeOptions& options;
-    WeightCoder<> coder;
+    DocumentRewriter& rewriter;
+    WeightCoder<> coder{rewriter};
     edit::QuantizeReport report = {};
 };
 

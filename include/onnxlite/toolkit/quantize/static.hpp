@@ -9,13 +9,12 @@ namespace onnxlite::detail {
 ONNXLITE_LAZY
 class StaticQuantizer {
 public:
-    StaticQuantizer(Quantization& job, GraphFacts& facts, CalibratedValues<>& activations)
-        : job_(job), facts_(facts), activations_(activations) {}
+    StaticQuantizer(Quantization& job, CalibratedValues<>& activations) : job_(job), activations_(activations) {}
 
     /// Returns whether the node now multiplies bytes.
     bool quantize(NodeRewriter& r) {
         const bool is_product =
-            may_quantize(r.node, job_.options) && is_weighted_product(r.node, facts_) && code_weights(r);
+            may_quantize(r.node, job_.options) && is_weighted_product(r.node, rewriter_) && code_weights(r);
         for (size_t index = 0; index < r.node.inputs.size(); ++index) {
             CalibratedValue* value = activations_.find(r.in(index));
             if (value != nullptr && (value->is_coded_at_source || (is_product && index == 0))) {
@@ -31,7 +30,7 @@ private:
     static constexpr float largest_bias_code = 0x1p30F;
 
     std::string store(const std::string& stem, std::string_view role, Tensor tensor) {
-        return facts_.store(facts_.fresh_name(stem, role), std::move(tensor));
+        return rewriter_.add_constant(rewriter_.graph(), stem, role, std::move(tensor));
     }
 
     const std::string& decoded(NodeRewriter& r, CalibratedValue& value) {
@@ -41,8 +40,9 @@ private:
             const std::string zero =
                 store(name, "zero_point", filled_tensor(DataType::UInt8, {}, static_cast<double>(value.zero_point())));
             const std::string codes =
-                r.add_as(facts_.fresh_name(name, "quantized"), "QuantizeLinear", {name, scale, zero});
-            value.decoded = r.add_as(facts_.fresh_name(name, "dequantized"), "DequantizeLinear", {codes, scale, zero});
+                r.add_as(rewriter_.fresh_name(name, "quantized"), "QuantizeLinear", {name, scale, zero});
+            value.decoded =
+                r.add_as(rewriter_.fresh_name(name, "dequantized"), "DequantizeLinear", {codes, scale, zero});
         }
         return value.decoded;
     }
@@ -66,14 +66,14 @@ private:
                                         ? 2 * std::abs(bias[channel]) / largest_bias_code / input_scale
                                         : 0);
         }
-        const CodedWeight* weight = job_.coder.code(facts_, r.in(1), layout, least_scales);
+        const CodedWeight* weight = job_.coder.code(r.in(1), layout, least_scales);
         if (weight == nullptr) {
             return false;
         }
         const Shape channels = job_.options.per_channel ? Shape{weight->scales.size()} : Shape();
         const Tensor zero = layout.is_signed ? filled_tensor(DataType::Int8, channels, 0)
                                              : filled_tensor(DataType::UInt8, channels, unsigned_weight_zero);
-        r.set_input(1, r.add_as(facts_.fresh_name(r.in(1), "dequantized"), "DequantizeLinear",
+        r.set_input(1, r.add_as(rewriter_.fresh_name(r.in(1), "dequantized"), "DequantizeLinear",
                                 {weight->codes, weight->scale, store(r.in(1), "zero_point", zero)},
                                 {{"axis", layout.first_axis}}));
         code_bias(r, bias, weight->scales, input_scale, channels);
@@ -97,12 +97,12 @@ private:
         const auto code = [&](size_t channel) { return static_cast<uint64_t>(std::lrint(steps(channel))); };
         const std::string codes = store(r.in(2), "quantized", tensor_from_bits(DataType::Int32, {bias.size()}, code));
         const std::string scale = store(r.in(2), "scale", tensor_of(scales, channels));
-        r.set_input(
-            2, r.add_as(facts_.fresh_name(r.in(2), "dequantized"), "DequantizeLinear", {codes, scale}, {{"axis", 0}}));
+        r.set_input(2, r.add_as(rewriter_.fresh_name(r.in(2), "dequantized"), "DequantizeLinear", {codes, scale},
+                                {{"axis", 0}}));
     }
 
     Quantization& job_;
-    GraphFacts& facts_;
+    DocumentRewriter& rewriter_ = job_.rewriter;
     CalibratedValues<>& activations_;
 };
 

@@ -3,7 +3,7 @@
 
 #include <cmath>
 
-#include "onnxlite/toolkit/edit/graph_facts.hpp"
+#include "onnxlite/toolkit/edit/document_rewriter.hpp"
 
 namespace onnxlite::detail {
 
@@ -32,10 +32,10 @@ struct CodedWeight {
 ONNXLITE_LAZY
 class WeightCoder {
 public:
-    explicit WeightCoder(GraphFacts& main) : main_(main) {}
+    explicit WeightCoder(DocumentRewriter& rewriter) : rewriter_(rewriter) {}
 
     /// Null if the weight holds an infinity or a NaN. `least_scales` is empty, or has a bound for each scale.
-    const CodedWeight* code(const GraphFacts& facts, const std::string& name, const ScaleLayout& layout,
+    const CodedWeight* code(const std::string& name, const ScaleLayout& layout,
                             const std::vector<float>& least_scales = {}) {
         std::string key = name;
         for (const int part :
@@ -46,7 +46,7 @@ public:
             const int place = coded_.add();
             coded_[place].key = std::move(key);
             places_.insert(coded_[place].key, place);
-            if (const std::optional<Tensor> weight = facts.constant(name)) {
+            if (const std::optional<Tensor> weight = rewriter_.constant(name)) {
                 fill(coded_[place], name, *weight, layout, least_scales);
             }
             return usable(coded_[place]);
@@ -109,12 +109,13 @@ private:
             const size_t place = layout.transposes ? index % columns * rows + index / columns : index;
             bytes[place] = static_cast<uint8_t>(std::lrint(elements[index] / scales[channel]) + zero);
         });
-        coded.codes = main_.store(main_.fresh_name(name, "quantized"), std::move(codes));
+        edit::Graph& main = rewriter_.main_graph();
+        coded.codes = rewriter_.add_constant(main, name, "quantized", std::move(codes));
         coded.scale =
-            main_.store(main_.fresh_name(name, "scale"), tensor_of(coded.scales, shape_of_scales(shape, layout)));
+            rewriter_.add_constant(main, name, "scale", tensor_of(coded.scales, shape_of_scales(shape, layout)));
     }
 
-    GraphFacts& main_;
+    DocumentRewriter& rewriter_;
     StableVector<CodedWeight> coded_;
     NameMap places_;
 };

@@ -56,19 +56,16 @@ ONNXLITE_LAZY edit::Attribute* decided_branch(Round& round, edit::Node& node) {
 }
 
 /// What the branch declares is left behind: it may hold only for other inputs.
-ONNXLITE_LAZY void append_branch(edit::Graph& graph, const edit::Node& node, edit::Graph& branch,
-                                 std::vector<edit::Node>& nodes) {
+ONNXLITE_LAZY void inline_branch(Round& round, edit::Node& node, edit::Graph& branch) {
     for (edit::Initializer& tensor : branch.initializers) {
-        graph.initializers.push_back(std::move(tensor));
-    }
-    for (edit::Node& inner : branch.nodes) {
-        nodes.push_back(std::move(inner));
+        round.graph().initializers.push_back(std::move(tensor));
     }
     for (size_t i = 0; i < node.outputs.size(); ++i) {
         if (!node.outputs[i].empty()) {
-            nodes.push_back({"Identity", {branch.outputs[i].name}, {node.outputs[i]}});
+            branch.nodes.push_back({"Identity", {branch.outputs[i].name}, {node.outputs[i]}});
         }
     }
+    round.splice(node, std::move(branch.nodes));
 }
 
 /// Runtimes refuse a graph in which two nodes have one name.
@@ -81,29 +78,19 @@ ONNXLITE_LAZY void make_node_names_unique(edit::Graph& graph, edit::UniqueNames&
     }
 }
 
-/// Nodes move, so this is the last use of the round. Returns whether there was such an If.
-ONNXLITE_LAZY bool inline_decided_branches(Round& round) {
-    const std::vector<edit::Graph*> graphs = graphs_within(round.optimization().document.graph);
+/// This is the last use of the round. Its walk also tells each subgraph of the outer values that were replaced since.
+ONNXLITE_LAZY void inline_decided_branches(Round& round, edit::Graph& graph) {
     bool has_inlined = false;
-    for (size_t i = graphs.size(); i-- > 0;) {
-        edit::Graph& graph = *graphs[i];
-        const auto is_decided = [&](edit::Node& node) { return decided_branch(round, node) != nullptr; };
-        if (std::none_of(graph.nodes.begin(), graph.nodes.end(), is_decided)) {
-            continue;
+    round.walk(graph, [&](edit::Node& node) {
+        for_each_subgraph(node, [&](edit::Graph& subgraph) { inline_decided_branches(round, subgraph); });
+        if (edit::Attribute* branch = decided_branch(round, node)) {
+            inline_branch(round, node, branch->graphs[0]);
+            has_inlined = true;
         }
-        std::vector<edit::Node> nodes;
-        for (edit::Node& node : graph.nodes) {
-            if (edit::Attribute* branch = decided_branch(round, node)) {
-                append_branch(graph, node, branch->graphs[0], nodes);
-            } else {
-                nodes.push_back(std::move(node));
-            }
-        }
-        graph.nodes = std::move(nodes);
+    });
+    if (has_inlined) {
         make_node_names_unique(graph, round.optimization().names);
-        has_inlined = true;
     }
-    return has_inlined;
 }
 
 }  // namespace onnxlite::detail

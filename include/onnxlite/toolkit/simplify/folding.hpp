@@ -2,7 +2,6 @@
 #pragma once
 
 #include "onnxlite/exec/run_once.hpp"
-#include "onnxlite/toolkit/edit/tensors.hpp"
 #include "onnxlite/toolkit/simplify/round.hpp"
 
 namespace onnxlite::detail {

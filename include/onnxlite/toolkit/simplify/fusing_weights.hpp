@@ -138,21 +138,19 @@ ONNXLITE_LAZY bool absorb_affine(Round& round, edit::Node& node, edit::Node& lay
             return false;
         }
         scale_weights(scaled->as_mutable<float>(), layout, affine.scales);
-        inputs[1] = round.add_constant(round.output(node), "_weight", *scaled).name;
+        inputs[1] = round.add_constant(round.output(node), "weight", *scaled);
     }
-    inputs.push_back(
-        round.add_constant(round.output(node), "_bias", Tensor::copy_of({bias, {bias.size()}}).value()).name);
+    inputs.push_back(round.add_constant(round.output(node), "bias", tensor_of(bias, {bias.size()})));
     round.grow(growth);
     return round.take_over(node, layer, std::move(inputs));
 }
 
 /// A BatchNormalization, or arithmetic by channel, goes into the weights of the layer before it.
 ONNXLITE_LAZY bool fuse_into_weights(Round& round, edit::Node& node) {
-    const bool commutes = is_any_of(node, {"Add", "Mul"});
-    if (!commutes && !is_any_of(node, {"BatchNormalization", "Sub", "Div"})) {
+    if (!is_any_of(node, {"BatchNormalization", "Add", "Sub", "Mul", "Div"})) {
         return false;
     }
-    const size_t side = commutes && round.input(node).constant != nullptr ? 1 : 0;
+    const size_t side = round.output(node).schema->commutative && round.input(node).constant != nullptr ? 1 : 0;
     const ValueFacts& source = round.input(node, side);
     if (source.schema == nullptr || source.readers != 1 || source.graph != round.output(node).graph) {
         return false;

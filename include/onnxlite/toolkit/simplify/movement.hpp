@@ -32,9 +32,9 @@ ONNXLITE_LAZY bool is_identity_order(const Shape& order) {
     return !order.empty() && std::is_sorted(order.begin(), order.end());
 }
 
-ONNXLITE_LAZY bool is_element_wise_unary(const edit::Node& node) {
-    return is_any_of(node, {"Abs", "Cast", "Elu", "Erf", "Exp", "Gelu", "HardSigmoid", "HardSwish", "LeakyRelu", "Log",
-                            "Neg", "Not", "Reciprocal", "Relu", "Sigmoid", "Softplus", "Sqrt", "Tanh", "Clip"});
+/// Of its node's first input. The bounds of a Clip are scalars.
+ONNXLITE_LAZY bool is_function_of_each_element(const ValueFacts& result) {
+    return result.schema->elementwise && (result.producer->inputs.size() == 1 || result.producer->is("Clip"));
 }
 
 ONNXLITE_LAZY bool simplify_transpose(Round& round, edit::Node& node) {
@@ -50,7 +50,7 @@ ONNXLITE_LAZY bool simplify_transpose(Round& round, edit::Node& node) {
         return !order.empty() && round.rewrite(node, "Transpose", {round.input(*source.producer).name},
                                                {{"perm", std::vector<int64_t>(order.begin(), order.end())}});
     }
-    if (source.schema == nullptr || source.readers != 1 || !is_element_wise_unary(*source.producer)) {
+    if (source.schema == nullptr || source.readers != 1 || !is_function_of_each_element(source)) {
         return false;
     }
     // Two that cancel, with a function of each element between them.
@@ -68,7 +68,8 @@ ONNXLITE_LAZY bool simplify_transpose(Round& round, edit::Node& node) {
 /// The node keeps the order of the elements. A Transpose does if it moves only dimensions of size 1.
 ONNXLITE_LAZY bool only_reshapes(Round& round, const edit::Node& node) {
     if (!node.is("Transpose")) {
-        return is_any_of(node, {"Reshape", "Flatten", "Squeeze", "Unsqueeze"});
+        const Schema* schema = round.output(node).schema;
+        return schema != nullptr && schema->reshapes;
     }
     const TensorInfo& source = round.input(node).info;
     const Shape order = permutation_of(round, node);
@@ -103,8 +104,8 @@ ONNXLITE_LAZY bool reshape_from(Round& round, edit::Node& node, const ValueFacts
     const Vector<Dim>& given = round.input(node, 1).info.values;
     const bool may_mix = node.is("Reshape") && std::find(given.begin(), given.end(), Dim(-1)) != given.end();
     const std::optional<Shape> target = constant_target(source.info, result.info, may_mix);
-    return target && round.rewrite(node, "Reshape",
-                                   {source.name, round.add_constant(result, "_shape", int64_list(*target)).name});
+    return target &&
+           round.rewrite(node, "Reshape", {source.name, round.add_constant(result, "shape", int64_list(*target))});
 }
 
 /// Two reshapes in a row are one, and a shape that is computed can often be spelled as a constant.
@@ -182,9 +183,8 @@ ONNXLITE_LAZY bool join_slices(Round& round, edit::Node& node) {
         return false;
     }
     std::vector<std::string> inputs{round.input(*source.producer).name};
-    for (const char* suffix : {"_starts", "_ends", "_axes", "_steps"}) {
-        inputs.push_back(
-            round.add_constant(round.output(node), suffix, int64_list(joined.lists[inputs.size() - 1])).name);
+    for (const char* role : {"starts", "ends", "axes", "steps"}) {
+        inputs.push_back(round.add_constant(round.output(node), role, int64_list(joined.lists[inputs.size() - 1])));
     }
     return round.rewrite(node, "Slice", std::move(inputs));
 }

@@ -18,8 +18,8 @@ ONNXLITE_LAZY bool is_absent_or_filled(Round& round, const edit::Node& node, siz
 ONNXLITE_LAZY bool copies_first_input(Round& round, const edit::Node& node) {
     const ValueFacts& source = round.input(node);
     const ValueFacts& result = round.output(node);
-    const bool keeps_shape = have_same_shape(source, result);
-    if (is_any_of(node, {"Reshape", "Flatten", "Squeeze", "Expand", "Tile"})) {
+    const bool keeps_shape = are_shaped_alike(source.info, result.info);
+    if (result.schema->reshapes || is_any_of(node, {"Expand", "Tile"})) {
         return keeps_shape;
     }
     if (is_any_of(node, {"Cast", "CastLike"})) {
@@ -53,20 +53,16 @@ ONNXLITE_LAZY bool remove_copy(Round& round, edit::Node& node) {
 
 /// `other` leaves the shape of `kept` as it is, however they are broadcast.
 ONNXLITE_LAZY bool leaves_shape(const ValueFacts& kept, const ValueFacts& other, const ValueFacts& result) {
-    return have_same_shape(kept, result) || (other.info.ranked && other.info.rank() == 0);
+    return are_shaped_alike(kept.info, result.info) || (other.info.ranked && other.info.rank() == 0);
 }
 
 /// x + 0, x * 1 and the like.
 ONNXLITE_LAZY bool remove_neutral_operand(Round& round, edit::Node& node) {
-    const bool commutes = is_any_of(node, {"Add", "Mul", "And", "Or", "Xor"});
-    if (!commutes && !is_any_of(node, {"Sub", "Div", "Pow"})) {
-        return false;
-    }
-    const double neutral = is_any_of(node, {"Mul", "And", "Div", "Pow"}) ? 1 : 0;
-    for (size_t side = 0; side < (commutes ? 2U : 1U); ++side) {
+    const Schema& schema = *round.output(node).schema;
+    for (size_t side = 0; schema.neutral >= 0 && side < (schema.commutative ? 2U : 1U); ++side) {
         ValueFacts& kept = round.input(node, side);
         const ValueFacts& other = round.input(node, 1 - side);
-        if (leaves_shape(kept, other, round.output(node)) && is_filled_with(other, neutral)) {
+        if (leaves_shape(kept, other, round.output(node)) && is_filled_with(other, schema.neutral)) {
             return round.forward(node, kept);
         }
     }
@@ -76,7 +72,8 @@ ONNXLITE_LAZY bool remove_neutral_operand(Round& round, edit::Node& node) {
 ONNXLITE_LAZY bool remove_decided_where(Round& round, edit::Node& node) {
     for (size_t side = 1; node.is("Where") && side <= 2; ++side) {
         ValueFacts& chosen = round.input(node, side);
-        if (have_same_shape(chosen, round.output(node)) && is_filled_with(round.input(node), side == 1 ? 1 : 0)) {
+        if (are_shaped_alike(chosen.info, round.output(node).info) &&
+            is_filled_with(round.input(node), side == 1 ? 1 : 0)) {
             return round.forward(node, chosen);
         }
     }

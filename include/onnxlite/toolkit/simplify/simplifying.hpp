@@ -29,15 +29,15 @@ public:
 private:
     void walk(edit::Graph& graph) {
         for (const edit::Initializer& tensor : graph.initializers) {
-            share_constant(round_, firsts_, round_.value(tensor.name));
+            share_constant(round_, firsts_, round_.define(tensor.name, graph));
         }
-        for (edit::Node& node : graph.nodes) {
+        round_.walk(graph, [&](edit::Node& node) {
             for_each_subgraph(node, [&](edit::Graph& subgraph) { walk(subgraph); });
             simplify(node);
             if (const auto& progress = round_.optimization().options.progress) {
                 progress(static_cast<double>(++done_), static_cast<double>(total_));
             }
-        }
+        });
     }
 
     bool is_understood(const edit::Node& node) { return round_.output(node).schema != nullptr; }
@@ -85,22 +85,21 @@ ONNXLITE_LAZY void take_initializers_out_of_inputs(edit::Document& document) {
 
 /// Returns whether another round is due. The last one brings the declared shapes up to date.
 ONNXLITE_LAZY Result<bool> run_round(Optimization& optimization, const OpRegistry& registry, bool is_last) {
-    DocumentInference inference(optimization.document, registry, Trust::Least);
-    if (const Result<void> inferred = inference.run(optimization.options.limits); !inferred) {
+    Round round(optimization, registry);
+    if (const Result<void> inferred = round.infer(optimization.options.limits); !inferred) {
         return inferred.error();
     }
-    if (const Error* mismatch = first_mismatch(inference)) {
+    if (const Error* mismatch = first_mismatch(round.inference)) {
         return *mismatch;
     }
     if (!is_last) {
-        Round round(optimization, inference);
         RoundWalker(round).walk_all();
-        round.finish();
-        if (inline_decided_branches(round) || round.has_changed()) {
+        inline_decided_branches(round, optimization.document.graph);
+        if (round.has_changed()) {
             return true;
         }
     }
-    declare_inferred(inference, optimization.document, false);
+    declare_inferred(round.inference, optimization.document, false);
     return false;
 }
 
