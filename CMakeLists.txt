@@ -39,7 +39,7 @@ find_package(Threads QUIET)
 if(Threads_FOUND)
     target_link_libraries(onnxlite INTERFACE $<BUILD_INTERFACE:Threads::Threads>)
 endif()
-onnxlite_add_compiled_library(${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/compiled)
+onnxlite_add_compiled_library(${PROJECT_BINARY_DIR}/compiled)
 
 if(ONNXLITE_BUILD_EXAMPLES)
     add_subdirectory(examples)

@@ -49,7 +49,7 @@ def install_peers() -> Path:
 
 def build_onnxlite() -> Path:
     build = ROOT / "build"
-    subprocess.run(["cmake", "-S", ROOT, "-B", build, "-DONNXLITE_FAST_FAMILIES=all"], check=True, stdout=sys.stderr)
+    subprocess.run(["cmake", "-S", ROOT, "-B", build], check=True, stdout=sys.stderr)
     subprocess.run(["cmake", "--build", build, "--target", "onnxlite-cli", "-j2"], check=True, stdout=sys.stderr)
     return build / "onnxlite"
 

@@ -1,11 +1,24 @@
-# onnxlite::compiled: the engine and every operator, compiled once. Each family is a translation unit of its own,
-# so that changing an operator rebuilds one file. Whoever links it sees only declarations in <onnxlite.hpp>.
+# onnxlite::compiled: the engine, the toolkit and every operator, compiled once. Whoever links it sees only
+# declarations in <onnxlite/run.hpp> and <onnxlite/toolkit.hpp>.
 
 set(ONNXLITE_FAMILIES all CACHE STRING "The operator families in onnxlite::compiled: a list, or all")
-if(onnxlite_IS_TOP_LEVEL)
-    set(ONNXLITE_FAST_FAMILIES all CACHE STRING
-        "The families built at -O2 and not -O0: a list, in which engine stands for passes, planner and tools, or all")
-endif()
+
+# What shares kernels or helpers shares a translation unit, so that those are compiled once.
+set(onnxlite_operator_units
+    "layers|attention conv image linear norm pool recurrent sequence_models"
+    "quantized|quantized"
+    "elements|binary cast reduce unary"
+    "movement|control essential indexing sequence shape"
+    "others|ml random signal text training"
+    CACHE INTERNAL "")
+set(onnxlite_other_units
+    "opening|model/opening"
+    "engine|exec/make_engine"
+    "files|toolkit/io/reading_and_writing"
+    "editing|toolkit/edit/editing toolkit/simplify/simplifying"
+    "converting|toolkit/convert/converting toolkit/quantize/quantizing"
+    "inspecting|toolkit/check/checking toolkit/compare/comparing toolkit/inspect/inspecting"
+    CACHE INTERNAL "")
 
 # The project that links the library may be a plug-in, and may ask for fast maths in its own code.
 function(onnxlite_suit_other_projects target)
@@ -16,63 +29,59 @@ function(onnxlite_suit_other_projects target)
     target_compile_options(${target} PRIVATE $<IF:$<BOOL:${MSVC}>,/fp:precise,-fno-fast-math>)
 endfunction()
 
-# Writes the sources into the folder `generated`.
-function(onnxlite_add_compiled_library include_folder generated)
-    set(headers ${include_folder}/onnxlite)
-    set(templates ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/compiled)
+# Sets `name` and the list `members` from an entry of the tables above.
+macro(onnxlite_read_unit entry)
+    string(REGEX MATCHALL "[^| ]+" members "${entry}")
+    list(POP_FRONT members name)
+endmacro()
 
-    file(GLOB families CONFIGURE_DEPENDS RELATIVE ${headers}/ops ${headers}/ops/*.hpp)
-    list(TRANSFORM families REPLACE "\\.hpp$" "")
-    list(REMOVE_ITEM families all)
-    if(NOT ONNXLITE_FAMILIES STREQUAL "all")
-        foreach(family IN LISTS ONNXLITE_FAMILIES)
-            if(NOT family IN_LIST families)
-                message(FATAL_ERROR "ONNXLITE_FAMILIES names '${family}'. The families are: ${families}")
-            endif()
-        endforeach()
-        list(JOIN ONNXLITE_FAMILIES "|" wanted)
-        list(FILTER families INCLUDE REGEX "^(essential|${wanted})$")
-    endif()
-
+# Writes the units that hold operators, and adds them to the list `sources`.
+function(onnxlite_write_operator_units templates generated)
+    set(families "")
     set(declarations "")
     set(calls "")
-    foreach(family IN LISTS families)
-        configure_file(${templates}/family.cpp.in ${generated}/${family}.cpp @ONLY)
-        string(APPEND declarations "void add_${family}_ops(OpRegistry& registry);\n")
-        string(APPEND calls "    add_${family}_ops(registry);\n")
-    endforeach()
-    configure_file(${templates}/families.cpp.in ${generated}/families.cpp @ONLY)
-
-    set(engine families)
-    foreach(header model/opening exec/make_engine toolkit/io/reading_and_writing toolkit/edit/editing
-            toolkit/simplify/simplifying toolkit/check/checking toolkit/compare/comparing toolkit/inspect/inspecting
-            toolkit/convert/converting toolkit/quantize/quantizing)
-        get_filename_component(unit ${header} NAME)
-        configure_file(${templates}/unit.cpp.in ${generated}/${unit}.cpp @ONLY)
-        list(APPEND engine ${unit})
-    endforeach()
-
-    set(optimized ${ONNXLITE_FAST_FAMILIES})
-    if("engine" IN_LIST optimized)
-        list(APPEND optimized ${engine})
-    endif()
-    set(fast "")
-    set(slow "")
-    foreach(unit IN LISTS engine families)
-        if(NOT onnxlite_IS_TOP_LEVEL OR optimized STREQUAL "all" OR unit IN_LIST optimized)
-            list(APPEND fast ${generated}/${unit}.cpp)
-        else()
-            list(APPEND slow ${generated}/${unit}.cpp)
+    set(unknown ${ONNXLITE_FAMILIES})
+    list(JOIN ONNXLITE_FAMILIES "|" wanted)
+    foreach(entry IN LISTS onnxlite_operator_units)
+        onnxlite_read_unit("${entry}")
+        list(APPEND families ${members})
+        if(NOT wanted STREQUAL "all")
+            list(FILTER members INCLUDE REGEX "^(essential|${wanted})$")
+        endif()
+        if(members)
+            list(TRANSFORM members APPEND _ops)
+            list(JOIN members ", " sets)
+            configure_file(${templates}/operators.cpp.in ${generated}/${name}.cpp @ONLY)
+            list(APPEND sources ${generated}/${name}.cpp)
+            string(APPEND declarations "void add_${name}_unit(OpRegistry& registry);\n")
+            string(APPEND calls "    add_${name}_unit(registry);\n")
         endif()
     endforeach()
+    list(REMOVE_ITEM unknown all ${families})
+    if(unknown)
+        message(FATAL_ERROR "ONNXLITE_FAMILIES names '${unknown}'. The families are: ${families}")
+    endif()
+    configure_file(${templates}/families.cpp.in ${generated}/families.cpp @ONLY)
+    set(sources ${sources} ${generated}/families.cpp PARENT_SCOPE)
+endfunction()
 
-    # The linker keeps the first copy of an inline function, so the optimised units come first.
-    add_library(onnxlite-compiled STATIC EXCLUDE_FROM_ALL ${fast} ${slow})
+# Writes the sources into the folder `generated`.
+function(onnxlite_add_compiled_library generated)
+    set(templates ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/compiled)
+    set(sources "")
+    onnxlite_write_operator_units(${templates} ${generated})
+    foreach(entry IN LISTS onnxlite_other_units)
+        onnxlite_read_unit("${entry}")
+        list(TRANSFORM members REPLACE ".+" "#include \"onnxlite/\\0.hpp\"")
+        list(JOIN members "\n" includes)
+        configure_file(${templates}/unit.cpp.in ${generated}/${name}.cpp @ONLY)
+        list(APPEND sources ${generated}/${name}.cpp)
+    endforeach()
+
+    add_library(onnxlite-compiled STATIC EXCLUDE_FROM_ALL ${sources})
     target_link_libraries(onnxlite-compiled PUBLIC onnxlite::onnxlite)
     target_compile_definitions(onnxlite-compiled PUBLIC ONNXLITE_COMPILED)
     onnxlite_own_target(onnxlite-compiled)
-    onnxlite_optimization_flag(unoptimized 0)
-    set_source_files_properties(${slow} PROPERTIES COMPILE_OPTIONS "${unoptimized}")
     if(NOT onnxlite_IS_TOP_LEVEL)
         onnxlite_suit_other_projects(onnxlite-compiled)
     endif()

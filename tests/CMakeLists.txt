@@ -57,6 +57,16 @@ if(TARGET test-cli)
     target_compile_definitions(test-cli PRIVATE ONNXLITE_CLI="$<TARGET_FILE:onnxlite-cli>")
 endif()
 
+# The command line with no back end: its own operators keep the linker from taking those of the library.
+if(TARGET onnxlite-cli)
+    add_executable(onnxlite-plain cases/plain_operators.cpp $<TARGET_OBJECTS:onnxlite-cli>)
+    get_target_property(libraries onnxlite-cli LINK_LIBRARIES)
+    target_link_libraries(onnxlite-plain PRIVATE ${libraries})
+    add_dependencies(onnxlite-plain onnxlite-cli)
+    set_target_properties(onnxlite-plain PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+    onnxlite_own_target(onnxlite-plain LEVEL 0)
+endif()
+
 # The two programs of the packaging checks, which tests/portability/run also builds for each platform.
 foreach(program loaded planned)
     add_executable(digits-${program} EXCLUDE_FROM_ALL packaging/${program}.cpp)

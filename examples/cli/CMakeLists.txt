@@ -22,9 +22,4 @@ set_target_properties(onnxlite-cli PROPERTIES
     UNITY_BUILD ON
     UNITY_BUILD_BATCH_SIZE 0)
 
-# It shares inline functions with the engine, and the linker keeps this copy of them.
-if(ONNXLITE_FAST_FAMILIES STREQUAL "all" OR "engine" IN_LIST ONNXLITE_FAST_FAMILIES)
-    onnxlite_own_target(onnxlite-cli)
-else()
-    onnxlite_own_target(onnxlite-cli LEVEL 0)
-endif()
+onnxlite_own_target(onnxlite-cli)

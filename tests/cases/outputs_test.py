@@ -18,10 +18,10 @@ def reports():
 def check(cli, case, reports, request):
     """Checks the case with some options. One process runs all the cases of a test, when the first of them asks."""
 
-    def check_with(*options):
+    def check_with(*options, program=cli):
         key = request.function, options
         if key not in reports:
-            reports[key] = failures_of(cli, suites.selected_cases(request), *options)
+            reports[key] = failures_of(program, suites.selected_cases(request), *options)
         reason = reports[key].get(case)
         if isinstance(reason, Crash):
             raise RuntimeError(reason)
@@ -51,6 +51,11 @@ def without_need_of_fusion(cases):
 @pytest.mark.cases(*EVERY_SUITE, choose=without_need_of_fusion)
 def test_unoptimised_on_two_threads(check):
     check("--no-optimize", "--threads", "2")
+
+
+@pytest.mark.cases(*EVERY_SUITE)
+def test_with_no_back_end(check, cli):
+    check(program=cli.with_stem("onnxlite-plain"))
 
 
 @pytest.mark.cases("shared/conformance/node", "shared/conformance/simple", failing="expect")

@@ -1,5 +1,5 @@
 // Carried values and the element-wise rules, as the compiler evaluates them.
-#include "onnxlite/exec/static_executor.hpp"
+#include "onnxlite/static.hpp"
 #include "support/catch.hpp"
 #include "support/models.hpp"
 

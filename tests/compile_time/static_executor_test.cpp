@@ -1,4 +1,4 @@
-#include "onnxlite/exec/static_executor.hpp"
+#include "onnxlite/static.hpp"
 #include "support/catch.hpp"
 #include "support/models.hpp"
 

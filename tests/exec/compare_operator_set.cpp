@@ -6,10 +6,6 @@
 #include <cstdio>
 #include <filesystem>
 
-#include "onnxlite/exec/ready_made_sets.hpp"
-#include "onnxlite/exec/static/needed_ops.hpp"
-#include "onnxlite/passes/rules.hpp"
-
 namespace ol = onnxlite;
 
 /// The set's operators and rules, but the library's kernels, which would take minutes to compile again.
@@ -21,12 +17,12 @@ struct ol::detail::Operators<WithLibraryKernels<Set>> {
     static void add_runnable(OpRegistry& registry) {
         OpRegistry library;
         add_compiled_families(library);
-        const OpRegistry wanted = registry_of<EntriesWithoutKernels, OpSet<essential_ops, Set>>();
+        const OpRegistry wanted = registry_of<ExecutorBackend, OpSet<essential_ops, Set>>();
         for (const RegisteredOp& op : wanted.ops()) {
             registry.add(*library.find(op.definition->schema->name, op.definition->kind));
         }
-        static const RuleSelection selection(wanted);
-        registry.rules = {selection.rules, selection.count};
+        static const RuleSelection<ExecutorBackend> selection(wanted);
+        registry.target = selection.target();
     }
 };
 

@@ -1,6 +1,6 @@
 // Loads a model and runs it: import, rules, planner, operators and kernels. mutator.cpp makes its inputs.
 #include "feeds.hpp"
-#include "onnxlite.hpp"
+#include "onnxlite/toolkit.hpp"
 #include "require.hpp"
 
 namespace onnxlite::fuzz {

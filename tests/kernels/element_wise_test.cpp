@@ -113,8 +113,8 @@ void check_halves(Isa isa) {
     std::vector<float> out(in.size());
     detail::dispatch(isa, [&](auto tag) {
         constexpr bool is_brain = std::is_same_v<Half, BFloat16>;
-        convert_halves<is_brain, true>(tag, reinterpret_cast<std::byte*>(in.data()), codes.data(), std::ssize(in));
-        convert_halves<is_brain, false>(tag, codes.data(), reinterpret_cast<std::byte*>(out.data()), std::ssize(in));
+        convert_half_runs<is_brain, true>(tag, reinterpret_cast<std::byte*>(in.data()), codes.data(), std::ssize(in));
+        convert_half_runs<is_brain, false>(tag, codes.data(), reinterpret_cast<std::byte*>(out.data()), std::ssize(in));
     });
     CHECK(worst_error(out, expected, 1e-60) == 0);
 }

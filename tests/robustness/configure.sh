@@ -20,7 +20,7 @@ configure_address() {
     configure build-address "$checks;-fsanitize-coverage=inline-8bit-counters,pc-table"
 }
 
-# Only the operators that the test of threads needs, unoptimised.
+# Only the operators that the test of threads needs.
 configure_thread() {
-    configure build-thread -fsanitize=thread "-DONNXLITE_FAMILIES=control;conv;shape;unary" -DONNXLITE_FAST_FAMILIES=
+    configure build-thread -fsanitize=thread "-DONNXLITE_FAMILIES=control;conv;shape;unary"
 }

@@ -6,8 +6,9 @@
 #include <map>
 #include <optional>
 
-#include "onnxlite.hpp"
 #include "onnxlite/graph/attribute.hpp"
+#include "onnxlite/graph/builder.hpp"
+#include "onnxlite/toolkit.hpp"
 #include "onnxlite/toolkit/io/pb_writer.hpp"
 #include "support/tensors.hpp"
 

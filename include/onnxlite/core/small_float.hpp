@@ -7,6 +7,8 @@
 
 namespace onnxlite::detail {
 
+inline constexpr float float_infinity = std::numeric_limits<float>::infinity();
+
 /// What a format does with the codes at the top of its range.
 enum class Specials : uint8_t {
     Ieee,            ///< Infinities and NaNs.

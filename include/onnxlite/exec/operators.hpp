@@ -10,8 +10,12 @@ using AddOperators = void (*)(OpRegistry& registry);
 /// Stands for every built-in operator.
 struct DefaultOps {};
 
-/// Defined in operator_sets.hpp. `add_runnable` adds the operators of the set with their kernels. `add_definitions`
-/// adds those and all built-in ones without kernels, which is enough to check, infer and plan.
+/// Its `type` is a back end. Defined in backends/choice.hpp, so that no executor knows one by name.
+template <bool CopiesWeights>
+struct BackendChoice;
+
+/// Defined in backends/operator_sets.hpp. `add_runnable` adds the operators of the set with their kernels.
+/// `add_definitions` adds those and all built-in ones without kernels, which is enough to check, infer and plan.
 template <class Ops>
 struct Operators;
 

@@ -31,7 +31,7 @@ public:
         }
         output_names_ =
             std::make_shared<std::vector<std::string>>(graph_.output_names.begin(), graph_.output_names.end());
-        const PassOptions pass_options{options.optimize, true, options.limits};
+        const PassOptions pass_options{options.optimize, options.limits};
         return run_passes(graph_, setup_->registry, pass_options, external_.reader(), error) &&
                load_constants(options.limits, error);
     }

@@ -4,6 +4,7 @@
 #include "onnxlite/core/stable_vector.hpp"
 #include "onnxlite/graph/attribute.hpp"
 #include "onnxlite/graph/constant.hpp"
+#include "onnxlite/graph/params_box.hpp"
 
 namespace onnxlite::detail {
 
@@ -71,6 +72,9 @@ struct NodeSource {
     int index = 0;                  ///< and its position in its graph or function.
 };
 
+template <class Spec>
+inline constexpr Spec default_spec = {};
+
 struct Node {
     std::string_view name;
     std::string_view op_type;
@@ -80,14 +84,21 @@ struct Node {
     Vector<ValueId> inputs;      ///< `none` where an optional one is left out.
     Vector<ValueId> outputs;
     Attributes attributes;
-    Vector<BlockId> subgraphs;  ///< Those of the attributes, in their order.
-    Vector<ValueId> captures;   ///< The outer values that the subgraphs read.
+    const ParamsBox* spec = nullptr;  ///< Of an operator that no file can name: what its rule has decided.
+    Vector<BlockId> subgraphs;        ///< Those of the attributes, in their order.
+    Vector<ValueId> captures;         ///< The outer values that the subgraphs read.
     BlockId block = none;
     const OpDefinition* op = nullptr;
     uint64_t kind = 0;  ///< 0 for a node that rewrites must leave alone.
     bool is_dead = false;
     bool is_kept = false;    ///< It runs for its effect, though nothing reads its outputs.
     bool is_faulty = false;  ///< In a subgraph: inference refused it, which only matters if it is reached.
+
+    /// `Spec` is that of the node's operator. A node that was given none has the default one.
+    template <class Spec>
+    constexpr const Spec& spec_as() const {
+        return spec != nullptr ? static_cast<const BoxOf<Spec>*>(spec)->value : default_spec<Spec>;
+    }
 
     constexpr bool is(OpName op_name) const { return kind == op_name.kind; }
     constexpr int input_count() const { return static_cast<int>(inputs.size()); }
@@ -128,6 +139,7 @@ struct Graph {
     StableVector<Block> blocks;
     StableVector<Constant> constants;
     StableVector<Vector<char>> texts;
+    StableVector<OwnedParams> specs;
     Vector<std::string_view> output_names;  ///< Passes may replace the main block's outputs; these stay.
     int symbol_count = 0;
 

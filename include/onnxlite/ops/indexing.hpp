@@ -1,7 +1,6 @@
 // Operators that pick or place elements by index.
 #pragma once
 
-#include "onnxlite/backends/cpu/movement/index_runs.hpp"
 #include "onnxlite/ops/indexing/compress.hpp"
 #include "onnxlite/ops/indexing/gather.hpp"
 #include "onnxlite/ops/indexing/gather_elements.hpp"
@@ -15,8 +14,8 @@
 
 namespace onnxlite::detail {
 
-using indexing_ops = OpSet<ops::Compress, ops::Gather, ops::GatherElements, ops::GatherND, ops::NonZero, ops::OneHot,
-                           ops::Scatter, ops::ScatterElements, ops::ScatterND, ops::TensorScatter, ops::TopK,
-                           ops::Unique, FindIndexRuns, GatherRuns, ScatterRuns>;
+using indexing_ops =
+    OpSet<ops::Compress, ops::Gather, ops::GatherElements, ops::GatherND, ops::NonZero, ops::OneHot, ops::Scatter,
+          ops::ScatterElements, ops::ScatterND, ops::TensorScatter, ops::TopK, ops::Unique>;
 
 }  // namespace onnxlite::detail

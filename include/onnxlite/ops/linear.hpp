@@ -1,7 +1,6 @@
 // Matrix products and linear algebra.
 #pragma once
 
-#include "onnxlite/backends/cpu/product/linear.hpp"
 #include "onnxlite/ops/linear/det.hpp"
 #include "onnxlite/ops/linear/einsum.hpp"
 #include "onnxlite/ops/linear/gemm.hpp"
@@ -9,6 +8,6 @@
 
 namespace onnxlite::detail {
 
-using linear_ops = OpSet<ops::Det, ops::Einsum, ops::Gemm, ops::MatMul, Contraction, Linear, PackWeights>;
+using linear_ops = OpSet<ops::Det, ops::Einsum, ops::Gemm, ops::MatMul, Contraction>;
 
 }  // namespace onnxlite::detail

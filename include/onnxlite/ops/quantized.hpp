@@ -1,9 +1,6 @@
 // Quantisation, and operators on quantised tensors.
 #pragma once
 
-#include "onnxlite/backends/cpu/integer/batched_product.hpp"
-#include "onnxlite/backends/cpu/integer/packed_product.hpp"
-#include "onnxlite/backends/cpu/pool/channels_last_byte_pool.hpp"
 #include "onnxlite/ops/quantized/blocked_weights.hpp"
 #include "onnxlite/ops/quantized/convolutions.hpp"
 #include "onnxlite/ops/quantized/dequantize_linear.hpp"
@@ -28,7 +25,6 @@ using quantized_ops =
           ops::QLinearReduceMean, ops::QLinearSoftmax, ops::QLinearConcat, ops::MatMulNBits, ops::MatMulBnb4,
           ops::GatherBlockQuantized, ops::DynamicQuantizeLSTM,
           // Internal
-          IntegerConv, IntegerMatMul, PackIntegerWeights, PackedIntegerProduct, BatchedIntegerProduct, BytePool,
-          UnpackBits, QuantizedLstmSteps>;
+          IntegerConv, IntegerMatMul, UnpackBits, QuantizedLstmSteps>;
 
 }  // namespace onnxlite::detail

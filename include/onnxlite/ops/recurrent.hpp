@@ -5,6 +5,6 @@
 
 namespace onnxlite::detail {
 
-using recurrent_ops = OpSet<ops::GRU, ops::LSTM, ops::RNN, PackRecurrent, PackedRecurrent>;
+using recurrent_ops = OpSet<ops::GRU, ops::LSTM, ops::RNN>;
 
 }  // namespace onnxlite::detail

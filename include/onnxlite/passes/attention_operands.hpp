@@ -2,7 +2,8 @@
 // the repetition of grouped heads.
 #pragma once
 
-#include "onnxlite/backends/cpu/product/make_linear.hpp"
+#include "onnxlite/passes/epilogue_steps.hpp"
+#include "onnxlite/passes/simplify_transposes.hpp"
 
 namespace onnxlite::detail {
 

@@ -87,7 +87,7 @@ ONNXLITE_COLD constexpr EpilogueMatch match_epilogue(const Rewriter& rewriter, c
     if (node.is("Clip")) {
         match = match_clip(rewriter, node);
     } else if (node.input_count() == 1) {
-        match.steps = activation_steps(node.kind, node.attributes, node.version);
+        match.steps = activation_steps(node.kind, node);
         match.input = match.steps.count > 0 ? node.inputs[0] : none;
     } else if (node.input_count() == 2 && node.is("Mul") && node.inputs[0] == node.inputs[1]) {
         match = {node.inputs[0], one_step({EpilogueOp::Square})};
@@ -95,6 +95,19 @@ ONNXLITE_COLD constexpr EpilogueMatch match_epilogue(const Rewriter& rewriter, c
         match = match_with_number(rewriter, node);
     }
     return match;
+}
+
+/// Replaces the rewriter's node by `producer` with further steps in its spec's epilogue, and perhaps with another input
+/// at `index`. Returns false if the epilogue has no room.
+template <class Spec>
+ONNXLITE_COLD constexpr bool extend_epilogue(Rewriter& rewriter, const Node& producer, const Epilogue& steps,
+                                             int index = none, ValueId input = none) {
+    Spec spec = producer.spec_as<Spec>();
+    Vector<ValueId> inputs = producer.inputs;
+    if (index != none) {
+        inputs[index] = input;
+    }
+    return append_steps(spec.epilogue, steps) && rewriter.replace_like(producer, std::move(inputs), spec);
 }
 
 }  // namespace onnxlite::detail

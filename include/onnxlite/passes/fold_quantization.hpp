@@ -2,8 +2,8 @@
 // and the quantisation that follow. Nothing is copied, so this also serves weights that are read in place.
 #pragma once
 
-#include "onnxlite/backends/cpu/layout/to_channels_last.hpp"
-#include "onnxlite/ops/quantized/integer_product.hpp"
+#include "onnxlite/ops/quantized/integer_matmul.hpp"
+#include "onnxlite/ops/shared/window.hpp"
 #include "onnxlite/passes/known_coding.hpp"
 
 namespace onnxlite::detail {
@@ -58,10 +58,9 @@ ONNXLITE_COLD constexpr bool fold_dequantized_operands(Rewriter& rewriter) {
     }
     const ValueId scale = rewriter.add("Mul", {x->input(1), w->input(1)});
     Vector<ValueId> inputs{x->input(0), w->input(0), x->input(2), w->input(2), none, scale, rewriter.in(2)};
-    return rewriter.replace(
-        rewriter.out(),
-        is_conv ? rewriter.add("onnxlite.IntegerConv", std::move(inputs), window_attributes(node))
-                : rewriter.add("onnxlite.IntegerMatMul", std::move(inputs), {{"transposed", is_transposed}}));
+    return rewriter.replace(rewriter.out(),
+                            is_conv ? rewriter.add("onnxlite.IntegerConv", std::move(inputs), window_attributes(node))
+                                    : rewriter.add<IntegerMatMul>(std::move(inputs), {.is_transposed = is_transposed}));
 }
 
 /// The plain integer product that computes a value of this type, if nothing else reads it.
@@ -104,10 +103,8 @@ constexpr bool fold_quantize_into_product(Rewriter& rewriter) {
         }
     }
     inputs[In::YZero] = rewriter.has_input(2) ? rewriter.in(2) : rewriter.number(rewriter.info(rewriter.out()).type, 0);
-    Attributes attributes = product->attributes;
-    attributes.set({"low", quantized.coding.low});
-    attributes.set({"high", quantized.coding.high});
-    return rewriter.replace(rewriter.out(), rewriter.add_like(*product, std::move(inputs), std::move(attributes))[0]);
+    const In::Spec spec{quantized.coding.low, quantized.coding.high, product->spec_as<In::Spec>().is_transposed};
+    return rewriter.replace_like(*product, std::move(inputs), spec);
 }
 
 ONNXLITE_COLD constexpr bool fold_into_integer_product(Rewriter& rewriter) {

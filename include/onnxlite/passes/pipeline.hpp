@@ -20,19 +20,18 @@ constexpr bool check_and_lower(Sweeper& sweeper, const ExternalReader& external,
     return Binder(graph, lowering.registry(), external, error, lowering.options().limits).bind() && sweeper.lower();
 }
 
-/// Applies the registry's rules, a sweep at a time.
-ONNXLITE_COLD constexpr bool optimize(Sweeper& sweeper) {
-    const std::span<const ListedRule> listed = sweeper.lowering().registry().rules;
-    Vector<Rule> rules;
-    for (size_t i = 0; i < listed.size(); ++i) {
-        rules.push_back(listed[i].rule);
-        if (i + 1 < listed.size() && listed[i + 1].sweep == listed[i].sweep) {
-            continue;
+/// Applies the target's rules, a phase at a time.
+ONNXLITE_COLD constexpr bool optimize(Sweeper& sweeper, const Target& target) {
+    for (int phase = 0; phase < static_cast<int>(Phase::Count); ++phase) {
+        Vector<Rule> rules;
+        for (const ListedRule& listed : target.rules) {
+            if (listed.phase == static_cast<Phase>(phase)) {
+                rules.push_back(listed.rule);
+            }
         }
-        if (!sweeper.apply(rules)) {
+        if (!rules.empty() && !sweeper.apply(rules)) {
             return false;
         }
-        rules.clear();
     }
     return true;
 }
@@ -40,11 +39,11 @@ ONNXLITE_COLD constexpr bool optimize(Sweeper& sweeper) {
 ONNXLITE_COLD constexpr bool run_passes(Graph& graph, const OpRegistry& registry, const PassOptions& options,
                                         const ExternalReader& external, Error& error) {
     Sweeper sweeper(graph, registry, options, error);
-    if (!check_and_lower(sweeper, external, error) || (options.optimize && !optimize(sweeper))) {
+    if (!check_and_lower(sweeper, external, error) || (options.optimize && !optimize(sweeper, registry.target))) {
         return false;
     }
     separate_outputs(graph, registry);
-    if (options.prepare_weights) {
+    if (registry.target.copies_weights) {
         ConstantHoister(graph, options.limits).hoist();
     }
     return true;

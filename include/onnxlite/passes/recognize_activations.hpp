@@ -2,6 +2,7 @@
 // All but the last are x times a gate, which is a function of x that rises from 0 to 1.
 #pragma once
 
+#include "onnxlite/ops/unary/step_operator.hpp"
 #include "onnxlite/passes/spelled_terms.hpp"
 
 namespace onnxlite::detail {
@@ -12,12 +13,6 @@ struct ScaledStep {
     double factor = 0;  ///< 0 if nothing was found.
 };
 
-constexpr ValueId add_activations(Rewriter& rewriter, ValueId input, const Epilogue& steps) {
-    Attributes attributes;
-    set_epilogue(attributes, steps);
-    return rewriter.add("onnxlite.Activations", {input}, std::move(attributes));
-}
-
 ONNXLITE_COLD constexpr bool replace_by_scaled_step(Rewriter& rewriter, ValueId x, const ScaledStep& found) {
     if (found.factor == 0 || !is_ordinary_number(found.factor) || !rewriter.has("onnxlite.Activations")) {
         return false;
@@ -26,7 +21,7 @@ ONNXLITE_COLD constexpr bool replace_by_scaled_step(Rewriter& rewriter, ValueId 
     if (!is_about(found.factor, 1)) {
         steps.push(scale_step(static_cast<float>(found.factor)));
     }
-    return rewriter.replace(rewriter.out(), add_activations(rewriter, x, steps));
+    return rewriter.replace(rewriter.out(), rewriter.add<Activations>({x}, steps));
 }
 
 /// The step that computes a value with one reader. Min after Max, in either order, is one clamp.
@@ -139,7 +134,7 @@ constexpr bool recognize_last_factor(Rewriter& rewriter, const LinearTerm& term)
     if (product == nullptr || term.shift != 0 || term.base == rewriter.out()) {
         return false;
     }
-    const Epilogue steps = get_epilogue(product->attributes);
+    const Epilogue& steps = product->spec_as<Epilogue>();
     return steps.count == 2 && steps.has_at(1, EpilogueOp::Affine) && steps.at(1).b == 0 &&
            replace_by_scaled_step(rewriter, product->inputs[0],
                                   {steps.at(0), static_cast<double>(steps.at(1).a) * term.scale});

@@ -1,7 +1,7 @@
 // Recognises MatMul(Softmax(masks(scale MatMul(Q, K'))), V), where nothing else reads the scores.
 #pragma once
 
-#include "onnxlite/ops/loops/attention_plan.hpp"
+#include "onnxlite/ops/attention/fused_attention.hpp"
 #include "onnxlite/passes/attention_operands.hpp"
 
 namespace onnxlite::detail {
@@ -11,8 +11,7 @@ struct AttentionScores {
     const Node* product = nullptr;
     double scale = 1;
     Vector<ValueId> masks;  ///< In the order in which they apply.
-    Vector<int64_t> kinds;
-    Vector<float> fills;
+    InlineVector<FusedAttention::Mask, most_attention_masks> meanings;
 
     /// Changes nothing unless it succeeds.
     constexpr bool read(const Rewriter& rewriter, ValueId id, int masks_left = most_attention_masks) {
@@ -59,8 +58,7 @@ private:
             return false;
         }
         masks.push_back(mask);
-        kinds.push_back(static_cast<int64_t>(kind));
-        fills.push_back(fill);
+        meanings.push_back({kind, fill});
         return true;
     }
 };
@@ -107,13 +105,12 @@ ONNXLITE_COLD constexpr bool recognize_attention(Rewriter& rewriter) {
     for (const ValueId mask : scores.masks) {
         inputs.push_back(mask);
     }
-    Attributes attributes{{"q_perm", q.perm},           {"k_perm", k.perm},
-                          {"v_perm", v.perm},           {"y_perm", identity},
-                          {"k_repeat", k.repeat},       {"v_repeat", v.repeat},
-                          {"scale", scores.scale},      {"mask_kinds", scores.kinds},
-                          {"mask_fills", scores.fills}, {"zeroes_nan", guarded != none}};
-    return rewriter.replace(rewriter.out(),
-                            rewriter.add("onnxlite.FusedAttention", std::move(inputs), std::move(attributes)));
+    const FusedAttention::Spec spec{.operands = {{q.perm}, {k.perm, k.repeat}, {v.perm, v.repeat}},
+                                    .y_perm = identity,
+                                    .scale = static_cast<float>(scores.scale),
+                                    .masks = scores.meanings,
+                                    .zeroes_nan = guarded != none};
+    return rewriter.replace(rewriter.out(), rewriter.add<FusedAttention>(std::move(inputs), spec));
 }
 
 /// The Transpose that brings the heads together again.
@@ -123,17 +120,13 @@ ONNXLITE_COLD constexpr bool merge_attention_heads(Rewriter& rewriter) {
     if (attention == nullptr) {
         return false;
     }
+    FusedAttention::Spec spec = attention->spec_as<FusedAttention::Spec>();
     Shape perm = ops::Transpose::permutation(rewriter.attributes(), rewriter.input().rank());
     for (int64_t& axis : perm) {
-        axis = attention->attributes.ints("y_perm")[static_cast<size_t>(axis)];
+        axis = spec.y_perm[axis];
     }
-    if (perm.back() != perm.rank() - 1) {
-        return false;
-    }
-    Attributes attributes = attention->attributes;
-    attributes.set({"y_perm", perm});
-    return rewriter.replace(rewriter.out(),
-                            rewriter.add("onnxlite.FusedAttention", attention->inputs, std::move(attributes)));
+    spec.y_perm = perm;
+    return perm.back() == perm.rank() - 1 && rewriter.replace_like(*attention, attention->inputs, spec);
 }
 
 }  // namespace onnxlite::detail

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "onnxlite/ops/api/rewriter.hpp"
+#include "onnxlite/ops/norm/layer_normalization.hpp"
 
 namespace onnxlite::detail {
 
@@ -47,7 +47,7 @@ public:
         x_ = node->input(0);
         axis_ = static_cast<int>(node->attributes.integer("axis"));
         epsilon_ = node->attributes.real("epsilon");
-        is_centred_ = node->attributes.flag("centres");
+        is_centred_ = node->spec_as<FusedNormalization::Spec>().is_centred;
         return is_row(row) && (is_bias ? replace(node->input(1), row) : replace(row, none));
     }
 
@@ -162,9 +162,9 @@ private:
             !rewriter_.has("onnxlite.FusedNormalization")) {
             return false;
         }
-        Attributes attributes{{"axis", axis_}, {"centres", is_centred_}, {"epsilon", epsilon_}};
-        return rewriter_.replace(
-            rewriter_.out(), rewriter_.add("onnxlite.FusedNormalization", {x_, scale, bias}, std::move(attributes)));
+        Attributes attributes{{"axis", axis_}, {"epsilon", epsilon_}};
+        return rewriter_.replace(rewriter_.out(), rewriter_.add<FusedNormalization>({x_, scale, bias}, {is_centred_},
+                                                                                    std::move(attributes)));
     }
 
     Rewriter& rewriter_;

@@ -3,9 +3,26 @@
 
 #include <algorithm>
 
+#include "onnxlite/ops/linear/matmul_shape.hpp"
 #include "onnxlite/ops/shape/transpose.hpp"
 
 namespace onnxlite::detail {
+
+/// The input of a Transpose that exchanges the last two axes and no others, or `none`.
+constexpr ValueId before_matrix_transpose(const Rewriter& rewriter, ValueId id) {
+    const Node* node = rewriter.producer(id, "Transpose");
+    const int rank = rewriter.info(id).rank();
+    if (node == nullptr || rank < 2) {
+        return none;
+    }
+    const Shape perm = swap_last_two(ops::Transpose::permutation(node->attributes, rank));
+    for (int axis = 0; axis < rank; ++axis) {
+        if (perm[axis] != axis) {
+            return none;
+        }
+    }
+    return node->input(0);
+}
 
 /// The first Transpose stays only if something else reads it.
 ONNXLITE_COLD constexpr bool merge_transposes(Rewriter& rewriter) {

@@ -1,9 +1,9 @@
 // Runs the lowering, and lists of rewrite rules, over a whole graph.
 #pragma once
 
-#include "onnxlite/backends/cpu/isa/vector.hpp"
 #include "onnxlite/graph/prune.hpp"
 #include "onnxlite/passes/widen.hpp"
+#include "onnxlite/platform/prefetch.hpp"
 
 namespace onnxlite::detail {
 

@@ -40,11 +40,11 @@ class StaticCalls {
     template <size_t Op, size_t Kernel>
     static constexpr void add_kernel([[maybe_unused]] Calls& calls) {
         if constexpr (is_used(Op, Kernel)) {
-            using Operator = TypeAt<Op, typename Compiler::Ops>;
+            using Operator = typename Compiler::template Operator<Op>;
             StaticCall* call = calls.data();
             for (const StaticStep& step : steps) {
                 if (is_step_of(step, Op, Kernel)) {
-                    *call = {&run_kernel<Operator, TypeAt<Kernel, typename KernelsOf<Operator>::type>>,
+                    *call = {&run_kernel<Operator, TypeAt<Kernel, KernelsOf<Operator>>>,
                              &params<Op>[static_cast<size_t>(step.ordinal)],
                              step.first_operand,
                              step.inputs,

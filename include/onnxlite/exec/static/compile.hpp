@@ -4,21 +4,24 @@
 // fills arrays of those sizes. Each has the compiler's whole budget.
 #pragma once
 
+#include "onnxlite/exec/operators.hpp"
 #include "onnxlite/exec/static/diagnostic.hpp"
 #include "onnxlite/exec/static/linker.hpp"
 #include "onnxlite/exec/static/needed_ops.hpp"
 #include "onnxlite/passes/pipeline.hpp"
-#include "onnxlite/passes/rules.hpp"
 
 namespace onnxlite::detail {
 
-template <class Set>
+template <class... Options>
+using StaticBackend = typename BackendChoice<prepares_weights<Options...>>::type;
+
+template <class Backend, class Set>
 struct DefinitionList;
 
-template <class... Ops>
-struct DefinitionList<OpSet<Ops...>> {
+template <class Backend, class... Ops>
+struct DefinitionList<Backend, OpSet<Ops...>> {
     static constexpr size_t size = sizeof...(Ops);
-    static constexpr const OpDefinition* items[size] = {&definition_of<Ops>...};
+    static constexpr const OpDefinition* items[size] = {&definition_of<OnBackend<Backend, Ops>>...};
 };
 
 template <size_t OpCount>
@@ -36,15 +39,19 @@ template <class Builtins, const auto& Source, class... Options>
 struct StaticPipeline {
     using UserOps = FlatSet<OpSet<typename OpsOfOption<Options>::type...>>;
     using Ops = typename JoinedSets<typename Builtins::type, UserOps>::type;
-    using Definitions = DefinitionList<Ops>;
+    using Backend = StaticBackend<Options...>;
+    using Definitions = DefinitionList<Backend, Ops>;
     using Sizes = StaticSizes<Definitions::size>;
+
+    template <size_t Index>
+    using Operator = OnBackend<Backend, TypeAt<Index, Ops>>;
 
     static constexpr OpRegistry make_registry() {
         OpRegistry registry;
-        registry.rules = all_rules;
+
         registry.reserve(Definitions::size);
         for (size_t i = 0; i < Definitions::size; ++i) {
-            const bool is_builtin = i < DefinitionList<typename Builtins::type>::size;
+            const bool is_builtin = i < DefinitionList<Backend, typename Builtins::type>::size;
             registry.add({Definitions::items[i], nullptr, is_builtin, static_cast<int>(i)});
         }
         return registry;
@@ -54,15 +61,15 @@ struct StaticPipeline {
     static constexpr auto compile(const auto& use, const auto& refuse) {
         const StaticPortRequest ports = port_request<Options...>();
         const auto plan = [&](Graph& graph) {
-            constexpr bool prepares = prepares_weights<Options...>;
-            const OpRegistry registry = make_registry();
+            OpRegistry registry = make_registry();
+            const RuleSelection<Backend> selection(registry);
+            registry.target = selection.target();
             Error error;
             if (!(apply_option<Options>(graph, error) && ...) || !settle_inputs(graph, error) ||
-                !run_passes(graph, registry, {.prepare_weights = prepares}, {nullptr, read_embedded_file<Source>},
-                            error)) {
+                !run_passes(graph, registry, {}, {nullptr, read_embedded_file<Source>}, error)) {
                 return refuse(error);
             }
-            StaticLinker linker(graph, registry, prepares, error);
+            StaticLinker linker(graph, registry, error);
             return linker.link(ports.state) ? use(linker) : refuse(error);
         };
         return with_source_graph<Source>(ports.outputs, plan, refuse);
@@ -89,21 +96,14 @@ struct StaticPipeline {
 template <class Compiler>
 inline constexpr auto static_sizes = Compiler::measure();
 
-struct EveryBuiltin {
-    using type = FlatSet<AllOps>;
-};
-
-template <const auto& Source, class... Options>
-struct NeededBuiltins {
-    using type = NeededOps<EveryBuiltin::type, Source, OpSet<typename OpsOfOption<Options>::type...>>;
-};
-
 /// Tries with the operators that the main graph names, and with all if one turns out to be missing.
 template <const auto& Source, class... Options>
 struct StaticPipelineFor {
-    using Narrow = StaticPipeline<NeededBuiltins<Source, Options...>, Source, Options...>;
+    using Backend = StaticBackend<Options...>;
+    using Narrow = StaticPipeline<NeededBuiltins<Backend, Source, OpSet<typename OpsOfOption<Options>::type...>>,
+                                  Source, Options...>;
     using type = std::conditional_t<static_sizes<Narrow>.error.code() != ErrorCode::UnsupportedOperator, Narrow,
-                                    StaticPipeline<EveryBuiltin, Source, Options...>>;
+                                    StaticPipeline<EveryBuiltin<Backend>, Source, Options...>>;
 };
 
 template <const auto& Source, class... Options>
@@ -114,7 +114,7 @@ inline constexpr Error static_error = static_sizes<Compiler>.error;
 
 template <class Compiler, size_t Op>
 struct StaticParams {
-    using Params = typename TypeAt<Op, typename Compiler::Ops>::Params;
+    using Params = typename Compiler::template Operator<Op>::Params;
 
     std::array<Params, static_sizes<Compiler>.steps_of_op[Op]> of_steps = {};
 

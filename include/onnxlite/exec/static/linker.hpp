@@ -12,10 +12,10 @@ class StaticLinker {
     using Base = StaticAddress::Base;
 
 public:
-    constexpr StaticLinker(const Graph& graph, const OpRegistry& registry, bool prepares_weights, Error& error)
+    constexpr StaticLinker(const Graph& graph, const OpRegistry& registry, Error& error)
         : graph_(graph),
           registry_(registry),
-          prepares_weights_(prepares_weights),
+
           error_(error),
           planner_(graph, 1, {}, error),
           needs_(constant_needs(graph)),
@@ -120,12 +120,13 @@ private:
         const StaticAddress in_place{.pointer = bytes.data(), .base = Base::Pointer};
         // Weights that runs stream from the cache are quicker to read when no load straddles two of its lines.
         constexpr size_t most_cached_bytes = size_t{1} << 20;
-        const bool gains_by_alignment = prepares_weights_ && need.after_prologue && bytes.size() <= most_cached_bytes;
+        const bool gains_by_alignment =
+            registry_.target.copies_weights && need.after_prologue && bytes.size() <= most_cached_bytes;
         if (!bytes.empty() && !gains_by_alignment && (!need.alignment || element_size(info.type) == 1)) {
             return in_place;
         }
         // Copying at start-up is much cheaper than in the compiler, but takes memory.
-        if (!bytes.empty() && prepares_weights_) {
+        if (!bytes.empty() && registry_.target.copies_weights) {
             const StaticAddress copy = add_storage(static_cast<int64_t>(bytes.size()));
             tables_.copies.push_back({in_place, copy.offset, bytes.size(), false});
             return copy;
@@ -298,7 +299,7 @@ private:
 
     const Graph& graph_;
     const OpRegistry& registry_;
-    bool prepares_weights_;
+
     Error& error_;
     Planner planner_;
     StableVector<Plan> plans_;

@@ -27,11 +27,6 @@ Numbering<std::index_sequence_for<Types...>, Types...> numbering_of(List<Types..
 template <size_t Index, class List>
 using TypeAt = typename decltype(numbered<Index>(numbering_of(List{})))::type;
 
-/// What the rules ask for with `has`, beyond the companions of the operators that they match.
-using OpsThatRulesAdd =
-    OpSet<ops::Add, ops::Cast, ops::Div, ops::Gather, ops::Mul, ops::Reshape, ops::Shape, ops::Slice, ops::Squeeze,
-          ops::Transpose, ops::Unsqueeze, BytePool, ChannelsLastGlobalPool, FusedNormalization, ScaleChannels>;
-
 template <size_t Capacity>
 struct OpPositions {
     std::array<size_t, Capacity> items = {};
@@ -82,15 +77,10 @@ struct NamesInSource {
     }
 };
 
-struct EntriesWithoutKernels {
-    template <class Op>
-    static constexpr RegisteredOp of{&definition_of<Op>};
-};
-
-template <class Seeds>
+template <class Backend, class Seeds>
 struct NamesWithCompanions {
     static constexpr auto positions_in(auto set) {
-        const OpRegistry registry = registry_of<EntriesWithoutKernels, Seeds>();
+        const OpRegistry registry = registry_of<Backend, Seeds>();
         NameMap names;
         for (const RegisteredOp& op : registry.ops()) {
             names.insert(op.definition->schema->name, 0);
@@ -99,11 +89,18 @@ struct NamesWithCompanions {
     }
 };
 
-/// `Builtins` is flat, and so is the result. It can lack the operators of subgraphs and functions.
-template <class Builtins, const auto& Source, class UserOps>
-using NeededOps =
-    typename OpsNamed<Builtins,
-                      NamesWithCompanions<OpSet<UserOps, essential_ops, OpsThatRulesAdd,
-                                                typename OpsNamed<Builtins, NamesInSource<Source>>::type>>>::type;
+template <class Backend>
+struct EveryBuiltin {
+    using type = FlatSet<OpSet<AllOps, typename Backend::Operators>>;
+};
+
+/// Its `type` is flat. It can lack the operators of subgraphs and functions.
+template <class Backend, const auto& Source, class UserOps>
+struct NeededBuiltins {
+    using Builtins = typename EveryBuiltin<Backend>::type;
+    using Seeds = OpSet<UserOps, essential_ops, typename Backend::AlwaysOffered,
+                        typename OpsNamed<Builtins, NamesInSource<Source>>::type>;
+    using type = typename OpsNamed<Builtins, NamesWithCompanions<Backend, Seeds>>::type;
+};
 
 }  // namespace onnxlite::detail

@@ -1,6 +1,7 @@
 // OpDefinition: an operator with its type erased, as the passes and the planner see it.
 #pragma once
 
+#include "onnxlite/backends/target.hpp"
 #include "onnxlite/graph/graph.hpp"
 #include "onnxlite/ops/api/signature.hpp"
 
@@ -12,33 +13,6 @@ class Rewriter;
 class RunContext;
 
 namespace detail {
-
-/// Holds one operator's `Params`. A step keeps its box when it is planned again.
-struct ParamsBox {
-    const char* tag = nullptr;  ///< Identifies the type.
-    const void* params = nullptr;
-    void (*destroy)(ParamsBox* box) = nullptr;
-};
-
-class OwnedParams {
-public:
-    constexpr OwnedParams() = default;
-    OwnedParams(const OwnedParams&) = delete;
-    OwnedParams& operator=(const OwnedParams&) = delete;
-    constexpr ~OwnedParams() { reset(nullptr); }
-
-    constexpr ParamsBox* get() const { return box_; }
-
-    constexpr void reset(ParamsBox* box) {
-        if (box_ != nullptr) {
-            box_->destroy(box_);
-        }
-        box_ = box;
-    }
-
-private:
-    ParamsBox* box_ = nullptr;
-};
 
 using RunFunction = bool (*)(const void* params, const RunContext& context);
 
@@ -79,21 +53,11 @@ struct RegisteredOp {
     int position = 0;  ///< At compile time: where it stands in the operator set.
 };
 
-/// Returns true if it replaced the node.
-using Rule = bool (*)(Rewriter& rewriter);
-
-/// One line of passes/optimize.hpp.
-struct ListedRule {
-    int sweep = 0;
-    Rule rule = nullptr;
-    OpName needs = "Identity";  ///< An operator without which it never applies. Every set has this one.
-};
-
 /// The operators that an executor has.
 class OpRegistry {
 public:
-    /// The optional rewrites that can apply to them, in order. They travel here so that no others are compiled.
-    std::span<const ListedRule> rules;
+    /// The hardware that they were compiled for, with those of its rules that can apply to them.
+    Target target;
 
     /// A user's operator takes the place of a built-in one of its name. Returns false if nothing changed.
     ONNXLITE_NOINLINE constexpr bool add(const RegisteredOp& op) {

@@ -11,7 +11,6 @@ namespace onnxlite::detail {
 
 struct PassOptions {
     bool optimize = true;
-    bool prepare_weights = true;  ///< False when weights must be read where they lie, with no copy in memory.
     Limits limits = {};
 };
 
@@ -60,8 +59,9 @@ public:
 
     /// Makes a node that stems from `origin`, and lowers it. Its outputs may have been replaced by then.
     ONNXLITE_COLD constexpr const Node& add(const Node& origin, OpName name, Vector<ValueId> inputs,
-                                            Attributes attributes, int outputs) {
+                                            Attributes attributes, int outputs, const ParamsBox* spec = nullptr) {
         Node& node = create(origin, std::move(inputs), std::move(attributes));
+        node.spec = spec;
         for (int i = 0; i < outputs; ++i) {
             node.outputs.push_back(create_output());
         }
@@ -70,8 +70,9 @@ public:
 
     /// The same with the operator, the version and the outputs of `model`.
     ONNXLITE_COLD constexpr const Node& add_like(const Node& origin, const Node& model, Vector<ValueId> inputs,
-                                                 Attributes attributes) {
+                                                 Attributes attributes, const ParamsBox* spec) {
         Node& node = create(origin, std::move(inputs), std::move(attributes));
+        node.spec = spec;
         node.version = model.version;
         node.subgraphs = model.subgraphs;
         for (const ValueId output : model.outputs) {

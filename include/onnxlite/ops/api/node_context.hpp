@@ -63,6 +63,12 @@ public:
     constexpr int version() const { return cursor_.node->version; }
     constexpr const Attributes& attributes() const { return cursor_.node->attributes; }
 
+    /// For a fused operator: what its rule has decided.
+    template <class Spec>
+    constexpr const Spec& spec() const {
+        return cursor_.node->template spec_as<Spec>();
+    }
+
     constexpr int input_count() const { return cursor_.node->input_count(); }
     constexpr int output_count() const { return cursor_.node->output_count(); }
     constexpr bool has_input(int index) const { return cursor_.node->input(index) != detail::none; }

@@ -1,8 +1,6 @@
 // From operator types to their definitions, their kernels and a registry of them.
 #pragma once
 
-#include <array>
-
 #include "onnxlite/ops/api/operator.hpp"
 
 namespace onnxlite::detail {
@@ -10,21 +8,31 @@ namespace onnxlite::detail {
 template <class Op>
 concept Runs = requires { typename Op::Params; };
 
+/// The operator leaves its inner loops to a struct, which a back end may exchange for one of its own. `run` gets that
+/// as its second template argument. So does `plan`, as its only one, if it is a template.
 template <class Op>
-struct KernelsOf {
-    using type = TypeList<void>;
-};
+concept HasLoops = requires { typename Op::Loops; };
 
 template <class Op>
-    requires requires { typename Op::Kernels; }
-struct KernelsOf<Op> {
-    using type = typename Op::Kernels;
-};
+constexpr auto kernel_list() {
+    if constexpr (requires { typename Op::Kernels; }) {
+        return typename Op::Kernels{};
+    } else if constexpr (requires { typename Op::Loops::Kernels; }) {
+        return typename Op::Loops::Kernels{};
+    } else {
+        return TypeList<void>{};
+    }
+}
 
-/// Without `Kernels`, `run` is a plain function, or a template whose parameters all have defaults.
+template <class Op>
+using KernelsOf = decltype(kernel_list<Op>());
+
+/// Without `Kernels` and `Loops`, `run` is a plain function, or a template whose parameters all have defaults.
 template <class Op, class Kernel>
 ONNXLITE_ALWAYS_INLINE auto call_run(const typename Op::Params& params, const RunContext& context) {
-    if constexpr (std::is_void_v<Kernel>) {
+    if constexpr (HasLoops<Op>) {
+        return Op::template run<Kernel, typename Op::Loops>(params, context);
+    } else if constexpr (std::is_void_v<Kernel>) {
         return Op::run(params, context);
     } else {
         return Op::template run<Kernel>(params, context);
@@ -35,7 +43,10 @@ ONNXLITE_ALWAYS_INLINE auto call_run(const typename Op::Params& params, const Ru
 template <class Op, class Kernel, class... Rest>
 constexpr bool can_fail(TypeList<Kernel, Rest...>) {
     using Params = typename Op::Params;
-    if constexpr (std::is_void_v<Kernel>) {
+    if constexpr (HasLoops<Op>) {
+        return !std::is_void_v<decltype(Op::template run<Kernel, typename Op::Loops>(std::declval<Params>(),
+                                                                                     std::declval<RunContext>()))>;
+    } else if constexpr (std::is_void_v<Kernel>) {
         return !std::is_void_v<decltype(Op::run(std::declval<Params>(), std::declval<RunContext>()))>;
     } else {
         return !std::is_void_v<decltype(Op::template run<Kernel>(std::declval<Params>(), std::declval<RunContext>()))>;
@@ -52,41 +63,20 @@ bool run_kernel(const void* params, const RunContext& context) {
     }
 }
 
-/// Operators that differ only in their kernels share their `Params`, and with it this code.
-template <class Params>
-struct BoxOf : ParamsBox {
-    Params value{};
-
-    static constexpr void destroy_box(ParamsBox* box) { delete static_cast<BoxOf*>(box); }
-
-    ONNXLITE_COLD static constexpr Params& fresh(OwnedParams& owned) {
-        // A tag, since a linker may merge identical functions.
-        if (owned.get() != nullptr && owned.get()->tag == &tag_of_type) {
-            return static_cast<BoxOf*>(owned.get())->value = Params{};
-        }
-        auto* box = new BoxOf();
-        box->tag = &tag_of_type;
-        box->params = &box->value;
-        box->destroy = destroy_box;
-        owned.reset(box);
-        return box->value;
-    }
-
-    static inline char tag_of_type = 0;
-};
-
 template <class Op>
 ONNXLITE_COLD constexpr bool plan_operator(PlanContext& context, OwnedParams& owned) {
     typename Op::Params& params = BoxOf<typename Op::Params>::fresh(owned);
     if constexpr (requires { Op::plan(context, params); }) {
         return Op::plan(context, params);
+    } else if constexpr (requires { Op::template plan<typename Op::Loops>(context, params); }) {
+        return Op::template plan<typename Op::Loops>(context, params);
     } else {
         static_assert(std::is_empty_v<typename Op::Params>, "an operator with Params needs a plan function");
         return true;
     }
 }
 
-template <class Op, class Kernels = typename KernelsOf<Op>::type>
+template <class Op, class Kernels = KernelsOf<Op>>
 struct KernelTable;
 
 template <class Op, class... Kernels>
@@ -108,7 +98,7 @@ constexpr OpDefinition define() {
     if constexpr (Runs<Op>) {
         definition.plan = &plan_operator<Op>;
         definition.kernel_types = KernelTable<Op>::types;
-        definition.can_fail = can_fail<Op>(typename KernelsOf<Op>::type{});
+        definition.can_fail = can_fail<Op>(KernelsOf<Op>{});
     }
     return definition;
 }
@@ -160,19 +150,5 @@ struct FlatOps<OpSet<Ops...>> : JoinedSets<OpSet<>, typename FlatOps<Ops>::type.
 /// An operator set with no sets inside it.
 template <class Set>
 using FlatSet = typename FlatOps<Set>::type;
-
-template <class... Ops>
-void add_flat_family(OpRegistry& registry, OpSet<Ops...>) {
-    static constexpr std::array<RegisteredOp, sizeof...(Ops)> ops{{{&definition_of<Ops>, kernels_of<Ops>(), true}...}};
-    for (const RegisteredOp& op : ops) {
-        registry.add(op);
-    }
-}
-
-/// Adds built-in operators without their companions, for a build that has every family anyway.
-template <class Set>
-void add_family(OpRegistry& registry, Set) {
-    add_flat_family(registry, FlatSet<Set>{});
-}
 
 }  // namespace onnxlite::detail

@@ -16,6 +16,14 @@ class Rewriter : public NodeContext {
     using OpName = detail::OpName;
     using Ids = detail::Vector<ValueId>;
 
+    // Clang evaluates a member template at compile time only if it stands before its caller.
+    template <class Spec>
+    constexpr const detail::ParamsBox* keep(const Spec& spec) {
+        detail::OwnedParams& owned = graph_.specs[graph_.specs.add()];
+        detail::BoxOf<Spec>::fresh(owned) = spec;
+        return owned.get();
+    }
+
 public:
     constexpr Rewriter(detail::Lowering& lowering, const Node& node)
         : NodeContext(lowering.cursor(node)), lowering_(lowering), graph_(lowering.graph()) {}
@@ -79,9 +87,30 @@ public:
         return resolved(lowering_.add(node(), name, std::move(inputs), std::move(attributes), outputs).outputs);
     }
 
-    /// Adds a node with the operator, version and outputs of `model`.
+    /// Adds an operator that no file can name. `attributes` are those that it shares with an operator of ONNX.
+    template <class Op>
+    constexpr Ids add_with_outputs(Ids inputs, const typename Op::Spec& spec, Attributes attributes, int outputs) {
+        constexpr OpName name(Op::schema.domain, Op::schema.name);
+        return resolved(
+            lowering_.add(node(), name, std::move(inputs), std::move(attributes), outputs, keep(spec)).outputs);
+    }
+
+    template <class Op>
+    constexpr ValueId add(Ids inputs, const typename Op::Spec& spec, Attributes attributes = {}) {
+        return add_with_outputs<Op>(std::move(inputs), spec, std::move(attributes), 1)[0];
+    }
+
+    /// Adds a node with the operator, version, spec and outputs of `model`.
     ONNXLITE_COLD constexpr Ids add_like(const Node& model, Ids inputs, Attributes attributes) {
-        return resolved(lowering_.add_like(node(), model, std::move(inputs), std::move(attributes)).outputs);
+        return resolved(
+            lowering_.add_like(node(), model, std::move(inputs), std::move(attributes), model.spec).outputs);
+    }
+
+    /// Replaces the output of `node()` by that of `model` with other inputs and another spec.
+    template <class Spec>
+    constexpr bool replace_like(const Node& model, Ids inputs, const Spec& spec) {
+        return replace(out(),
+                       lowering_.add_like(node(), model, std::move(inputs), model.attributes, keep(spec)).output());
     }
 
     /// Adds nothing if the value already has the type, or if it is a widened result narrowed from that type.

@@ -9,7 +9,7 @@
 namespace onnxlite::detail {
 
 /// The kernel for floats that keeps no scores.
-struct TiledAttention {};
+struct WithoutScores {};
 
 }  // namespace onnxlite::detail
 
@@ -28,7 +28,8 @@ struct Attention {
         .family = OpFamily::Layer,
     };
 
-    using Kernels = TypeList<float, double, TiledAttention>;
+    using Kernels = TypeList<float, double, WithoutScores>;
+    using Loops = AttentionLoops;
     using In = AttentionShapes;
 
     /// The keys or the values, with their past.
@@ -74,6 +75,7 @@ struct Attention {
         return compute_in_common_float(rewriter, bool_mask | 1U << In::Lengths);
     }
 
+    template <class Loop>
     ONNXLITE_COLD static constexpr bool plan(PlanContext& context, Params& params) {
         AttentionShapes in;
         in.read(context);
@@ -93,15 +95,15 @@ struct Attention {
         plan.v = plan_cache(context, params, 1);
         plan_options(context, params);
         if (context.input().type == DataType::Float && !context.has_output(3)) {
-            context.use_kernel<Attention, TiledAttention>();
-            params.scratch = reserve_attention(context, plan);
+            context.use_kernel<Attention, WithoutScores>();
+            params.scratch = Loop::reserve(context, plan);
         } else {
             params.scratch = context.add_scratch<double>(Dim(plan.keys) * context.threads());
         }
         return true;
     }
 
-    template <class Kernel>
+    template <class Kernel, class Loop>
     static bool run(const Params& params, const RunContext& context) {
         using T = std::conditional_t<std::is_same_v<Kernel, double>, double, float>;
         const AttentionPlan& plan = params.plan;
@@ -118,10 +120,10 @@ struct Attention {
                                             {context.input(In::Mask)},
                                             lengths,
                                             context.output<T>()};
-        if constexpr (!std::is_same_v<Kernel, TiledAttention>) {
-            run_plainly(params, operands, context);
+        if constexpr (!std::is_same_v<Kernel, WithoutScores>) {
+            attend_plainly(plan, operands, params.scratch, context, context.output<T>(3), params.stage);
         } else if (context.has_output(0) && context.output_layout().count > 0) {
-            attend(plan, operands, params.scratch, context);
+            Loop::attend(plan, operands, params.scratch, context);
         }
         return true;
     }
@@ -199,20 +201,6 @@ private:
             }
         }
         return joined;
-    }
-
-    template <class T>
-    static void run_plainly(const Params& params, const AttentionOperands<T>& operands, const RunContext& context) {
-        const AttentionPlan& plan = params.plan;
-        const int64_t cost = plan.keys * (plan.depth + plan.value_depth);
-        context.workers().for_ranges(
-            plan.batch * plan.heads * plan.queries, cost, [&](int64_t first, int64_t last, int worker) {
-                T* scores = context.scratch<T>(params.scratch) + worker * plan.keys;
-                PlainAttention<T> attention(plan, operands, scores, context.output<T>(3), params.stage);
-                for (int64_t index = first; index < last; ++index) {
-                    attention.run(index);
-                }
-            });
     }
 };
 

@@ -2,13 +2,14 @@
 #pragma once
 
 #include "onnxlite/ops/attention/heads.hpp"
+#include "onnxlite/ops/attention/plain_attention.hpp"
 
 namespace onnxlite::detail {
 
 /// Y = MatMul(Softmax(masks(scale MatMul(Q, K'))), V), with all the broadcasting of those operators.
 ///
-/// Q, K and V have one rank, from 2 to 4. Each is first transposed by its `_perm` to [..., row, column], and the heads
-/// of K and V are then repeated. Y is transposed by `y_perm`. The rule sees to it that columns stay last in Q and Y,
+/// Q, K and V have one rank, from 2 to 4. Each is first transposed to [..., row, column], and the heads
+/// of K and V are then repeated. Y is transposed too. The rule sees to it that columns stay last in Q and Y,
 /// and that rows or columns are last in K and V.
 struct FusedAttention {
     static constexpr Schema schema{
@@ -16,16 +17,32 @@ struct FusedAttention {
         .name = "FusedAttention",
         .inputs = "Q:float K:float V:float first_mask:tensor? second_mask:tensor?",
         .outputs = "Y:float",
-        .attributes =
-            "q_perm:ints k_perm:ints v_perm:ints y_perm:ints k_repeat:int v_repeat:int scale:float "
-            "mask_kinds:ints mask_fills:floats zeroes_nan:int",
         .family = OpFamily::Layer,
     };
 
+    struct Operand {
+        Shape perm;
+        int64_t repeat = 1;
+    };
+
+    struct Mask {
+        MaskKind kind = MaskKind::None;
+        float fill = 0;
+    };
+
+    struct Spec {
+        Operand operands[3];  ///< Q, K and V.
+        Shape y_perm;
+        float scale = 1;
+        InlineVector<Mask, most_attention_masks> masks;
+        bool zeroes_nan = false;
+    };
+
+    using Loops = AttentionLoops;
     using Params = AttentionPlan;
 
     template <class Sizes>
-    static constexpr Sizes permuted(const Sizes& sizes, std::span<const int64_t> perm) {
+    static constexpr Sizes permuted(const Sizes& sizes, const Shape& perm) {
         Sizes result;
         for (const int64_t axis : perm) {
             result.push_back(sizes[axis]);
@@ -39,10 +56,11 @@ struct FusedAttention {
         if (!infer_shapes(context, scores, y)) {
             return false;
         }
-        context.output().set_shape(permuted(y, context.attributes().ints("y_perm")));
+        context.output().set_shape(permuted(y, context.spec<Spec>().y_perm));
         return true;
     }
 
+    template <class Loop>
     ONNXLITE_COLD static constexpr bool plan(PlanContext& context, Params& plan) {
         Dims scores;
         Dims y;
@@ -57,25 +75,24 @@ struct FusedAttention {
         plan.q = strides_of(context, 0);
         plan.k = strides_of(context, 1);
         plan.v = strides_of(context, 2);
-        const Attributes& attributes = context.attributes();
+        const Spec& spec = context.spec<Spec>();
         Shape out = context.output_shape().strides();
         const Shape stored = out;
         for (int axis = 0; axis < rank; ++axis) {
-            out[attributes.ints("y_perm")[static_cast<size_t>(axis)]] = stored[axis];
+            out[spec.y_perm[axis]] = stored[axis];
         }
         plan.out = head_strides(out);
-        plan.scale = static_cast<double>(attributes.real("scale"));
-        plan.zeroed_rows = attributes.flag("zeroes_nan") ? ZeroedRows::AllUndefined : ZeroedRows::None;
-        for (size_t i = 0; i < attributes.ints("mask_kinds").size(); ++i) {
-            const Shape strides = broadcast_strides(context.input_shape(3 + static_cast<int>(i)), rank);
-            plan.masks[i] = {static_cast<MaskKind>(attributes.ints("mask_kinds")[i]), attributes.reals("mask_fills")[i],
-                             head_strides(strides)};
+        plan.scale = static_cast<double>(spec.scale);
+        plan.zeroed_rows = spec.zeroes_nan ? ZeroedRows::AllUndefined : ZeroedRows::None;
+        for (int i = 0; i < spec.masks.size(); ++i) {
+            plan.masks[i] = {spec.masks[i].kind, spec.masks[i].fill,
+                             head_strides(broadcast_strides(context.input_shape(3 + i), rank))};
         }
-        reserve_attention(context, plan);
+        Loop::reserve(context, plan);
         return true;
     }
 
-    template <class = void>
+    template <class, class Loop>
     static void run(const Params& plan, const RunContext& context) {
         const AttentionOperands<float> operands{context.input<float>(0),
                                                 context.input<float>(1),
@@ -83,26 +100,24 @@ struct FusedAttention {
                                                 {context.input(3), context.input(4)},
                                                 nullptr,
                                                 context.output<float>()};
-        attend(plan, operands, 0, context);
+        Loop::attend(plan, operands, 0, context);
     }
 
 private:
-    static constexpr std::string_view perm_names[] = {"q_perm", "k_perm", "v_perm"};
-    static constexpr std::string_view repeat_names[] = {"q_repeat", "k_repeat", "v_repeat"};
-
     static constexpr Dims dims_of(const NodeContext& context, int index) {
-        Dims dims = permuted(context.input(index).dims, context.attributes().ints(perm_names[index]));
+        const Operand& operand = context.spec<Spec>().operands[index];
+        Dims dims = permuted(context.input(index).dims, operand.perm);
         if (dims.size() > 2) {
-            dims[dims.size() - 3] = dims[dims.size() - 3] * context.attributes().integer(repeat_names[index], 1);
+            dims[dims.size() - 3] = dims[dims.size() - 3] * operand.repeat;
         }
         return dims;
     }
 
     ONNXLITE_COLD static constexpr HeadStrides strides_of(const PlanContext& context, int index) {
         const Shape shape = context.input_shape(index);
-        const std::span<const int64_t> perm = context.attributes().ints(perm_names[index]);
-        HeadStrides strides = head_strides(permuted(broadcast_strides(shape, shape.rank()), perm));
-        strides.repeat = context.attributes().integer(repeat_names[index], 1);
+        const Operand& operand = context.spec<Spec>().operands[index];
+        HeadStrides strides = head_strides(permuted(broadcast_strides(shape, shape.rank()), operand.perm));
+        strides.repeat = operand.repeat;
         return strides;
     }
 

@@ -1,9 +1,10 @@
-// Attention one query at a time, for doubles and for nodes that also return their scores.
+// Attention one query at a time.
 #pragma once
 
 #include <cmath>
 #include <limits>
 
+#include "onnxlite/ops/api/operator.hpp"
 #include "onnxlite/ops/loops/attention_plan.hpp"
 
 namespace onnxlite::detail {
@@ -60,23 +61,27 @@ private:
         for (int64_t key = 0; key < plan_.keys; ++key) {
             T sum = 0;
             for (int64_t i = 0; i < plan_.depth; ++i) {
-                sum += q[i] * k[key * plan_.k.row + i];
+                sum += q[i] * k[key * plan_.k.row + i * plan_.k.column];
             }
             scores_[key] = sum * scale;
         }
     }
 
     T masked(int64_t key) const {
-        const AttentionMask& mask = plan_.masks[0];
-        const int64_t at = mask.strides.offset(batch_, head_, query_) + key * mask.strides.column;
-        if (mask.kind == MaskKind::Add) {
-            return scores_[key] + static_cast<const T*>(operands_.masks[0])[at];
+        T score = scores_[key];
+        for (int i = 0; i < most_attention_masks && plan_.masks[i].kind != MaskKind::None; ++i) {
+            const AttentionMask& mask = plan_.masks[i];
+            const int64_t at = mask.strides.offset(batch_, head_, query_) + key * mask.strides.column;
+            if (mask.kind == MaskKind::Add) {
+                score += static_cast<const T*>(operands_.masks[i])[at];
+            } else if ((static_cast<const uint8_t*>(operands_.masks[i])[at] != 0) ==
+                       (mask.kind == MaskKind::FillWhereTrue)) {
+                score = static_cast<T>(mask.fill);
+            }
         }
-        const bool is_kept = mask.kind == MaskKind::None || static_cast<const uint8_t*>(operands_.masks[0])[at] != 0;
-        return is_kept ? scores_[key] : -infinity;
+        return score;
     }
 
-    /// A fully masked row becomes zeros.
     void soften() const {
         T highest = std::numeric_limits<T>::lowest();
         for (int64_t key = 0; key < plan_.keys; ++key) {
@@ -87,8 +92,10 @@ private:
             scores_[key] = std::exp(scores_[key] - highest);
             sum += scores_[key];
         }
-        for (int64_t key = 0; sum != 0 && key < plan_.keys; ++key) {
-            scores_[key] /= sum;
+        const bool is_zeroed = sum == 0 ? plan_.zeroed_rows != ZeroedRows::None
+                                        : std::isnan(sum) && plan_.zeroed_rows == ZeroedRows::AllUndefined;
+        for (int64_t key = 0; key < plan_.keys; ++key) {
+            scores_[key] = is_zeroed ? 0 : scores_[key] / sum;
         }
     }
 
@@ -98,7 +105,7 @@ private:
         std::fill_n(out, plan_.value_depth, T{0});
         for (int64_t key = range.first; key < range.last; ++key) {
             for (int64_t i = 0; i < plan_.value_depth; ++i) {
-                out[i] += scores_[key] * v[key * plan_.v.row + i];
+                out[i] += scores_[key] * v[key * plan_.v.row + i * plan_.v.column];
             }
         }
     }
@@ -112,6 +119,36 @@ private:
     int64_t batch_ = 0;
     int64_t head_ = 0;
     int64_t query_ = 0;
+};
+
+/// `scratch` is the offset of a score for each key and worker. `shown` may be null.
+template <class T>
+void attend_plainly(const AttentionPlan& plan, const AttentionOperands<T>& operands, int64_t scratch,
+                    const RunContext& context, T* shown = nullptr, ScoreStage stage = {}) {
+    const int64_t cost = plan.keys * (plan.depth + plan.value_depth);
+    context.workers().for_ranges(
+        plan.batch * plan.heads * plan.queries, cost, [&](int64_t first, int64_t last, int worker) {
+            PlainAttention<T> attention(plan, operands, context.scratch<T>(scratch) + worker * plan.keys, shown, stage);
+            for (int64_t index = first; index < last; ++index) {
+                attention.run(index);
+            }
+        });
+}
+
+/// For floats, where the scores are no output.
+struct AttentionLoops {
+    /// Reserves scratch memory, and returns its offset.
+    static constexpr int64_t reserve(const PlanContext& context, const AttentionPlan& plan) {
+        context.describe_work(
+            "plain", Dim(plan.batch) * plan.heads * plan.queries * plan.keys * (plan.depth + plan.value_depth));
+        return context.add_scratch<float>(Dim(plan.keys) * context.threads());
+    }
+
+    template <class T>
+    static void attend(const AttentionPlan& plan, const AttentionOperands<T>& operands, int64_t scratch,
+                       const RunContext& context) {
+        attend_plainly(plan, operands, scratch, context);
+    }
 };
 
 }  // namespace onnxlite::detail

@@ -37,12 +37,12 @@ struct Mul : BinaryOperator<BinaryOp::Mul> {
 struct Div : BinaryOperator<BinaryOp::Div> {
     static constexpr Schema schema = with_neutral(1, binary_schema("Div", 1, types::numbers));
 
-    template <class T>
+    template <class T, class Loop>
     static bool run(const Params& params, const RunContext& context) {
         if (!check_divisors<T>(context)) {
             return false;
         }
-        run_combine(params, context, combine_block<BinaryOp::Div, T>);
+        run_combine(params, context, Loop::template combiner<BinaryOp::Div, T>());
         return true;
     }
 };
@@ -79,7 +79,7 @@ struct Mod {
             return false;
         }
         run_combine(params, context,
-                    params.is_variant ? combine_block<BinaryOp::Fmod, T> : combine_block<BinaryOp::Mod, T>);
+                    params.is_variant ? combine_plainly<BinaryOp::Fmod, T> : combine_plainly<BinaryOp::Mod, T>);
         return true;
     }
 };
@@ -134,20 +134,21 @@ struct Pow : BinaryOperator<BinaryOp::Pow> {
         return plan_binary(context, params, BinaryOp::Pow, false);
     }
 
-    template <class T>
+    template <class T, class Loop>
     static void run(const Params& params, const RunContext& context) {
         if constexpr (std::is_same_v<T, float>) {
             if (context.input_layout(1).count == 1 && *context.input<float>(1) == 2) {
-                return run_combine(params, context, square_block<T>);
+                return run_combine(params, context, square_block<Loop>);
             }
         }
-        run_combine(params, context, combine_block<BinaryOp::Pow, T>);
+        run_combine(params, context, combine_plainly<BinaryOp::Pow, T>);
     }
 
 private:
-    template <class T>
+    template <class Loop>
     static void square_block(Isa isa, const CombineBlock& block) {
-        combine_block<BinaryOp::Mul, T>(isa, {{block.in[0], block.in[0], {}}, block.out, block.rows, block.columns});
+        Loop::template combiner<BinaryOp::Mul, float>()(
+            isa, {{block.in[0], block.in[0], {}}, block.out, block.rows, block.columns});
     }
 };
 

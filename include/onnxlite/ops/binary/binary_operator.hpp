@@ -12,7 +12,6 @@ struct Unsqueeze;
 namespace onnxlite::detail {
 
 struct Activations;
-struct ElementChain;
 
 /// Before opset 7 the second input could line up with any `axis` of the first. Returns the number of axes that then
 /// follow it, which is negative if it does not fit.
@@ -86,18 +85,19 @@ using WideNumbers = TypeList<float, double, int32_t, int64_t, uint64_t>;
 
 template <BinaryOp Op, bool Swaps = false>
 struct BinaryOperator {
+    using Loops = BinaryLoops;
     using Params = CombineParams;
     using Kernels = WideNumbers;
-    using Companions = std::conditional_t<(Op <= BinaryOp::PRelu), OpSet<ops::Unsqueeze, Activations, ElementChain>,
-                                          OpSet<ops::Unsqueeze>>;
+    using Companions =
+        std::conditional_t<(Op <= BinaryOp::PRelu), OpSet<ops::Unsqueeze, Activations>, OpSet<ops::Unsqueeze>>;
 
     static constexpr bool infer(InferContext& context) { return infer_binary(context, Op, Swaps); }
     static constexpr bool expand(Rewriter& rewriter) { return expand_legacy_broadcast(rewriter, Op); }
     static constexpr bool plan(PlanContext& context, Params& params) { return plan_binary(context, params, Op, Swaps); }
 
-    template <class T>
+    template <class T, class Loop>
     static void run(const Params& params, const RunContext& context) {
-        run_combine(params, context, combine_block<Op, T>);
+        run_combine(params, context, Loop::template combiner<Op, T>());
     }
 };
 

@@ -1,10 +1,11 @@
-// What each binary operator does to a pair of elements, and the loops for types that have no vector kernel.
+// What each binary operator does to a pair of elements, and the loops around that.
 #pragma once
 
 #include <cmath>
 
-#include "onnxlite/backends/cpu/elementwise/combine.hpp"
+#include "onnxlite/ops/loops/combine_block.hpp"
 #include "onnxlite/ops/shared/wrapping.hpp"
+#include "onnxlite/platform/isa.hpp"
 
 namespace onnxlite::detail {
 
@@ -127,7 +128,7 @@ inline constexpr bool combines_in_runs = ONNXLITE_HAS_OS && Op >= BinaryOp::Equa
                                          (Op <= BinaryOp::LessOrEqual ? sizeof(T) == 4 : sizeof(T) == 1);
 
 template <BinaryOp Op, class T>
-void combine_plainly(const CombineBlock& block) {
+void combine_plainly(Isa /*isa*/, const CombineBlock& block) {
     using Result = decltype(combine_elements<Op>(T(), T()));
     using Out = std::conditional_t<std::is_same_v<Result, bool>, uint8_t, Result>;
     const int64_t columns = block.columns;
@@ -155,13 +156,13 @@ void combine_plainly(const CombineBlock& block) {
     }
 }
 
-template <BinaryOp Op, class T>
-void combine_block([[maybe_unused]] Isa isa, const CombineBlock& block) {
-    if constexpr (std::is_same_v<T, float> && Op <= BinaryOp::PRelu) {
-        dispatch(isa, [&](auto tag) { combine_floats<Op>(tag, block); });
-    } else {
-        combine_plainly<Op, T>(block);
+using CombineFunction = void (*)(Isa isa, const CombineBlock& block);
+
+struct BinaryLoops {
+    template <BinaryOp Op, class T>
+    static constexpr CombineFunction combiner() {
+        return combine_plainly<Op, T>;
     }
-}
+};
 
 }  // namespace onnxlite::detail

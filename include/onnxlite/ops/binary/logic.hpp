@@ -11,9 +11,9 @@ template <BinaryOp Op>
 struct LogicOperator : BinaryOperator<Op> {
     using Kernels = TypeList<bool>;
 
-    template <class>
+    template <class, class>
     static void run(const CombineParams& params, const RunContext& context) {
-        run_combine(params, context, combine_block<Op, uint8_t>);
+        run_combine(params, context, combine_plainly<Op, uint8_t>);
     }
 };
 
@@ -22,9 +22,9 @@ template <BinaryOp Op>
 struct BitwiseOperator : BinaryOperator<Op> {
     using Kernels = TypeList<int8_t, uint8_t, int32_t, int64_t, uint64_t>;
 
-    template <class T>
+    template <class T, class>
     static void run(const CombineParams& params, const RunContext& context) {
-        run_combine(params, context, combine_block<Op, std::make_unsigned_t<T>>);
+        run_combine(params, context, combine_plainly<Op, std::make_unsigned_t<T>>);
     }
 };
 
@@ -111,8 +111,9 @@ struct BitShift {
 
     template <class T>
     static void run(const Params& params, const RunContext& context) {
-        run_combine(params, context,
-                    params.is_variant ? combine_block<BinaryOp::ShiftRight, T> : combine_block<BinaryOp::ShiftLeft, T>);
+        run_combine(
+            params, context,
+            params.is_variant ? combine_plainly<BinaryOp::ShiftRight, T> : combine_plainly<BinaryOp::ShiftLeft, T>);
     }
 };
 

@@ -1,7 +1,7 @@
 // Walks the result of broadcasting as blocks of rows and columns, on one thread or several.
 #pragma once
 
-#include "onnxlite/backends/cpu/elementwise/combine.hpp"
+#include "onnxlite/ops/binary/elements.hpp"
 #include "onnxlite/ops/shared/broadcast.hpp"
 #include "onnxlite/ops/shared/element_ranges.hpp"
 
@@ -95,8 +95,6 @@ struct CombineParams {
     uint8_t cost = 4;
     bool is_variant = false;  ///< For an operator with two forms.
 };
-
-using CombineFunction = void (*)(Isa isa, const CombineBlock& block);
 
 /// `shapes` are in the order of `params.order`.
 ONNXLITE_COLD constexpr void plan_combine(PlanContext& context, CombineParams& params, const Shape* shapes) {

@@ -91,6 +91,7 @@ struct Cast {
         .family = OpFamily::Conversion,
     };
 
+    using Loops = CastLoops;
     using Params = Conversion;
     using Companions = OpSet<FormatNumbers, ParseNumbers>;
     using Kernels =
@@ -146,9 +147,9 @@ struct Cast {
         return use_first_route(context, params, Kernels{});
     }
 
-    template <class Route>
+    template <class Route, class Loop>
     static void run(const Params& params, const RunContext& context) {
-        run_route(params, context, Route::convert);
+        run_route(params, context, Route::template convert<Loop>);
     }
 
 private:

@@ -1,8 +1,8 @@
 // Cast's kernels: a direct loop for each pair of types that models convert in bulk, and one for all the rest.
 #pragma once
 
-#include "onnxlite/backends/cpu/elementwise/half.hpp"
 #include "onnxlite/ops/cast/convert.hpp"
+#include "onnxlite/platform/isa.hpp"
 
 namespace onnxlite::detail {
 
@@ -14,6 +14,7 @@ struct DirectCast {
         return from == data_type_of<From> && conversion.to == data_type_of<To>;
     }
 
+    template <class>
     static void convert(const Conversion&, Isa, const std::byte* in, std::byte* bytes, int64_t count) {
         // Compilers turn a loop of a fixed length into vector code even at -O2.
         constexpr int64_t run = 16;
@@ -50,30 +51,24 @@ struct HalfCast {
                conversion.to == (Narrows ? Half : DataType::Float);
     }
 
-    static void convert(const Conversion&, Isa isa, const std::byte* in, std::byte* out, int64_t count) {
-        constexpr size_t in_size = Narrows ? 4 : 2;
-        constexpr size_t out_size = Narrows ? 2 : 4;
-        const auto rest = static_cast<size_t>(count % max_lanes);
-        const size_t whole = static_cast<size_t>(count) - rest;
-        convert_runs(isa, in, out, static_cast<int64_t>(whole));
-        if (rest > 0) {
-            std::byte last_in[max_lanes * in_size] = {};
-            alignas(float) std::byte last_out[max_lanes * out_size];
-            std::memcpy(last_in, in + whole * in_size, rest * in_size);
-            convert_runs(isa, last_in, last_out, max_lanes);
-            std::memcpy(out + whole * out_size, last_out, rest * out_size);
-        }
+    template <class Loop>
+    static void convert(const Conversion& conversion, Isa isa, const std::byte* in, std::byte* out, int64_t count) {
+        Loop::template convert_halves<Half, Narrows>(conversion, isa, in, out, count);
     }
+};
 
-private:
-    static void convert_runs(Isa isa, const std::byte* in, std::byte* out, int64_t count) {
-        dispatch(isa, [&](auto tag) { convert_halves<Half == DataType::BFloat16, Narrows>(tag, in, out, count); });
+struct CastLoops {
+    /// Between float and a float of 16 bits.
+    template <DataType Half, bool Narrows>
+    static void convert_halves(const Conversion& conversion, Isa, const std::byte* in, std::byte* out, int64_t count) {
+        convert_numbers(conversion, in, out, count);
     }
 };
 
 struct AnyCast {
     static constexpr bool takes(const Conversion&) { return true; }
 
+    template <class>
     static void convert(const Conversion& conversion, Isa, const std::byte* in, std::byte* out, int64_t count) {
         convert_numbers(conversion, in, out, count);
     }

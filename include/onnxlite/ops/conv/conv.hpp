@@ -2,11 +2,9 @@
 #pragma once
 
 #include "onnxlite/ops/shared/window.hpp"
+#include "onnxlite/platform/target.hpp"
 
 namespace onnxlite::detail {
-
-struct ChannelsLastConv;
-struct ScaleChannels;
 
 /// What Conv and ConvTranspose ask alike of their operands, given the channels that the weights take and give.
 ONNXLITE_COLD constexpr bool check_conv_operands(const NodeContext& context, Dim inputs, Dim outputs) {
@@ -30,9 +28,6 @@ ONNXLITE_COLD constexpr bool check_conv_operands(const NodeContext& context, Dim
 
 namespace onnxlite::detail::builtin {
 
-struct Reshape;
-struct Transpose;
-
 struct Conv {
     static constexpr Schema schema{
         .name = "Conv",
@@ -44,7 +39,6 @@ struct Conv {
         .family = OpFamily::Layer,
     };
 
-    using Companions = OpSet<ChannelsLastConv, ScaleChannels, Reshape, Transpose>;
     using Kernels = TypeList<float, double>;
 
     struct Params {

@@ -2,13 +2,6 @@
 #pragma once
 
 #include "onnxlite/ops/conv/conv.hpp"
-#include "onnxlite/ops/shape/slice.hpp"
-
-namespace onnxlite::detail {
-
-struct OverlapAdd;
-
-}  // namespace onnxlite::detail
 
 namespace onnxlite::detail::builtin {
 
@@ -25,7 +18,6 @@ struct ConvTranspose {
         .family = OpFamily::Layer,
     };
 
-    using Companions = OpSet<ChannelsLastConv, OverlapAdd, ScaleChannels, Reshape, Transpose, Conv, Slice>;
     using Kernels = TypeList<float, double>;
     using Params = Conv::Params;
 

@@ -2,11 +2,45 @@
 // then multiply.
 #pragma once
 
-#include "onnxlite/backends/cpu/product/gemm.hpp"
 #include "onnxlite/ops/image/sample_taps.hpp"
 #include "onnxlite/ops/shared/expect_shape.hpp"
 #include "onnxlite/ops/shared/odometer.hpp"
 #include "onnxlite/ops/shared/window.hpp"
+
+namespace onnxlite::detail {
+
+/// out = weights columns. The weights are `rows` by `depth`, and dense; there are `count` columns.
+template <class T>
+struct ColumnProduct {
+    const T* weights;
+    const T* columns;
+    T* out;
+    int64_t rows;
+    int64_t depth;
+    int64_t count;
+    int64_t column_stride;
+    int64_t out_stride;
+};
+
+struct ColumnLoops {
+    /// In floats, for one worker.
+    static constexpr int64_t scratch_for(int64_t /*depth*/, int64_t /*count*/) { return 0; }
+
+    template <class T>
+    static void multiply(const ColumnProduct<T>& product, Isa /*isa*/, float* /*scratch*/) {
+        for (int64_t row = 0; row < product.rows; ++row) {
+            for (int64_t i = 0; i < product.count; ++i) {
+                T sum = 0;
+                for (int64_t k = 0; k < product.depth; ++k) {
+                    sum += product.weights[row * product.depth + k] * product.columns[k * product.column_stride + i];
+                }
+                product.out[row * product.out_stride + i] = sum;
+            }
+        }
+    }
+};
+
+}  // namespace onnxlite::detail
 
 namespace onnxlite::detail::builtin {
 
@@ -21,6 +55,7 @@ struct DeformConv {
         .family = OpFamily::Layer,
     };
 
+    using Loops = ColumnLoops;
     using Kernels = TypeList<float, double>;
 
     struct Params {
@@ -67,6 +102,7 @@ struct DeformConv {
                expect_input_shape(context, 4, "mask", shape_with(taps));
     }
 
+    template <class Loop>
     ONNXLITE_COLD static constexpr bool plan(PlanContext& context, Params& params) {
         const TensorInfo& w = context.input(1);
         params.window = WindowReader(context, spatial_dims(context.input()), spatial_dims(w)).window();
@@ -77,12 +113,12 @@ struct DeformConv {
         const Dim points = block * context.threads();
         params.columns = context.add_scratch(points * params.depth * element_size(w.type));
         params.taps = context.add_scratch<SampleTap<double>>(points * params.most_taps);
-        params.packed = context.add_scratch<float>(unpacked_gemm_scratch(w.count(1).value(), block, context.threads()));
+        params.packed = context.add_scratch<float>(Loop::scratch_for(w.count(1).value(), block) * context.threads());
         context.describe_work("columns", context.output().count() * w.count(1));
         return true;
     }
 
-    template <class T>
+    template <class T, class Loop>
     static void run(const Params& params, const RunContext& context) {
         const int64_t points = params.window.output.count();
         const int64_t blocks = divide_up(points, block);
@@ -96,7 +132,7 @@ struct DeformConv {
                 for (int64_t group = 0; params.depth > 0 && group < params.offset_groups; ++group) {
                     sample_group(params, context, part, group, columns);
                 }
-                multiply(params, context, part, columns);
+                multiply<Loop>(params, context, part, columns);
             }
         });
     }
@@ -152,7 +188,7 @@ private:
         }
     }
 
-    template <class T>
+    template <class Loop, class T>
     static void multiply(const Params& params, const RunContext& context, const Part& part, const T* columns) {
         const int64_t filters = context.input_layout(1).shape[0];
         const int64_t rows = filters / params.groups;
@@ -160,26 +196,22 @@ private:
         const int64_t points = params.window.output.count();
         const T* w = context.input<T>(1);
         T* y = context.output<T>() + part.image * filters * points + part.first;
-        if constexpr (std::is_same_v<T, float>) {
-            float* packed = context.scratch<float>(params.packed) + unpacked_gemm_scratch(depth, block, part.worker);
-            for (int64_t group = 0; group < params.groups; ++group) {
-                const UnpackedMatrix b{columns + group * depth * block, depth, part.count, block};
-                const ProductOutput out{y + group * rows * points, points};
-                const UnpackedGemmArgs args{rows, w + group * rows * depth, depth, b, out, packed};
-                dispatch(context.isa(), [&](auto tag) { gemm(tag, args); });
-            }
+        float* packed = context.scratch<float>(params.packed) + Loop::scratch_for(depth, block) * part.worker;
+        for (int64_t group = 0; group < params.groups; ++group) {
+            const ColumnProduct<T> product{w + group * rows * depth,
+                                           columns + group * depth * block,
+                                           y + group * rows * points,
+                                           rows,
+                                           depth,
+                                           part.count,
+                                           block,
+                                           points};
+            Loop::multiply(product, context.isa(), packed);
         }
         for (int64_t filter = 0; filter < filters; ++filter) {
             const T bias = context.has_input(3) ? context.input<T>(3)[filter] : 0;
             for (int64_t i = 0; i < part.count; ++i) {
-                T& sum = y[filter * points + i];
-                if constexpr (!std::is_same_v<T, float>) {
-                    sum = 0;
-                    for (int64_t k = 0; k < depth; ++k) {
-                        sum += w[filter * depth + k] * columns[(filter / rows * depth + k) * block + i];
-                    }
-                }
-                sum += bias;
+                y[filter * points + i] += bias;
             }
         }
     }

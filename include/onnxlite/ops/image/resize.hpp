@@ -5,8 +5,8 @@
 // size.
 #pragma once
 
-#include "onnxlite/backends/cpu/movement/resample.hpp"
 #include "onnxlite/ops/image/resize_nearest.hpp"
+#include "onnxlite/ops/loops/resample.hpp"
 
 namespace onnxlite::detail::builtin {
 
@@ -28,6 +28,7 @@ struct Resize {
     struct InFloat {};
     struct InDouble {};
     using Kernels = TypeList<Nearest, InFloat, InDouble>;
+    using Loops = ResampleLoops;
     using Params = ResizeParams;
 
     ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
@@ -69,10 +70,10 @@ struct Resize {
         return true;
     }
 
-    template <class Kernel>
+    template <class Kernel, class Loop>
     static void run(const Params& params, const RunContext& context) {
         if constexpr (std::is_same_v<Kernel, InFloat>) {
-            run_passes(params, context, context.input<float>(), context.output<float>());
+            run_passes<Loop>(params, context, context.input<float>(), context.output<float>());
         } else if constexpr (std::is_same_v<Kernel, InDouble>) {
             run_in_double(params, context);
         } else if (params.axes.empty()) {
@@ -131,21 +132,8 @@ private:
         context.describe_work("interpolate");
     }
 
-    template <class T>
-    static void run_pass(const ResampleArgs<T>& args, int64_t begin, int64_t end, [[maybe_unused]] Isa isa) {
-        if constexpr (std::is_same_v<T, float>) {
-            if (args.inner >= 4) {
-                for_resampled_lines(args, begin, end, [&](const float* in, const float* weights, float* out) {
-                    dispatch(isa, [&](auto tag) { blend_lines(tag, in, weights, args.taps, args.inner, out); });
-                });
-                return;
-            }
-        }
-        resample_plainly(args, begin, end);
-    }
-
     /// Returns where the result is, which is a stage if `output` is null.
-    template <class T>
+    template <class Loop, class T>
     static const T* run_passes(const Params& params, const RunContext& context, const T* input, T* output) {
         Shape shape = context.input_layout().shape;
         T* weights = context.scratch<T>(params.weights);
@@ -165,7 +153,7 @@ private:
             shape[axis.axis] = axis.to;
             context.workers().for_ranges(
                 shape.count(0, axis.axis + 1), 2 * inner * taps,
-                [&](int64_t begin, int64_t end, int /*worker*/) { run_pass(args, begin, end, context.isa()); });
+                [&](int64_t begin, int64_t end, int /*worker*/) { Loop::resample(args, begin, end, context.isa()); });
             input = result;
         }
         return input;
@@ -178,7 +166,7 @@ private:
         for (int64_t i = 0; i < context.input_layout().count; ++i) {
             input[i] = load_any_number(type, context.input(), i);
         }
-        const double* result = run_passes<double>(params, context, input, nullptr);
+        const double* result = run_passes<ResampleLoops, double>(params, context, input, nullptr);
         for (int64_t i = 0; i < context.output_layout().count; ++i) {
             store_any_number(type, context.output(), i, result[i]);
         }

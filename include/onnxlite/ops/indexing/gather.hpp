@@ -1,7 +1,7 @@
 // Gather.
 #pragma once
 
-#include "onnxlite/backends/cpu/movement/index_runs.hpp"
+#include "onnxlite/ops/indexing/gather_nd.hpp"
 #include "onnxlite/ops/shape/slice.hpp"
 
 namespace onnxlite::detail::builtin {
@@ -26,7 +26,7 @@ struct Gather {
         int64_t first = 0;  ///< For `Run`: the first index.
     };
 
-    using Companions = OpSet<FindIndexRuns, GatherRuns, Slice>;
+    using Companions = OpSet<Slice>;
 
     struct Scattered {};
     struct Run {};  ///< The indices are known, and consecutive.

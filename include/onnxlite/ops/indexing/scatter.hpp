@@ -1,8 +1,8 @@
 // ScatterElements, its earlier name Scatter, and ScatterND. Of two updates to one place, the later one comes last.
 #pragma once
 
-#include "onnxlite/backends/cpu/movement/index_runs.hpp"
 #include "onnxlite/ops/indexing/gather_elements.hpp"
+#include "onnxlite/ops/indexing/gather_nd.hpp"
 #include "onnxlite/ops/indexing/scatter_reduction.hpp"
 
 namespace onnxlite::detail::builtin {
@@ -65,7 +65,7 @@ struct ScatterND : ScatterInto<SliceAddresses> {
         .family = OpFamily::Movement,
     };
 
-    using Companions = OpSet<Cast, FindIndexRuns, ScatterRuns>;
+    using Companions = OpSet<Cast>;
 
     ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         TensorInfo updates;

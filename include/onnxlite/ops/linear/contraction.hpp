@@ -83,7 +83,7 @@ struct Contraction {
         .family = OpFamily::Layer,
     };
 
-    using Kernels = ProductKernels;
+    using Loops = ProductLoops;
 
     struct Params {
         ProductPlan product;
@@ -103,6 +103,7 @@ struct Contraction {
         return true;
     }
 
+    template <class Loop>
     ONNXLITE_COLD static constexpr bool plan(PlanContext& context, Params& params) {
         ContractionLabels labels;
         labels.read(context);
@@ -130,9 +131,9 @@ struct Contraction {
             product_shape.push_back(labels.sizes[label].value());
         }
         params.moves[2] = {product, product_shape, labels.output, labels};
-        params.product = plan_product<Contraction>(context, {batch.size, rows.size, depth.size},
-                                                   {batch.size, depth.size, columns.size},
-                                                   {batch.size, rows.size, columns.size}, is_transposed);
+        params.product =
+            plan_product<Loop>(context, {batch.size, rows.size, depth.size}, {batch.size, depth.size, columns.size},
+                               {batch.size, rows.size, columns.size}, is_transposed);
         for (int i = 0; i < 3; ++i) {
             const Dim bytes = Dim(params.moves[i].count) * element_size(context.input().type);
             params.scratch[i] = params.moves[i].changes_nothing() ? -1 : context.add_scratch(bytes);
@@ -140,7 +141,7 @@ struct Contraction {
         return true;
     }
 
-    template <class Kernel>
+    template <class Kernel, class Loop>
     static void run(const Params& params, const RunContext& context) {
         using T = ProductElement<Kernel>;
         if (!context.has_input(1)) {
@@ -156,7 +157,7 @@ struct Contraction {
         }
         T* product = params.scratch[2] >= 0 ? context.scratch<T>(params.scratch[2]) : context.output<T>();
         const ProductOperands<T> operands{inputs[0], {reinterpret_cast<const std::byte*>(inputs[1])}, product};
-        run_product<Kernel>(params.product, operands, context);
+        run_product<Kernel, Loop>(params.product, operands, context);
         if (params.scratch[2] >= 0) {
             params.moves[2].run(product, context.output<T>());
         }

@@ -3,7 +3,7 @@
 
 #include <cmath>
 
-#include "onnxlite/backends/cpu/product/linear.hpp"
+#include "onnxlite/ops/linear/product.hpp"
 
 namespace onnxlite::detail {
 
@@ -41,8 +41,7 @@ struct Gemm {
         .family = OpFamily::Layer,
     };
 
-    using Kernels = ProductKernels;
-    using Companions = OpSet<Linear, PackWeights>;
+    using Loops = ProductLoops;
 
     struct Params {
         ProductPlan product;
@@ -73,11 +72,12 @@ struct Gemm {
         return true;
     }
 
+    template <class Loop>
     ONNXLITE_COLD static constexpr bool plan(PlanContext& context, Params& params) {
         const Attributes& attributes = context.attributes();
         const Shape a = swap_last_two(context.input_shape(0), attributes.flag("transA"));
         const Shape b = swap_last_two(context.input_shape(1), attributes.flag("transB"));
-        params.product = plan_product<Gemm>(context, a, b, context.output_shape(), attributes.flag("transB"));
+        params.product = plan_product<Loop>(context, a, b, context.output_shape(), attributes.flag("transB"));
         if (attributes.flag("transA") && a[0] > 1 && a[1] > 1) {
             params.transposed_a = context.add_scratch(Dim(a.count()) * element_size(context.input().type));
         }
@@ -89,12 +89,12 @@ struct Gemm {
         return true;
     }
 
-    template <class Kernel>
+    template <class Kernel, class Loop>
     static void run(const Params& params, const RunContext& context) {
         using T = ProductElement<Kernel>;
         const ProductOperands<T> operands{rows_of_a<T>(params, context), context.unaligned_input<T>(1),
                                           context.output<T>()};
-        run_product<Kernel>(params.product, operands, context);
+        run_product<Kernel, Loop>(params.product, operands, context);
         if (params.alpha != 1 || params.beta != 0) {
             finish(params, context.unaligned_input<T>(2), operands.y);
         }

@@ -1,18 +1,13 @@
 // Plans and runs the batched products behind MatMul, Gemm and their fused form.
 #pragma once
 
-#include "onnxlite/backends/cpu/product/gemm.hpp"
-#include "onnxlite/backends/cpu/product/row_product.hpp"
 #include "onnxlite/ops/linear/matmul_shape.hpp"
+#include "onnxlite/ops/loops/epilogue.hpp"
 #include "onnxlite/ops/shared/wrapping.hpp"
 
 namespace onnxlite::detail {
 
-/// The kernel for floats with many rows, which packs pieces of B as it goes. The kernel `float` streams B instead.
-struct TiledProduct {};
-
-using ProductKernels = TypeList<float, TiledProduct, double, int64_t, uint64_t>;
-
+/// A back end's kernels beyond the element types are for floats.
 template <class Kernel>
 using ProductElement = std::conditional_t<std::is_arithmetic_v<Kernel>, Kernel, float>;
 
@@ -26,7 +21,7 @@ struct ProductPlan : MatMulGeometry {
 };
 
 /// `b` is the shape that B has once it is transposed, if it is to be. Picks the kernel.
-template <class Op>
+template <class Loop>
 ONNXLITE_COLD constexpr ProductPlan plan_product(const PlanContext& context, const Shape& a, const Shape& b,
                                                  const Shape& y, bool b_is_transposed) {
     ProductPlan plan{matmul_geometry(a, b, y)};
@@ -37,17 +32,7 @@ ONNXLITE_COLD constexpr ProductPlan plan_product(const PlanContext& context, con
     plan.count = plan.batch.count();
     // A single column is the same in both orientations, and as a row it fills the vectors.
     plan.b_is_transposed = b_is_transposed || plan.n == 1;
-    const Dim work = context.output().count() * plan.k;
-    if (context.output().type != DataType::Float) {
-        context.describe_work("plain", work);
-    } else if (plan.m <= most_streamed_rows || plan.n == 1) {
-        plan.scratch = row_product_scratch(plan.m, plan.k, plan.n, plan.b_is_transposed);
-        context.describe_work("streamed", work);
-    } else {
-        plan.scratch = unpacked_gemm_scratch(plan.k, plan.n, 1);
-        context.use_kernel<Op, TiledProduct>();
-        context.describe_work("tiled", work);
-    }
+    Loop::choose_kernel(context, plan, context.output().count() * plan.k);
     context.add_scratch<float>(plan.scratch * context.threads());
     return plan;
 }
@@ -57,8 +42,8 @@ struct ProductOperands {
     const T* a = nullptr;
     Unaligned<T> b;
     T* y = nullptr;
-    const T* bias = nullptr;             ///< One for each column, or null. Floats only, as is the rest.
-    const Epilogue* epilogue = nullptr;  ///< TiledProduct only.
+    const T* bias = nullptr;  ///< One for each column, or null. This and the rest are for fused operators.
+    const Epilogue* epilogue = nullptr;
     const T* residual = nullptr;
 };
 
@@ -83,22 +68,21 @@ void multiply_plainly(const ProductPlan& plan, const ProductOperands<T>& operand
     });
 }
 
-template <class Kernel, class T>
-ONNXLITE_ALWAYS_INLINE void multiply_matrices(const ProductPlan& plan, const ProductOperands<T>& operands, Isa isa,
-                                              [[maybe_unused]] float* scratch, const Workers& workers) {
-    const UnpackedMatrix b{operands.b.bytes, plan.k, plan.n, plan.b_is_transposed ? plan.k : plan.n,
-                           plan.b_is_transposed};
-    if constexpr (std::is_same_v<Kernel, TiledProduct>) {
-        const ProductOutput out{operands.y, plan.n, operands.bias, operands.epilogue, operands.residual, plan.n};
-        const UnpackedGemmArgs args{plan.m, operands.a, plan.k, b, out, scratch, workers};
-        dispatch(isa, [&](auto tag) { gemm(tag, args); });
-    } else if constexpr (std::is_same_v<Kernel, float>) {
-        const RowKernel kernel = dispatch(isa, [&](auto tag) { return row_kernel(tag, b.transposed); });
-        run_row_product(kernel, {plan.m, operands.a, plan.k, b, operands.y, plan.n}, operands.bias, scratch, workers);
-    } else {
+struct ProductLoops {
+    using Kernels = TypeList<float, double, int64_t, uint64_t>;
+
+    /// May also set the plan's scratch. `work` counts the multiply-adds.
+    static constexpr void choose_kernel(const PlanContext& context, ProductPlan& /*plan*/, Dim work) {
+        context.describe_work("plain", work);
+    }
+
+    /// One product of the batch.
+    template <class Kernel, class T>
+    static void multiply(const ProductPlan& plan, const ProductOperands<T>& operands, Isa /*isa*/, float* /*scratch*/,
+                         const Workers& workers) {
         multiply_plainly(plan, operands, workers);
     }
-}
+};
 
 template <class T>
 ProductOperands<T> operands_in_batch(const ProductPlan& plan, ProductOperands<T> operands, int64_t index) {
@@ -114,7 +98,7 @@ ProductOperands<T> operands_in_batch(const ProductPlan& plan, ProductOperands<T>
 }
 
 /// Threads share a large batch by products, and a small one within each product.
-template <class Kernel, class T>
+template <class Kernel, class Loop, class T>
 ONNXLITE_NOINLINE void run_product(const ProductPlan& plan, const ProductOperands<T>& operands,
                                    const RunContext& context) {
     const bool shares_batch = plan.count >= 4 * context.workers().count;
@@ -123,8 +107,8 @@ ONNXLITE_NOINLINE void run_product(const ProductPlan& plan, const ProductOperand
     const int64_t cost = plan.m * plan.n * std::min<int64_t>(plan.k, 1024);
     outer.for_ranges(plan.count, cost, [&](int64_t first, int64_t last, int worker) {
         for (int64_t index = first; index < last; ++index) {
-            multiply_matrices<Kernel>(plan, operands_in_batch(plan, operands, index), context.isa(),
-                                      context.scratch<float>() + worker * plan.scratch, inner);
+            Loop::template multiply<Kernel>(plan, operands_in_batch(plan, operands, index), context.isa(),
+                                            context.scratch<float>() + worker * plan.scratch, inner);
         }
     });
 }

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "onnxlite/backends/cpu/isa/vector.hpp"
+#include "onnxlite/core/shape.hpp"
 
 namespace onnxlite::detail {
 

@@ -17,6 +17,7 @@ struct BatchNormalization {
         .family = OpFamily::Normalization,
     };
 
+    using Loops = NormalizationLoops;
     using Kernels = TypeList<float, double>;
 
     struct Params {
@@ -75,22 +76,22 @@ struct BatchNormalization {
         return true;
     }
 
-    template <class T>
+    template <class T, class Loop>
     static void run(const Params& params, const RunContext& context) {
         const int64_t cost = params.batch * params.inner * normalization_cost;
         context.workers().for_ranges(params.channels, cost, [&](int64_t first, int64_t last, int /*worker*/) {
             for (int64_t channel = first; channel < last; ++channel) {
-                run_channel<T>(params, context, channel);
+                run_channel<T, Loop>(params, context, channel);
             }
         });
     }
 
 private:
-    template <class T>
+    template <class T, class Loop>
     static void run_channel(const Params& params, const RunContext& context, int64_t channel) {
         RowMoments<T> moments{context.unaligned_input<T>(3)[channel], 0, context.unaligned_input<T>(4)[channel]};
         if (params.trains) {
-            moments = train(params, context, channel, moments);
+            moments = train<T, Loop>(params, context, channel, moments);
         }
         const T factor = context.unaligned_input<T>(1)[channel] * inverse_deviation(moments.variance, params.epsilon);
         const T shift = context.unaligned_input<T>(2)[channel];
@@ -101,18 +102,18 @@ private:
             if (params.inner == 1) {
                 y[at] = (x[at] - moments.centre) * factor + shift;
             } else {
-                apply_row_scaling<T>(context.isa(), {x + at, y + at, params.inner, moments.centre, factor, shift});
+                Loop::template scale<T>(context.isa(), {x + at, y + at, params.inner, moments.centre, factor, shift});
             }
         }
     }
 
     /// Returns the statistics of the batch, and writes the outputs that hold statistics.
-    template <class T>
+    template <class T, class Loop>
     static RowMoments<T> train(const Params& params, const RunContext& context, int64_t channel, RowMoments<T> old) {
         RowMoments<T> all;
         for (int64_t sample = 0; sample < params.batch; ++sample) {
             const T* x = context.input<T>() + (sample * params.channels + channel) * params.inner;
-            const RowMoments<T> one = moments_of_row(context.isa(), x, params.inner);
+            const RowMoments<T> one = Loop::moments(context.isa(), x, params.inner);
             const T distance = one.centre + one.offset - all.centre;
             const T share = 1 / static_cast<T>(sample + 1);
             all.centre += distance * share;

@@ -6,6 +6,7 @@
 namespace onnxlite::detail {
 
 struct ChannelGroupNormalization {
+    using Loops = NormalizationLoops;
     using Kernels = TypeList<float, double>;
 
     /// A sample has `groups` groups of `parts` parts. A part is `size` elements that share a scale and a bias.
@@ -51,29 +52,29 @@ struct ChannelGroupNormalization {
         return true;
     }
 
-    template <class T>
+    template <class T, class Loop>
     static void run(const Params& params, const RunContext& context) {
         const int64_t cost = params.parts * params.size * normalization_cost;
         context.workers().for_ranges(params.batch * params.groups, cost, [&](int64_t first, int64_t last, int) {
             for (int64_t group = first; group < last; ++group) {
-                run_group<T>(params, context, group);
+                run_group<T, Loop>(params, context, group);
             }
         });
     }
 
 private:
-    template <class T>
+    template <class T, class Loop>
     static void run_group(const Params& params, const RunContext& context, int64_t group) {
         const T* x = context.input<T>() + group * params.parts * params.size;
         T* y = context.output<T>() + group * params.parts * params.size;
-        const RowMoments<T> moments = moments_of_row(context.isa(), x, params.parts * params.size);
+        const RowMoments<T> moments = Loop::moments(context.isa(), x, params.parts * params.size);
         const T inverse = inverse_deviation(moments.variance, params.epsilon);
         for (int64_t part = 0; part < params.parts; ++part) {
             const int64_t index = group % params.groups * params.parts + part;
             const T factor = context.input<T>(1)[index] * inverse;
             const T shift = context.input<T>(2)[index] - moments.offset * factor;
             const int64_t at = part * params.size;
-            apply_row_scaling<T>(context.isa(), {x + at, y + at, params.size, moments.centre, factor, shift});
+            Loop::template scale<T>(context.isa(), {x + at, y + at, params.size, moments.centre, factor, shift});
         }
     }
 };

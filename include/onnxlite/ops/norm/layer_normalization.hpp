@@ -10,6 +10,7 @@ namespace onnxlite::detail {
 
 /// Normalises over the axes from `axis` on.
 struct TrailingNormalization {
+    using Loops = NormalizationLoops;
     using Kernels = TypeList<float, double>;
 
     struct Params {
@@ -50,7 +51,7 @@ struct TrailingNormalization {
         params.rows = params.shape.count(0, axis);
         params.size = params.shape.count(axis);
         params.epsilon = context.attributes().real("epsilon", 1e-5F);
-        params.is_centred = context.attributes().flag("centres", true);
+
         for (int index = 1; index <= 2; ++index) {
             if (!context.has_input(index)) {
                 continue;
@@ -64,7 +65,7 @@ struct TrailingNormalization {
         return true;
     }
 
-    template <class T>
+    template <class T, class Loop>
     static void run(const Params& params, const RunContext& context) {
         const T* scales = params.is_per_column ? context.input<T>(1) : nullptr;
         const T* biases = params.is_per_column ? context.input<T>(2) : nullptr;
@@ -74,10 +75,10 @@ struct TrailingNormalization {
         context.workers().for_ranges(params.rows, cost, [&](int64_t first, int64_t last, int /*worker*/) {
             for (int64_t row = first; row < last; ++row) {
                 const T* x = context.input<T>() + row * params.size;
-                const RowMoments<T> moments = moments_of_row(context.isa(), x, params.size, params.is_centred);
+                const RowMoments<T> moments = Loop::moments(context.isa(), x, params.size, params.is_centred);
                 const T factor = inverse_deviation(moments.variance, params.epsilon);
                 if (context.has_output(0)) {
-                    apply_row_scaling<T>(
+                    Loop::template scale<T>(
                         context.isa(), {x, context.output<T>() + row * params.size, params.size, moments.centre, factor,
                                         -moments.offset * factor, scales, biases});
                 }
@@ -113,11 +114,20 @@ struct FusedNormalization : TrailingNormalization {
         .name = "FusedNormalization",
         .inputs = "X:T scale:T? bias:T?",
         .outputs = "Y:T",
-        .attributes = "axis:int centres:int epsilon:float",
+        .attributes = "axis:int epsilon:float",
         .types = {DataType::Float},
     };
 
+    struct Spec {
+        bool is_centred = true;
+    };
+
     using Kernels = TypeList<float>;
+
+    static constexpr bool plan(PlanContext& context, Params& params) {
+        params.is_centred = context.spec<Spec>().is_centred;
+        return TrailingNormalization::plan(context, params);
+    }
 
     static constexpr bool infer(InferContext& context) {
         int axis = 0;

@@ -3,14 +3,36 @@
 
 #include <cmath>
 
-#include "onnxlite/backends/cpu/reduce/softmax.hpp"
 #include "onnxlite/ops/norm/axis_lines.hpp"
 
 namespace onnxlite::detail {
 
 struct FusedAttention;
 
+struct SoftmaxLoops {
+    template <class T>
+    static void run(const AxisLines& lines, const T* x, T* y, bool is_logarithm, const RunContext& context) {
+        lines.for_each(context.workers(), [&](int64_t start, int64_t end) {
+            int64_t best = start;
+            for (int64_t i = start; i < end; i += lines.inner) {
+                best = x[i] > x[best] ? i : best;
+            }
+            const double highest = x[best];
+            const auto shifted = [&](int64_t i) { return double{x[i]} - highest; };
+            double rest = 0;  // The sum without its greatest term, 1, which would round small ones away.
+            for (int64_t i = start; i < end; i += lines.inner) {
+                rest += i == best ? shifted(i) : std::exp(shifted(i));  // An infinite maximum gives NaN.
+            }
+            const double log_sum = std::log1p(rest);
+            for (int64_t i = start; i < end; i += lines.inner) {
+                y[i] = static_cast<T>(is_logarithm ? shifted(i) - log_sum : std::exp(shifted(i)) / (1 + rest));
+            }
+        });
+    }
+};
+
 struct SoftmaxFamily {
+    using Loops = SoftmaxLoops;
     using Kernels = TypeList<float, double>;
     using Params = AxisLines;
 
@@ -46,47 +68,6 @@ constexpr Schema softmax_schema(std::string_view name) {
             .family = OpFamily::Activation};
 }
 
-template <class = void>
-void run_softmax(const AxisLines& lines, const float* x, float* y, bool is_logarithm, const RunContext& context) {
-    constexpr int64_t element_cost = 16;
-    constexpr int64_t band = 256;  // Of lines that lie side by side.
-    const int64_t bands = divide_up(lines.inner, band);
-    const auto run_lines = [&](int64_t at, int64_t count) {
-        const SoftmaxLines block{x + at, y + at, count, lines.size, lines.inner, is_logarithm};
-        dispatch(context.isa(), [&](auto tag) { softmax(tag, block); });
-    };
-    const int64_t cost = lines.size * std::min(lines.inner, band) * element_cost;
-    context.workers().for_ranges(lines.outer * bands, cost, [&](int64_t first, int64_t last, int /*worker*/) {
-        if (lines.inner == 1) {
-            run_lines(first * lines.size, last - first);
-            return;
-        }
-        for (int64_t index = first; index < last; ++index) {
-            const int64_t column = index % bands * band;
-            run_lines(index / bands * lines.size * lines.inner + column, std::min(band, lines.inner - column));
-        }
-    });
-}
-
-template <class = void>
-void run_softmax(const AxisLines& lines, const double* x, double* y, bool is_logarithm, const RunContext& context) {
-    lines.for_each(context.workers(), [&](int64_t start, int64_t end) {
-        int64_t best = start;
-        for (int64_t i = start; i < end; i += lines.inner) {
-            best = x[i] > x[best] ? i : best;
-        }
-        const double highest = x[best];
-        double rest = 0;  // The sum without its greatest term, 1, which would round small ones away.
-        for (int64_t i = start; i < end; i += lines.inner) {
-            rest += i == best ? x[i] - highest : std::exp(x[i] - highest);  // An infinite maximum gives NaN.
-        }
-        const double log_sum = std::log1p(rest);
-        for (int64_t i = start; i < end; i += lines.inner) {
-            y[i] = is_logarithm ? x[i] - highest - log_sum : std::exp(x[i] - highest) / (1 + rest);
-        }
-    });
-}
-
 }  // namespace onnxlite::detail
 
 namespace onnxlite::detail::builtin {
@@ -96,18 +77,18 @@ struct Softmax : SoftmaxFamily {
 
     using Companions = OpSet<FusedAttention>;
 
-    template <class T>
+    template <class T, class Loop>
     static void run(const Params& params, const RunContext& context) {
-        run_softmax(params, context.input<T>(), context.output<T>(), false, context);
+        Loop::run(params, context.input<T>(), context.output<T>(), false, context);
     }
 };
 
 struct LogSoftmax : SoftmaxFamily {
     static constexpr Schema schema = softmax_schema("LogSoftmax");
 
-    template <class T>
+    template <class T, class Loop>
     static void run(const Params& params, const RunContext& context) {
-        run_softmax(params, context.input<T>(), context.output<T>(), true, context);
+        Loop::run(params, context.input<T>(), context.output<T>(), true, context);
     }
 };
 
@@ -115,7 +96,7 @@ struct LogSoftmax : SoftmaxFamily {
 struct Hardmax : SoftmaxFamily {
     static constexpr Schema schema = softmax_schema("Hardmax");
 
-    template <class T>
+    template <class T, class>
     static void run(const Params& params, const RunContext& context) {
         const T* x = context.input<T>();
         T* y = context.output<T>();

@@ -1,7 +1,7 @@
 // AveragePool and GlobalAveragePool.
 #pragma once
 
-#include "onnxlite/backends/cpu/pool/pool.hpp"
+#include "onnxlite/ops/loops/pooling.hpp"
 #include "onnxlite/ops/pool/pooling.hpp"
 
 namespace onnxlite::detail {
@@ -36,7 +36,6 @@ void run_average_pool(const AveragePoolParams& params, const RunContext& context
 
 template <bool IsGlobal>
 struct AveragePoolOperator : PoolOperator<IsGlobal> {
-    using Companions = FastPool<IsGlobal>;
     using Params = AveragePoolParams;
 
     ONNXLITE_COLD static constexpr bool plan(PlanContext& context, Params& params) {

@@ -50,7 +50,6 @@ void run_max_pool(const MaxPoolParams& params, const RunContext& context) {
 
 template <bool IsGlobal>
 struct MaxPoolOperator : PoolOperator<IsGlobal> {
-    using Companions = FastPool<IsGlobal>;
     using Params = MaxPoolParams;
 
     ONNXLITE_COLD static constexpr bool plan(PlanContext& context, Params& params) {

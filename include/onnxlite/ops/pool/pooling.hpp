@@ -2,20 +2,9 @@
 #pragma once
 
 #include "onnxlite/ops/shared/window.hpp"
-
-namespace onnxlite::detail::builtin {
-
-struct Transpose;
-
-}  // namespace onnxlite::detail::builtin
+#include "onnxlite/platform/target.hpp"
 
 namespace onnxlite::detail {
-
-struct ChannelsLastGlobalPool;
-struct ChannelsLastPool;
-
-template <bool IsGlobal>
-using FastPool = OpSet<std::conditional_t<IsGlobal, ChannelsLastGlobalPool, ChannelsLastPool>, ops::Transpose>;
 
 /// `IsGlobal` pools take the whole input as their window.
 template <bool IsGlobal>

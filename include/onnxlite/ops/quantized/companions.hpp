@@ -32,16 +32,12 @@ struct Where;
 
 namespace onnxlite::detail {
 
-struct BatchedIntegerProduct;
-struct BytePool;
 struct IntegerConv;
 struct IntegerMatMul;
-struct PackedIntegerProduct;
-struct PackIntegerWeights;
+
 struct ShapeOf;
 
-using QuantizedCompanions = OpSet<BatchedIntegerProduct, BytePool, IntegerConv, IntegerMatMul, PackedIntegerProduct,
-                                  PackIntegerWeights, ops::QuantizeLinear, ops::DequantizeLinear, ops::Add, ops::Cast,
-                                  ops::Div, ops::Mul, ops::Reshape, ops::Transpose>;
+using QuantizedCompanions = OpSet<IntegerConv, IntegerMatMul, ops::QuantizeLinear, ops::DequantizeLinear, ops::Add,
+                                  ops::Cast, ops::Div, ops::Mul, ops::Reshape, ops::Transpose>;
 
 }  // namespace onnxlite::detail

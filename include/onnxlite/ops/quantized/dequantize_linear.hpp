@@ -26,6 +26,7 @@ struct DequantizeLinear {
         .family = OpFamily::Conversion,
     };
 
+    using Loops = ByteLoops;
     using Kernels = TypeList<WholeByteTensor, Int32Tensor, AnyQuantization>;
     using Companions = OpSet<Cast, QuantizedCompanions>;
     using Params = Granularity;
@@ -60,28 +61,28 @@ struct DequantizeLinear {
         return params.plan(context);
     }
 
-    template <class Kernel>
+    template <class Kernel, class Loop>
     static void run(const Params& params, const RunContext& context) {
         if constexpr (std::is_same_v<Kernel, WholeByteTensor>) {
             context.workers().for_ranges(params.inner, byte_conversion_cost, [&](int64_t at, int64_t end, int) {
-                convert_bytes<void>(context, {at, end - at, 0, 0});
+                convert_bytes<Loop>(context, {at, end - at, 0, 0});
             });
         } else {
-            params.for_each_run([&](const QuantizedRun& part) { convert<Kernel>(context, part); });
+            params.for_each_run([&](const QuantizedRun& part) { convert<Kernel, Loop>(context, part); });
         }
     }
 
 private:
-    template <class>
+    template <class Loop>
     static void convert_bytes(const RunContext& context, const QuantizedRun& part) {
         const float scale = context.unaligned_input<float>(1)[part.first];
         const auto coding = byte_coding(context.input_layout().type, scale, context.input<uint8_t>(2), part.first);
         const uint8_t* x = context.input<uint8_t>() + part.offset;
         float* y = context.output<float>() + part.offset;
-        dispatch(context.isa(), [&](auto tag) { dequantize_bytes(tag, x, y, part.count, coding); });
+        Loop::dequantize(context.isa(), x, y, part.count, coding);
     }
 
-    template <class Kernel>
+    template <class Kernel, class Loop>
     static void convert(const RunContext& context, const QuantizedRun& part) {
         const DataType type = context.input_layout().type;
         if constexpr (std::is_same_v<Kernel, Int32Tensor>) {
@@ -95,7 +96,7 @@ private:
             convert_each(context, part,
                          [&](const std::byte* from, int64_t i) { return (static_cast<int>(from[i]) ^ flip) - flip; });
         } else {
-            convert_bytes<void>(context, part);
+            convert_bytes<Loop>(context, part);
         }
     }
 

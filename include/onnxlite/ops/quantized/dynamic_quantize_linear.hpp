@@ -8,8 +8,7 @@ namespace onnxlite::detail {
 
 inline ByteCoding coding_for_range(const FloatRange& range) {
     const float scale = range.high == range.low ? 1.0F : (range.high - range.low) / 255;
-    const auto zero = static_cast<int32_t>(isa_scalar::ByteCoder(ByteCoding{}).code_of(-range.low / scale));
-    return {scale, zero};
+    return {scale, ByteCoding{}.code_of(-range.low / scale)};
 }
 
 }  // namespace onnxlite::detail
@@ -25,6 +24,8 @@ struct DynamicQuantizeLinear {
         .any_rank = true,
         .family = OpFamily::Conversion,
     };
+
+    using Loops = ByteLoops;
 
     struct Params {
         int64_t ranges = 0;  ///< Scratch: one for each worker.
@@ -42,11 +43,11 @@ struct DynamicQuantizeLinear {
         return true;
     }
 
-    template <class Unused = void>
+    template <class, class Loop>
     static void run(const Params& params, const RunContext& context) {
-        const ByteCoding coding = coding_for_range(measure<Unused>(params, context));
+        const ByteCoding coding = coding_for_range(measure<Loop>(params, context));
         if (context.has_output(0)) {
-            quantize_whole_tensor<Unused>(context, coding);
+            quantize_whole_tensor<Loop>(context, coding);
         }
         if (context.has_output(1)) {
             *context.output<float>(1) = coding.scale;
@@ -61,17 +62,16 @@ private:
         range = {std::min(range.low, other.low), std::max(range.high, other.high)};
     }
 
-    template <class>
+    template <class Loop>
     static FloatRange measure(const Params& params, const RunContext& context) {
         const Workers& workers = context.workers();
         auto* ranges = context.scratch<FloatRange>(params.ranges);
         const float* x = context.input<float>();
         std::fill_n(ranges, workers.count, FloatRange{});
-        workers.for_ranges(
-            context.input_layout().count, byte_conversion_cost, [&](int64_t at, int64_t end, int worker) {
-                include(ranges[worker],
-                        dispatch(context.isa(), [&](auto tag) { return range_of_floats(tag, x + at, end - at); }));
-            });
+        workers.for_ranges(context.input_layout().count, byte_conversion_cost,
+                           [&](int64_t at, int64_t end, int worker) {
+                               include(ranges[worker], Loop::range_of(context.isa(), x + at, end - at));
+                           });
         for (int worker = 1; worker < workers.count; ++worker) {
             include(ranges[0], ranges[worker]);
         }

@@ -2,13 +2,15 @@
 // batch before each step.
 #pragma once
 
-#include "onnxlite/backends/cpu/recurrent/recurrent.hpp"
+#include "onnxlite/ops/loops/dot.hpp"
 #include "onnxlite/ops/quantized/dynamic_quantize_linear.hpp"
 #include "onnxlite/ops/quantized/products.hpp"
 #include "onnxlite/ops/recurrent/activation.hpp"
 #include "onnxlite/ops/recurrent/layer.hpp"
 
 namespace onnxlite::detail {
+
+struct QuantizedLstmLoops : ByteLoops, DotLoops {};
 
 /// The steps alone. In place of X and W it takes their product for each direction, and its R is dequantised.
 struct QuantizedLstmSteps {
@@ -23,6 +25,8 @@ struct QuantizedLstmSteps {
             "hidden_size:int input_forget:int",
         .family = OpFamily::Layer,
     };
+
+    using Loops = QuantizedLstmLoops;
 
     struct Params {
         RecurrentLayer layer;
@@ -59,14 +63,14 @@ struct QuantizedLstmSteps {
         return read(context, params);
     }
 
-    template <class Unused = void>
+    template <class, class Loop>
     static bool run(const Params& params, const RunContext& context) {
         const SequenceLengths lengths(params.layer, context);
         if (!lengths.start(params.layer.batch, context)) {
             return false;
         }
         for (int way = 0; way < params.layer.directions(); ++way) {
-            Direction<Unused>{params, context, lengths, way}.run();
+            Direction<Loop>{params, context, lengths, way}.run();
         }
         return true;
     }
@@ -79,7 +83,7 @@ private:
                params.activations.read(context, 4, params.layer.directions());
     }
 
-    template <class>
+    template <class Loop>
     struct Direction {
         const Params& params;
         const RunContext& context;
@@ -126,11 +130,9 @@ private:
 
         void quantize_states() const {
             auto* codes = context.scratch<uint8_t>(params.codes);
-            dispatch(context.isa(), [&](auto tag) {
-                const ByteCoding coding = coding_for_range(range_of_floats(tag, h, count));
-                quantize_bytes(tag, h, codes, count, coding);
-                dequantize_bytes(tag, codes, coarse_h, count, coding);
-            });
+            const ByteCoding coding = coding_for_range(Loop::range_of(context.isa(), h, count));
+            Loop::quantize(context.isa(), h, codes, count, coding);
+            Loop::dequantize(context.isa(), codes, coarse_h, count, coding);
         }
 
         /// The gates are input, output, forget and candidate.
@@ -139,8 +141,7 @@ private:
             const int64_t row = index * hidden + unit;
             const auto* weights = reinterpret_cast<const std::byte*>(context.input<float>(recurrent_operand::r) +
                                                                      (4 * way * hidden + row) * hidden);
-            float sum = dispatch(
-                context.isa(), [&](auto tag) { return dot_in_place(tag, weights, coarse_h + item * hidden, hidden); });
+            float sum = Loop::add_dot(context.isa(), 0.0F, weights, coarse_h + item * hidden, hidden);
             sum += at(way, 4 * layer.x_row(time, item) * hidden + row);
             sum += at(recurrent_operand::bias, 8 * way * hidden + row) +
                    at(recurrent_operand::bias, (8 * way + 4) * hidden + row);

@@ -1,8 +1,8 @@
 // Which scale and zero point belong to each element: one for the tensor, one along an axis, or one for each block.
 #pragma once
 
-#include "onnxlite/backends/cpu/integer/quantize.hpp"
 #include "onnxlite/ops/api/operator.hpp"
+#include "onnxlite/ops/loops/byte_coding.hpp"
 #include "onnxlite/ops/shared/any_number.hpp"
 
 namespace onnxlite::detail {
@@ -17,6 +17,10 @@ constexpr ByteCoding byte_coding(DataType type, float scale, const uint8_t* zero
     const int32_t codes = int32_t{1} << facts_of(type).stored_bits;
     const int32_t low = flip != 0 ? 128 - codes / 2 : 0;
     return {scale, (zero_points != nullptr ? zero_points[index] : 0) ^ flip, flip, low, low + codes - 1};
+}
+
+constexpr DataType type_of_coding(const ByteCoding& coding) {
+    return coding.flip != 0 ? DataType::Int8 : DataType::UInt8;
 }
 
 constexpr bool is_byte_integer(DataType type) {

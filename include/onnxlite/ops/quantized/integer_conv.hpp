@@ -12,8 +12,7 @@ struct IntegerConv : IntegerProduct {
         .name = "IntegerConv",
         .inputs = inputs,
         .outputs = "y:tensor",
-        .attributes =
-            "auto_pad:string dilations:ints group:int kernel_shape:ints pads:ints strides:ints low:int high:int",
+        .attributes = "auto_pad:string dilations:ints group:int kernel_shape:ints pads:ints strides:ints",
         .types = {types::bytes, types::bytes, types::bytes},
         .unaligned = 0b11111110,
         .family = OpFamily::Layer,
@@ -50,7 +49,7 @@ struct IntegerConv : IntegerProduct {
     ONNXLITE_COLD static constexpr bool plan(PlanContext& context, Params& params) {
         params.window = WindowReader(context, spatial_dims(context.input(X)), spatial_dims(context.input(W))).window();
         params.groups = context.attributes().integer("group", 1);
-        params.coding = plan_coding(context);
+        params.coding = plan_coding(context, context.spec<Spec>());
         pick_kernel<IntegerConv>(context);
         context.describe_work("plain int8", context.output().count() * context.input(W).count(1));
         return true;

@@ -1,5 +1,5 @@
 // The plain integer matrix product, with weights read where they lie. Zero points may also differ between the rows
-// of X, and between matrices. With `transposed`, W is one matrix that has a row for each output channel.
+// of X, and between matrices.  A transposed W is one matrix.
 #pragma once
 
 #include "onnxlite/ops/quantized/integer_product.hpp"
@@ -14,7 +14,7 @@ struct IntegerMatMul : IntegerProduct {
         .name = "IntegerMatMul",
         .inputs = inputs,
         .outputs = "y:tensor",
-        .attributes = "transposed:int low:int high:int",
+
         .types = {types::bytes, types::bytes, types::bytes},
         .unaligned = 0b11111110,
         .family = OpFamily::Layer,
@@ -40,7 +40,7 @@ struct IntegerMatMul : IntegerProduct {
     ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         const TensorInfo& x = context.input(X);
         const TensorInfo& w = context.input(W);
-        const bool is_transposed = context.attributes().flag("transposed");
+        const bool is_transposed = context.spec<Spec>().is_transposed;
         infer_type(context);
         if (!x.ranked || !w.ranked) {
             return true;
@@ -68,7 +68,7 @@ struct IntegerMatMul : IntegerProduct {
     ONNXLITE_COLD static constexpr bool plan(PlanContext& context, Params& params) {
         const Shape x = context.input_shape(X);
         const Shape w = context.input_shape(W);
-        params.is_transposed = context.attributes().flag("transposed");
+        params.is_transposed = context.spec<Spec>().is_transposed;
         params.rows = x.rank() > 1 ? x[x.rank() - 2] : 1;
         params.depth = x.back();
         params.columns = w.rank() > 1 ? context.output_shape().back() : 1;
@@ -76,7 +76,7 @@ struct IntegerMatMul : IntegerProduct {
         params.batch.resize(std::max({x.rank(), w.rank(), 2}) - 2);
         params.x_strides = broadcast_strides(batch_of(x), params.batch.rank());
         params.w_strides = broadcast_strides(batch_of(w), params.batch.rank());
-        params.coding = plan_coding(context);
+        params.coding = plan_coding(context, context.spec<Spec>());
         pick_kernel<IntegerMatMul>(context);
         context.describe_work("plain int8", context.output().count() * params.depth);
         return true;

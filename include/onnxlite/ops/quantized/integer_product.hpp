@@ -2,7 +2,7 @@
 //
 //     sum = bias + the sum of (x - x_zero) (w - w_zero)     the result, as int32, unless there is a scale
 //     v = sum * scale + offset                              the result, as float, unless there is a y_zero
-//     y = round(v) + y_zero, clamped to the attributes `low` and `high` and to its type
+//     y = round(v) + y_zero, clamped to `low` and `high` of the spec
 //
 // Sums wrap round. w_zero, bias, scale and offset have one element, or one for each output channel.
 #pragma once
@@ -26,6 +26,12 @@ struct IntegerProduct {
 
     static constexpr std::string_view inputs =
         "x:T w:U x_zero_point:T? w_zero_point:U? bias:int32? scale:float? offset:float? y_zero_point:V?";
+
+    struct Spec {
+        int32_t low = 0;  ///< As in ByteCoding.
+        int32_t high = 255;
+        bool is_transposed = false;  ///< Of a matrix product: W has a row for each output channel.
+    };
 
     // Kernel tags, by the type of the result.
     struct ToSums {};
@@ -52,10 +58,8 @@ struct IntegerProduct {
     }
 
     /// The coding of the result, but for its zero point.
-    static constexpr ByteCoding plan_coding(const PlanContext& context) {
-        const uint8_t flip = sign_flip(context.input(YZero).type);
-        return {1, 0, flip, static_cast<int32_t>(context.attributes().integer("low", 0)),
-                static_cast<int32_t>(context.attributes().integer("high", 255))};
+    static constexpr ByteCoding plan_coding(const PlanContext& context, const Spec& spec) {
+        return {1, 0, sign_flip(context.input(YZero).type), spec.low, spec.high};
     }
 
     template <class Op>
@@ -87,15 +91,14 @@ struct IntegerProduct {
         if constexpr (std::is_same_v<Kernel, ToSums>) {
             context.output<uint32_t>()[at] = sum;
         } else {
-            const float scaled =
-                isa_scalar::rounded_product(isa_scalar::to_float(sum), at_channel<float>(context, Scale, channel));
+            const float scaled = rounded_product(static_cast<float>(static_cast<int32_t>(sum)),
+                                                 at_channel<float>(context, Scale, channel));
             const float value = scaled + at_channel<float>(context, Offset, channel);
             if constexpr (std::is_same_v<Kernel, ToFloats>) {
                 context.output<float>()[at] = value;
             } else {
                 coding.zero = *context.input<uint8_t>(YZero) ^ coding.flip;
-                context.output<uint8_t>()[at] =
-                    static_cast<uint8_t>(isa_scalar::ByteCoder(coding).code_of(value) ^ coding.flip);
+                context.output<uint8_t>()[at] = static_cast<uint8_t>(coding.code_of(value) ^ coding.flip);
             }
         }
     }

@@ -3,6 +3,7 @@
 
 #include "onnxlite/ops/quantized/expansion.hpp"
 #include "onnxlite/ops/quantized/granularity.hpp"
+#include "onnxlite/ops/quantized/integer_matmul.hpp"
 
 namespace onnxlite::detail {
 
@@ -100,14 +101,13 @@ struct QGemm {
         const auto alpha = r.number(DataType::Float, r.attributes().real("alpha", 1));
         auto scale = r.add("Mul", {r.add("Mul", {alpha, r.in(1)}), r.in(4)});
         scale = r.has_input(7) ? r.add("Div", {scale, r.in(7)}) : scale;
-        const Attributes layout{{"transposed", r.attributes().flag("transB")}};
+        const IntegerProduct::Spec layout{.is_transposed = r.attributes().flag("transB")};
         const TensorInfo& c = r.input(6);
         if (!r.has_input(6) || (c.ranked && c.count(0, c.rank() - 1) == 1)) {
             return expansion.finish(
-                r.add("onnxlite.IntegerMatMul", {a, r.in(3), r.in(2), r.in(5), r.in(6), scale, none, r.in(8)}, layout));
+                r.add<IntegerMatMul>({a, r.in(3), r.in(2), r.in(5), r.in(6), scale, none, r.in(8)}, layout));
         }
-        const auto sums =
-            r.add("Add", {r.add("onnxlite.IntegerMatMul", {a, r.in(3), r.in(2), r.in(5)}, layout), r.in(6)});
+        const auto sums = r.add("Add", {r.add<IntegerMatMul>({a, r.in(3), r.in(2), r.in(5)}, layout), r.in(6)});
         const auto y = r.add("Mul", {r.cast(sums, DataType::Float), scale});
         return expansion.finish(r.has_input(8) ? r.add("QuantizeLinear", {y, r.number(DataType::Float, 1), r.in(8)})
                                                : y);

@@ -6,12 +6,12 @@
 
 namespace onnxlite::detail {
 
-template <class = void>
+template <class Loop>
 void quantize_whole_tensor(const RunContext& context, const ByteCoding& coding) {
     const float* x = context.input<float>();
     auto* y = context.output<uint8_t>();
     context.workers().for_ranges(context.input_layout().count, byte_conversion_cost, [&](int64_t at, int64_t end, int) {
-        dispatch(context.isa(), [&](auto tag) { quantize_bytes(tag, x + at, y + at, end - at, coding); });
+        Loop::quantize(context.isa(), x + at, y + at, end - at, coding);
     });
 }
 
@@ -32,6 +32,7 @@ struct QuantizeLinear {
         .family = OpFamily::Conversion,
     };
 
+    using Loops = ByteLoops;
     using Kernels = TypeList<WholeByteTensor, AnyQuantization>;
     using Companions = OpSet<Cast, QuantizedCompanions>;
 
@@ -80,12 +81,12 @@ struct QuantizeLinear {
         return params.granularity.plan(context);
     }
 
-    template <class Kernel>
+    template <class Kernel, class Loop>
     static void run(const Params& params, const RunContext& context) {
         if constexpr (std::is_same_v<Kernel, WholeByteTensor>) {
-            quantize_whole_tensor<void>(context, coding_at(context, 0));
+            quantize_whole_tensor<Loop>(context, coding_at(context, 0));
         } else {
-            params.granularity.for_each_run([&](const QuantizedRun& part) { convert<Kernel>(params, context, part); });
+            params.granularity.for_each_run([&](const QuantizedRun& part) { convert<Loop>(params, context, part); });
         }
     }
 
@@ -99,15 +100,14 @@ private:
                            index);
     }
 
-    template <class Kernel>
+    template <class Loop>
     static void convert(const Params& params, const RunContext& context, const QuantizedRun& part) {
         const DataType type = context.output_layout().type;
         const size_t size = element_size(type);
         const float* x = context.input<float>() + part.offset;
         uint8_t* y = context.output<uint8_t>() + static_cast<size_t>(part.offset) * size;
         if (part.step == 0 && takes_byte_kernel(params, type)) {
-            const ByteCoding coding = coding_at(context, part.first);
-            return dispatch(context.isa(), [&](auto tag) { quantize_bytes(tag, x, y, part.count, coding); });
+            return Loop::quantize(context.isa(), x, y, part.count, coding_at(context, part.first));
         }
         for (int64_t i = 0; i < part.count; ++i, y += size) {
             const int64_t at = part.first + i * part.step;

@@ -1,7 +1,6 @@
-// LSTM, GRU and RNN. The usual float layers are replaced by packed ones where weights may be prepared.
+// LSTM, GRU and RNN.
 #pragma once
 
-#include "onnxlite/backends/cpu/recurrent/packed_layer.hpp"
 #include "onnxlite/ops/recurrent/plain_sequence.hpp"
 
 namespace onnxlite::detail {
@@ -9,7 +8,7 @@ namespace onnxlite::detail {
 template <int Gates>
 struct PlainRecurrent {
     using Kernels = TypeList<float, double>;
-    using Companions = OpSet<PackRecurrent, PackedRecurrent>;
+    using Loops = DotLoops;
     using Params = PlainRecurrentParams;
 
     ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
@@ -52,7 +51,7 @@ struct PlainRecurrent {
         return true;
     }
 
-    template <class T>
+    template <class T, class Loop>
     static bool run(const Params& params, const RunContext& context) {
         const RecurrentLayer& layer = params.layer;
         const SequenceLengths lengths(layer, context);
@@ -67,7 +66,7 @@ struct PlainRecurrent {
                     const int way = i < layer.batch ? 0 : 1;
                     const int64_t item = i - way * layer.batch;
                     if (lengths[item] > 0) {
-                        PlainSequence<T, Gates>(params, context, way, memory).run(item, lengths[item]);
+                        PlainSequence<T, Gates, Loop>(params, context, way, memory).run(item, lengths[item]);
                     }
                 }
             });

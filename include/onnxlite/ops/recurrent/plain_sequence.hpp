@@ -1,7 +1,7 @@
 // One sequence in one direction, for every attribute and type, with the weights read where they lie.
 #pragma once
 
-#include "onnxlite/backends/cpu/recurrent/recurrent.hpp"
+#include "onnxlite/ops/loops/dot.hpp"
 #include "onnxlite/ops/recurrent/activation.hpp"
 #include "onnxlite/ops/recurrent/layer.hpp"
 
@@ -15,7 +15,7 @@ struct PlainRecurrentParams {
     bool resets_after = false;   ///< GRU's `linear_before_reset`.
 };
 
-template <class T, int Gates>
+template <class T, int Gates, class Loop>
 class PlainSequence {
 public:
     /// `memory` holds three states.
@@ -66,15 +66,8 @@ private:
         const int64_t rows = Gates * layer_.hidden;
         const Unaligned<T> weights = context_.unaligned_input<T>(matrix) + (way_ * rows + row) * depth;
         const Unaligned<T> bias = context_.unaligned_input<T>(recurrent_operand::bias);
-        T sum = bias ? bias[(2 * way_ + (is_input ? 0 : 1)) * rows + row] : 0;
-        if constexpr (std::is_same_v<T, float>) {
-            sum += dispatch(context_.isa(), [&](auto tag) { return dot_in_place(tag, weights.bytes, vector, depth); });
-        } else {
-            for (int64_t k = 0; k < depth; ++k) {
-                sum += weights[k] * vector[k];
-            }
-        }
-        return sum;
+        const T sum = bias ? bias[(2 * way_ + (is_input ? 0 : 1)) * rows + row] : 0;
+        return Loop::add_dot(context_.isa(), sum, weights.bytes, vector, depth);
     }
 
     T gate_sum(int gate, int64_t unit, const T* state) const {

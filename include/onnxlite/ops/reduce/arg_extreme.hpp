@@ -44,7 +44,7 @@ void locate_extremes(const FoldBlock& block, const T* extremes, bool takes_last)
     }
 }
 
-/// The vector kernels find the extremes, a few at a time so that their elements are still in the cache to be searched.
+/// `fold` finds the extremes, a few at a time so that their elements are still in the cache to be searched.
 template <class T>
 ONNXLITE_NOINLINE void arg_extreme_block(Isa isa, const FoldBlock& block, FoldFunction fold, bool takes_last) {
     constexpr int64_t most = 32;
@@ -71,6 +71,7 @@ struct ArgExtreme {
         .family = OpFamily::Pooling,
     };
 
+    using Loops = FoldLoops;
     using Params = ArgExtremeParams;
     using Kernels = TypeList<float, double, int32_t, int64_t, uint64_t>;
 
@@ -85,16 +86,16 @@ struct ArgExtreme {
         return true;
     }
 
-    template <class T>
+    template <class T, class Loop>
     static void run(const Params& params, const RunContext& context) {
-        run_fold_pass(params.pass, context, params.takes_last ? block<T, true> : block<T, false>, context.input(),
-                      context.output(), {sizeof(T), sizeof(int64_t)});
+        run_fold_pass(params.pass, context, params.takes_last ? block<T, Loop, true> : block<T, Loop, false>,
+                      context.input(), context.output(), {sizeof(T), sizeof(int64_t)});
     }
 
 private:
-    template <class T, bool TakesLast>
+    template <class T, class Loop, bool TakesLast>
     static void block(Isa isa, const FoldBlock& part) {
-        arg_extreme_block<T>(isa, part, fold_block<Op, T>, TakesLast);
+        arg_extreme_block<T>(isa, part, Loop::template fold<Op, T>, TakesLast);
     }
 };
 

@@ -3,8 +3,8 @@
 
 #include <cmath>
 
-#include "onnxlite/backends/cpu/reduce/reduce.hpp"
 #include "onnxlite/ops/api/operator.hpp"
+#include "onnxlite/ops/loops/fold_block.hpp"
 #include "onnxlite/ops/shared/element_ranges.hpp"
 #include "onnxlite/ops/shared/wrapping.hpp"
 
@@ -58,20 +58,17 @@ ONNXLITE_ALWAYS_INLINE T fold_line(const T* in, int64_t length, int64_t stride) 
     }
 }
 
-template <FoldOp Op, class T>
-void fold_block([[maybe_unused]] Isa isa, const FoldBlock& block) {
-    if constexpr (std::is_same_v<T, float> && Op <= FoldOp::Min) {
-        if (dispatch(isa, [&](auto tag) { return fold_floats<Op>(tag, block); })) {
-            return;
+struct FoldLoops {
+    template <FoldOp Op, class T>
+    static void fold(Isa /*isa*/, const FoldBlock& block) {
+        const FoldBlock local = block;
+        const int64_t step = local.stride == 1 ? local.length : 1;
+        for (int64_t i = 0; i < local.results; ++i) {
+            const T* in = static_cast<const T*>(local.in) + (local.length > 0 ? i * step : 0);
+            static_cast<T*>(local.out)[i] = fold_line<Op>(in, local.length, local.stride);
         }
     }
-    const FoldBlock local = block;
-    const int64_t step = local.stride == 1 ? local.length : 1;
-    for (int64_t i = 0; i < local.results; ++i) {
-        const T* in = static_cast<const T*>(local.in) + (local.length > 0 ? i * step : 0);
-        static_cast<T*>(local.out)[i] = fold_line<Op>(in, local.length, local.stride);
-    }
-}
+};
 
 using FoldFunction = void (*)(Isa isa, const FoldBlock& block);
 

@@ -106,6 +106,7 @@ ONNXLITE_COLD constexpr bool reduce_as_reals(Rewriter& rewriter, OpName reductio
 
 template <FoldOp Op>
 struct ReduceOperator {
+    using Loops = FoldLoops;
     using Params = FoldParams;
     using Kernels = TypeList<float, double, int64_t, uint64_t>;
 
@@ -115,9 +116,9 @@ struct ReduceOperator {
 
     static constexpr bool plan(PlanContext& context, Params& params) { return plan_reduce(context, params); }
 
-    template <class T>
+    template <class T, class Loop>
     static void run(const Params& params, const RunContext& context) {
-        run_folds(params, context, fold_block<Op, T>, fold_block<outer_fold(Op), T>);
+        run_folds(params, context, Loop::template fold<Op, T>, Loop::template fold<outer_fold(Op), T>);
     }
 };
 
@@ -162,9 +163,9 @@ struct ReduceMean : ReduceOperator<FoldOp::Sum> {
 
     static constexpr bool infer(InferContext& context) { return infer_reduce(context); }
 
-    template <class T>
+    template <class T, class Loop>
     static void run(const Params& params, const RunContext& context) {
-        ReduceOperator::run<T>(params, context);
+        ReduceOperator::run<T, Loop>(params, context);
         const auto divisor = static_cast<T>(std::integral<T> && params.folded == 0 ? 1 : params.folded);
         T* out = context.output<T>();
         for (int64_t i = 0, count = context.output_layout().count; i < count; ++i) {

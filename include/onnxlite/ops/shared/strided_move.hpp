@@ -1,9 +1,9 @@
 // The base of operators whose output is one strided copy of their first input.
 #pragma once
 
-#include "onnxlite/backends/cpu/movement/transpose.hpp"
 #include "onnxlite/ops/api/operator.hpp"
 #include "onnxlite/ops/loops/strided_copy.hpp"
+#include "onnxlite/ops/loops/transpose_bytes.hpp"
 
 namespace onnxlite::detail {
 
@@ -22,6 +22,14 @@ constexpr Shape byte_strides(const Shape& shape, int64_t element_bytes) {
     return strides;
 }
 
+struct MoveLoops {
+    /// What turns a plane of four-byte elements round whose shorter side is `side`, at least 4.
+    template <class = void>
+    static PlaneCopier word_transposer(Isa /*isa*/, int64_t /*side*/) {
+        return copy_plane<>;
+    }
+};
+
 template <int Capacity = max_rank>
 struct StridedMove {
     struct Plain {};
@@ -29,14 +37,15 @@ struct StridedMove {
     struct ByteTiles {};
 
     using Kernels = TypeList<Plain, WordTiles, ByteTiles>;
+    using Loops = MoveLoops;
     using Params = StridedCopy<Capacity>;
 
-    template <class Kernel>
+    template <class Kernel, class Loop>
     static void run(const Params& copy, const RunContext& context) {
         PlaneCopier copier = nullptr;
         if constexpr (std::is_same_v<Kernel, WordTiles>) {
             const CopyAxis* end = copy.axes.end();
-            copier = word_transposer(context.isa(), std::min(end[-1].size, end[-2].size));
+            copier = Loop::word_transposer(context.isa(), std::min(end[-1].size, end[-2].size));
         } else if constexpr (std::is_same_v<Kernel, ByteTiles>) {
             copier = transpose_bytes<>;
         } else {

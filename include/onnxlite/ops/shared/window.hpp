@@ -254,4 +254,18 @@ ONNXLITE_COLD constexpr bool check_kernel_shape(const NodeContext& context, cons
     return true;
 }
 
+/// Only the attributes that describe the window.
+ONNXLITE_COLD constexpr Attributes window_attributes(const Node& node) {
+    Attributes kept;
+    for (const Attribute& attribute : node.attributes) {
+        for (const std::string_view name : {"auto_pad", "ceil_mode", "dilations", "group", "kernel_shape",
+                                            "output_padding", "output_shape", "pads", "strides"}) {
+            if (attribute.name == name) {
+                kept.push_back(attribute);
+            }
+        }
+    }
+    return kept;
+}
+
 }  // namespace onnxlite::detail

@@ -1,34 +1,10 @@
-// Epilogues in the graph: how a fused node stores one, and the steps that the standard activations stand for.
+// The steps of an epilogue that the standard activations stand for.
 #pragma once
 
-#include "onnxlite/backends/cpu/elementwise/epilogue.hpp"
 #include "onnxlite/graph/graph.hpp"
+#include "onnxlite/ops/loops/epilogue.hpp"
 
 namespace onnxlite::detail {
-
-/// Stores the steps in the attributes `epilogue_ops:ints` and `epilogue_numbers:floats`, in place of earlier ones.
-ONNXLITE_COLD constexpr void set_epilogue(Attributes& attributes, const Epilogue& epilogue) {
-    Vector<int64_t> ops;
-    Vector<float> numbers;
-    for (int index = 0; index < epilogue.count; ++index) {
-        ops.push_back(static_cast<int64_t>(epilogue.at(index).op));
-        numbers.push_back(epilogue.at(index).a);
-        numbers.push_back(epilogue.at(index).b);
-    }
-    attributes.set({"epilogue_ops", ops});
-    attributes.set({"epilogue_numbers", numbers});
-}
-
-/// Empty if the attributes hold none.
-ONNXLITE_COLD constexpr Epilogue get_epilogue(const Attributes& attributes) {
-    const std::span<const int64_t> ops = attributes.ints("epilogue_ops");
-    const std::span<const float> numbers = attributes.reals("epilogue_numbers");
-    Epilogue epilogue;
-    for (size_t i = 0; i < ops.size(); ++i) {
-        epilogue.push({static_cast<EpilogueOp>(ops[i]), numbers[2 * i], numbers[2 * i + 1]});
-    }
-    return epilogue;
-}
 
 /// Adding -0 changes nothing, not even the sign of a zero.
 constexpr EpilogueStep scale_step(float factor) {
@@ -75,7 +51,8 @@ constexpr EpilogueStep celu_step(float alpha) {
 }
 
 /// The steps of an operator of one input, named by its `Node::kind`. Empty for one that has none.
-ONNXLITE_COLD constexpr Epilogue activation_steps(uint64_t kind, const Attributes& attributes, int version) {
+ONNXLITE_COLD constexpr Epilogue activation_steps(uint64_t kind, const Node& node) {
+    const Attributes& attributes = node.attributes;
     switch (kind) {
         case OpName("Relu").kind:
             return one_step(relu_step);
@@ -98,7 +75,7 @@ ONNXLITE_COLD constexpr Epilogue activation_steps(uint64_t kind, const Attribute
         case OpName("Celu").kind:
             return one_step(celu_step(attributes.real("alpha", 1)));
         case OpName("Selu").kind:
-            return selu_steps(attributes, version);
+            return selu_steps(attributes, node.version);
         case OpName("Softplus").kind:
             return one_step({EpilogueOp::Softplus});
         case OpName("Mish").kind:
@@ -118,7 +95,7 @@ ONNXLITE_COLD constexpr Epilogue activation_steps(uint64_t kind, const Attribute
         case OpName("Neg").kind:
             return one_step(scale_step(-1));
         case OpName("onnxlite.Activations").kind:
-            return get_epilogue(attributes);
+            return node.spec_as<Epilogue>();
         default:
             return {};
     }

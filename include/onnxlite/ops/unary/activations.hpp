@@ -10,13 +10,12 @@ struct Relu : StepOperator<Relu> {
 
     using Kernels = TypeList<float, double, int64_t>;
 
-    template <class T>
+    template <class T, class Loop>
     static void run(const Params& params, const RunContext& context) {
         if constexpr (std::is_same_v<T, float>) {
-            const UnaryParams bounds{0, float_infinity};
-            run_unary(&bounds, context, 4, unary_vector_loop<UnaryOp::Clamp>);
+            Loop::clamp(0.0F, float_infinity, context);
         } else {
-            run_unary(&params, context, 4, step_loop<T>);
+            Loop::template apply_steps<T>(params, context);
         }
     }
 };
@@ -75,7 +74,6 @@ struct Gelu : StepOperator<Gelu> {
 
 struct Softsign : UnaryOperator<Softsign> {
     static constexpr Schema schema = activation_schema("Softsign", 1);
-    static constexpr UnaryOp vector_op = UnaryOp::Softsign;
 
     static auto apply(auto x) { return x / (1 + std::abs(x)); }
 };

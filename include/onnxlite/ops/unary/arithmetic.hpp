@@ -55,7 +55,6 @@ struct Reciprocal : StepOperator<Reciprocal> {
 
 struct Floor : UnaryOperator<Floor> {
     static constexpr Schema schema = unary_schema("Floor", 1);
-    static constexpr UnaryOp vector_op = UnaryOp::Floor;
 
     static constexpr bool infer(InferContext& context) { return infer_unary(context, carried_floor); }
 
@@ -64,7 +63,6 @@ struct Floor : UnaryOperator<Floor> {
 
 struct Ceil : UnaryOperator<Ceil> {
     static constexpr Schema schema = unary_schema("Ceil", 1);
-    static constexpr UnaryOp vector_op = UnaryOp::Ceil;
 
     static constexpr bool infer(InferContext& context) { return infer_unary(context, carried_ceil); }
 
@@ -73,7 +71,6 @@ struct Ceil : UnaryOperator<Ceil> {
 
 struct Round : UnaryOperator<Round> {
     static constexpr Schema schema = unary_schema("Round", 11);
-    static constexpr UnaryOp vector_op = UnaryOp::Round;
 
     static constexpr bool infer(InferContext& context) { return infer_unary(context, carried_round); }
 

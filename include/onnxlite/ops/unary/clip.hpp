@@ -17,6 +17,7 @@ struct Clip {
         .family = OpFamily::Activation,
     };
 
+    using Loops = UnaryLoops;
     using Params = UnaryParams;
     using Kernels = TypeList<float, double, int32_t, int64_t, uint64_t>;
 
@@ -44,7 +45,7 @@ struct Clip {
         return true;
     }
 
-    template <class T>
+    template <class T, class Loop>
     static void run(const Params& params, const RunContext& context) {
         T low = std::numeric_limits<T>::lowest();
         T high = std::numeric_limits<T>::max();
@@ -54,16 +55,7 @@ struct Clip {
         }
         low = context.has_input(1) ? *context.input<T>(1) : low;
         high = context.has_input(2) ? *context.input<T>(2) : high;
-        if constexpr (std::is_same_v<T, float>) {
-            const UnaryParams bounds{low, high};
-            run_unary(&bounds, context, 4, unary_vector_loop<UnaryOp::Clamp>);
-        } else {
-            const T* in = context.input<T>();
-            T* out = context.output<T>();
-            for (int64_t i = 0, count = context.output_layout().count; i < count; ++i) {
-                out[i] = std::min(std::max(in[i], low), high);
-            }
-        }
+        Loop::clamp(low, high, context);
     }
 
 private:

@@ -27,14 +27,12 @@ struct Erf : StepOperator<Erf> {
 
 struct Sin : UnaryOperator<Sin> {
     static constexpr Schema schema = unary_schema("Sin", 7);
-    static constexpr UnaryOp vector_op = UnaryOp::Sin;
 
     static auto apply(auto x) { return std::sin(x); }
 };
 
 struct Cos : UnaryOperator<Cos> {
     static constexpr Schema schema = unary_schema("Cos", 7);
-    static constexpr UnaryOp vector_op = UnaryOp::Cos;
 
     static auto apply(auto x) { return std::cos(x); }
 };

@@ -1,9 +1,8 @@
 // What the element-wise operators of one tensor share.
 #pragma once
 
-#include "onnxlite/backends/cpu/elementwise/unary.hpp"
 #include "onnxlite/ops/api/operator.hpp"
-#include "onnxlite/ops/shared/element_ranges.hpp"
+#include "onnxlite/ops/unary/loops.hpp"
 
 namespace onnxlite::detail::builtin {
 struct Cast;
@@ -58,30 +57,8 @@ constexpr bool expand_through_double(Rewriter& rewriter) {
     return rewriter.replace(rewriter.out(), rewriter.cast(result, type));
 }
 
-/// Two numbers from the attributes, for an operator that has any.
-struct UnaryParams {
-    float a = 0;
-    float b = 0;
-};
-
-/// Computes the elements of the output from `begin` up to `end`.
-using UnaryLoop = void (*)(const void* params, const RunContext& context, int64_t begin, int64_t end);
-
-ONNXLITE_NOINLINE inline void run_unary(const void* params, const RunContext& context, int64_t cost, UnaryLoop loop) {
-    for_element_ranges(context, context.output_layout().count, cost,
-                       [&](int64_t begin, int64_t end, int) { loop(params, context, begin, end); });
-}
-
-template <UnaryOp Op>
-void unary_vector_loop(const void* params, const RunContext& context, int64_t begin, int64_t end) {
-    const UnaryParams bounds = *static_cast<const UnaryParams*>(params);
-    dispatch(context.isa(), [&](auto tag) {
-        map_floats<Op>(tag, context.input<float>() + begin, context.output<float>() + begin, end - begin, bounds.a,
-                       bounds.b);
-    });
-}
-
 struct UnaryBase {
+    using Loops = UnaryLoops;
     using Params = UnaryParams;
     using Kernels = TypeList<float, double>;
 
@@ -96,36 +73,12 @@ struct UnaryBase {
     }
 };
 
-/// `Op::apply(x)` or `Op::apply(x, params)` gives an element. With `Op::vector_op`, floats take that kernel.
+/// `Op::apply(x)` or `Op::apply(x, params)` gives an element.
 template <class Op>
 struct UnaryOperator : UnaryBase {
-    template <class T>
+    template <class T, class Loop>
     static void run(const Params& params, const RunContext& context) {
-        if constexpr (std::is_same_v<T, float> && requires { Op::vector_op; }) {
-            run_unary(&params, context, 8, unary_vector_loop<Op::vector_op>);
-        } else {
-            run_unary(&params, context, 16, loop<T>);
-        }
-    }
-
-private:
-    template <class T>
-    static auto element(T x, const Params& params) {
-        if constexpr (requires { Op::apply(x); }) {
-            return Op::apply(x);
-        } else {
-            return Op::apply(x, params);
-        }
-    }
-
-    template <class T>
-    static void loop(const void* erased, const RunContext& context, int64_t begin, int64_t end) {
-        const Params params = *static_cast<const Params*>(erased);
-        const T* in = context.input<T>();
-        auto* out = context.output<decltype(element(T(), params))>();
-        for (int64_t i = begin; i < end; ++i) {
-            out[i] = element(in[i], params);
-        }
+        Loop::template apply<Op, T>(params, context);
     }
 };
 

@@ -8,22 +8,17 @@
 #include "onnxlite/backends/cpu/layout/channels_last.hpp"
 #include "onnxlite/backends/cpu/product/joined_gemm.hpp"
 #include "onnxlite/ops/shared/window.hpp"
-#include "onnxlite/ops/unary/activation_steps.hpp"
 
 namespace onnxlite::detail {
 
 /// What ChannelsLastConv and OverlapAdd do after their sums. The residual has the output's pixels, and its channels
-/// from the attribute `residual_channel` on.
+/// from `residual_channel` on.
 struct ConvFinish {
     static constexpr int bias_input = 1;
     static constexpr int residual_input = 2;
 
     Epilogue epilogue = {};
     int64_t residual_channel = 0;
-
-    static constexpr ConvFinish of(const Attributes& attributes) {
-        return {get_epilogue(attributes), attributes.integer("residual_channel")};
-    }
 
     ProductOutput output(const RunContext& context) const {
         ProductOutput out{context.output<float>(), context.output_layout().shape.back(),
@@ -37,28 +32,38 @@ struct ConvFinish {
     }
 };
 
-/// Has Conv's attributes, and `weights`, the shape that the weights had before PackFilter.
-///
-/// With `parts`, a pair (first channel, count) for each of X and `more`, it reads those channels of them as if they
-/// had been split off and concatenated. Only a pointwise convolution has more than one part.
-///
-/// With `channels_first`, X is a model's input image as it came, which only a filter that `fits_bands` can read.
+/// Has the attributes of Conv's window.
 struct ChannelsLastConv {
     static constexpr Schema schema{
         .domain = own_domain,
         .name = "ChannelsLastConv",
         .inputs = "X:T B:T? residual:T? packed:T more:T*",
         .outputs = "Y:T",
-        .attributes = "weights:ints! parts:ints residual_channel:int channels_first:int",
         .types = {DataType::Float},
         .family = OpFamily::Layer,
     };
 
-    using Companions = OpSet<PackFilter>;
+    /// Some channels of a channels-last value.
+    struct Part {
+        int64_t first = 0;
+        int64_t count = 0;
+    };
+
+    struct Spec : ConvFinish {
+        FilterShape filter = {};
+        Dims kernel = {};
+
+        /// If there are any, it reads those channels of X and `more` as if they had been split off and concatenated.
+        /// Only a pointwise convolution has more than one.
+        InlineVector<Part, most_segments_per_pass> parts = {};
+
+        /// X is a model's input image as it came, which only a filter that `fits_bands` can read.
+        bool is_channels_first = false;
+    };
 
     static constexpr int weights_input = 3;
 
-    static constexpr int input_of_part(size_t part) { return part == 0 ? 0 : weights_input + static_cast<int>(part); }
+    static constexpr int input_of_part(int part) { return part == 0 ? 0 : weights_input + part; }
 
     struct Direct {};
     struct Banded {};
@@ -82,32 +87,27 @@ struct ChannelsLastConv {
         InlineVector<Piece, most_segments_per_pass> pieces;
     };
 
-    ONNXLITE_COLD static constexpr FilterShape filter_of(const Attributes& attributes) {
-        return filter_shape_of(attributes.ints("weights"), attributes.integer("group", 1));
-    }
-
     /// The depth of the largest equal pieces that the parts can be cut into.
-    static constexpr int64_t piece_depth(std::span<const int64_t> parts) {
+    static constexpr int64_t piece_depth(const Spec& spec) {
         int64_t depth = 0;
-        for (size_t i = 1; i < parts.size(); i += 2) {
-            depth = std::gcd(depth, parts[i]);
+        for (const Part& part : spec.parts) {
+            depth = std::gcd(depth, part.count);
         }
         return depth;
     }
 
     ONNXLITE_COLD static constexpr WindowReader reader(const NodeContext& context) {
-        Dims kernel;
-        kernel.append(context.attributes().ints("weights").subspan(2));
-        const bool is_first = context.attributes().has("channels_first");
-        return {context, is_first ? spatial_dims(context.input()) : channels_last_spatial_dims(context.input()),
-                kernel};
+        const Spec& spec = context.spec<Spec>();
+        const TensorInfo& x = context.input();
+        return {context, spec.is_channels_first ? spatial_dims(x) : channels_last_spatial_dims(x), spec.kernel};
     }
 
     ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         const TensorInfo& x = context.input();
-        const FilterShape filter = filter_of(context.attributes());
-        const Dim channels = context.attributes().has("channels_first") ? x.dims[1] : x.dims.back();
-        if (!context.attributes().has("parts") && differ(channels, filter.groups * filter.inputs)) {
+        const Spec& spec = context.spec<Spec>();
+        const FilterShape& filter = spec.filter;
+        const Dim channels = spec.is_channels_first ? x.dims[1] : x.dims.back();
+        if (spec.parts.empty() && differ(channels, filter.groups * filter.inputs)) {
             return context.fail("the input has ", channels, " channels, but the weights expect ",
                                 filter.groups * filter.inputs);
         }
@@ -130,14 +130,14 @@ struct ChannelsLastConv {
 
     ONNXLITE_COLD static constexpr bool plan(PlanContext& context, Params& params) {
         params.slide = reader(context).window().slide(context.input().dims[0].value());
-        params.filter = filter_of(context.attributes());
-        params.finish = ConvFinish::of(context.attributes());
-        params.is_channels_first = context.attributes().has("channels_first");
-        const std::span<const int64_t> parts = context.attributes().ints("parts");
-        const int64_t depth = piece_depth(parts);
-        for (size_t i = 0; i < parts.size(); i += 2) {
-            for (int64_t channel = 0; channel < parts[i + 1]; channel += depth) {
-                params.pieces.push_back({input_of_part(i / 2), parts[i] + channel});
+        const Spec& spec = context.spec<Spec>();
+        params.filter = spec.filter;
+        params.finish = {spec.epilogue, spec.residual_channel};
+        params.is_channels_first = spec.is_channels_first;
+        const int64_t depth = piece_depth(spec);
+        for (int i = 0; i < spec.parts.size(); ++i) {
+            for (int64_t channel = 0; channel < spec.parts[i].count; channel += depth) {
+                params.pieces.push_back({input_of_part(i), spec.parts[i].first + channel});
             }
         }
         context.describe_work(choose_kernel(context, params), context.output().count() * params.filter.depth());

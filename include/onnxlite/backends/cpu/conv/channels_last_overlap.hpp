@@ -17,6 +17,8 @@ struct OverlapAdd {
         .types = {DataType::Float},
     };
 
+    using Spec = ConvFinish;
+
     struct Params {
         Slide slide;
         int64_t groups = 1;
@@ -39,7 +41,7 @@ struct OverlapAdd {
 
     ONNXLITE_COLD static constexpr bool plan(PlanContext& context, Params& params) {
         params = {reader(context).window().slide(context.input().dims[0].value()),
-                  context.attributes().integer("group", 1), ConvFinish::of(context.attributes())};
+                  context.attributes().integer("group", 1), context.spec<Spec>()};
         return true;
     }
 

@@ -1,8 +1,7 @@
-// Folds what stands next to a convolution into its operands: zero padding before it, and after it a normalisation
-// or a per-channel factor or term.
+// Folds what follows a convolution into its weights and bias: a normalisation, or a factor or a term for each channel.
 #pragma once
 
-#include "onnxlite/ops/api/rewriter.hpp"
+#include "onnxlite/backends/cpu/conv/pack_filter.hpp"
 
 namespace onnxlite::detail {
 
@@ -16,8 +15,12 @@ struct ChannelFactors {
 
     ONNXLITE_COLD constexpr ValueId apply_to_weights(Rewriter& rewriter, ValueId weights, int axis) const {
         return scale == none ? weights
-                             : rewriter.add("onnxlite.ScaleChannels", {weights, scale, none, none, variance},
-                                            {{"axis", axis}, {"epsilon", epsilon}});
+                             : rewriter.add<ScaleChannels>({weights, scale, none, none, variance}, {axis, epsilon});
+    }
+
+    /// The factor for each channel.
+    constexpr ValueId apply_to_scale(Rewriter& rewriter) const {
+        return rewriter.add<ScaleChannels>({scale, none, none, none, variance}, {0, epsilon});
     }
 
     /// A missing bias is zeros.
@@ -25,7 +28,7 @@ struct ChannelFactors {
         if (bias == none) {
             bias = rewriter.literal(DataType::Float, {channels}, Vector<uint64_t>(static_cast<size_t>(channels)));
         }
-        return rewriter.add("onnxlite.ScaleChannels", {bias, scale, shift, mean, variance}, {{"epsilon", epsilon}});
+        return rewriter.add<ScaleChannels>({bias, scale, shift, mean, variance}, {0, epsilon});
     }
 };
 
@@ -66,8 +69,7 @@ constexpr bool fold_factors(Rewriter& rewriter, const Node& conv, const ChannelF
     // A missing bias is written out here, outside the limit on folding, and a file may claim any number of channels.
     constexpr int64_t most_zeros = 1 << 14;
     const int64_t channels = rewriter.info(conv.output()).dims[1].value();
-    if (!rewriter.options().prepare_weights || !rewriter.has("onnxlite.ScaleChannels") ||
-        (conv.input(2) == none && channels > most_zeros)) {
+    if (!rewriter.has("onnxlite.ScaleChannels") || (conv.input(2) == none && channels > most_zeros)) {
         return false;
     }
     const ValueId weights = factors.apply_to_weights(rewriter, conv.input(1), conv.is("Conv") ? 0 : 1);
@@ -90,60 +92,29 @@ constexpr bool is_per_channel(const TensorInfo& factor, const TensorInfo& image)
     return fills_channels || (factor.count() == 1 && factor.rank() <= image.rank());
 }
 
-ONNXLITE_COLD constexpr bool fold_arithmetic_into_conv(Rewriter& rewriter) {
+/// An Add or a Mul of a convolution and a constant for each channel.
+struct ConvArithmetic {
+    const Node* conv = nullptr;
+    ValueId constant = none;
+};
+
+ONNXLITE_COLD constexpr ConvArithmetic conv_arithmetic(const Rewriter& rewriter) {
     const Node& node = rewriter.node();
     if (!(node.is("Add") || node.is("Mul")) || node.attributes.has("axis")) {
-        return false;
+        return {};
     }
     const int side = rewriter.is_constant(rewriter.in(0)) ? 1 : 0;
-    const ValueId factor = rewriter.in(1 - side);
-    const Node* conv = rewriter.is_constant(factor) ? foldable_conv(rewriter, rewriter.in(side)) : nullptr;
-    if (conv == nullptr || !is_per_channel(rewriter.info(factor), rewriter.input(side))) {
-        return false;
-    }
-    if (node.is("Mul")) {
-        return fold_factors(rewriter, *conv, {.scale = factor});
-    }
-    // The term serves as the bias as it is, which needs no memory.
-    if (conv->input(2) == none && !rewriter.options().prepare_weights &&
-        rewriter.info(factor).count() == rewriter.input(side).dims[1]) {
-        return rewriter.replace(
-            rewriter.out(), rewriter.add_like(*conv, {conv->input(0), conv->input(1), factor}, conv->attributes)[0]);
-    }
-    return fold_factors(rewriter, *conv, {.shift = factor});
+    const ValueId constant = rewriter.in(1 - side);
+    const Node* conv = rewriter.is_constant(constant) ? foldable_conv(rewriter, rewriter.in(side)) : nullptr;
+    return {conv != nullptr && is_per_channel(rewriter.info(constant), rewriter.input(side)) ? conv : nullptr,
+            constant};
 }
 
-ONNXLITE_COLD constexpr bool fold_pad_into_conv(Rewriter& rewriter) {
-    const Node& conv = rewriter.node();
-    const Node* pad = conv.is("Conv") ? rewriter.producer(rewriter.in(), "Pad") : nullptr;
-    if (pad == nullptr || pad->input(3) != none || pad->attributes.text("mode", "constant") != "constant" ||
-        pad->attributes.real("value") != 0 || (pad->input(2) != none && rewriter.scalar(pad->input(2)) != 0.0) ||
-        conv.attributes.text("auto_pad").starts_with("SAME")) {
-        return false;
-    }
-    const int rank = rewriter.input().rank();
-    const IntList amounts = rewriter.int_list_of(*pad, 1, "pads");
-    if (!amounts.is_known() || rank < 3 || amounts.size() != int64_t{2} * rank) {
-        return false;
-    }
-    const std::span<const int64_t> own = conv.attributes.ints("pads");
-    const bool has_own = !own.empty() && conv.attributes.text("auto_pad") != "VALID";
-    Vector<int64_t> pads;
-    for (int i = 0; i < 2 * rank; ++i) {
-        const int64_t amount = amounts[i].value();
-        if (amount < 0 || amount > (i % rank < 2 ? 0 : 1 << 20)) {
-            return false;
-        }
-        if (i % rank >= 2) {
-            pads.push_back(amount + (has_own ? own[pads.size()] : 0));
-        }
-    }
-    Attributes attributes = conv.attributes;
-    attributes.set({"pads", pads});
-    attributes.set({"auto_pad", std::string_view("NOTSET")});
-    Vector<ValueId> inputs = conv.inputs;
-    inputs[0] = pad->input(0);
-    return rewriter.replace(rewriter.out(), rewriter.add_like(conv, std::move(inputs), std::move(attributes))[0]);
+constexpr bool fold_arithmetic_into_conv(Rewriter& rewriter) {
+    const auto [conv, constant] = conv_arithmetic(rewriter);
+    return conv != nullptr && fold_factors(rewriter, *conv,
+                                           rewriter.node().is("Mul") ? ChannelFactors{.scale = constant}
+                                                                     : ChannelFactors{.shift = constant});
 }
 
 }  // namespace onnxlite::detail

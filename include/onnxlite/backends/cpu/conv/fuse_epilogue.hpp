@@ -14,17 +14,10 @@ constexpr const Node* sole_conv_of(const Rewriter& rewriter, ValueId id) {
 
 ONNXLITE_COLD constexpr bool extend_conv_epilogue(Rewriter& rewriter, const Node& conv, const Epilogue& steps,
                                                   ValueId residual) {
-    Epilogue epilogue = get_epilogue(conv.attributes);
-    if (!append_steps(epilogue, steps)) {
-        return false;
-    }
-    Attributes attributes = conv.attributes;
-    set_epilogue(attributes, epilogue);
-    Vector<ValueId> inputs = conv.inputs;
-    if (residual != none) {
-        inputs[ConvFinish::residual_input] = residual;
-    }
-    return rewriter.replace(rewriter.out(), rewriter.add_like(conv, std::move(inputs), std::move(attributes))[0]);
+    const int index = residual != none ? ConvFinish::residual_input : none;
+    return conv.is("onnxlite.OverlapAdd")
+               ? extend_epilogue<ConvFinish>(rewriter, conv, steps, index, residual)
+               : extend_epilogue<ChannelsLastConv::Spec>(rewriter, conv, steps, index, residual);
 }
 
 constexpr bool fuse_conv_epilogue(Rewriter& rewriter) {

@@ -25,22 +25,23 @@ struct PackFilter {
         .name = "PackFilter",
         .inputs = "W:T",
         .outputs = "packed:T",
-        .attributes = "group:int!",
+
         .types = {DataType::Float},
         .unaligned = 1,
     };
 
+    using Spec = FilterShape;
     using Params = FilterShape;
 
     ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
-        const FilterShape filter = filter_shape_of(context.input().shape(), context.attributes().integer("group"));
+        const FilterShape& filter = context.spec<Spec>();
         context.output().set_shape(
             Dims{is_depthwise(filter) ? packed_depthwise_size(filter.groups, filter.depth()) : filter.packed_floats()});
         return true;
     }
 
     static constexpr bool plan(PlanContext& context, Params& filter) {
-        filter = filter_shape_of(context.input_shape(), context.attributes().integer("group"));
+        filter = context.spec<Spec>();
         return true;
     }
 
@@ -64,9 +65,14 @@ struct ScaleChannels {
         .name = "ScaleChannels",
         .inputs = "data:T scale:T? shift:T? mean:T? variance:T?",
         .outputs = "scaled:T",
-        .attributes = "axis:int epsilon:float",
+
         .types = {DataType::Float},
         .unaligned = 0b11111,
+    };
+
+    struct Spec {
+        int axis = 0;
+        float epsilon = 0;
     };
 
     struct Params {
@@ -81,9 +87,8 @@ struct ScaleChannels {
     }
 
     ONNXLITE_COLD static constexpr bool plan(PlanContext& context, Params& params) {
-        const auto axis = static_cast<int>(context.attributes().integer("axis"));
-        params = {context.input_shape()[axis], context.input_shape().count(axis + 1),
-                  context.attributes().real("epsilon")};
+        const auto [axis, epsilon] = context.spec<Spec>();
+        params = {context.input_shape()[axis], context.input_shape().count(axis + 1), epsilon};
         return true;
     }
 

@@ -57,7 +57,7 @@ constexpr ChannelPart unsplit(const Rewriter& rewriter, ChannelPart part) {
 
 /// The parts of a Concat of channels that the convolution can read piece by piece, or else its input whole.
 constexpr Vector<ChannelPart> parts_of_input(const Rewriter& rewriter) {
-    const FilterShape filter = ChannelsLastConv::filter_of(rewriter.attributes());
+    const FilterShape& filter = rewriter.spec<ChannelsLastConv::Spec>().filter;
     Vector<ChannelPart> whole{{rewriter.in(), 0, filter.groups * filter.inputs}};
     const Node* concat = rewriter.producer(rewriter.in(), "Concat");
     if (concat == nullptr || !acts_on_channels(rewriter, *concat, concat->attributes.integer("axis", 1)) ||
@@ -81,54 +81,54 @@ constexpr Vector<ChannelPart> parts_of_input(const Rewriter& rewriter) {
     return depth >= least_depth && filter.inputs / depth <= most_segments_per_pass ? parts : whole;
 }
 
+/// The node is a channels-last convolution whose input no rule has changed yet.
+constexpr bool reads_whole_input(const Node& node) {
+    using Spec = ChannelsLastConv::Spec;
+    return node.is("onnxlite.ChannelsLastConv") && node.spec_as<Spec>().parts.empty() &&
+           !node.spec_as<Spec>().is_channels_first;
+}
+
 /// A first layer with few channels copies its input in bands anyway, so it needs no Transpose.
 ONNXLITE_COLD constexpr bool read_image_channels_first(Rewriter& rewriter) {
     const Node& node = rewriter.node();
-    const Node* transpose =
-        node.is("onnxlite.ChannelsLastConv") ? rewriter.sole_producer(rewriter.in(), "Transpose") : nullptr;
-    if (transpose == nullptr || node.attributes.has("parts") || node.attributes.has("channels_first") ||
-        !(Shape(transpose->attributes.ints("perm")) == Shape{0, 2, 3, 1})) {
+    const Node* transpose = reads_whole_input(node) ? rewriter.sole_producer(rewriter.in(), "Transpose") : nullptr;
+    if (transpose == nullptr || !(Shape(transpose->attributes.ints("perm")) == Shape{0, 2, 3, 1})) {
         return false;
     }
-    const FilterShape filter = ChannelsLastConv::filter_of(node.attributes);
-    if (filter.inputs > 4 || !fits_bands(filter) || !are_within(node, "pads", 0, most_band_padding) ||
+    auto spec = node.spec_as<ChannelsLastConv::Spec>();
+    if (spec.filter.inputs > 4 || !fits_bands(spec.filter) || !are_within(node, "pads", 0, most_band_padding) ||
         !are_within(node, "dilations", 1, 1)) {
         return false;
     }
-    Attributes attributes = node.attributes;
-    attributes.set({"channels_first", 1});
+    spec.is_channels_first = true;
     Vector<ValueId> inputs = node.inputs;
     inputs[0] = transpose->input(0);
-    return rewriter.replace(rewriter.out(), rewriter.add_like(node, std::move(inputs), std::move(attributes))[0]);
+    return rewriter.replace_like(node, std::move(inputs), spec);
 }
 
 ONNXLITE_COLD constexpr bool read_conv_operands_in_place(Rewriter& rewriter) {
     const Node& node = rewriter.node();
-    if (!node.is("onnxlite.ChannelsLastConv") || node.attributes.has("parts") ||
-        node.attributes.has("channels_first") || !rewriter.input().dims.back().is_known()) {
+    if (!reads_whole_input(node) || !rewriter.input().dims.back().is_known()) {
         return false;
     }
     const ChannelPart residual = unsplit(rewriter, {rewriter.in(ConvFinish::residual_input)});
     Vector<ValueId> inputs = node.inputs;
     inputs[ConvFinish::residual_input] = residual.value;
-    Vector<int64_t> ranges;
+    auto spec = node.spec_as<ChannelsLastConv::Spec>();
+    spec.residual_channel = residual.first;
     for (const ChannelPart& given : parts_of_input(rewriter)) {
         const ChannelPart part = unsplit(rewriter, given);
-        if (ranges.empty()) {
+        if (spec.parts.empty()) {
             inputs[0] = part.value;
         } else {
             inputs.push_back(part.value);
         }
-        ranges.push_back(part.first);
-        ranges.push_back(part.count);
+        spec.parts.push_back({part.first, part.count});
     }
     if (std::equal(inputs.begin(), inputs.end(), node.inputs.begin(), node.inputs.end())) {
         return false;
     }
-    Attributes attributes = node.attributes;
-    attributes.set({"parts", ranges});
-    attributes.set({"residual_channel", residual.first});
-    return rewriter.replace(rewriter.out(), rewriter.add_like(node, std::move(inputs), std::move(attributes))[0]);
+    return rewriter.replace_like(node, std::move(inputs), spec);
 }
 
 }  // namespace onnxlite::detail

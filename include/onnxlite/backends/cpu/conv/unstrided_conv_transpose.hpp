@@ -37,9 +37,8 @@ constexpr ValueId mirrored_weights(Rewriter& rewriter, int64_t groups) {
 }
 
 ONNXLITE_COLD constexpr bool unstrided_conv_transpose_to_conv(Rewriter& rewriter) {
-    if (!rewriter.node().is("ConvTranspose") || !rewriter.options().prepare_weights || !rewriter.input().ranked ||
-        !rewriter.is_constant(rewriter.in(1)) || rewriter.input(1).count() == 0 ||
-        !rewriter.info(rewriter.out()).ranked) {
+    if (!rewriter.node().is("ConvTranspose") || !rewriter.input().ranked || !rewriter.is_constant(rewriter.in(1)) ||
+        rewriter.input(1).count() == 0 || !rewriter.info(rewriter.out()).ranked) {
         return false;
     }
     Vector<int64_t> pads;

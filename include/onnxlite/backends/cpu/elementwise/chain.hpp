@@ -1,10 +1,23 @@
 // Several element-wise operators on floats, run one block at a time so that only the last writes to memory.
 #pragma once
 
+#include "onnxlite/backends/cpu/elementwise/loops.hpp"
 #include "onnxlite/ops/binary/variadic.hpp"
-#include "onnxlite/ops/shared/chain_links.hpp"
 
 namespace onnxlite::detail {
+
+inline constexpr int most_chain_inputs = 6;
+inline constexpr int most_chain_links = 16;
+
+/// Takes the running value, which starts as the first input, to the next.
+struct ChainLink {
+    int operand = none;  ///< The input that `op` combines it with. Without one, `step` applies.
+    BinaryOp op = BinaryOp::Add;
+    bool is_swapped = false;  ///< The running value is the second argument.
+    EpilogueStep step = {};
+};
+
+using ChainLinks = InlineVector<ChainLink, most_chain_links>;
 
 struct ElementChain {
     static constexpr Schema schema{
@@ -12,9 +25,11 @@ struct ElementChain {
         .name = "ElementChain",
         .inputs = "inputs:T*",
         .outputs = "output:T",
-        .attributes = "links:ints numbers:floats",
+
         .types = {DataType::Float},
     };
+
+    using Spec = ChainLinks;
 
     struct Params {
         BroadcastWalk<most_chain_inputs> walk;
@@ -34,7 +49,7 @@ struct ElementChain {
         }
         const Shape result = context.output_shape();
         params.walk.plan(result, shapes, context.input_count());
-        params.links = chain_links_of(context.attributes());
+        params.links = context.spec<Spec>();
         params.block = std::min(round_up(result.count(), max_lanes), largest_block);
         context.add_scratch<float>(params.block * context.threads());
         return true;
@@ -61,8 +76,9 @@ private:
     static void combine(BinaryOp op, Isa isa, CombineBlock block) {
         using enum BinaryOp;
         static constexpr CombineFunction functions[] = {
-            combine_block<Add, T>, combine_block<Sub, T>, combine_block<Mul, T>,   combine_block<Div, T>,
-            combine_block<Min, T>, combine_block<Max, T>, combine_block<PRelu, T>,
+            combine_with_vectors<Add>,   combine_with_vectors<Sub>, combine_with_vectors<Mul>,
+            combine_with_vectors<Div>,   combine_with_vectors<Min>, combine_with_vectors<Max>,
+            combine_with_vectors<PRelu>,
         };
         if (block.rows > 1 && is_dense(block.in[0], block) && is_dense(block.in[1], block)) {
             block.columns *= std::exchange(block.rows, 1);

@@ -1,7 +1,7 @@
 // Joins an element-wise node on floats to the one before it, where nothing else reads what lies between them.
 #pragma once
 
-#include "onnxlite/ops/shared/chain_links.hpp"
+#include "onnxlite/backends/cpu/elementwise/chain.hpp"
 #include "onnxlite/passes/epilogue_steps.hpp"
 
 namespace onnxlite::detail {
@@ -34,7 +34,7 @@ public:
     ONNXLITE_COLD constexpr bool start_with(const Rewriter& rewriter, const Node& node) {
         if (node.is("onnxlite.ElementChain")) {
             inputs_ = node.inputs;
-            links_ = chain_links_of(node.attributes);
+            links_ = node.spec_as<ChainLinks>();
             return true;
         }
         const EpilogueMatch match = match_epilogue(rewriter, node);
@@ -56,9 +56,7 @@ public:
         return !links_.overflowed() && inputs_.size() <= most_chain_inputs;
     }
 
-    constexpr ValueId finish(Rewriter& rewriter) const {
-        return rewriter.add("onnxlite.ElementChain", inputs_, chain_attributes(links_));
-    }
+    constexpr ValueId finish(Rewriter& rewriter) const { return rewriter.add<ElementChain>(inputs_, links_); }
 
 private:
     constexpr void add_step(const EpilogueStep& step) {
@@ -94,11 +92,10 @@ constexpr bool is_surely_repeated(const TensorInfo& value, const TensorInfo& res
     return false;
 }
 
-/// Firmware is spared the code: a chain links every element-wise kernel.
 constexpr bool fuse_element_chains(Rewriter& rewriter) {
     const Node& node = rewriter.node();
     const TensorInfo& result = rewriter.info(node.output());
-    if (result.type != DataType::Float || !rewriter.options().prepare_weights) {
+    if (result.type != DataType::Float) {
         return false;
     }
     const EpilogueMatch match = match_epilogue(rewriter, node);

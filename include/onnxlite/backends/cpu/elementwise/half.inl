@@ -54,7 +54,7 @@ ONNXLITE_ALWAYS_INLINE void convert_half_run(const std::byte* in, std::byte* out
 
 /// `count` is a multiple of `max_lanes`.
 template <bool Brain, bool Narrows, class Tag>
-ONNXLITE_NOINLINE void convert_halves(Tag /*tag*/, const std::byte* in, std::byte* out, int64_t count) {
+ONNXLITE_NOINLINE void convert_half_runs(Tag /*tag*/, const std::byte* in, std::byte* out, int64_t count) {
     for (int64_t at = 0; at < count; at += max_lanes) {
         convert_half_run<Brain, Narrows>(in + at * (Narrows ? 4 : 2), out + at * (Narrows ? 2 : 4));
     }

@@ -13,7 +13,7 @@ struct BatchedIntegerProduct : IntegerMatMul {
         .name = "BatchedIntegerProduct",
         .inputs = inputs,
         .outputs = IntegerMatMul::schema.outputs,
-        .attributes = IntegerMatMul::schema.attributes,
+
         .types = {types::bytes, types::bytes, types::bytes},
         .family = OpFamily::Layer,
     };

@@ -1,9 +1,11 @@
-// Gives integer products their packed kernels, and fuses what follows them. These rules share a sweep with those of
+// Gives integer products their packed kernels, and fuses what follows them. These rules share a phase with those of
 // the channels-last layout, so by the time a node is fused, no Transpose lies before it.
 #pragma once
 
+#include "onnxlite/backends/cpu/integer/batched_product.hpp"
 #include "onnxlite/backends/cpu/integer/packed_product.hpp"
 #include "onnxlite/backends/cpu/layout/to_channels_last.hpp"
+#include "onnxlite/backends/cpu/pool/channels_last_byte_pool.hpp"
 #include "onnxlite/passes/known_coding.hpp"
 
 namespace onnxlite::detail {
@@ -33,7 +35,7 @@ ONNXLITE_COLD constexpr bool has_packed_integer_kernel(const Rewriter& rewriter,
             return false;
         }
     }
-    return rewriter.options().prepare_weights && rewriter.input(In::X).ranked && weights.count() != 0 &&
+    return rewriter.input(In::X).ranked && weights.count() != 0 &&
            (!rewriter.has_input(In::XZero) || rewriter.input(In::XZero).count() == 1) &&
            (is_conv ? weights.rank() <= 4 && has_modest_padding(rewriter.attributes(), weights.shape())
                     : weights.rank() == 2) &&
@@ -48,9 +50,9 @@ ONNXLITE_COLD constexpr bool pack_integer_batches(Rewriter& rewriter) {
             return false;
         }
     }
-    return rewriter.options().prepare_weights && rewriter.has("onnxlite.BatchedIntegerProduct") &&
-           rewriter.replace(rewriter.out(), rewriter.add("onnxlite.BatchedIntegerProduct", rewriter.node().inputs,
-                                                         rewriter.attributes()));
+    return rewriter.has("onnxlite.BatchedIntegerProduct") &&
+           rewriter.replace(rewriter.out(),
+                            rewriter.add<BatchedIntegerProduct>(rewriter.node().inputs, rewriter.spec<In::Spec>()));
 }
 
 /// Weights that are not constant are packed in every run, which still costs less than the plain loop.
@@ -64,21 +66,19 @@ ONNXLITE_COLD constexpr bool pack_integer_product(Rewriter& rewriter) {
         return !is_conv && pack_integer_batches(rewriter);
     }
     Attributes attributes = window_attributes(rewriter.node());
-    attributes.set({"weights", rewriter.input(In::W).shape()});
-    for (const std::string_view name : {"transposed", "low", "high"}) {
-        if (const Attribute* attribute = rewriter.attributes().find(name)) {
-            attributes.set(*attribute);
-        }
-    }
-    if (integer_weight_shape(attributes).quads() > IntegerWeightShape::most_quads) {
+    const In::Spec& plain = rewriter.spec<In::Spec>();
+    PackedIntegerProduct::Spec spec{
+        plain, integer_weight_shape(rewriter.input(In::W).shape(), plain.is_transposed, attributes)};
+    if (spec.shape.quads() > IntegerWeightShape::most_quads) {
         return false;
     }
+    spec.kernel = spatial_dims(rewriter.input(In::W));
     Vector<ValueId> inputs = rewriter.node().inputs;
     inputs.resize(PackedIntegerProduct::residual_input + 1, none);
     inputs[In::X] = is_conv ? to_channels_last(rewriter, inputs[In::X]) : inputs[In::X];
-    inputs[In::W] = rewriter.add("onnxlite.PackIntegerWeights", {inputs[In::W], std::exchange(inputs[In::WZero], none)},
-                                 attributes);
-    const ValueId y = rewriter.add("onnxlite.PackedIntegerProduct", std::move(inputs), std::move(attributes));
+    inputs[In::W] = rewriter.add<PackIntegerWeights>({inputs[In::W], std::exchange(inputs[In::WZero], none)},
+                                                     {spec.shape, !is_conv && !plain.is_transposed});
+    const ValueId y = rewriter.add<PackedIntegerProduct>(std::move(inputs), spec, std::move(attributes));
     return is_conv ? replace_by_channels_last(rewriter, y) : rewriter.replace(rewriter.out(), y);
 }
 
@@ -91,15 +91,6 @@ ONNXLITE_COLD constexpr bool sink_past_quantization(Rewriter& rewriter) {
     return image != none && rewriter.input(1).count() == 1 &&
            replace_by_channels_last(
                rewriter, rewriter.add_like(node, {image, rewriter.in(1), rewriter.in(2)}, node.attributes)[0]);
-}
-
-ONNXLITE_COLD constexpr bool replace_by_integer_product(Rewriter& rewriter, const Node& product, Attributes attributes,
-                                                        ValueId residual) {
-    Vector<ValueId> inputs = product.inputs;
-    if (residual != none) {
-        inputs[PackedIntegerProduct::residual_input] = residual;
-    }
-    return rewriter.replace(rewriter.out(), rewriter.add_like(product, std::move(inputs), std::move(attributes))[0]);
 }
 
 /// The value is the output of a packed product that has no residual yet, and `other` could be one.
@@ -123,11 +114,11 @@ constexpr bool fuse_byte_residual(Rewriter& rewriter) {
             own_coding && other_coding ? product_for_residual(rewriter, own->input(0), other->input(0)) : nullptr;
         if (product != nullptr &&
             rewriter.scalar(product->input(IntegerProduct::YZero)) == own_coding->zero - own_coding->flip) {
-            Attributes attributes = product->attributes;
-            attributes.set({"own_scale", own_coding->scale});
-            attributes.set(coding_attribute("residual_coding", *other_coding));
-            attributes.set(coding_attribute("sum_coding", sum.coding));
-            return replace_by_integer_product(rewriter, *product, std::move(attributes), other->input(0));
+            auto spec = product->spec_as<PackedIntegerProduct::Spec>();
+            spec.addition = ByteResidual{own_coding->scale, *other_coding, sum.coding};
+            Vector<ValueId> inputs = product->inputs;
+            inputs[PackedIntegerProduct::residual_input] = other->input(0);
+            return rewriter.replace_like(*product, std::move(inputs), spec);
         }
     }
     return false;
@@ -135,14 +126,9 @@ constexpr bool fuse_byte_residual(Rewriter& rewriter) {
 
 ONNXLITE_COLD constexpr bool extend_integer_epilogue(Rewriter& rewriter, const Node* product, const Epilogue& steps,
                                                      ValueId residual) {
-    if (product == nullptr) {
-        return false;
-    }
-    Attributes attributes = product->attributes;
-    Epilogue epilogue = get_epilogue(attributes);
-    const bool fits = append_steps(epilogue, steps);
-    set_epilogue(attributes, epilogue);
-    return fits && replace_by_integer_product(rewriter, *product, std::move(attributes), residual);
+    const int index = residual != none ? PackedIntegerProduct::residual_input : none;
+    return product != nullptr &&
+           extend_epilogue<PackedIntegerProduct::Spec>(rewriter, *product, steps, index, residual);
 }
 
 constexpr bool fuse_after_integer_product(Rewriter& rewriter) {
@@ -171,11 +157,9 @@ constexpr bool fuse_after_integer_product(Rewriter& rewriter) {
 
 ONNXLITE_COLD constexpr bool replace_by_byte_pool(Rewriter& rewriter, const Node& pool, ValueId bytes,
                                                   const ByteCoding& from, const ByteCoding& to) {
-    Attributes attributes = pool.attributes;
-    attributes.set(coding_attribute("from", from));
-    attributes.set(coding_attribute("to", to));
+    const BytePool::Spec spec{pool.spec_as<Pooling>(), from, to};
     return rewriter.has("onnxlite.BytePool") &&
-           rewriter.replace(rewriter.out(), rewriter.add("onnxlite.BytePool", {bytes}, std::move(attributes)));
+           rewriter.replace(rewriter.out(), rewriter.add<BytePool>({bytes}, spec, pool.attributes));
 }
 
 constexpr const Node* pool_before(const Rewriter& rewriter, ValueId value) {
@@ -189,8 +173,7 @@ constexpr bool fuse_cast_pool(Rewriter& rewriter) {
     const Node* pool = types::bytes.contains(type) ? pool_before(rewriter, rewriter.in()) : nullptr;
     const Node* cast = pool != nullptr ? rewriter.producer(pool->input(0), "Cast") : nullptr;
     const ByteCoding coding{1, sign_flip(type), sign_flip(type)};
-    return cast != nullptr && rewriter.info(cast->input(0)).type == type &&
-           pool->attributes.integer("kind") == static_cast<int>(Pooling::Max) &&
+    return cast != nullptr && rewriter.info(cast->input(0)).type == type && pool->spec_as<Pooling>() == Pooling::Max &&
            replace_by_byte_pool(rewriter, *pool, cast->input(0), coding, coding);
 }
 

@@ -1,19 +1,19 @@
 // The fast form of IntegerMatMul and of IntegerConv, whose images have their channels last, and the packing of its
-// weights. Both have the shape of the plain weights in the attribute `weights`; a matrix product's has two sizes.
+// weights.
 #pragma once
+
+#include <optional>
 
 #include "onnxlite/backends/cpu/integer/kernel_operands.hpp"
 #include "onnxlite/backends/cpu/layout/channels_last.hpp"
-#include "onnxlite/ops/quantized/coding_attributes.hpp"
 #include "onnxlite/ops/shared/window.hpp"
-#include "onnxlite/ops/unary/activation_steps.hpp"
 
 namespace onnxlite::detail {
 
-ONNXLITE_COLD constexpr IntegerWeightShape integer_weight_shape(const Attributes& attributes) {
-    const Shape weights = attributes.ints("weights");
+/// `weights` is the shape of the plain ones: a matrix, or a filter for a convolution with these attributes.
+ONNXLITE_COLD constexpr IntegerWeightShape integer_weight_shape(const Shape& weights, bool is_transposed,
+                                                                const Attributes& attributes) {
     if (weights.rank() == 2) {
-        const bool is_transposed = attributes.flag("transposed");
         return {.channels = weights[is_transposed ? 1 : 0], .columns = weights[is_transposed ? 0 : 1]};
     }
     const int64_t groups = attributes.integer("group", 1);
@@ -29,9 +29,14 @@ struct PackIntegerWeights {
         .name = "PackIntegerWeights",
         .inputs = "w:T w_zero_point:T?",
         .outputs = "packed:uint8",
-        .attributes = "dilations:ints group:int transposed:int weights:ints",
+
         .types = {types::bytes},
         .unaligned = 0b11,
+    };
+
+    struct Spec {
+        IntegerWeightShape shape;
+        bool has_columns_last = false;
     };
 
     struct Params {
@@ -41,13 +46,12 @@ struct PackIntegerWeights {
     };
 
     ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
-        context.output().set_shape(Dims{integer_weight_shape(context.attributes()).bytes()});
+        context.output().set_shape(Dims{context.spec<Spec>().shape.bytes()});
         return true;
     }
 
     static constexpr bool plan(PlanContext& context, Params& params) {
-        const IntegerWeightShape shape = integer_weight_shape(context.attributes());
-        const bool has_columns_last = context.input().rank() == 2 && !context.attributes().flag("transposed");
+        const auto [shape, has_columns_last] = context.spec<Spec>();
         params = {shape, has_columns_last ? 1 : shape.channels * shape.taps(),
                   has_columns_last ? shape.columns : shape.taps()};
         context.add_scratch(integer_packing_scratch(shape));
@@ -63,8 +67,7 @@ struct PackIntegerWeights {
     }
 };
 
-/// Floats go through an epilogue. Bytes that have a residual stand for multiples of `own_scale`, to which the residual
-/// is added as `residual_coding` says, and the sum is coded as `sum_coding` says.
+/// A convolution has Conv's attributes.
 struct PackedIntegerProduct {
     static constexpr int residual_input = IntegerProduct::InputCount;
 
@@ -75,12 +78,17 @@ struct PackedIntegerProduct {
             "x:T packed:uint8 x_zero_point:T? unused:T? bias:int32? scale:float? offset:float? y_zero_point:U? "
             "residual:tensor?",
         .outputs = "y:tensor",
-        .attributes =
-            "auto_pad:string dilations:ints group:int kernel_shape:ints pads:ints strides:ints low:int high:int "
-            "transposed:int weights:ints epilogue_ops:ints epilogue_numbers:floats own_scale:float "
-            "residual_coding:floats sum_coding:floats",
+        .attributes = "auto_pad:string dilations:ints group:int kernel_shape:ints pads:ints strides:ints",
         .types = {types::bytes, types::bytes},
         .family = OpFamily::Layer,
+    };
+
+    struct Spec {
+        IntegerProduct::Spec plain;
+        IntegerWeightShape shape;
+        Dims kernel = {};                           ///< Empty for a matrix product.
+        Epilogue epilogue = {};                     ///< For floats.
+        std::optional<ByteResidual> addition = {};  ///< For bytes that have a residual.
     };
 
     struct Params {
@@ -93,11 +101,12 @@ struct PackedIntegerProduct {
 
     ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         const TensorInfo& x = context.input();
-        const IntegerWeightShape shape = integer_weight_shape(context.attributes());
+        const Spec& spec = context.spec<Spec>();
+        const IntegerWeightShape& shape = spec.shape;
         TensorInfo& y = context.output();
         IntegerProduct::infer_type(context);
-        if (context.attributes().has("sum_coding")) {
-            y.type = type_of_coding(stored_coding(context.attributes(), "sum_coding"));
+        if (spec.addition) {
+            y.type = type_of_coding(spec.addition->sum);
         }
         if (differ(x.dims.back(), shape.in_channels())) {
             return context.fail("the input has ", x.dims.back(), " channels, but the weights expect ",
@@ -113,22 +122,21 @@ struct PackedIntegerProduct {
     }
 
     ONNXLITE_COLD static constexpr bool plan(PlanContext& context, Params& params) {
-        const Attributes& attributes = context.attributes();
+        const Spec& spec = context.spec<Spec>();
         const Shape x = context.input_shape();
         const int64_t rows = x.count(0, x.rank() - 1);
         const Slide slide =
             is_convolution(context) ? window_reader(context).window().slide(x[0]) : Slide{1, {rows, rows}};
-        const IntegerWeightShape shape = integer_weight_shape(attributes);
+        const IntegerWeightShape& shape = spec.shape;
         const IntegerConvLayout layout(slide, shape, is_signed_integer(context.input().type));
         params = {
             .layout = layout,
-            .epilogue = get_epilogue(attributes),
-            .coding = IntegerProduct::plan_coding(context),
-            .addition = {attributes.real("own_scale", 1), stored_coding(attributes, "residual_coding"),
-                         stored_coding(attributes, "sum_coding")},
+            .epilogue = spec.epilogue,
+            .coding = IntegerProduct::plan_coding(context, spec.plain),
+            .addition = spec.addition.value_or(ByteResidual()),
             .scratch = IntegerConvScratch::plan(context, layout),
         };
-        if (attributes.has("sum_coding")) {
+        if (spec.addition) {
             context.allow_in_place(residual_input);
         }
         context.describe_work(shape.is_depthwise ? "depthwise int8" : "packed int8",
@@ -146,14 +154,10 @@ struct PackedIntegerProduct {
     }
 
 private:
-    static constexpr bool is_convolution(const NodeContext& context) {
-        return context.attributes().ints("weights").size() > 2;
-    }
+    static constexpr bool is_convolution(const NodeContext& context) { return !context.spec<Spec>().kernel.empty(); }
 
     static constexpr WindowReader window_reader(const NodeContext& context) {
-        Dims kernel;
-        kernel.append(context.attributes().ints("weights").subspan(2));
-        return {context, channels_last_spatial_dims(context.input()), kernel};
+        return {context, channels_last_spatial_dims(context.input()), context.spec<Spec>().kernel};
     }
 };
 

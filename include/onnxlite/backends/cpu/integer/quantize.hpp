@@ -8,20 +8,9 @@
 #include "onnxlite/backends/cpu/isa/simd128_integer.hpp"
 #include "onnxlite/backends/cpu/isa/sse2_integer.hpp"
 #include "onnxlite/backends/cpu/isa/vector.hpp"
+#include "onnxlite/ops/loops/byte_coding.hpp"
 
 namespace onnxlite::detail {
-
-/// How bytes stand for numbers. A signed byte with its top bit flipped is an unsigned one that is 128 larger, so
-/// `zero`, `low` and `high` are always from 0 to 255.
-struct ByteCoding {
-    float scale = 1;
-    int32_t zero = 0;
-    uint8_t flip = 0;  ///< 128 for signed bytes.
-    int32_t low = 0;   ///< Results are clamped to these.
-    int32_t high = 255;
-
-    constexpr int32_t centred(uint8_t byte) const { return (byte ^ flip) - zero; }
-};
 
 /// Fewer than `Limit`, a power of two. A call of memcpy would make a vector loop save all its registers.
 template <int Limit>
@@ -35,12 +24,6 @@ ONNXLITE_ALWAYS_INLINE void copy_few_bytes(uint8_t* to, const uint8_t* from, int
         }
     }
 }
-
-/// Always holds 0. NaN is ignored.
-struct FloatRange {
-    float low = 0;
-    float high = 0;
-};
 
 }  // namespace onnxlite::detail
 

@@ -1,5 +1,5 @@
 // Compiles the file that ONNXLITE_KERNEL_FILE names once per instruction set, inside that set's namespace and under
-// its target. kernels/vector.hpp must have been included.
+// its target. vector.hpp must have been included.
 
 namespace onnxlite::detail::isa_scalar {
 #include ONNXLITE_KERNEL_FILE

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "onnxlite/backends/cpu/isa/scalar.hpp"
+#include "onnxlite/ops/loops/byte_coding.hpp"
 
 namespace onnxlite::detail::isa_scalar {
 
@@ -32,15 +33,7 @@ ONNXLITE_ALWAYS_INLINE Vec at_least(Vec v, Vec low) {
     return v > low ? v : low;
 }
 
-/// A product that the compiler cannot fuse with a later addition, which only some processors would do.
-ONNXLITE_ALWAYS_INLINE Vec rounded_product(Vec a, Vec b) {
-#ifdef __FP_FAST_FMAF
-    const volatile Vec product = a * b;
-    return product;
-#else
-    return a * b;
-#endif
-}
+using detail::rounded_product;
 
 /// One step of an integer product: each lane gains the dot product of four inputs with its own four weights.
 struct WideningQuads {

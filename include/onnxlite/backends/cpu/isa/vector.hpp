@@ -19,7 +19,9 @@
 #include "onnxlite/backends/cpu/isa/simd128.hpp"
 #include "onnxlite/backends/cpu/isa/sse2.hpp"
 #include "onnxlite/core/shape.hpp"
+#include "onnxlite/core/small_float.hpp"
 #include "onnxlite/platform/isa.hpp"
+#include "onnxlite/platform/prefetch.hpp"
 #include "onnxlite/platform/target.hpp"
 
 namespace onnxlite::detail {
@@ -27,23 +29,12 @@ namespace onnxlite::detail {
 /// The most lanes of any instruction set. Layouts and scratch sizes use it, so that they do not depend on the set.
 inline constexpr int64_t max_lanes = 16;
 
-inline constexpr float float_infinity = std::numeric_limits<float>::infinity();
-
 /// The same number, but the optimiser cannot see how it came about.
 ONNXLITE_ALWAYS_INLINE int64_t opaque(int64_t number) {
 #if ONNXLITE_GNU && (ONNXLITE_X86 || ONNXLITE_ARM64)
     __asm__("" : "+r"(number));
 #endif
     return number;
-}
-
-/// Asks for a cache line. Any address is allowed: nothing is read.
-ONNXLITE_ALWAYS_INLINE void prefetch([[maybe_unused]] const void* address) {
-#if ONNXLITE_GNU
-    __builtin_prefetch(address);
-#elif ONNXLITE_HAS_SSE2
-    _mm_prefetch(static_cast<const char*>(address), _MM_HINT_T0);
-#endif
 }
 
 /// Asks for `Count` floats that start `offset` floats after `base`, and need not exist.

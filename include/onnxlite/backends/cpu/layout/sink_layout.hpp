@@ -132,7 +132,7 @@ ONNXLITE_COLD constexpr bool sink_past_reduction(Rewriter& rewriter, Vector<Valu
     const bool is_mean = node.is("ReduceMean");
     if (reduced == (1U << (rank - 1)) - 2 && (is_mean || node.is("ReduceMax")) &&
         has_fast_pool(rewriter, fast_global_pool) && rewriter.has("Reshape")) {
-        const ValueId pooled = add_fast_pool(rewriter, fast_global_pool, is_mean ? Pooling::Average : Pooling::Max);
+        const ValueId pooled = add_global_pool(rewriter, is_mean ? Pooling::Average : Pooling::Max);
         const Dim channels = rewriter.input().dims[1];
         if (keeps_axes) {
             return replace_by_channels_last(rewriter, pooled);
@@ -152,8 +152,7 @@ ONNXLITE_COLD constexpr bool sink_past_normalization(Rewriter& rewriter, ValueId
         !rewriter.has("onnxlite.ScaleChannels") || !rewriter.has("Mul") || !rewriter.has("Add")) {
         return false;
     }
-    const ValueId scale = rewriter.add("onnxlite.ScaleChannels", {factors->scale, none, none, none, factors->variance},
-                                       {{"epsilon", factors->epsilon}});
+    const ValueId scale = factors->apply_to_scale(rewriter);
     const ValueId shift = factors->apply_to_bias(rewriter, none, rewriter.input(1).dims[0].value());
     return replace_by_channels_last(rewriter, rewriter.add("Add", {rewriter.add("Mul", {image, scale}), shift}));
 }

@@ -2,8 +2,8 @@
 // down the graph until it meets the next one's first, and both vanish.
 #pragma once
 
-#include "onnxlite/backends/cpu/layout/channels_last.hpp"
-#include "onnxlite/backends/cpu/pool/pool.hpp"
+#include "onnxlite/backends/cpu/conv/channels_last_overlap.hpp"
+#include "onnxlite/backends/cpu/pool/channels_last_pool.hpp"
 
 namespace onnxlite::detail {
 
@@ -53,33 +53,21 @@ constexpr bool is_float_image(const TensorInfo& info) {
     return info.type == DataType::Float && (info.rank() == 3 || info.rank() == 4);
 }
 
-/// Only the attributes that describe the window.
-ONNXLITE_COLD constexpr Attributes window_attributes(const Node& node) {
-    Attributes kept;
-    for (const Attribute& attribute : node.attributes) {
-        for (const std::string_view name : {"auto_pad", "ceil_mode", "dilations", "group", "kernel_shape",
-                                            "output_padding", "output_shape", "pads", "strides"}) {
-            if (attribute.name == name) {
-                kept.push_back(attribute);
-            }
-        }
-    }
-    return kept;
-}
-
 /// Weights that are not constant are packed in every run, which still costs less than the plain loop.
 ONNXLITE_COLD constexpr bool has_fast_conv(const Rewriter& rewriter) {
     const TensorInfo& weights = rewriter.input(1);
-    return rewriter.options().prepare_weights && is_float_image(rewriter.input()) && weights.is_concrete() &&
-           weights.count() != 0 && (!rewriter.has_input(2) || rewriter.input(2).is_concrete()) &&
-           rewriter.has("onnxlite.ChannelsLastConv") && rewriter.has("Transpose");
+    return is_float_image(rewriter.input()) && weights.is_concrete() && weights.count() != 0 &&
+           (!rewriter.has_input(2) || rewriter.input(2).is_concrete()) && rewriter.has("onnxlite.ChannelsLastConv") &&
+           rewriter.has("Transpose");
 }
 
 constexpr ValueId add_channels_last_conv(Rewriter& rewriter, ValueId weights, ValueId bias, Attributes attributes) {
-    attributes.set({"weights", rewriter.info(weights).shape()});
-    const ValueId packed = rewriter.add("onnxlite.PackFilter", {weights}, {{"group", attributes.integer("group", 1)}});
+    ChannelsLastConv::Spec spec;
+    spec.filter = filter_shape_of(rewriter.info(weights).shape(), attributes.integer("group", 1));
+    spec.kernel = spatial_dims(rewriter.info(weights));
+    const ValueId packed = rewriter.add<PackFilter>({weights}, spec.filter);
     const ValueId image = to_channels_last(rewriter, rewriter.in());
-    return rewriter.add("onnxlite.ChannelsLastConv", {image, bias, none, packed}, std::move(attributes));
+    return rewriter.add<ChannelsLastConv>({image, bias, none, packed}, spec, std::move(attributes));
 }
 
 ONNXLITE_COLD constexpr bool conv_to_channels_last(Rewriter& rewriter) {
@@ -107,21 +95,19 @@ ONNXLITE_COLD constexpr bool conv_transpose_to_channels_last(Rewriter& rewriter)
     Attributes attributes = window_attributes(rewriter.node());
     attributes.set({"kernel_shape", std::span(shape.begin() + 2, shape.end())});
     return replace_by_channels_last(
-        rewriter, rewriter.add("onnxlite.OverlapAdd", {contributions, rewriter.in(2), none}, std::move(attributes)));
+        rewriter, rewriter.add<OverlapAdd>({contributions, rewriter.in(2), none}, {}, std::move(attributes)));
 }
 
 inline constexpr OpName fast_sliding_pool = "onnxlite.ChannelsLastPool";
 inline constexpr OpName fast_global_pool = "onnxlite.ChannelsLastGlobalPool";
 
 constexpr bool has_fast_pool(const Rewriter& rewriter, OpName fast) {
-    return rewriter.options().prepare_weights && is_float_image(rewriter.input()) && !rewriter.has_output(1) &&
-           rewriter.has(fast) && rewriter.has("Transpose");
+    return is_float_image(rewriter.input()) && !rewriter.has_output(1) && rewriter.has(fast) &&
+           rewriter.has("Transpose");
 }
 
-ONNXLITE_COLD constexpr ValueId add_fast_pool(Rewriter& rewriter, OpName fast, Pooling kind,
-                                              Attributes attributes = {}) {
-    attributes.set({"kind", static_cast<int>(kind)});
-    return rewriter.add(fast, {to_channels_last(rewriter, rewriter.in())}, std::move(attributes));
+ONNXLITE_COLD constexpr ValueId add_global_pool(Rewriter& rewriter, Pooling kind) {
+    return rewriter.add<ChannelsLastGlobalPool>({to_channels_last(rewriter, rewriter.in())}, kind);
 }
 
 ONNXLITE_COLD constexpr bool pool_to_channels_last(Rewriter& rewriter) {
@@ -131,8 +117,8 @@ ONNXLITE_COLD constexpr bool pool_to_channels_last(Rewriter& rewriter) {
     }
     const Pooling average = node.attributes.flag("count_include_pad") ? Pooling::AverageWithPadding : Pooling::Average;
     const Pooling kind = node.is("MaxPool") ? Pooling::Max : average;
-    return replace_by_channels_last(rewriter,
-                                    add_fast_pool(rewriter, fast_sliding_pool, kind, window_attributes(node)));
+    const ValueId image = to_channels_last(rewriter, rewriter.in());
+    return replace_by_channels_last(rewriter, rewriter.add<ChannelsLastPool>({image}, kind, window_attributes(node)));
 }
 
 /// Only where the input has that layout already.
@@ -143,7 +129,7 @@ ONNXLITE_COLD constexpr bool global_pool_to_channels_last(Rewriter& rewriter) {
         return false;
     }
     const Pooling kind = is_max ? Pooling::Max : Pooling::Average;
-    return replace_by_channels_last(rewriter, add_fast_pool(rewriter, fast_global_pool, kind));
+    return replace_by_channels_last(rewriter, add_global_pool(rewriter, kind));
 }
 
 }  // namespace onnxlite::detail

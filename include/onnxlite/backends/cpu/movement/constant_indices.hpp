@@ -1,6 +1,7 @@
-// Finds the order in constant indices: even steps make a Slice, and consecutive ones runs (see index_runs.hpp).
+// Turns constant indices into runs of consecutive places: see index_runs.hpp.
 #pragma once
 
+#include "onnxlite/backends/cpu/movement/index_runs.hpp"
 #include "onnxlite/ops/shared/given_numbers.hpp"
 
 namespace onnxlite::detail {
@@ -10,8 +11,8 @@ constexpr bool suits_index_runs(const Rewriter& rewriter, Dim count, Dim unit) {
     constexpr int64_t fewest = 32;
     constexpr int64_t longest = 8;
     // In a subgraph the indices would be checked, and so turned into runs, on every call.
-    return rewriter.options().prepare_weights && rewriter.node().block == Graph::main && count.is_known() &&
-           count.value() >= fewest && unit.is_known() && unit.value() <= longest;
+    return rewriter.node().block == Graph::main && count.is_known() && count.value() >= fewest && unit.is_known() &&
+           unit.value() <= longest;
 }
 
 /// Known indices may be seen to form runs that are too short to pay, or one run, which Gather copies as such.
@@ -21,30 +22,6 @@ constexpr bool has_idle_runs(const TensorInfo& indices) {
         runs += indices.values[i] == indices.values[i - 1] + 1 ? 0U : 1U;
     }
     return indices.has_values && (runs == 1 || 4 * runs > indices.values.size());
-}
-
-/// For example every second channel.
-ONNXLITE_COLD constexpr bool gather_even_steps(Rewriter& rewriter) {
-    const TensorInfo& indices = rewriter.input(1);
-    if (!rewriter.node().is("Gather") || !indices.is_known() || indices.rank() != 1 || indices.values.size() < 2 ||
-        !rewriter.input().ranked) {
-        return false;
-    }
-    const int axis = accepted_axis(rewriter.attributes(), rewriter.input().rank());
-    const Dim size = rewriter.input().dims[axis];
-    const Dim step = indices.values[1] - indices.values[0];
-    const int64_t first = indices.values[0].value();
-    const int64_t last = indices.values.back().value();
-    bool is_even = size.is_known() && first >= 0 && first < last && last < size.value() && step != 1;
-    for (size_t i = 1; is_even && i < indices.values.size(); ++i) {
-        is_even = indices.values[i] == indices.values[i - 1] + step;
-    }
-    if (!is_even || !rewriter.has("Slice")) {
-        return false;
-    }
-    return rewriter.replace(rewriter.out(),
-                            rewriter.add("Slice", {rewriter.in(), rewriter.ints({first}), rewriter.ints({last + 1}),
-                                                   rewriter.ints({axis}), rewriter.ints({step.value()})}));
 }
 
 ONNXLITE_COLD constexpr bool gather_constant_indices(Rewriter& rewriter) {
@@ -57,10 +34,9 @@ ONNXLITE_COLD constexpr bool gather_constant_indices(Rewriter& rewriter) {
         has_idle_runs(rewriter.input(1)) || !rewriter.has("onnxlite.GatherRuns")) {
         return false;
     }
-    const ValueId runs =
-        rewriter.add("onnxlite.FindIndexRuns", {rewriter.in(1)}, {{"sizes", Shape{data.dims[axis].value()}}});
-    return rewriter.replace(rewriter.out(), rewriter.add("onnxlite.GatherRuns", {rewriter.in(), runs},
-                                                         {{"axis", axis}, {"indices", rewriter.input(1).shape()}}));
+    const ValueId runs = rewriter.add<FindIndexRuns>({rewriter.in(1)}, {Shape{data.dims[axis].value()}});
+    return rewriter.replace(rewriter.out(),
+                            rewriter.add<GatherRuns>({rewriter.in(), runs}, {axis, rewriter.input(1).shape()}));
 }
 
 ONNXLITE_COLD constexpr bool scatter_constant_indices(Rewriter& rewriter) {
@@ -78,9 +54,8 @@ ONNXLITE_COLD constexpr bool scatter_constant_indices(Rewriter& rewriter) {
     Shape sizes = rewriter.input().shape();
     sizes.resize(depth);
     const int64_t bytes = unit.value() * static_cast<int64_t>(element_size(rewriter.input().type));
-    const ValueId runs = rewriter.add("onnxlite.FindIndexRuns", {rewriter.in(1)}, {{"sizes", sizes}});
-    return rewriter.replace(
-        rewriter.out(), rewriter.add("onnxlite.ScatterRuns", {rewriter.in(), runs, rewriter.in(2)}, {{"unit", bytes}}));
+    const ValueId runs = rewriter.add<FindIndexRuns>({rewriter.in(1)}, {sizes});
+    return rewriter.replace(rewriter.out(), rewriter.add<ScatterRuns>({rewriter.in(), runs, rewriter.in(2)}, {bytes}));
 }
 
 }  // namespace onnxlite::detail

@@ -19,18 +19,22 @@ struct FindIndexRuns {
         .name = "FindIndexRuns",
         .inputs = "indices:index",
         .outputs = "runs:int64",
-        .attributes = "sizes:ints!",
+
+    };
+
+    struct Spec {
+        Shape sizes;
     };
 
     using Params = SliceAddresses;
 
     ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
-        context.output().set_shape(Dims{context.input().count() / context.attributes().ints("sizes").size() + 1, 2});
+        context.output().set_shape(Dims{context.input().count() / context.spec<Spec>().sizes.size() + 1, 2});
         return true;
     }
 
     static constexpr bool plan(PlanContext& context, Params& params) {
-        params = {context.attributes().ints("sizes"), 1, context.output_shape()[0] - 1, 1};
+        params = {context.spec<Spec>().sizes, 1, context.output_shape()[0] - 1, 1};
         return true;
     }
 
@@ -52,15 +56,19 @@ struct FindIndexRuns {
     }
 };
 
-/// The attribute `indices` has their shape.
 struct GatherRuns {
     static constexpr Schema schema{
         .domain = own_domain,
         .name = "GatherRuns",
         .inputs = "data:T runs:int64",
         .outputs = "output:T",
-        .attributes = "axis:int! indices:ints!",
+
         .types = {types::tensors},
+    };
+
+    struct Spec {
+        int axis = 0;
+        Shape indices;  ///< The shape that they had.
     };
 
     struct Params {
@@ -75,8 +83,8 @@ struct GatherRuns {
         TensorInfo& output = context.output();
         output.set_rank(0);
         for (int axis = 0; axis < data.size(); ++axis) {
-            if (axis == context.attributes().integer("axis")) {
-                output.dims.append(context.attributes().ints("indices"));
+            if (axis == context.spec<Spec>().axis) {
+                output.dims.append(context.spec<Spec>().indices);
             } else {
                 output.dims.push_back(data[axis]);
             }
@@ -86,7 +94,7 @@ struct GatherRuns {
 
     static constexpr bool plan(PlanContext& context, Params& params) {
         const Shape shape = context.input_shape();
-        const int axis = accepted_axis(context.attributes(), shape.rank());
+        const int axis = context.spec<Spec>().axis;
         const int64_t unit = shape.count(axis + 1) * bytes_per_element(context.input().type);
         params = {shape.count(0, axis), shape[axis] * unit, (context.input_shape(1)[0] - 1) * unit, unit};
         return true;
@@ -110,20 +118,22 @@ struct GatherRuns {
     }
 };
 
-/// `unit` is the bytes that one index stands for. The rule that makes it has checked every shape.
+/// The rule that makes it has checked every shape.
 struct ScatterRuns {
     static constexpr Schema schema{
         .domain = own_domain,
         .name = "ScatterRuns",
         .inputs = "data:T runs:int64 updates:T",
         .outputs = "output:T",
-        .attributes = "unit:int!",
+
         .types = {types::tensors},
     };
 
-    struct Params {
-        int64_t unit = 0;
+    struct Spec {
+        int64_t unit = 0;  ///< The bytes that one index stands for.
     };
+
+    using Params = Spec;
 
     static constexpr bool infer(InferContext& context) {
         context.output().set_shape(context.input().dims);
@@ -131,7 +141,7 @@ struct ScatterRuns {
     }
 
     static constexpr bool plan(PlanContext& context, Params& params) {
-        params.unit = context.attributes().integer("unit");
+        params = context.spec<Spec>();
         context.allow_in_place();
         return true;
     }

@@ -1,9 +1,9 @@
-// A channels-last pool of bytes that are coded as the attribute `from` says, with results coded as `to` says.
+// A channels-last pool of bytes. One without a window is global.
 #pragma once
 
 #include "onnxlite/backends/cpu/pool/byte_pool.hpp"
 #include "onnxlite/backends/cpu/pool/channels_last_pool.hpp"
-#include "onnxlite/ops/quantized/coding_attributes.hpp"
+#include "onnxlite/ops/quantized/granularity.hpp"
 
 namespace onnxlite::detail {
 
@@ -13,30 +13,30 @@ struct BytePool {
         .name = "BytePool",
         .inputs = "x:T",
         .outputs = "y:U",
-        .attributes =
-            "auto_pad:string ceil_mode:int dilations:ints kernel_shape:ints pads:ints strides:ints kind:int "
-            "from:floats to:floats",
+        .attributes = "auto_pad:string ceil_mode:int dilations:ints kernel_shape:ints pads:ints strides:ints",
         .types = {types::bytes, types::bytes},
+    };
+
+    struct Spec {
+        Pooling kind = Pooling::Max;
+        ByteCoding from;
+        ByteCoding to;
     };
 
     using Params = BytePoolArgs;
 
     static constexpr bool infer(InferContext& context) {
-        context.output().type = type_of_coding(stored_coding(context.attributes(), "to"));
+        context.output().type = type_of_coding(context.spec<Spec>().to);
         return context.attributes().has("kernel_shape") ? ChannelsLastPool::infer(context)
                                                         : ChannelsLastGlobalPool::infer(context);
     }
 
     ONNXLITE_COLD static constexpr bool plan(PlanContext& context, Params& params) {
-        const Attributes& attributes = context.attributes();
+        const Spec& spec = context.spec<Spec>();
         const Shape x = context.input_shape();
         const int64_t pixels = x.count(1, x.rank() - 1);
-        params = {{x[0], {}, {.in = pixels, .kernel = pixels}},
-                  x.back(),
-                  static_cast<Pooling>(attributes.integer("kind")),
-                  stored_coding(attributes, "from"),
-                  stored_coding(attributes, "to")};
-        if (attributes.has("kernel_shape")) {
+        params = {{x[0], {}, {.in = pixels, .kernel = pixels}}, x.back(), spec.kind, spec.from, spec.to};
+        if (context.attributes().has("kernel_shape")) {
             params.slide = WindowReader(context, channels_last_spatial_dims(context.input()), kernel_dims(context))
                                .window()
                                .slide(x[0]);

@@ -7,20 +7,22 @@
 
 namespace onnxlite::detail {
 
-/// Has the window's attributes, and `kind`, a Pooling.
+/// Has the window's attributes.
 struct ChannelsLastPool {
     static constexpr Schema schema{
         .domain = own_domain,
         .name = "ChannelsLastPool",
         .inputs = "X:T",
         .outputs = "Y:T",
-        .attributes = "kind:int!",
+
         .types = {DataType::Float},
     };
 
     struct Max {};
     struct Mean {};
     using Kernels = TypeList<Max, Mean>;
+
+    using Spec = Pooling;
 
     struct Params {
         Pooling kind = Pooling::Max;
@@ -42,7 +44,7 @@ struct ChannelsLastPool {
     }
 
     ONNXLITE_COLD static constexpr bool plan(PlanContext& context, Params& params) {
-        params.kind = static_cast<Pooling>(context.attributes().integer("kind"));
+        params.kind = context.spec<Spec>();
         params.slide = reader(context).window().slide(context.input_shape()[0]);
         if (params.kind == Pooling::Max) {
             context.use_kernel<ChannelsLastPool, Max>();
@@ -69,9 +71,11 @@ struct ChannelsLastGlobalPool {
         .name = "ChannelsLastGlobalPool",
         .inputs = "X:T",
         .outputs = "Y:T",
-        .attributes = "kind:int!",
+
         .types = {DataType::Float},
     };
+
+    using Spec = Pooling;
 
     struct Params {
         Pooling kind = Pooling::Max;
@@ -91,7 +95,7 @@ struct ChannelsLastGlobalPool {
 
     ONNXLITE_COLD static constexpr bool plan(PlanContext& context, Params& params) {
         const Shape x = context.input_shape();
-        params = {static_cast<Pooling>(context.attributes().integer("kind")), x[0], x.count(1, x.rank() - 1), x.back()};
+        params = {context.spec<Spec>(), x[0], x.count(1, x.rank() - 1), x.back()};
         return true;
     }
 

@@ -4,13 +4,10 @@
 #include <algorithm>
 
 #include "onnxlite/backends/cpu/conv/window_tile.hpp"
-#include "onnxlite/ops/loops/slide.hpp"
+#include "onnxlite/ops/loops/pooling.hpp"
 #include "onnxlite/platform/workers.hpp"
 
 namespace onnxlite::detail {
-
-/// A maximum keeps NaN. Of a window that lies wholly in the padding, the maximum is minus infinity and the average 0.
-enum class Pooling : uint8_t { Max, Average, AverageWithPadding };
 
 struct PoolingArgs {
     Pooling kind = Pooling::Max;
@@ -33,12 +30,6 @@ struct GlobalPoolingArgs {
 
 /// The most channels that global pooling takes in one pass over an image.
 inline constexpr int64_t global_pooling_channels = 256;
-
-/// How many taps of output `at` an average divides by.
-constexpr int64_t averaged_taps(Pooling kind, const SlideAxis& axis, int64_t at) {
-    const bool counts_padding = kind == Pooling::AverageWithPadding;
-    return (counts_padding ? axis.taps_within(at, -axis.pad, axis.in + axis.pad_after) : axis.taps_inside(at)).count();
-}
 
 }  // namespace onnxlite::detail
 

@@ -1,8 +1,7 @@
 // onnxlite.Linear, a float product with all that follows it element by element, and the packing of its weights.
 #pragma once
 
-#include "onnxlite/ops/linear/product.hpp"
-#include "onnxlite/ops/unary/activation_steps.hpp"
+#include "onnxlite/backends/cpu/product/loops.hpp"
 
 namespace onnxlite::detail {
 
@@ -13,8 +12,12 @@ struct PackWeights {
         .name = "PackWeights",
         .inputs = "B:float",
         .outputs = "packed:float",
-        .attributes = "transposed:int",
+
         .unaligned = 0b1,
+    };
+
+    struct Spec {
+        bool is_transposed = false;
     };
 
     struct Params {
@@ -24,13 +27,13 @@ struct PackWeights {
     };
 
     ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
-        const Dims b = swap_last_two(context.input().dims, context.attributes().flag("transposed"));
+        const Dims b = swap_last_two(context.input().dims, context.spec<Spec>().is_transposed);
         context.output().set_shape(Dims{(b[1] + (panel_columns - 1)) / panel_columns, b[0], panel_columns});
         return true;
     }
 
     ONNXLITE_COLD static constexpr bool plan(PlanContext& context, Params& params) {
-        const bool is_transposed = context.attributes().flag("transposed");
+        const bool is_transposed = context.spec<Spec>().is_transposed;
         const Shape b = swap_last_two(context.input_shape(), is_transposed);
         params = {b[0], b[1], is_transposed};
         return true;
@@ -53,7 +56,7 @@ struct PackWeights {
 /// The kernel for weights from PackWeights.
 struct PackedProduct {};
 
-/// Y = epilogue(MatMul(A, B) + bias). B is packed if `packed_columns` is given.
+/// Y = epilogue(MatMul(A, B) + bias).
 ///
 /// The bias has a number for each column. With a residual, B is one matrix, and the residual has all its columns; the
 /// other axes broadcast, since free sizes often hide that they are equal.
@@ -63,12 +66,20 @@ struct Linear {
         .name = "Linear",
         .inputs = "A:T B:T bias:T? residual:T?",
         .outputs = "Y:T",
-        .attributes = "epilogue_numbers:floats epilogue_ops:ints packed_columns:int transposed:int",
         .types = {DataType::Float},
         .unaligned = 0b10,
         .family = OpFamily::Layer,
     };
 
+    struct Spec {
+        Epilogue epilogue = {};
+        int64_t packed_columns = 0;  ///< If B comes from PackWeights, the columns that it had.
+        bool is_transposed = false;
+    };
+
+    using Unpacked = VectorLoops<ProductLoops>;
+
+    /// Starts as the list of `Unpacked` does, which picks among the first two.
     using Kernels = TypeList<float, TiledProduct, PackedProduct>;
 
     struct Params {
@@ -79,10 +90,11 @@ struct Linear {
     };
 
     ONNXLITE_COLD static constexpr Dims dims_of_b(const NodeContext& context) {
-        if (const Attribute* columns = context.attributes().find("packed_columns")) {
-            return {context.input(1).dims[1], columns->i};
+        const Spec& spec = context.spec<Spec>();
+        if (spec.packed_columns > 0) {
+            return {context.input(1).dims[1], spec.packed_columns};
         }
-        return swap_last_two(context.input(1).dims, context.attributes().flag("transposed"));
+        return swap_last_two(context.input(1).dims, spec.is_transposed);
     }
 
     ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
@@ -91,7 +103,8 @@ struct Linear {
     }
 
     ONNXLITE_COLD static constexpr bool plan(PlanContext& context, Params& params) {
-        params.epilogue = get_epilogue(context.attributes());
+        const Spec& spec = context.spec<Spec>();
+        params.epilogue = spec.epilogue;
         const Shape y = context.output_shape();
         Shape a = context.input_shape(0);
         if (context.has_input(3)) {
@@ -99,16 +112,15 @@ struct Linear {
             a = y;
             a.back() = depth;
         }
-        if (context.attributes().has("packed_columns")) {
+        if (spec.packed_columns > 0) {
             params.product.m = y.count() / y.back();
             params.product.n = y.back();
             params.product.k = a.back();
             context.use_kernel<Linear, PackedProduct>();
             context.describe_work("packed", context.output().count() * a.back());
         } else {
-            const bool is_transposed = context.attributes().flag("transposed");
-            const Shape b = swap_last_two(context.input_shape(1), is_transposed);
-            params.product = plan_product<Linear>(context, a, b, y, is_transposed);
+            const Shape b = swap_last_two(context.input_shape(1), spec.is_transposed);
+            params.product = plan_product<Unpacked>(context, a, b, y, spec.is_transposed);
         }
         if (context.has_input(3)) {
             const Dim a_count = Dim(params.product.m) * a.back();
@@ -134,7 +146,7 @@ struct Linear {
                                 out,    context.workers()};
             dispatch(context.isa(), [&](auto tag) { gemm(tag, args); });
         } else {
-            run_product<Kernel>(plan, operands, context);
+            run_product<Kernel, Unpacked>(plan, operands, context);
         }
         if (std::is_same_v<Kernel, float> && params.epilogue.count > 0) {
             dispatch(context.isa(), [&](auto tag) {

@@ -2,26 +2,10 @@
 #pragma once
 
 #include "onnxlite/backends/cpu/product/linear.hpp"
-#include "onnxlite/ops/shape/transpose.hpp"
 #include "onnxlite/passes/epilogue_steps.hpp"
+#include "onnxlite/passes/simplify_transposes.hpp"
 
 namespace onnxlite::detail {
-
-/// The input of a Transpose that exchanges the last two axes and no others, or `none`.
-constexpr ValueId before_matrix_transpose(const Rewriter& rewriter, ValueId id) {
-    const Node* node = rewriter.producer(id, "Transpose");
-    const int rank = rewriter.info(id).rank();
-    if (node == nullptr || rank < 2) {
-        return none;
-    }
-    const Shape perm = swap_last_two(ops::Transpose::permutation(node->attributes, rank));
-    for (int axis = 0; axis < rank; ++axis) {
-        if (perm[axis] != axis) {
-            return none;
-        }
-    }
-    return node->input(0);
-}
 
 /// One number for each column of `y`, which adding it leaves in its shape.
 constexpr bool is_column_bias(const TensorInfo& bias, const TensorInfo& y) {
@@ -41,55 +25,39 @@ ONNXLITE_COLD constexpr bool is_plain_layer(const Rewriter& rewriter) {
 constexpr bool repays_packing(const Rewriter& rewriter, ValueId weights) {
     const TensorInfo& b = rewriter.info(weights);
     const Dim rows = rewriter.input(0).count(0, rewriter.input(0).rank() - 1);
-    return rewriter.options().prepare_weights && rewriter.is_constant(weights) && b.rank() == 2 && b.count() != 0 &&
+    return rewriter.is_constant(weights) && b.rank() == 2 && b.count() != 0 &&
            rewriter.info(rewriter.out()).dims.back() != 1 && (!rows.is_known() || rows.value() > most_streamed_rows) &&
            rewriter.has("onnxlite.PackWeights");
 }
 
-ONNXLITE_COLD constexpr bool make_linear(Rewriter& rewriter) {
+ONNXLITE_COLD constexpr bool can_be_linear(const Rewriter& rewriter) {
     const Node& node = rewriter.node();
-    if (!node.is("MatMul") && !node.is("Gemm")) {
-        return false;
-    }
-    if (rewriter.input().type != DataType::Float || rewriter.input(0).rank() < 1 || rewriter.input(1).rank() < 2 ||
-        (node.is("Gemm") && !is_plain_layer(rewriter)) || !rewriter.has("onnxlite.Linear")) {
-        return false;
-    }
-    const ValueId stored = before_matrix_transpose(rewriter, rewriter.in(1));
-    // In firmware the plain operators are the smaller code.
-    if (stored == none && !rewriter.options().prepare_weights) {
-        return false;
-    }
-    ValueId b = stored != none ? stored : rewriter.in(1);
-    Attributes attributes{{"transposed", node.attributes.flag("transB") != (stored != none)}};
-    if (repays_packing(rewriter, b)) {
-        b = rewriter.add("onnxlite.PackWeights", {b}, attributes);
-        attributes = {{"packed_columns", rewriter.info(rewriter.out()).dims.back().value()}};
-    }
-    const ValueId y = rewriter.add("onnxlite.Linear", {rewriter.in(0), b, rewriter.in(2), none}, std::move(attributes));
-    return rewriter.replace(rewriter.out(), y);
+    return (node.is("MatMul") || (node.is("Gemm") && is_plain_layer(rewriter))) &&
+           rewriter.input().type == DataType::Float && rewriter.input(0).rank() >= 1 && rewriter.input(1).rank() >= 2 &&
+           rewriter.has("onnxlite.Linear");
 }
 
-/// Replaces the rewriter's node by a Linear with further steps, and perhaps with another input at `index`.
-ONNXLITE_COLD constexpr bool extend_linear(Rewriter& rewriter, const Node& linear, const Epilogue& steps,
-                                           int index = none, ValueId input = none) {
-    Epilogue epilogue = get_epilogue(linear.attributes);
-    if (!append_steps(epilogue, steps)) {
-        return false;
+/// A Transpose of B is left out. With `may_pack`, B is packed where that pays.
+ONNXLITE_COLD constexpr bool replace_by_linear(Rewriter& rewriter, bool may_pack) {
+    const ValueId stored = before_matrix_transpose(rewriter, rewriter.in(1));
+    ValueId b = stored != none ? stored : rewriter.in(1);
+    Linear::Spec spec{.is_transposed = rewriter.attributes().flag("transB") != (stored != none)};
+    if (may_pack && repays_packing(rewriter, b)) {
+        b = rewriter.add<PackWeights>({b}, {spec.is_transposed});
+        spec = {.packed_columns = rewriter.info(rewriter.out()).dims.back().value()};
     }
-    Attributes attributes = linear.attributes;
-    set_epilogue(attributes, epilogue);
-    Vector<ValueId> inputs = linear.inputs;
-    if (index != none) {
-        inputs[index] = input;
-    }
-    return rewriter.replace(rewriter.out(), rewriter.add("onnxlite.Linear", std::move(inputs), std::move(attributes)));
+    return rewriter.replace(rewriter.out(), rewriter.add<Linear>({rewriter.in(0), b, rewriter.in(2), none}, spec));
+}
+
+constexpr bool make_linear(Rewriter& rewriter) {
+    return can_be_linear(rewriter) && replace_by_linear(rewriter, true);
 }
 
 /// Sizes that are not known may turn out to broadcast, which Linear copes with. Those that are known must not.
 constexpr bool can_be_residual(const Rewriter& rewriter, const Node& linear, const TensorInfo& residual) {
     const TensorInfo& y = rewriter.info(linear.output());
-    const bool is_one_matrix = linear.attributes.has("packed_columns") || rewriter.info(linear.input(1)).rank() == 2;
+    const bool is_one_matrix =
+        linear.spec_as<Linear::Spec>().packed_columns > 0 || rewriter.info(linear.input(1)).rank() == 2;
     if (linear.input(3) != none || !is_one_matrix || residual.rank() != y.rank() ||
         residual.dims.back() != y.dims.back()) {
         return false;
@@ -110,16 +78,16 @@ ONNXLITE_COLD constexpr bool absorb_into_linear(Rewriter& rewriter) {
             continue;
         }
         if (const EpilogueMatch match = match_epilogue(rewriter, node); match.input == rewriter.in(side)) {
-            return extend_linear(rewriter, *linear, match.steps);
+            return extend_epilogue<Linear::Spec>(rewriter, *linear, match.steps);
         }
         const ValueId other = rewriter.in(1 - side);
-        const bool is_bare = linear->input(2) == none && linear->attributes.ints("epilogue_ops").empty();
+        const bool is_bare = linear->input(2) == none && linear->spec_as<Linear::Spec>().epilogue.count == 0;
         if (node.is("Add") && is_bare && is_column_bias(rewriter.info(other), rewriter.input(side))) {
-            return extend_linear(rewriter, *linear, {}, 2, other);
+            return extend_epilogue<Linear::Spec>(rewriter, *linear, {}, 2, other);
         }
         if ((node.is("Add") || node.is("Mul")) && can_be_residual(rewriter, *linear, rewriter.info(other))) {
             const EpilogueOp op = node.is("Add") ? EpilogueOp::AddResidual : EpilogueOp::MulResidual;
-            return extend_linear(rewriter, *linear, one_step({op}), 3, other);
+            return extend_epilogue<Linear::Spec>(rewriter, *linear, one_step({op}), 3, other);
         }
     }
     return false;

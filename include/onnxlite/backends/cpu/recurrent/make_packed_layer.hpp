@@ -1,9 +1,8 @@
 // Puts the usual float LSTM, GRU and RNN layers on packed weights.
 #pragma once
 
-#include "onnxlite/ops/api/rewriter.hpp"
+#include "onnxlite/backends/cpu/recurrent/packed_layer.hpp"
 #include "onnxlite/ops/recurrent/activation.hpp"
-#include "onnxlite/ops/recurrent/layer.hpp"
 
 namespace onnxlite::detail {
 
@@ -32,22 +31,19 @@ ONNXLITE_COLD constexpr bool pack_recurrent(Rewriter& rewriter) {
     namespace operand = recurrent_operand;
     const Node& node = rewriter.node();
     const int gates = node.is("LSTM") ? 4 : node.is("GRU") ? 3 : node.is("RNN") ? 1 : 0;
-    if (gates == 0 || !rewriter.options().prepare_weights || rewriter.input().type != DataType::Float ||
-        !rewriter.has("onnxlite.PackedRecurrent") || !has_checked_weights(rewriter, gates) ||
-        !has_default_cell(rewriter, gates)) {
+    if (gates == 0 || rewriter.input().type != DataType::Float || !rewriter.has("onnxlite.PackedRecurrent") ||
+        !has_checked_weights(rewriter, gates) || !has_default_cell(rewriter, gates)) {
         return false;
     }
     const auto pack = [&](int weights, int half) {
-        return rewriter.add("onnxlite.PackRecurrent", {rewriter.in(weights), rewriter.in(operand::bias)},
-                            {{"gates", gates}, {"half", half}});
+        return rewriter.add<PackRecurrent>({rewriter.in(weights), rewriter.in(operand::bias)}, {gates, half});
     };
     const Attributes& given = rewriter.attributes();
-    const Vector<ValueId> results = rewriter.add_with_outputs(
-        "onnxlite.PackedRecurrent",
+    const Vector<ValueId> results = rewriter.add_with_outputs<PackedRecurrent>(
         {rewriter.in(), pack(operand::w, 0), pack(operand::r, 1), none, rewriter.in(operand::lengths),
          rewriter.in(operand::initial_h), rewriter.in(operand::initial_c)},
-        {{"gates", gates},
-         {"direction", given.text("direction", "forward")},
+        {gates},
+        {{"direction", given.text("direction", "forward")},
          {"layout", given.integer("layout")},
          {"linear_before_reset", given.integer("linear_before_reset")}},
         node.output_count());

@@ -14,14 +14,16 @@ struct PackRecurrent {
         .name = "PackRecurrent",
         .inputs = "weights:float bias:float?",
         .outputs = "packed:float",
-        .attributes = "gates:int! half:int!",
+
         .unaligned = 0b11,
     };
 
-    struct Params {
+    struct Spec {
         int64_t gates = 0;
-        int64_t half = 0;
+        int64_t half = 0;  ///< Of the bias: 0 for W, and 1 for R.
     };
+
+    using Params = Spec;
 
     ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         const Dims& weights = context.input().dims;
@@ -31,14 +33,14 @@ struct PackRecurrent {
                 return context.fail("B has the shape ", bias, "; expected ", Dims{weights[0], weights[1] * 2});
             }
         }
-        const int64_t gates = context.attributes().integer("gates");
+        const int64_t gates = context.spec<Spec>().gates;
         const int64_t width = round_up(weights[1].value() / gates, panel_columns);
         context.output().set_shape({weights[2] + 1, weights[0] * gates * width});
         return true;
     }
 
     static constexpr bool plan(PlanContext& context, Params& params) {
-        params = {context.attributes().integer("gates"), context.attributes().integer("half")};
+        params = context.spec<Spec>();
         return true;
     }
 

@@ -13,7 +13,7 @@ struct PackedRecurrent {
         .name = "PackedRecurrent",
         .inputs = "X:float W:float R:float B:float? sequence_lens:int32? initial_h:float? initial_c:float?",
         .outputs = "Y:float? Y_h:float? Y_c:float?",
-        .attributes = "direction:string gates:int! layout:int linear_before_reset:int",
+        .attributes = "direction:string layout:int linear_before_reset:int",
         .family = OpFamily::Layer,
     };
 
@@ -24,6 +24,10 @@ struct PackedRecurrent {
 
     using Kernels = TypeList<With<RecurrentCell::Tanh>, With<RecurrentCell::Lstm>, With<RecurrentCell::Gru>,
                              With<RecurrentCell::GruReset>>;
+    struct Spec {
+        int gates = 0;
+    };
+
     using Params = PackedRecurrentParams;
 
     static constexpr Dim depth_of(const NodeContext& context, int index) { return context.input(index).dims[0] - 1; }
@@ -34,7 +38,7 @@ struct PackedRecurrent {
     }
 
     ONNXLITE_COLD static constexpr bool plan(PlanContext& context, Params& params) {
-        const auto gates = static_cast<int>(context.attributes().integer("gates"));
+        const int gates = context.spec<Spec>().gates;
         params.layer = RecurrentLayer::of(context, gates, depth_of(context, recurrent_operand::r).value());
         const RecurrentLayer& layer = params.layer;
         const Dim times = context.input().count(0, 2);

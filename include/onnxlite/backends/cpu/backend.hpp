@@ -1,0 +1,87 @@
+// The back end for processors with caches and vectors. It packs weights, keeps images channels-last, and fuses.
+#pragma once
+
+#include "onnxlite/backends/cpu/attention/loops.hpp"
+#include "onnxlite/backends/cpu/conv/fuse_epilogue.hpp"
+#include "onnxlite/backends/cpu/conv/read_in_place.hpp"
+#include "onnxlite/backends/cpu/conv/unstrided_conv_transpose.hpp"
+#include "onnxlite/backends/cpu/elementwise/fuse_chains.hpp"
+#include "onnxlite/backends/cpu/integer/pack_and_fuse.hpp"
+#include "onnxlite/backends/cpu/layout/delay_squeeze.hpp"
+#include "onnxlite/backends/cpu/layout/sink_channel_shuffle.hpp"
+#include "onnxlite/backends/cpu/layout/sink_layout.hpp"
+#include "onnxlite/backends/cpu/movement/constant_indices.hpp"
+#include "onnxlite/backends/cpu/movement/loops.hpp"
+#include "onnxlite/backends/cpu/product/make_linear.hpp"
+#include "onnxlite/backends/cpu/recurrent/loops.hpp"
+#include "onnxlite/backends/cpu/recurrent/make_packed_layer.hpp"
+#include "onnxlite/backends/cpu/reduce/loops.hpp"
+#include "onnxlite/backends/plain.hpp"
+
+namespace onnxlite::detail {
+
+inline constexpr auto cpu_rules = after_general_rules({
+    {Phase::Simplify, unstrided_conv_transpose_to_conv, "ConvTranspose"},
+    {Phase::ExposeConvolutions, delay_squeeze, "Squeeze"},
+    {Phase::ExposeConvolutions, merge_reshapes},
+    {Phase::FoldIntoConvolutions, fold_normalization_into_conv, "BatchNormalization"},
+    {Phase::FoldIntoConvolutions, fold_arithmetic_into_conv, "Conv"},
+    {Phase::Layout, pack_integer_product, "onnxlite.IntegerMatMul"},
+    {Phase::Layout, fuse_after_integer_product, "onnxlite.PackedIntegerProduct"},
+    {Phase::Layout, fuse_byte_pool, "onnxlite.BytePool"},
+    {Phase::Layout, sink_past_quantization, "QuantizeLinear"},
+    {Phase::Layout, conv_to_channels_last, "Conv"},
+    {Phase::Layout, conv_transpose_to_channels_last, "ConvTranspose"},
+    {Phase::Layout, pool_to_channels_last, "onnxlite.ChannelsLastPool"},
+    {Phase::Layout, global_pool_to_channels_last, "onnxlite.ChannelsLastGlobalPool"},
+    {Phase::Layout, sink_past_single_input, "Transpose"},
+    {Phase::Layout, sink_past_broadcast, "Transpose"},
+    {Phase::Layout, sink_past_channel_shuffle, "Gather"},
+    {Phase::Layout, fuse_conv_epilogue, "onnxlite.ChannelsLastConv"},
+    {Phase::ReadInPlace, read_image_channels_first, "onnxlite.ChannelsLastConv"},
+    {Phase::ReadInPlace, read_conv_operands_in_place, "onnxlite.ChannelsLastConv"},
+    {Phase::Products, make_linear, "onnxlite.Linear"},
+    {Phase::Products, absorb_into_linear, "onnxlite.Linear"},
+    {Phase::Products, pack_recurrent, "onnxlite.PackedRecurrent"},
+    {Phase::Chains, fuse_element_chains, "onnxlite.ElementChain"},
+    {Phase::Indices, gather_constant_indices, "Gather"},
+    {Phase::Indices, scatter_constant_indices, "ScatterND"},
+});
+
+struct CpuBackend : PlainBackend {
+    static constexpr Target target{.rules = cpu_rules};
+
+    template <class Plain>
+    using Loops = VectorLoops<Plain>;
+
+    using ConvOps = OpSet<ChannelsLastConv, PackFilter, ScaleChannels, ops::Reshape, ops::Transpose>;
+    using IntegerOps = OpSet<BatchedIntegerProduct, BytePool, PackedIntegerProduct, PackIntegerWeights>;
+
+    template <bool IsGlobal>
+    using PoolOps = OpSet<std::conditional_t<IsGlobal, ChannelsLastGlobalPool, ChannelsLastPool>, ops::Transpose>;
+
+    using PlainBackend::introduced_for;
+    static ConvOps introduced_for(const ops::Conv*);
+    static OpSet<ConvOps, OverlapAdd, ops::Conv, ops::Slice> introduced_for(const ops::ConvTranspose*);
+    static OpSet<Linear, PackWeights> introduced_for(const ops::Gemm*);
+    static OpSet<Linear, PackWeights> introduced_for(const ops::MatMul*);
+    static IntegerOps introduced_for(const IntegerConv*);
+    static OpSet<FindIndexRuns, GatherRuns> introduced_for(const ops::Gather*);
+    static OpSet<FindIndexRuns, ScatterRuns> introduced_for(const ops::ScatterND*);
+    template <bool IsGlobal>
+    static PoolOps<IsGlobal> introduced_for(const AveragePoolOperator<IsGlobal>*);
+    template <bool IsGlobal>
+    static PoolOps<IsGlobal> introduced_for(const MaxPoolOperator<IsGlobal>*);
+    template <int Gates>
+    static OpSet<PackRecurrent, PackedRecurrent> introduced_for(const PlainRecurrent<Gates>*);
+    template <BinaryOp Op>
+        requires(Op <= BinaryOp::PRelu)
+    static OpSet<ElementChain> introduced_for(const BinaryOperator<Op>*);
+
+    using Operators = OpSet<ChannelsLastConv, PackFilter, ScaleChannels, OverlapAdd, Linear, PackWeights, IntegerOps,
+                            FindIndexRuns, GatherRuns, ScatterRuns, ChannelsLastGlobalPool, ChannelsLastPool,
+                            PackRecurrent, PackedRecurrent, ElementChain>;
+    using AlwaysOffered = OpSet<PlainBackend::AlwaysOffered, BytePool, ChannelsLastGlobalPool, ScaleChannels>;
+};
+
+}  // namespace onnxlite::detail

@@ -1,0 +1,74 @@
+// The vector loops of reductions, normalisations and Softmax. They are for floats.
+#pragma once
+
+#include "onnxlite/backends/cpu/reduce/normalize.hpp"
+#include "onnxlite/backends/cpu/reduce/reduce.hpp"
+#include "onnxlite/backends/cpu/reduce/softmax.hpp"
+#include "onnxlite/backends/cpu/vector_loops.hpp"
+#include "onnxlite/ops/norm/softmax.hpp"
+#include "onnxlite/ops/reduce/fold.hpp"
+
+namespace onnxlite::detail {
+
+template <>
+struct VectorLoops<FoldLoops> {
+    template <FoldOp Op, class T>
+    static void fold(Isa isa, const FoldBlock& block) {
+        if constexpr (std::is_same_v<T, float> && Op <= FoldOp::Min) {
+            if (dispatch(isa, [&](auto tag) { return fold_floats<Op>(tag, block); })) {
+                return;
+            }
+        }
+        FoldLoops::fold<Op, T>(isa, block);
+    }
+};
+
+template <>
+struct VectorLoops<NormalizationLoops> {
+    template <class T>
+    static RowMoments<T> moments(Isa isa, const T* row, int64_t size, bool is_centred = true) {
+        if constexpr (std::is_same_v<T, float>) {
+            return dispatch(isa, [&](auto tag) { return row_moments(tag, row, size, is_centred); });
+        } else {
+            return NormalizationLoops::moments(isa, row, size, is_centred);
+        }
+    }
+
+    template <class T>
+    static void scale(Isa isa, const RowScaling<T>& row) {
+        if constexpr (std::is_same_v<T, float>) {
+            dispatch(isa, [&](auto tag) { scale_row(tag, row); });
+        } else {
+            NormalizationLoops::scale(isa, row);
+        }
+    }
+};
+
+template <>
+struct VectorLoops<SoftmaxLoops> : SoftmaxLoops {
+    using SoftmaxLoops::run;
+
+    template <class = void>
+    static void run(const AxisLines& lines, const float* x, float* y, bool is_logarithm, const RunContext& context) {
+        constexpr int64_t element_cost = 16;
+        constexpr int64_t band = 256;  // Of lines that lie side by side.
+        const int64_t bands = divide_up(lines.inner, band);
+        const auto run_lines = [&](int64_t at, int64_t count) {
+            const SoftmaxLines block{x + at, y + at, count, lines.size, lines.inner, is_logarithm};
+            dispatch(context.isa(), [&](auto tag) { softmax(tag, block); });
+        };
+        const int64_t cost = lines.size * std::min(lines.inner, band) * element_cost;
+        context.workers().for_ranges(lines.outer * bands, cost, [&](int64_t first, int64_t last, int /*worker*/) {
+            if (lines.inner == 1) {
+                run_lines(first * lines.size, last - first);
+                return;
+            }
+            for (int64_t index = first; index < last; ++index) {
+                const int64_t column = index % bands * band;
+                run_lines(index / bands * lines.size * lines.inner + column, std::min(band, lines.inner - column));
+            }
+        });
+    }
+};
+
+}  // namespace onnxlite::detail

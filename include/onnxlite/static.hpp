@@ -1,0 +1,12 @@
+// Models that the compiler reads: StaticExecutor and GraphBuilder.
+#pragma once
+
+#include "onnxlite/platform/hide_macros.inl"
+
+#include "onnxlite/backends/choice.hpp"
+#include "onnxlite/core/version.hpp"
+#include "onnxlite/exec/static_executor.hpp"
+#include "onnxlite/graph/builder.hpp"
+#include "onnxlite/ops/ready_made_sets.hpp"
+
+#include "onnxlite/platform/restore_macros.inl"
