@@ -40,7 +40,7 @@ summarize() {
     local passed failed skipped known
     read -r passed failed skipped known < <(awk '{ for (i = 1; i <= 4; i++) n[i] += $i }
         END { print n[1] + 0, n[2] + 0, n[3] + 0, n[4] + 0 }' "$@")
-    [ "$known" = 0 ] || echo "$known runs of the cases in tests/known_failures.txt failed as expected"
+    [ "$known" = 0 ] || echo "$known known failures, most of them listed in tests/known_failures.txt"
     counts_text "$passed" "$failed" "$skipped"
     [ "$failed" = 0 ]
 }

@@ -6,5 +6,5 @@ set -eu
 python3 -c 'import ensurepip' 2>/dev/null || "$(dirname "$0")/install-packages.sh" python3-venv
 echo "Installing: the Python packages of $2"
 python3 -m venv "$1"
-"$1/bin/pip" install --quiet --disable-pip-version-check --requirement "$2"
+"$1/bin/pip" install --quiet --no-compile --disable-pip-version-check --requirement "$2"
 cp "$2" "$1/requirements.txt"

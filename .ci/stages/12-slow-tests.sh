@@ -1,2 +1,3 @@
-# Every Python test that tests/run and the stage compile-time leave: real models, random cases, and the toolkit.
-python_tests "marked slow" -m slow --ignore tests/compile_time
+# Every Python test that neither tests/run nor another stage runs: real models, random cases, and the toolkit.
+mapfile -t elsewhere < <(sed -nE 's|^python_tests "[^"]*" (tests/[^ ]*).*|--ignore=\1|p' .ci/stages/*.sh)
+python_tests "marked slow" -m slow "${elsewhere[@]}"
