@@ -36,7 +36,9 @@ import pathlib, sys
 folder = pathlib.Path(sys.argv[1])
 print(*sorted(path.relative_to(folder).as_posix() for path in folder.glob(sys.argv[2])))''']
 
-has_cli = get_option('cli').disable_auto_if(not is_top_level).allowed()
+json = dependency('nlohmann_json', required: get_option('cli').disable_auto_if(not is_top_level),
+    not_found_message: 'The command line is left out: install nlohmann-json3-dev')
+has_cli = json.found()
 if has_cli
     subdir('examples/cli')
 endif

@@ -12,6 +12,11 @@ if(TARGET onnxlite-cli)
     # Optional, so that the library installs without anything being compiled.
     install(TARGETS onnxlite-cli OPTIONAL)
 endif()
+foreach(module onnxlite-pictures onnxlite-sounds)
+    if(TARGET ${module})
+        install(TARGETS ${module} OPTIONAL DESTINATION $<IF:$<PLATFORM_ID:Windows>,${CMAKE_INSTALL_BINDIR},lib/onnxlite>)
+    endif()
+endforeach()
 
 install(TARGETS onnxlite EXPORT onnxlite-targets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(EXPORT onnxlite-targets NAMESPACE onnxlite:: DESTINATION ${package_folder})

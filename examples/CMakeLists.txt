@@ -1,28 +1,33 @@
-option(ONNXLITE_USE_STB "Read and write pictures in the command line and the examples, if stb is installed" ON)
-
-# examples-stb: stb's decoders and encoders, compiled once.
-if(ONNXLITE_USE_STB)
-    find_path(ONNXLITE_STB_DIR stb_image.h PATH_SUFFIXES stb DOC "The folder of stb_image.h and stb_image_write.h")
-endif()
-if(ONNXLITE_USE_STB AND ONNXLITE_STB_DIR)
-    file(CONFIGURE OUTPUT stb.cpp CONTENT [[
-#define STB_IMAGE_IMPLEMENTATION
-#define STB_IMAGE_WRITE_IMPLEMENTATION
-#define STBI_ONLY_BMP
-#define STBI_ONLY_JPEG
-#define STBI_ONLY_PNG
-#define STBI_ONLY_PNM
-#include <stb_image.h>
-#include <stb_image_write.h>
-]])
-    add_library(examples-stb STATIC EXCLUDE_FROM_ALL ${CMAKE_CURRENT_BINARY_DIR}/stb.cpp)
-    target_include_directories(examples-stb SYSTEM PUBLIC ${ONNXLITE_STB_DIR})
-    target_compile_definitions(examples-stb INTERFACE EXAMPLES_HAVE_STB)
-    onnxlite_optimization_flag(optimization 1)
-    target_compile_options(examples-stb PRIVATE ${optimization})
+# What needs a library that is missing is left out, so the project configures anywhere.
+find_path(ONNXLITE_JSON_DIR nlohmann/json.hpp DOC "The folder that holds nlohmann/json.hpp")
+if(ONNXLITE_JSON_DIR)
+    add_library(examples-json INTERFACE)
+    target_include_directories(examples-json SYSTEM INTERFACE ${ONNXLITE_JSON_DIR})
 else()
-    message(STATUS "Without stb, the command line reads no pictures, and the examples on pictures are left out")
+    message(WARNING "The command line and the example 'generate' are left out: install nlohmann-json3-dev")
 endif()
+
+find_package(PkgConfig QUIET)
+if(PKG_CONFIG_FOUND)
+    pkg_check_modules(pictures QUIET IMPORTED_TARGET GraphicsMagick)
+    pkg_check_modules(sounds QUIET IMPORTED_TARGET sndfile libmpg123 soxr)
+    pkg_check_modules(re2 QUIET IMPORTED_TARGET re2)
+endif()
+
+# Makes examples-pictures or examples-sounds of the one source file that sees their libraries.
+function(onnxlite_add_media subject source packages)
+    if(NOT TARGET PkgConfig::${subject})
+        message(STATUS "Reading ${subject}, and the examples on them, are left out: install pkg-config ${packages}")
+        return()
+    endif()
+    add_library(examples-${subject} STATIC EXCLUDE_FROM_ALL media/${source})
+    target_link_libraries(examples-${subject} PRIVATE PkgConfig::${subject})
+    target_compile_features(examples-${subject} PUBLIC cxx_std_20)
+    set_target_properties(examples-${subject} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+    onnxlite_own_target(examples-${subject} LEVEL 1)
+endfunction()
+onnxlite_add_media(pictures picture_codec.cpp libgraphicsmagick1-dev)
+onnxlite_add_media(sounds sound.cpp "libsndfile1-dev libmpg123-dev libsoxr-dev")
 
 # Builds main.cpp of the current folder as the program `name`, with the libraries that follow.
 function(onnxlite_add_example name)

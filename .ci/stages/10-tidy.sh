@@ -16,13 +16,16 @@ unity "$WORK/library.cpp" "${headers[@]}"
 echo 'void instantiate(const onnxlite::Model& model) { onnxlite::Executor<>{model}; }' >>"$WORK/library.cpp"
 tidy "$WORK/library.cpp"
 
-tidy "$(source_of_group windows include/onnxlite/platform/write_file.hpp examples/cli/windows/console.cpp)" \
+tidy "$(source_of_group windows include/onnxlite/platform/write_file.hpp examples/cli/{windows/console,modules}.cpp)" \
     --target=x86_64-w64-mingw32 -isystem/usr/lib/gcc/x86_64-w64-mingw32/12-posix/include/c++{,/x86_64-w64-mingw32}
 # The examples on real models join the command line, each with its main under another name.
 applications=(examples/{classify,encrypted,enlarge,faces,generate,image_decoder,speech}/main.cpp tests/examples/real_time.cpp)
 awk '{ print "#define main main_" NR "\n" $0 "\n#undef main" }' \
     "$(source_of_group programs examples/cli/*.cpp "${applications[@]}")" >"$WORK/examples.cpp"
-tidy "$WORK/examples.cpp" -DONNXLITE_COMPILED -DEXAMPLES_HAVE_STB -isystem /usr/include/stb
+tidy "$WORK/examples.cpp" -DONNXLITE_COMPILED -DCLI_HAS_RE2
+tidy "$(source_of_group pictures examples/media/picture_codec.cpp examples/cli/modules/pictures.cpp)" \
+    -isystem /usr/include/GraphicsMagick
+tidy "$(source_of_group sounds examples/media/sound.cpp examples/cli/modules/sounds.cpp)"
 # exec and robustness each replace operator new, so robustness goes with the tests that need no operators.
 apart='^tests/(robustness|core|kernels|platform|wire|compile_time)/'
 mapfile -t first < <(sources '*_test.cpp' | grep -E "$apart")
@@ -56,7 +59,7 @@ linked=(tests/packaging/{loaded,neighbours,reader}.cpp tests/edit/copy_model.cpp
 tidy "$(side_by_side linked "${linked[@]}")" "${flags[@]}" -DONNXLITE_COMPILED \
     -isystem build-tools/onnxruntime/include/onnxruntime/core/session
 for file in $(sources '*.cpp' | grep -vE '^(tests/fuzz|cmake/compiled)/' |
-    grep -vE '_test\.cpp$|_bench\.cpp$|^examples/cli/|^tests/support/main'); do
+    grep -vE '_test\.cpp$|_bench\.cpp$|^examples/(cli|media)/|^tests/support/main'); do
     mode=-UONNXLITE_COMPILED
     [[ $file == tests/exec/* ]] && mode=-DONNXLITE_COMPILED
     [[ " ${applications[*]} ${header_only[*]} ${linked[*]} " == *" $file "* ]] || tidy "$file" -isystem "$WORK" "$mode"

@@ -37,6 +37,12 @@ jobs:
           - { name: Apple clang, os: macos-latest }
     steps:
       - uses: actions/checkout@v4
+      - if: runner.os == 'macOS'
+        run: brew install nlohmann-json re2 graphicsmagick libsndfile mpg123 libsoxr
+      - if: runner.os == 'Windows'
+        run: |
+          vcpkg install nlohmann-json:x64-windows
+          "CMAKE_PREFIX_PATH=$env:VCPKG_INSTALLATION_ROOT/installed/x64-windows" >> $env:GITHUB_ENV
       - run: >
           cmake -S . -B build -DCMAKE_BUILD_TYPE=Release -DONNXLITE_BUILD_TESTS=ON -DONNXLITE_UNITY_TESTS=ON
           -DONNXLITE_WERROR=ON ${{ matrix.options }}

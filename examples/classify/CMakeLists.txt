@@ -1,3 +1,3 @@
-if(TARGET examples-stb)
-    onnxlite_add_example(classify examples-stb)
+if(TARGET examples-pictures)
+    onnxlite_add_example(classify examples-pictures)
 endif()

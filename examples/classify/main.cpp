@@ -7,7 +7,7 @@
 
 #include <cstdio>
 
-#include "../media/labels.hpp"
+#include "../media/best_classes.hpp"
 #include "../media/picture_files.hpp"
 
 namespace ol = onnxlite;
@@ -18,7 +18,7 @@ int main(int argc, char** argv) try {
         return 2;
     }
     ol::Executor executor{ol::Model::open(argv[1]).value()};
-    const std::vector<std::string> labels = media::read_labels(argv[2]);
+    const std::vector<std::string> labels = media::read_lines(argv[2]);
 
     // As in the network's training: the middle 95%, with the means and deviations of ImageNet.
     const media::Picture picture = media::crop(media::read_picture(argv[3]), 224, 224, 0.95);

@@ -63,22 +63,23 @@ void time_runs(ol::Executor<>& executor, const Values& values, double seconds, T
 }
 
 void print_json(const Timings& timings, const ol::Executor<>& executor, bool with_profile) {
-    JsonObject json;
-    json.number("load_ms", timings.load_ms)
-        .number("first_run_ms", timings.first_run_ms)
-        .number("median_ms", percentile(timings.runs_ms, 0.5))
-        .number("min_ms", percentile(timings.runs_ms, 0))
-        .number("p99_ms", percentile(timings.runs_ms, 0.99))
-        .integer("runs", std::ssize(timings.runs_ms))
-        .integer("threads", executor.threads())
-        .string("isa", ol::name_of(executor.isa()));
+    Json json = {
+        {"load_ms", timings.load_ms},
+        {"first_run_ms", timings.first_run_ms},
+        {"median_ms", percentile(timings.runs_ms, 0.5)},
+        {"min_ms", percentile(timings.runs_ms, 0)},
+        {"p99_ms", percentile(timings.runs_ms, 0.99)},
+        {"runs", timings.runs_ms.size()},
+        {"threads", executor.threads()},
+        {"isa", ol::name_of(executor.isa())},
+    };
     if (timings.peak_memory_mb > 0) {
-        json.number("peak_memory_mb", timings.peak_memory_mb);
+        json["peak_memory_mb"] = timings.peak_memory_mb;
     }
     if (with_profile) {
-        json.list("profile", timings.profile.json_steps());
+        json["profile"] = timings.profile.json_steps();
     }
-    print_line(json.text());
+    print_line(json_line(json));
 }
 
 void print_timings(const Timings& timings, const ol::Executor<>& executor, const Values& inputs) {

@@ -1,5 +1,6 @@
 // The check command: lists everything that is wrong with a model, and the parts of it that could run.
 #include "commands.hpp"
+#include "json.hpp"
 #include "opening.hpp"
 #include "running.hpp"
 #include "text.hpp"
@@ -70,49 +71,46 @@ void print_check_report(const ol::CheckReport& report) {
                counted(count_findings(report, ol::MessageLevel::Warning), "warning") + '.');
 }
 
-std::vector<std::string> json_strings(const std::vector<std::string>& texts) {
-    std::vector<std::string> items;
-    for (const std::string& text : texts) {
-        items.push_back(ol::quote_for_json(text));
-    }
-    return items;
-}
-
-std::string finding_json(const ol::Finding& finding) {
-    std::vector<std::string> nodes;
+Json finding_json(const ol::Finding& finding) {
+    Json nodes = Json::array();
     for (const ol::NodePlace& node : finding.nodes) {
-        JsonObject place;
-        place.string("name", node.name).integer("index", node.index).string("op_type", node.op_type);
-        nodes.push_back(place.string("domain", node.domain).string("path", node.path).text());
+        nodes.push_back({{"name", node.name},
+                         {"index", node.index},
+                         {"op_type", node.op_type},
+                         {"domain", node.domain},
+                         {"path", node.path}});
     }
-    JsonObject json;
-    json.string("code", finding.code).string("severity", level_name(finding.severity));
-    return json.string("message", finding.message).string("hint", finding.hint).list("nodes", nodes).text();
+    return {{"code", finding.code},
+            {"severity", level_name(finding.severity)},
+            {"message", finding.message},
+            {"hint", finding.hint},
+            {"nodes", std::move(nodes)}};
 }
 
-std::string check_report_json(const ol::CheckReport& report) {
-    std::vector<std::string> findings;
+Json check_report_json(const ol::CheckReport& report) {
+    Json findings = Json::array();
     for (const ol::Finding& finding : report.findings) {
         findings.push_back(finding_json(finding));
     }
-    std::vector<std::string> parts;
+    Json parts = Json::array();
     for (const ol::GraphPart& part : report.parts) {
-        JsonObject json;
-        json.integer("node_count", part.node_count).raw("follows_fault", part.follows_fault ? "true" : "false");
-        parts.push_back(
-            json.list("inputs", json_strings(part.inputs)).list("outputs", json_strings(part.outputs)).text());
+        parts.push_back({{"node_count", part.node_count},
+                         {"follows_fault", part.follows_fault},
+                         {"inputs", part.inputs},
+                         {"outputs", part.outputs}});
     }
-    JsonObject json;
-    json.raw("can_load", report.can_load ? "true" : "false").list("findings", findings);
-    json.integer("node_count", report.node_count).integer("faulty_node_count", report.faulty_node_count);
-    return json.list("parts", parts).text();
+    return {{"can_load", report.can_load},
+            {"findings", std::move(findings)},
+            {"node_count", report.node_count},
+            {"faulty_node_count", report.faulty_node_count},
+            {"parts", std::move(parts)}};
 }
 
 int check_file(const Arguments& arguments) {
     const ol::Result<ol::Model> model = try_to_open_model(arguments.operands()[0], arguments);
     const ol::CheckReport report = ol::check_model(model, {.outputs = arguments.all("--output")}).value();
     if (arguments.has("--json")) {
-        print_line(check_report_json(report));
+        print_line(json_line(check_report_json(report)));
     } else {
         print_check_report(report);
     }

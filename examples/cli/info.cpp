@@ -16,22 +16,14 @@ struct ModelFacts {
     const ol::Workload* known_workload() const { return workload ? &*workload : nullptr; }
 };
 
-/// As text a free dimension is its name or "?"; as JSON, a string or null.
-std::string declared_shape(const ol::TypeView& type, bool as_json) {
-    if (!type.has_shape()) {
-        return as_json ? "null" : "";
-    }
+/// A free dimension is its name or "?".
+std::string declared_shape(const ol::TypeView& type) {
     std::vector<std::string> dims;
     for (const ol::DimensionView dim : type.shape()) {
-        if (const auto size = dim.value()) {
-            dims.push_back(std::to_string(*size));
-        } else if (dim.symbol().empty()) {
-            dims.emplace_back(as_json ? "null" : "?");
-        } else {
-            dims.push_back(as_json ? ol::quote_for_json(dim.symbol()) : std::string(dim.symbol()));
-        }
+        dims.push_back(dim.value() ? std::to_string(*dim.value())
+                                   : std::string(dim.symbol().empty() ? "?" : dim.symbol()));
     }
-    return join({"[", join(dims, ", "), "]"}, "");
+    return type.has_shape() ? join({"[", join(dims, ", "), "]"}, "") : "";
 }
 
 std::string operator_name(const ol::OperatorCount& entry) {
@@ -93,7 +85,7 @@ std::vector<std::string> unsupported_operators(const ol::Outline& outline) {
 void print_values(std::string_view title, const std::vector<ol::ValueInfoView>& values) {
     Table table;
     for (const ol::ValueInfoView& value : values) {
-        table.add({std::string(value.name()), ol::name_of(value.type()), declared_shape(value.type(), false)});
+        table.add({std::string(value.name()), ol::name_of(value.type()), declared_shape(value.type())});
     }
     print_line(paint(Style::Heading, title));
     table.with_names().print();
@@ -137,56 +129,56 @@ void print_facts(const ol::Model& model, const ModelFacts& facts) {
     operators.print();
 }
 
-std::vector<std::string> values_json(const std::vector<ol::ValueInfoView>& values) {
-    std::vector<std::string> items;
+Json values_json(const std::vector<ol::ValueInfoView>& values) {
+    Json items = Json::array();
     for (const ol::ValueInfoView& value : values) {
-        JsonObject item;
-        item.string("name", value.name()).string("type", ol::name_of(value.type()));
-        items.push_back(item.raw("shape", declared_shape(value.type(), true)).text());
+        Json shape = value.type().has_shape() ? Json::array() : Json();
+        for (const ol::DimensionView dim : value.type().shape()) {
+            shape.push_back(dim.value() ? Json(*dim.value()) : text_or_null(dim.symbol()));
+        }
+        items.push_back({{"name", value.name()}, {"type", ol::name_of(value.type())}, {"shape", std::move(shape)}});
     }
     return items;
 }
 
-void print_facts_as_json(const ol::Model& model, const ModelFacts& facts) {
-    std::vector<std::string> opsets;
+Json facts_json(const ol::Model& model, const ModelFacts& facts) {
+    Json opsets = Json::array();
     for (const ol::OpsetView opset : model.opsets()) {
-        opsets.push_back(JsonObject().string("domain", domain_name(opset)).integer("version", opset.version()).text());
+        opsets.push_back({{"domain", domain_name(opset)}, {"version", opset.version()}});
     }
-    JsonObject metadata;
+    // These are appended, since looking each key up would take quadratic time.
+    Json::object_t metadata;
     for (const ol::EntryView entry : model.metadata()) {
-        metadata.string(entry.key(), entry.value());
+        metadata.emplace_back(entry.key(), entry.value());
     }
-    JsonObject operators;
+    Json::object_t operators;
     for (const ol::OperatorCount& entry : facts.summary.operators) {
-        operators.integer(operator_name(entry), entry.count);
+        operators.emplace_back(operator_name(entry), entry.count);
     }
-    std::vector<std::string> unsupported;
-    for (const std::string& name : unsupported_operators(facts.outline)) {
-        unsupported.push_back(ol::quote_for_json(name));
-    }
-    JsonObject json;
-    json.string("graph_name", model.graph().name())
-        .string("producer_name", model.producer_name())
-        .string("producer_version", model.producer_version())
-        .string("doc_string", model.doc_string())
-        .integer("ir_version", model.ir_version())
-        .integer("model_version", model.model_version())
-        .list("opsets", opsets)
-        .raw("metadata", metadata.text())
-        .list("inputs", values_json(facts.inputs))
-        .list("outputs", values_json(facts.outputs))
-        .integer("nodes", facts.summary.node_count)
-        .raw("operators", operators.text())
-        .integer("parameters", facts.summary.parameters)
-        .integer("parameter_bytes", facts.summary.parameter_bytes)
-        .raw("multiply_adds", facts.workload ? with_digits(facts.workload->multiply_adds, 17) : "null")
-        .raw("multiply_adds_complete", facts.workload && facts.workload->is_complete ? "true" : "false")
-        .raw("weight_bytes", facts.workload ? std::to_string(facts.workload->weight_bytes) : "null")
-        .raw("working_bytes", facts.workload ? std::to_string(facts.workload->working_bytes) : "null")
-        .list("unsupported_operators", unsupported)
-        .string("op_set", ol::needed_op_set(facts.outline))
-        .list("layers", layers_json(facts.outline, facts.known_workload()));
-    print_line(json.text());
+    const ol::Workload* workload = facts.known_workload();
+    return {
+        {"graph_name", model.graph().name()},
+        {"producer_name", model.producer_name()},
+        {"producer_version", model.producer_version()},
+        {"doc_string", model.doc_string()},
+        {"ir_version", model.ir_version()},
+        {"model_version", model.model_version()},
+        {"opsets", std::move(opsets)},
+        {"metadata", std::move(metadata)},
+        {"inputs", values_json(facts.inputs)},
+        {"outputs", values_json(facts.outputs)},
+        {"nodes", facts.summary.node_count},
+        {"operators", std::move(operators)},
+        {"parameters", facts.summary.parameters},
+        {"parameter_bytes", facts.summary.parameter_bytes},
+        {"multiply_adds", workload != nullptr ? json_count(workload->multiply_adds) : Json()},
+        {"multiply_adds_complete", workload != nullptr && workload->is_complete},
+        {"weight_bytes", workload != nullptr ? Json(workload->weight_bytes) : Json()},
+        {"working_bytes", workload != nullptr ? Json(workload->working_bytes) : Json()},
+        {"unsupported_operators", unsupported_operators(facts.outline)},
+        {"op_set", ol::needed_op_set(facts.outline)},
+        {"layers", layers_json(facts.outline, workload)},
+    };
 }
 
 void print_op_set(const ol::Outline& outline) {
@@ -204,7 +196,7 @@ int run_info(const Arguments& arguments) {
     }
     const ModelFacts facts = gather_facts(model, arguments);
     if (arguments.has("--json")) {
-        print_facts_as_json(model, facts);
+        print_line(json_line(facts_json(model, facts)));
         return 0;
     }
     print_facts(model, facts);

@@ -42,16 +42,15 @@ std::string outputs_text(const ol::Outline& outline, const ol::Outline::Node& no
     return join(parts, ", ");
 }
 
-std::string shape_json(const ol::Outline::Value& value) {
-    if (!value.shape) {
-        return "null";
+Json value_json(const ol::Outline::Value& value) {
+    Json shape;
+    if (value.shape) {
+        shape = Json::array();
+        for (const ol::Outline::Dimension& dimension : *value.shape) {
+            shape.push_back(dimension.size >= 0 ? Json(dimension.size) : text_or_null(dimension.symbol));
+        }
     }
-    std::vector<std::string> sizes;
-    for (const ol::Outline::Dimension& dimension : *value.shape) {
-        const std::string free = dimension.symbol.empty() ? "null" : ol::quote_for_json(dimension.symbol);
-        sizes.push_back(dimension.size >= 0 ? std::to_string(dimension.size) : free);
-    }
-    return join({"[", join(sizes, ", "), "]"}, "");
+    return {{"name", value.name}, {"type", text_or_null(value.type_name)}, {"shape", std::move(shape)}};
 }
 
 }  // namespace
@@ -69,28 +68,24 @@ void print_layers(const ol::Outline& outline, const ol::Workload* workload) {
     table.print();
 }
 
-std::vector<std::string> layers_json(const ol::Outline& outline, const ol::Workload* workload) {
-    std::vector<std::string> items;
+Json layers_json(const ol::Outline& outline, const ol::Workload* workload) {
+    Json items = Json::array();
     for (const Layer& layer : all_layers(outline, workload)) {
         const ol::Outline::Node& node = node_at(outline, layer.node);
-        std::vector<std::string> outputs;
+        Json outputs = Json::array();
         for (const int output : node.outputs) {
             if (output >= 0) {
-                const ol::Outline::Value& value = value_at(outline, output);
-                JsonObject item;
-                item.string("name", value.name)
-                    .raw("type", value.type_name.empty() ? "null" : ol::quote_for_json(value.type_name));
-                outputs.push_back(item.raw("shape", shape_json(value)).text());
+                outputs.push_back(value_json(value_at(outline, output)));
             }
         }
-        JsonObject item;
-        item.string("name", node.view.name())
-            .string("op_type", full_operator_name(node.view.domain(), node.view.op_type()))
-            .integer("depth", static_cast<int64_t>(layer.depth))
-            .list("outputs", outputs)
-            .integer("parameters", node.parameters)
-            .raw("multiply_adds", workload != nullptr ? with_digits(layer.multiply_adds, 17) : "null");
-        items.push_back(item.text());
+        items.push_back({
+            {"name", node.view.name()},
+            {"op_type", full_operator_name(node.view.domain(), node.view.op_type())},
+            {"depth", layer.depth},
+            {"outputs", std::move(outputs)},
+            {"parameters", node.parameters},
+            {"multiply_adds", workload != nullptr ? json_count(layer.multiply_adds) : Json()},
+        });
     }
     return items;
 }

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <fstream>
 
-#include "../media/wav.hpp"
+#include "../media/formats.hpp"
 #include "running.hpp"
 #include "text.hpp"
 
@@ -12,16 +12,11 @@ namespace cli {
 namespace {
 
 std::string first_bytes_of(const std::string& path) {
-    std::string bytes(12, '\0');
+    std::string bytes(media::signature_size, '\0');
     if (std::error_code ignored; fs::is_regular_file(path_of(path), ignored)) {  // A pipe could block.
         std::ifstream(path_of(path), std::ios::binary).read(bytes.data(), std::ssize(bytes));
     }
     return bytes;
-}
-
-bool is_picture(std::string_view start) {
-    const auto starts_file = [&](std::string_view magic) { return start.starts_with(magic); };
-    return std::ranges::any_of(std::array{"\x89PNG", "\xff\xd8\xff", "BM", "P5", "P6"}, starts_file);
 }
 
 InputForm form_of(const ol::ValueInfoView& input) {
@@ -75,15 +70,15 @@ std::vector<Option> with_media_options(std::vector<Option> options) {
 std::optional<MediaInput> read_media(const std::string& path, const ol::Model& model, const ol::ValueInfoView& input,
                                      const Arguments& arguments) {
     const std::string start = first_bytes_of(path);
-    if (!media::is_wav(start) && !is_picture(start)) {
+    const bool is_picture = !media::picture_format(start).empty();
+    if (!is_picture && !media::is_sound(start)) {
         return std::nullopt;
     }
     if (!input.is_present()) {
         return MediaInput();  // The executor says which names there are.
     }
     const InputForm form = form_of(input);
-    return is_picture(start) ? read_picture_input(path, model, form, arguments)
-                             : read_sound_input(path, form, arguments);
+    return is_picture ? read_picture_input(path, model, form, arguments) : read_sound_input(path, form, arguments);
 }
 
 std::vector<float> number_list(const Arguments& arguments, const std::string& option, size_t count) {

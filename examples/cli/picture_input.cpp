@@ -1,19 +1,11 @@
 // Makes an input of a picture. An option wins over the model's metadata, and that over the default.
+#include <climits>
+
+#include "../media/files.hpp"
+#include "../media/picture.hpp"
 #include "media_inputs.hpp"
+#include "modules.hpp"
 #include "text.hpp"
-
-#ifndef EXAMPLES_HAVE_STB
-
-cli::MediaInput cli::read_picture_input(const std::string& path, const ol::Model&, const InputForm&, const Arguments&) {
-    throw Failure("'" + path + "' is a picture, but this program was built without stb; install stb_image.h " +
-                  "(Debian: libstb-dev) and build it again, or give the input as .npy");
-}
-
-#else
-
-#include <cctype>
-
-#include "../media/picture_files.hpp"
 
 namespace cli {
 namespace {
@@ -127,6 +119,13 @@ ol::Normalization choose_normalization(const ol::Model& model, const InputForm& 
     return normalization;
 }
 
+media::Picture load_picture(const std::string& path, bool with_alpha) {
+    media::Pixels pixels = media::decode_file(
+        path, [&](std::string file) { return picture_module().decode(std::move(file), {.with_alpha = with_alpha}); });
+    return {pixels.width, pixels.height, with_alpha ? ol::PixelFormat::Rgba : ol::PixelFormat::Rgb,
+            std::move(pixels.bytes)};
+}
+
 /// Fills in a free width and height. If only one is free, it keeps the picture's proportions.
 void choose_picture_size(PictureAxes& axes, const media::Picture& picture, const Arguments& arguments) {
     if (const auto text = arguments.get("--size")) {
@@ -186,7 +185,7 @@ MediaInput read_picture_input(const std::string& path, const ol::Model& model, c
     axes.shape[0] = 1;
     axes.channels() = ol::channel_count(format);
 
-    const media::Picture original = media::read_picture(path, axes.channels() == 4);
+    const media::Picture original = load_picture(path, axes.channels() == 4);
     choose_picture_size(axes, original, arguments);
     const std::string method = arguments.get("--resize").value_or("stretch");
     const media::Picture picture = resized_picture(original, axes, method);
@@ -204,5 +203,3 @@ MediaInput read_picture_input(const std::string& path, const ol::Model& model, c
 }
 
 }  // namespace cli
-
-#endif

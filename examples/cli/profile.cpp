@@ -51,14 +51,12 @@ std::vector<Total> totals_by_operator(const std::vector<ol::StepProfile>& steps)
     return totals;
 }
 
-JsonObject step_json(const ol::StepProfile& step) {
-    return JsonObject()
-        .string("node", step.node)
-        .string("op_type", step.op_type)
-        .string("kernel", step.kernel)
-        .raw("shape", list_text(step.output_shape))
-        .number("ms", 1e3 * step.seconds)
-        .number("multiply_adds", step.multiply_adds);
+Json step_json(const ol::StepProfile& step) {
+    return {
+        {"node", step.node},        {"op_type", step.op_type},
+        {"kernel", step.kernel},    {"shape", Json::array_t(step.output_shape.begin(), step.output_shape.end())},
+        {"ms", 1e3 * step.seconds}, {"multiply_adds", json_count(step.multiply_adds)},
+    };
 }
 
 }  // namespace
@@ -115,23 +113,26 @@ void Profile::print() const {
     print_line(by_operator.text());
 }
 
-std::vector<std::string> Profile::json_steps() const {
-    std::vector<std::string> items;
+Json Profile::json_steps() const {
+    Json items = Json::array();
     for (const ol::StepProfile& step : median_steps()) {
-        items.push_back(step_json(step).text());
+        items.push_back(step_json(step));
     }
     return items;
 }
 
 std::string Profile::trace() const {
-    std::vector<std::string> events;
+    Json events = Json::array();
     for (const ol::StepProfile& step : last_run_) {
-        JsonObject event;
-        event.string("name", step.op_type).string("ph", "X").integer("pid", 1).integer("tid", 1);
-        event.number("ts", 1e6 * step.start_seconds).number("dur", 1e6 * step.seconds);
-        events.push_back(event.raw("args", step_json(step).text()).text());
+        events.push_back({{"name", step.op_type},
+                          {"ph", "X"},
+                          {"pid", 1},
+                          {"tid", 1},
+                          {"ts", 1e6 * step.start_seconds},
+                          {"dur", 1e6 * step.seconds},
+                          {"args", step_json(step)}});
     }
-    return JsonObject().list("traceEvents", events).text() + '\n';
+    return json_line({{"traceEvents", std::move(events)}}) + '\n';
 }
 
 }  // namespace cli

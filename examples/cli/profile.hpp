@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "json.hpp"
+
 namespace cli {
 
 namespace ol = onnxlite;
@@ -18,7 +20,7 @@ public:
 
     /// A row for each step and one for each operator, with median times.
     void print() const;
-    std::vector<std::string> json_steps() const;
+    Json json_steps() const;
 
     /// The last run, in the Trace Event format of Chrome and Perfetto.
     std::string trace() const;

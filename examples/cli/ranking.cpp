@@ -1,7 +1,8 @@
 // Lists the classes with the highest scores, for --top and --labels.
 #include "ranking.hpp"
 
-#include "../media/labels.hpp"
+#include "../media/best_classes.hpp"
+#include "../media/files.hpp"
 #include "text.hpp"
 
 namespace cli {
@@ -18,7 +19,7 @@ bool can_be_scores(ol::DataType type) {
 Ranking::Ranking(const Arguments& arguments) : labels_path_(arguments.get("--labels")) {
     count_ = arguments.number<size_t>("--top", labels_path_ ? 5 : 0, 1);
     if (labels_path_) {
-        labels_ = media::read_labels(*labels_path_);
+        labels_ = media::read_lines(*labels_path_);
     }
 }
 

@@ -1,10 +1,11 @@
 // What the commands that run a model share: their options, and the reading of inputs and expected outputs.
 #include "running.hpp"
 
-#include <fstream>
-#include <iterator>
 #include <set>
 
+#include "../media/files.hpp"
+#include "../media/formats.hpp"
+#include "json.hpp"
 #include "media_inputs.hpp"
 #include "text.hpp"
 
@@ -36,37 +37,57 @@ ol::ValueInfoView find_input(const ol::Model& model, std::string_view name) {
     return {};
 }
 
-/// The number after `"key":` in a flat JSON object.
-double json_number(const std::string& json, const std::string& key, double fallback, const fs::path& file) {
-    const size_t at = json.find('"' + key + '"');
-    if (at == std::string::npos) {
-        return fallback;
+Tolerance decode_tolerance(std::string file, Tolerance defaults) try {
+    const Json json = Json::parse(media::decode_text(std::move(file)), nullptr, true, /*ignore_comments=*/true);
+    if (!json.is_object()) {
+        throw std::runtime_error(R"(it must hold an object, as in {"rtol": 1e-3, "atol": 1e-7})");
     }
-    const size_t start = std::min(json.find_first_not_of(": \t\r\n", at + key.size() + 2), json.size());
-    const auto number = parse_number<double>(json.substr(start, json.find_first_of(",} \t\r\n", start) - start));
-    if (!number || !(*number >= 0)) {
-        throw Failure("'" + key + "' in '" + file.string() + "' is not a number from 0 up");
-    }
-    return *number;
+    const auto number = [&](const std::string& key, double fallback) {
+        const auto found = json.find(key);
+        if (found != json.end() && !(found->is_number() && found->get<double>() >= 0)) {
+            throw std::runtime_error(join({"'", key, "' is not a number from 0 up"}, ""));
+        }
+        return found != json.end() ? found->get<double>() : fallback;
+    };
+    return {number("rtol", defaults.relative), number("atol", *defaults.absolute)};
+} catch (const Json::exception& error) {
+    const std::string_view message = error.what();
+    throw std::runtime_error(std::string(message.substr(message.find(' ') + 1)));  // Without the library's own code.
 }
 
-/// Splits NAME=REST. Either side may itself hold '=', so the names of the model's inputs decide. Without any '=',
-/// the name is that of the only required input.
-std::pair<std::string, std::string> split_at_input_name(const ol::Model& model, const std::string& text) {
-    const size_t first = text.find('=');
-    if (first == std::string::npos) {
-        const std::vector<ol::ValueInfoView> required = required_inputs(model);
-        if (required.size() != 1) {
-            throw UsageError("'" + text + "' must begin with an input's name and '='");
+bool names_a_file(const std::string& text) {
+    std::error_code ignored;
+    return fs::exists(path_of(text), ignored);
+}
+
+/// Splits NAME=REST, where a model with one required input needs no name. Either side may itself hold '=', so the
+/// names of the model's inputs decide, and among several readings the one whose rest `is_usable`.
+std::pair<std::string, std::string> split_at_input_name(const ol::Model& model, const std::string& text,
+                                                        bool (*is_usable)(const std::string&)) {
+    std::vector<std::pair<std::string, std::string>> readings;
+    for (size_t equals = text.find('='); equals != std::string::npos; equals = text.find('=', equals + 1)) {
+        if (find_input(model, text.substr(0, equals)).is_present()) {
+            readings.emplace_back(text.substr(0, equals), text.substr(equals + 1));
         }
-        return {std::string(required[0].name()), text};
     }
-    size_t equals = first;
-    while (equals != std::string::npos && !find_input(model, text.substr(0, equals)).is_present()) {
-        equals = text.find('=', equals + 1);
+    const size_t first = text.find('=');
+    const std::vector<ol::ValueInfoView> required = required_inputs(model);
+    const bool has_no_name = first == std::string::npos || is_usable(text);
+    if (has_no_name && required.size() == 1) {
+        readings.emplace_back(required[0].name(), text);
     }
-    equals = equals != std::string::npos ? equals : first;
-    return {text.substr(0, equals), text.substr(equals + 1)};
+    if (readings.empty() && has_no_name) {
+        throw UsageError(join({"'", text, "' must begin with an input's name and '='"}, ""));
+    }
+    if (readings.empty()) {
+        // With an unknown name, the caller says which there are. Where neither reading has a file, it is the path.
+        const bool is_path =
+            required.size() == 1 && !is_usable(text.substr(first + 1)) && text.find_first_of("/\\") < first;
+        return is_path ? std::pair(std::string(required[0].name()), text)
+                       : std::pair(text.substr(0, first), text.substr(first + 1));
+    }
+    const auto usable = std::ranges::find_if(readings, [&](const auto& reading) { return is_usable(reading.second); });
+    return usable != readings.end() ? *usable : readings[0];
 }
 
 /// Only a .pb file is known by its name: it has no signature.
@@ -81,7 +102,9 @@ MediaInput read_input_file(const ol::Model& model, const std::string& name, cons
     }
     const ol::Result<ol::Tensor> array = ol::load_npy(path);
     if (!array && array.error().code() == ol::ErrorCode::Malformed && !path.ends_with(".npy")) {
-        throw Failure(join({array.error().message(), "; an input is a .npy, .pb, PNG, JPEG or WAV file"}, ""));
+        throw Failure(join({array.error().message(), "; an input is a .npy or .pb file, a picture (",
+                            media::picture_formats, ") or a sound (", media::sound_formats, ")"},
+                           ""));
     }
     return {array.value(), {}};
 }
@@ -184,17 +207,16 @@ Values read_expected_outputs(const ol::Outputs& actual, const fs::path& folder) 
 
 Tolerance read_tolerance(const fs::path& case_folder) {
     const fs::path file = case_folder / "data.json";
-    std::ifstream stream(file);
-    const std::string json(std::istreambuf_iterator<char>(stream), {});
     const Tolerance defaults{1e-3, 1e-7};
-    return {json_number(json, "rtol", defaults.relative, file), json_number(json, "atol", *defaults.absolute, file)};
+    const auto decode = [&](std::string bytes) { return decode_tolerance(std::move(bytes), defaults); };
+    return fs::exists(file) ? media::decode_file(file.string(), decode) : defaults;
 }
 
 Values read_inputs(const ol::Model& model, const Arguments& arguments, std::vector<std::string>* notes) {
     const auto folder = arguments.get("--data-set");
     Values values = folder ? read_data_set(model, path_of(*folder)) : Values();
     for (const std::string& text : arguments.all("--input")) {
-        const auto given = split_at_input_name(model, text);
+        const auto given = split_at_input_name(model, text, names_a_file);
         MediaInput input = read_input_file(model, given.first, given.second, arguments);
         if (notes != nullptr && !input.note.empty()) {
             notes->push_back("input " + given.first + ": " + type_and_shape(input.tensor) + " from " + input.note);
@@ -208,7 +230,8 @@ Values read_inputs(const ol::Model& model, const Arguments& arguments, std::vect
 std::map<std::string, ol::Shape> read_shapes(const ol::Model& model, const Arguments& arguments) {
     std::map<std::string, ol::Shape> shapes;
     for (const std::string& text : arguments.all("--shape")) {
-        const auto [name, sizes] = split_at_input_name(model, text);
+        const auto [name, sizes] = split_at_input_name(
+            model, text, [](const std::string& rest) { return rest.find('=') == std::string::npos; });
         std::vector<std::string_view> names;
         for (const ol::ValueInfoView input : required_inputs(model)) {
             names.push_back(input.name());

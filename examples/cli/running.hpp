@@ -22,7 +22,8 @@ inline fs::path path_of(std::string_view text) {
 
 using Values = std::vector<ol::StoredValue>;
 
-inline constexpr Option input_option{"--input", "NAME=FILE", "An input: .npy, .pb, PNG, JPEG or WAV. May be repeated."};
+inline constexpr Option input_option{"--input", "NAME=FILE",
+                                     "An input: .npy, .pb, a picture or a sound. May be repeated."};
 inline constexpr Option data_set_option{"--data-set", "DIR", "Take the inputs from DIR/input_K.pb."};
 inline constexpr Option shape_option{"--shape", "NAME=1x3x224x224", "An input's shape. Other free dimensions are 1."};
 inline constexpr Option timeout_option{"--timeout", "S", "Fail if a run takes more than S seconds."};

@@ -1,44 +1,43 @@
 // The search command: nodes by operator or name, with their attributes and neighbours.
+#ifdef CLI_HAS_RE2
+#include <re2/re2.h>
+#endif
+
 #include "commands.hpp"
 #include "looking.hpp"
 
 namespace cli {
 namespace {
 
-/// Finds a regular expression anywhere in a name. It runs the operator RegexFullMatch, which takes time linear in the
-/// name, where std::regex overflows the stack on a long one.
+#ifdef CLI_HAS_RE2
+
+/// Finds a regular expression anywhere in a name, as the name is shown. RE2 takes time linear in the name, where
+/// std::regex overflows the stack on a long one.
 class NamePattern {
 public:
-    NamePattern(const std::string& option, const std::string& pattern) : executor_(compile(option, pattern)) {}
-
-    bool is_in(std::string_view name) {
-        const std::string shown = ol::escape_for_terminal(name);
-        const std::string_view text[] = {shown};
-        const ol::Outputs outputs = executor_.run({{"name", ol::TensorView{text, {1}}}}).value();
-        return outputs[0].as<bool>()[0];
+    NamePattern(const std::string& option, const std::string& pattern) : pattern_(pattern, RE2::Quiet) {
+        if (!pattern_.ok()) {
+            throw UsageError(option + " takes a regular expression: " + pattern_.error());
+        }
     }
+
+    bool is_in(std::string_view name) const { return RE2::PartialMatch(ol::escape_for_terminal(name), pattern_); }
 
 private:
-    static ol::Result<ol::Executor<>> full_matcher(std::string_view pattern) {
-        ol::GraphBuilder builder;
-        const auto name = builder.input("name", ol::DataType::String, {1});
-        builder.output("matches", builder.add("RegexFullMatch", {name}, {{"pattern", pattern}}));
-        return ol::Executor<>::create(std::move(builder));
-    }
-
-    /// The pattern is tried alone first, so that a fault's place is the one that the user typed.
-    static ol::Executor<> compile(const std::string& option, const std::string& pattern) {
-        if (const auto alone = full_matcher(pattern); !alone) {
-            const std::string_view message = alone.error().message();
-            throw UsageError(join(
-                {option, " takes a regular expression", message.substr(std::min(message.find(':'), message.size()))},
-                ""));
-        }
-        return full_matcher(".*(?:" + pattern + ").*").value();
-    }
-
-    ol::Executor<> executor_;
+    RE2 pattern_;
 };
+
+#else
+
+struct NamePattern {
+    NamePattern(const std::string& option, const std::string&) {
+        throw Failure(option + " needs RE2, and this program was built without it; install libre2-dev and build again");
+    }
+
+    static bool is_in(std::string_view) { return false; }
+};
+
+#endif
 
 class NodeFilter {
 public:

@@ -1,6 +1,7 @@
-// Makes an input of a WAV file.
-#include "../media/wav.hpp"
+// Makes an input of a sound.
+#include "../media/files.hpp"
 #include "media_inputs.hpp"
+#include "modules.hpp"
 #include "text.hpp"
 
 namespace cli {
@@ -62,7 +63,7 @@ MediaInput read_sound_input(const std::string& path, const InputForm& form, cons
     const SoundAxes axes = find_sound_axes(form, shape, arguments);
     const float scale = choose_sound_scale(form, arguments);
 
-    media::Sound sound = media::read_wav(path);
+    media::Sound sound = media::decode_file(path, sound_module().decode);
     std::string note = "a sound of " + std::to_string(sound.channels[0].size()) + " samples in " +
                        std::to_string(sound.channels.size()) + " channel(s) at " + std::to_string(sound.rate) + " Hz";
     const int64_t declared = axes.channels ? shape[*axes.channels] : 1;
@@ -70,7 +71,7 @@ MediaInput read_sound_input(const std::string& path, const InputForm& form, cons
     note += channels < sound.channels.size() ? ", mixed" : "";
     const uint32_t rate = arguments.number<uint32_t>("--sample-rate", sound.rate, 1);
     note += rate != sound.rate ? ", resampled to " + std::to_string(rate) + " Hz" : "";
-    sound = media::resample(with_channel_count(std::move(sound), channels, path), rate);
+    sound = sound_module().resample(with_channel_count(std::move(sound), channels, path), rate);
 
     const size_t own_length = sound.channels[0].size();
     const size_t length = shape[axes.time] < 0 ? own_length : static_cast<size_t>(shape[axes.time]);

@@ -1,8 +1,8 @@
 // The test command: runs cases in the layout of ONNX's backend tests.
 #include <algorithm>
-#include <fstream>
 #include <set>
 
+#include "../media/files.hpp"
 #include "commands.hpp"
 #include "opening.hpp"
 #include "running.hpp"
@@ -11,18 +11,21 @@
 namespace cli {
 namespace {
 
-/// `*` stands for any text.
+/// `*` stands for any text. Each part between two is taken at its first place, so there is no backtracking.
 bool matches_pattern(std::string_view text, std::string_view pattern) {
-    const size_t star = pattern.find('*');
-    if (star == std::string_view::npos) {
+    size_t star = pattern.find('*');
+    if (star == std::string_view::npos || !text.starts_with(pattern.substr(0, star))) {
         return text == pattern;
     }
-    for (size_t rest = star; text.starts_with(pattern.substr(0, star)) && rest <= text.size(); ++rest) {
-        if (matches_pattern(text.substr(rest), pattern.substr(star + 1))) {
-            return true;
+    for (; star != std::string_view::npos; star = pattern.find('*')) {
+        const size_t at = text.find(pattern.substr(0, star));
+        if (at == std::string_view::npos) {
+            return false;
         }
+        text.remove_prefix(at + star);
+        pattern.remove_prefix(star + 1);
     }
-    return false;
+    return text.ends_with(pattern);
 }
 
 /// Each value is a pattern, or a file with one on each line, where '#' starts a comment.
@@ -33,12 +36,8 @@ std::vector<std::string> read_patterns(const std::vector<std::string>& values) {
             patterns.push_back(value);
             continue;
         }
-        std::ifstream file(path_of(value));
-        for (std::string line; std::getline(file, line);) {
-            line.erase(0, line.starts_with("\xef\xbb\xbf") ? 3 : 0);
-            line.erase(std::min(line.find('#'), line.size()));
-            line.erase(line.find_last_not_of(" \t\r") + 1);
-            patterns.push_back(line.erase(0, line.find_first_not_of(" \t")));
+        for (const std::string_view line : media::read_lines(value)) {
+            patterns.emplace_back(media::trimmed(line.substr(0, line.find('#'))));
         }
     }
     std::erase(patterns, "");

@@ -1,4 +1,4 @@
-// Small helpers for writing text: numbers, tables and JSON.
+// Small helpers for writing text: numbers and tables.
 #pragma once
 
 #include <onnxlite.hpp>
@@ -69,9 +69,13 @@ inline std::string list_text(const ol::Shape& numbers) {
 
 /// 1234567 is "1,234,567".
 inline std::string with_commas(int64_t count) {
-    std::string text = std::to_string(count);
-    for (size_t end = text.size(); end > 3; end -= 3) {
-        text.insert(end - 3, ",");
+    const std::string digits = std::to_string(count);
+    std::string text;
+    for (size_t at = 0; at < digits.size(); ++at) {
+        if (at > 0 && digits[at - 1] != '-' && (digits.size() - at) % 3 == 0) {
+            text += ',';
+        }
+        text += digits[at];
     }
     return text;
 }
@@ -105,7 +109,8 @@ public:
                 const std::string padding(widths_[column] - std::min(widths_[column], row[column].size()), ' ');
                 const bool is_name = column == 0 && style == Style::Plain;
                 const std::string cell = paint(is_name ? first_style_ : style, row[column], stream);
-                out += "  " + (alignment_[column] == 'r' ? padding + cell : cell + padding);
+                const bool is_right = alignment_[column] == 'r';
+                out.append(2, ' ').append(is_right ? padding : cell).append(is_right ? cell : padding);
             }
             out.erase(out.find_last_not_of(' ') + 1);
             out += '\n';
@@ -122,29 +127,6 @@ private:
     std::vector<size_t> widths_;
     std::vector<std::pair<std::vector<std::string>, Style>> rows_;
     Style first_style_ = Style::Plain;
-};
-
-class JsonObject {
-public:
-    /// `json` is already JSON.
-    JsonObject& raw(std::string_view key, std::string_view json) {
-        members_.push_back(ol::quote_for_json(key).append(": ").append(json));
-        return *this;
-    }
-
-    JsonObject& string(std::string_view key, std::string_view value) { return raw(key, ol::quote_for_json(value)); }
-    JsonObject& integer(std::string_view key, int64_t value) { return raw(key, std::to_string(value)); }
-    JsonObject& number(std::string_view key, double value) { return raw(key, with_digits(value, 9)); }
-
-    /// Each item is already JSON.
-    JsonObject& list(std::string_view key, const std::vector<std::string>& items) {
-        return raw(key, join({"[", join(items, ", "), "]"}, ""));
-    }
-
-    std::string text() const { return join({"{", join(members_, ", "), "}"}, ""); }
-
-private:
-    std::vector<std::string> members_;
 };
 
 }  // namespace cli

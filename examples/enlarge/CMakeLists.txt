@@ -1,3 +1,3 @@
-if(TARGET examples-stb)
-    onnxlite_add_example(enlarge examples-stb)
+if(TARGET examples-pictures)
+    onnxlite_add_example(enlarge examples-pictures)
 endif()

@@ -1,3 +1,3 @@
-if(TARGET examples-stb)
-    onnxlite_add_example(faces examples-stb)
+if(TARGET examples-pictures)
+    onnxlite_add_example(faces examples-pictures)
 endif()

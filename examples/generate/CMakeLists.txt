@@ -1,1 +1,3 @@
-onnxlite_add_example(generate)
+if(TARGET examples-json)
+    onnxlite_add_example(generate examples-json)
+endif()

@@ -1,4 +1,4 @@
-// A custom operator: ONNX's ImageDecoder, on stb. It reads BMP, JPEG, PNG and binary PGM and PPM.
+// A custom operator: ONNX's ImageDecoder, on GraphicsMagick. It reads every format of the operator but JPEG 2000.
 //
 //     image_decoder model.onnx photo.jpg result.npy
 //
@@ -33,10 +33,13 @@ bool infer_image(ol::InferContext& context) {
 }
 
 /// The specification asks for an empty image, not an error, from bytes that cannot be decoded.
+/// Its reference gives the pixels as they are stored, whatever their Exif data says.
 media::Picture decode_or_empty(std::string_view bytes) {
     try {
-        return media::decode_picture(bytes);
-    } catch (const std::runtime_error&) {
+        return media::decode_picture(bytes, {.upright = false});
+    } catch (const std::runtime_error& error) {
+        std::fprintf(stderr, "image_decoder: the image is empty, since %s\n",
+                     ol::escape_for_terminal(error.what()).c_str());
         return {};
     }
 }

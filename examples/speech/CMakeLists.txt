@@ -1,1 +1,3 @@
-onnxlite_add_example(speech)
+if(TARGET examples-sounds)
+    onnxlite_add_example(speech examples-sounds)
+endif()

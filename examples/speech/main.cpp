@@ -1,4 +1,4 @@
-// Marks the speech in a WAV file, frame by frame.
+// Marks the speech in a WAV, FLAC or MP3 file, frame by frame.
 //
 //     speech silero_vad.onnx talk.wav
 //
@@ -7,7 +7,8 @@
 
 #include <cstdio>
 
-#include "../media/wav.hpp"
+#include "../media/files.hpp"
+#include "../media/sound.hpp"
 
 namespace ol = onnxlite;
 
@@ -32,7 +33,7 @@ struct Span {
 
 int main(int argc, char** argv) try {
     if (argc != 3) {
-        std::fputs("Usage: speech MODEL SOUND.wav\n", stderr);
+        std::fputs("Usage: speech MODEL SOUND\n", stderr);
         return 2;
     }
     // The executor carries the network's memory from each frame to the next.
@@ -42,7 +43,8 @@ int main(int argc, char** argv) try {
     executor.bind_input("input", {window, {1, window.size()}}).value();
     executor.bind_input("sr", {&rate, {}}).value();
 
-    std::vector<float> samples = media::resample(media::to_mono(media::read_wav(argv[2])), rate).channels[0];
+    const media::Sound sound = media::decode_file(argv[2], media::decode_sound);
+    std::vector<float> samples = media::resample(media::to_mono(sound), rate).channels[0];
     const size_t frames = (samples.size() + frame_size - 1) / frame_size;
     samples.resize(frames * frame_size);
 

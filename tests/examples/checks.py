@@ -1,12 +1,8 @@
-"""What the scripts in this folder share: counting checks, running programs and getting photographs and speech."""
+"""What the scripts in this folder share: running programs and getting photographs and speech."""
 
 import importlib.util
 import subprocess
-import sys
-import tempfile
-import traceback
 import wave
-from contextlib import chdir
 from pathlib import Path
 
 import numpy as np
@@ -32,17 +28,3 @@ def run(*command, status=0):
     text = (done.stdout + done.stderr).decode(errors="replace")
     assert done.returncode == status, f"{command} ended with {done.returncode}: {text}"
     return text
-
-
-def run_checks(checks, *arguments):
-    """Calls each function in an empty folder, and exits."""
-    failed = 0
-    for check in checks:
-        with tempfile.TemporaryDirectory() as folder, chdir(folder):
-            try:
-                check(*arguments)
-            except Exception:
-                print(f"{check.__name__} failed:\n{traceback.format_exc()}")
-                failed += 1
-    print(f"{len(checks) - failed} passed, {failed} failed")
-    sys.exit(1 if failed else 0)

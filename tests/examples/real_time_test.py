@@ -20,11 +20,6 @@ def program(shared, cli, tmp_path_factory):
     return build_program(cli, "examples/real_time.cpp", folder, "-Wl,--wrap=pthread_mutex_lock")
 
 
-@pytest.fixture(autouse=True)
-def empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
 def measure(program, *arguments):
     lines = run(need("strace"), "-f", "-o", "calls", program, *arguments)
     control, calls = re.findall(r'"begin\\n".*?\n(.*?)[^\n]*"end\\n"', Path("calls").read_text(), re.DOTALL)

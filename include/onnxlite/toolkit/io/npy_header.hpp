@@ -120,6 +120,16 @@ ONNXLITE_LAZY Result<NpyHeader> parse_npy_header(std::string_view file) {
         return Error(ErrorCode::Truncated, "it is truncated: ", header.data.size(), " bytes of data are too few for ",
                      header.type, " ", header.shape);
     }
+    // Nothing says where in the file the extra bytes are, so any element may be wrong.
+    const std::string_view extra = header.data.substr(static_cast<size_t>(header.shape.count()) * header.item_size);
+    if (extra.starts_with(npy_magic)) {
+        return Error(ErrorCode::Malformed,
+                     "it holds several arrays, one after another; save each to a file of its own");
+    }
+    if (!extra.empty() || dictionary.ends_with('\r')) {
+        return Error(ErrorCode::Malformed, "it has ", extra.size(), " byte(s) more than ", header.type, " ",
+                     header.shape, " takes, or its line ends were changed; was it copied as text?");
+    }
     return header;
 }
 

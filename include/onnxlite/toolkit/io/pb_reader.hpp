@@ -1,6 +1,7 @@
 // Reads a value that is stored by itself: a TensorProto, SequenceProto, OptionalProto or MapProto.
 #pragma once
 
+#include <array>
 #include <string>
 #include <vector>
 
@@ -94,6 +95,38 @@ ONNXLITE_LAZY Result<Tensor> read_pb_map(const Message& message, int depth) {
     return Tensor::copy_of({DataType::Map, both, {2}});
 }
 
+/// Bytes added among the elements push the last ones out, where they may pass for further fields. So after the
+/// elements only what a writer may put there is accepted: metadata, or a known field that has not come yet.
+ONNXLITE_LAZY bool has_stray_bytes_after_elements(std::string_view tensor) {
+    using Fields = proto::Tensor;
+    constexpr uint32_t metadata_props = 16;
+    std::array<bool, metadata_props + 1> has_come{};
+    uint32_t elements = 0;
+    Reader reader(tensor);
+    for (Field field; reader.next(field);) {
+        const uint32_t number = field.number <= metadata_props ? field.number : 0;
+        const bool is_length = field.type == WireType::Length;
+        if (elements == 0) {
+            const bool holds_elements = number >= Fields::float_data && number <= Fields::uint64_data &&
+                                        number != Fields::name && is_length && !field.bytes().empty();
+            elements = holds_elements ? number : 0;
+            has_come[number] = true;
+            continue;
+        }
+        const bool is_text = number == Fields::name || number == Fields::doc_string;
+        const bool is_number = number == Fields::data_type || number == Fields::data_location;
+        const bool repeats = number == metadata_props || number == Fields::external_data ||
+                             (number == elements && number != Fields::raw_data);
+        const bool is_new =
+            number == Fields::dims || (is_length ? is_text : is_number && field.type == WireType::Varint);
+        if (!(repeats && is_length) && (!is_new || has_come[number])) {
+            return true;
+        }
+        has_come[number] = number != Fields::dims;
+    }
+    return false;
+}
+
 ONNXLITE_LAZY Result<Tensor> read_pb_value(std::string_view bytes, DataType kind, int depth) {
     constexpr int max_depth = 16;
     if (depth > max_depth) {
@@ -102,6 +135,9 @@ ONNXLITE_LAZY Result<Tensor> read_pb_value(std::string_view bytes, DataType kind
     Error error;
     if (!WireValidator(bytes, error).check(is_container(kind) ? MessageKind::Flat : MessageKind::Tensor)) {
         return error;
+    }
+    if (!is_container(kind) && has_stray_bytes_after_elements(bytes)) {
+        return Error(ErrorCode::Malformed, "stray bytes follow its elements; was it copied as text?");
     }
     if (!is_container(kind)) {
         return load_stored(StoredTensorView(Message(bytes)), {});

@@ -1,8 +1,4 @@
-#!/usr/bin/env python3
-"""Runs the examples on real models and real input. Usage: check_examples.py BUILD SHARED
-
-Those that need a download are in tests/downloaded/examples.py.
-"""
+"""The examples on real models and real input. Those that need a download are in tests/downloaded."""
 
 import re
 import shutil
@@ -13,26 +9,31 @@ from pathlib import Path
 import numpy as np
 import onnx
 import onnxruntime
-from checks import photograph, run, run_checks, spoken_words
+import pytest
+from checks import photograph, run, spoken_words
 from PIL import Image
+from support.programs import need
 
+pytestmark = pytest.mark.slow
 EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
-BUILD, SHARED = (Path(word).resolve() for word in sys.argv[1:3])
 
 
-def example(name, *arguments, status=0):
-    return run(BUILD / "examples" / name / name, *arguments, status=status)
+@pytest.fixture
+def example(cli):
+    """Runs an example from the build folder that holds the command line."""
+    return lambda name, *arguments, status=0: run(cli.parent / "examples" / name / name, *arguments, status=status)
 
 
-def model(name):
-    return SHARED / "models" / name / "model.onnx"
+@pytest.fixture
+def model(shared):
+    return lambda name: shared / "models" / name / "model.onnx"
 
 
 def stored_array(path):
     return onnx.numpy_helper.to_array(onnx.load_tensor(path))
 
 
-def faces():
+def test_faces(example, model):
     def boxes(picture):
         lines = example("faces", model("yunet_dynamic"), picture, "boxes.png")
         return sorted([int(number) for number in box] for box in re.findall(r"(\d+), (\d+)\) to \((\d+), (\d+)", lines))
@@ -55,7 +56,7 @@ def faces():
     assert boxes(photograph("rocket.jpg")) == []
 
 
-def enlarge():
+def test_enlarge(example, model):
     """A photograph that was shrunk comes back closer to the original than by interpolation, also where tiles meet."""
     original = Image.open(photograph("retina.jpg")).crop((300, 400, 960, 1045))
     original.paste(Image.open(photograph("astronaut.png")), (148, 133))
@@ -70,7 +71,7 @@ def enlarge():
         assert ours[part].mean() < plain[part].mean(), (part, ours[part].mean(), plain[part].mean())
 
 
-def speech():
+def test_speech(example, model):
     def marks(file):
         lines = example("speech", model("silero_vad"), file)
         frames = np.array(re.findall(r"^ *[\d.]+ s +([\d.]+)", lines, re.MULTILINE), float)
@@ -99,25 +100,39 @@ def speech():
         assert abs(actual - expected.item()) < 0.001, (index, actual, expected)
 
 
-def image_decoder():
+def test_image_decoder_on_the_backend_tests(example, shared):
     """JPEG leaves the rounding of its transform to the decoder, so there each value may be off by a few steps."""
-    cases = {"png_rgb": 0, "bmp_rgb": 0, "pnm_rgb": 0, "jpeg_rgb": 2, "jpeg_bgr": 2, "jpeg_grayscale": 2}
+    cases = {
+        "png_rgb": 0,
+        "bmp_rgb": 0,
+        "pnm_rgb": 0,
+        "tiff_rgb": 0,
+        "webp_rgb": 0,
+        "jpeg_rgb": 2,
+        "jpeg_bgr": 2,
+        "jpeg_grayscale": 2,
+    }
     for name, most in cases.items():
-        case = SHARED / "conformance" / "node" / f"test_image_decoder_decode_{name}"
+        case = shared / "conformance" / "node" / f"test_image_decoder_decode_{name}"
         Path("encoded").write_bytes(stored_array(case / "test_data_set_0" / "input_0.pb").tobytes())
         example("image_decoder", case / "model.onnx", "encoded", "decoded.npy")
         actual, expected = np.load("decoded.npy"), stored_array(case / "test_data_set_0" / "output_0.pb")
         assert (actual.dtype, actual.shape) == (expected.dtype, expected.shape), name
         assert np.abs(actual.astype(int) - expected).max() <= most, (name, np.abs(actual.astype(int) - expected).max())
 
+
+def test_image_decoder(example):
     run(sys.executable, EXAMPLES / "image_decoder" / "make_model.py")
     example("image_decoder", "decoder.onnx", photograph("coffee.png"), "decoded.npy")
     assert np.array_equal(np.load("decoded.npy"), Image.open(photograph("coffee.png")))
     example("image_decoder", "decoder.onnx", photograph("multipage.tif"), "decoded.npy")
+    assert np.array_equal(np.load("decoded.npy"), Image.open(photograph("multipage.tif")).convert("RGB"))
+    Path("half.jpg").write_bytes(photograph("rocket.jpg").read_bytes()[:20000])
+    assert "truncated" in example("image_decoder", "decoder.onnx", "half.jpg", "decoded.npy")
     assert np.load("decoded.npy").size == 0
 
 
-def encrypted():
+def test_encrypted(cli, example, model):
     case = model("mnist_external_data").parent
     files = ["model.onnx", "mnist.onnx.data"]
     for file in files:
@@ -134,7 +149,15 @@ def encrypted():
 
     arguments = ["model.onnx.encrypted", "input.npy"]
     lines = run(
-        "strace", "-o", "calls", "-e", "trace=%file", BUILD / "examples/encrypted/encrypted", "run", "key", *arguments
+        need("strace"),
+        "-o",
+        "calls",
+        "-e",
+        "trace=%file",
+        cli.parent / "examples/encrypted/encrypted",
+        "run",
+        "key",
+        *arguments,
     )
     expected = stored_array(case / "test_data_set_0" / "output_0.pb")
     assert np.allclose(np.array(lines.split()[1:], float), expected, rtol=1e-3, atol=1e-4), lines
@@ -145,7 +168,3 @@ def encrypted():
     weights = Path("mnist.onnx.data.encrypted")
     weights.write_bytes(weights.read_bytes()[:-1])
     assert "the file is damaged" in example("encrypted", "run", "key", *arguments, status=1)
-
-
-if __name__ == "__main__":
-    run_checks([faces, enlarge, speech, image_decoder, encrypted])
