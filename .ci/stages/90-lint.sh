@@ -8,5 +8,6 @@ for folder in $(sources '*.py' | grep -v '^tests/' | xargs dirname | sort -u); d
     check "mypy $folder" mypy "$folder"/*.py
 done
 check "layers" scripts/check_layers.py
+check "the viewer's header is current" scripts/embed_page.py --check
 check "the single header is current" scripts/amalgamate.py --check
 check "actionlint" build-tools/actionlint/bin/actionlint .github/workflows/*.yml

@@ -150,6 +150,23 @@ TEST_CASE("a faulty branch that no run need take is a warning") {
     CHECK(report.can_load);
 }
 
+TEST_CASE("beside another error, a faulty branch is judged by whether it is taken") {
+    const auto findings_with = [](const std::optional<bool>& condition) {
+        TestGraph graph = graph_with_x();
+        graph.node("Wobble", {"x"}, {"w"});
+        graph.node(
+            "If",
+            {condition ? graph.constant(tensor<bool>({}, {*condition})) : graph.declare("c", DataType::Bool, Shape{})},
+            {"y"},
+            {{"then_branch", subgraph_of("Neg", {"x"}, "fine")},
+             {"else_branch", subgraph_of("MatMul", {"x", "x"}, "bad")}});
+        return findings_of(graph.output("w").output("y"));
+    };
+    CHECK(findings_with(true) == Names{"unsupported-operator w"});
+    CHECK(findings_with(false) == Names{"unsupported-operator w", "shape-mismatch y.else_branch/bad"});
+    CHECK(findings_with(std::nullopt) == Names{"unsupported-operator w", "fails-when-run y.else_branch/bad"});
+}
+
 TEST_CASE("a fault that only computing the constants shows is found") {
     TestGraph graph = graph_with_x();
     graph.node("Gather",

@@ -1,8 +1,8 @@
 // Defines what compare.hpp declares.
 #pragma once
 
-#include "onnxlite/toolkit/compare/models.hpp"
-#include "onnxlite/toolkit/compare/values.hpp"
+#include "onnxlite/toolkit/compare/model_comparer.hpp"
+#include "onnxlite/toolkit/compare/value_comparer.hpp"
 
 namespace onnxlite {
 

@@ -3,7 +3,7 @@
 
 #include "onnxlite/toolkit/edit/extracting.hpp"
 #include "onnxlite/toolkit/edit/indexing.hpp"
-#include "onnxlite/toolkit/edit/inferring.hpp"
-#include "onnxlite/toolkit/edit/members.hpp"
+#include "onnxlite/toolkit/edit/inferring_shapes.hpp"
+#include "onnxlite/toolkit/edit/part_members.hpp"
 #include "onnxlite/toolkit/edit/rewiring.hpp"
 #include "onnxlite/toolkit/edit/saving.hpp"

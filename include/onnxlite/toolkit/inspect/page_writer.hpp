@@ -2,11 +2,7 @@
 #pragma once
 
 #include "onnxlite/toolkit/inspect/node_times.hpp"
-#include "onnxlite/toolkit/inspect/page/controls.hpp"
-#include "onnxlite/toolkit/inspect/page/frame.hpp"
-#include "onnxlite/toolkit/inspect/page/layout.hpp"
-#include "onnxlite/toolkit/inspect/page/panel.hpp"
-#include "onnxlite/toolkit/inspect/page/picture.hpp"
+#include "onnxlite/toolkit/inspect/page/generated.hpp"
 #include "onnxlite/toolkit/inspect/sheet_ranks.hpp"
 
 namespace onnxlite::detail {
@@ -19,8 +15,8 @@ public:
 
     std::string write() {
         const std::vector<Sheet> sheets = make_sheets(outline_, longest_wire, std::numeric_limits<int>::max());
-        out_ = page_frame;
-        out_ += "<script>\n'use strict';\nconst model = {";
+        put_pieces(page_before_model);
+        out_ += "const model = {";
         put_text("title", options_.title.empty() ? outline_.graphs[0].name : options_.title);
         put_list("families", drawn_families, [&](const DrawnFamily& family, int) {
             put_text("name", family.name);
@@ -30,14 +26,18 @@ public:
         put_list("nodes", outline_.nodes, [&](const Outline::Node& node, int id) { put_node(node, id); });
         put_list("graphs", sheets, [&](const Sheet& sheet, int id) { put_graph(sheet, item_at(outline_.graphs, id)); });
         out_ += "};\n";
-        for (const char* script : {page_layout, page_picture, page_panel, page_controls}) {
-            out_ += script;
-        }
-        return std::move(out_) + "</script>\n</body>\n</html>\n";
+        put_pieces(page_after_model);
+        return std::move(out_);
     }
 
 private:
     static constexpr int longest_wire = 120;
+
+    void put_pieces(std::span<const char* const> pieces) {
+        for (const char* piece : pieces) {
+            out_ += piece;
+        }
+    }
 
     void put_member(std::string_view key, std::string_view json) { out_.append(key).append(":").append(json) += ','; }
     void put_number(std::string_view key, int number) { put_member(key, shortest_digits(number)); }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "onnxlite/core/guard_allocations.hpp"
-#include "onnxlite/toolkit/edit/declaring.hpp"
+#include "onnxlite/toolkit/edit/declare_inferred.hpp"
 #include "onnxlite/toolkit/edit/uncalled_functions.hpp"
 #include "onnxlite/toolkit/edit/unlist_initializers.hpp"
 #include "onnxlite/toolkit/simplify/branches.hpp"

@@ -1,9 +1,5 @@
-// The page's script, last part: pan, zoom, the map, selection and search.
-#pragma once
+// Pan, zoom, the map, selection and search.
 
-namespace onnxlite::detail {
-
-inline constexpr char page_controls[] = R"page(
 const picture = byId('picture');
 const world = drawModel();
 const view = {x: 0, y: 0, scale: 1};
@@ -240,6 +236,3 @@ paintColours();
 showModel();
 showStart();
 followAddress();
-)page";
-
-}  // namespace onnxlite::detail

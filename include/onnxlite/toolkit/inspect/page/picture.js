@@ -1,9 +1,5 @@
-// The page's script, second part: measures the boxes, and turns them and their wires into SVG elements.
-#pragma once
+// Measures the boxes, and turns them and their wires into SVG elements.
 
-namespace onnxlite::detail {
-
-inline constexpr char page_picture[] = R"page(
 const headHeight = 21;
 const lineHeight = 13;
 const labelHeight = 17;
@@ -201,6 +197,3 @@ function drawModel() {
   drawFrames(byId('world'), others, main.width + gap, 0, {x: 0, y: 0});
   return {width: Math.max(main.width + gap + frames.width, 1), height: Math.max(main.height, frames.height, 1)};
 }
-)page";
-
-}  // namespace onnxlite::detail

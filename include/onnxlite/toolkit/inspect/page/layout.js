@@ -1,9 +1,5 @@
-// The page's script, first part: orders and places boxes that already have their rows.
-#pragma once
+// Orders and places boxes that already have their rows.
 
-namespace onnxlite::detail {
-
-inline constexpr char page_layout[] = R"page(
 // A vertex is a box, or a place where a wire passes a row. Every link joins neighbouring rows.
 function makeVertex(rank, width, height, box) {
   return {rank, width, height, box, above: [], below: [], position: -1, x: 0};
@@ -170,6 +166,3 @@ function layOut(vertices) {
   });
   return {width, height};
 }
-)page";
-
-}  // namespace onnxlite::detail

@@ -1,9 +1,5 @@
-// The page's script, third part: the panel that describes the model, a node, a value or the results of a search.
-#pragma once
+// The panel that describes the model, a node, a value or the results of a search.
 
-namespace onnxlite::detail {
-
-inline constexpr char page_panel[] = R"page(
 const mostRows = 200;
 const hasProfile = model.nodes.some(node => node.time);
 
@@ -102,6 +98,3 @@ function showMatches(matches) {
 function isNode(item) {
   return 'op' in item;
 }
-)page";
-
-}  // namespace onnxlite::detail
