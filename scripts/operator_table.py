@@ -2,12 +2,13 @@
 """Writes the tables at the end of docs/operators.md from the operators' schemas. Needs a C++ compiler.
 
 With --check it writes nothing. It then fails if the page is stale, or if the schemas lack an operator, an operand,
-an attribute or a type that the installed onnx package defines.
+an attribute or a type that the installed onnx package defines, or admit an attribute in an opset that lacks it.
 """
 
 import argparse
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -112,14 +113,19 @@ def operand_gaps(ours: list[Schema], theirs: Any, unchecked: set[str]) -> Iterat
     yield from (f"requires the operand {operand['name']}" for operand in ours[len(theirs) :] if operand["mark"] == " ")
 
 
-def attribute_gaps(ours: str, theirs: Any, unchecked: set[str]) -> Iterator[str]:
-    items = {item.rstrip("!") for item in ours.split()}
+def attribute_gaps(ours: str, theirs: Any, unchecked: set[str], version: int) -> Iterator[str]:
+    """Compares the attributes that each side has in one opset."""
+    listed = {}
+    for name, kind, mark, first, last in re.findall(r"(\w+):(\w+)(!?)(?:@(\d*)-(\d*))?", ours):
+        if int(first or 0) <= version <= int(last or version):
+            listed[name] = kind
+            if mark and name not in unchecked and not (name in theirs and theirs[name].required):
+                yield f"requires the attribute {name}"
     for name, attribute in theirs.items():
-        if name not in unchecked and f"{name}:{attribute.type.name.lower().replace('type_proto', 'type')}" not in items:
-            yield f"lacks the attribute {name} of type {attribute.type.name.lower()}"
-    for name in (item.split(":")[0] for item in ours.split() if item.endswith("!")):
-        if name not in unchecked and not (name in theirs and theirs[name].required):
-            yield f"requires the attribute {name}"
+        kind = attribute.type.name.lower().replace("type_proto", "type")
+        if name not in unchecked and listed.get(name) != kind:
+            yield f"lacks the attribute {name} of type {kind}"
+    yield from (f"admits the attribute {name}" for name in listed if name not in theirs)
 
 
 def gaps(schemas: list[Schema]) -> Iterator[str]:
@@ -134,7 +140,10 @@ def gaps(schemas: list[Schema]) -> Iterator[str]:
             unchecked = {"consumed_inputs", *UNCHECKED.get(theirs.name, [])}  # That one was only a hint.
             found += operand_gaps(ours["inputs"], theirs.inputs, unchecked)
             found += operand_gaps(ours["outputs"], theirs.outputs, unchecked)
-            found += attribute_gaps(ours["attributes"], theirs.attributes, unchecked)
+            for version in range(theirs.since_version, NEWEST[theirs.domain] + 1):
+                if onnx.defs.get_schema(theirs.name, version, theirs.domain).since_version == theirs.since_version:
+                    faults = attribute_gaps(ours["attributes"], theirs.attributes, unchecked, version)
+                    found += (f"{fault} in opset {version}" for fault in faults)
         else:
             found = ["is missing"]
         yield from (f"{theirs.name}-{theirs.since_version} {gap}" for gap in found)

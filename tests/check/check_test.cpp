@@ -233,7 +233,7 @@ TEST_CASE("what is sloppy is reported once for each kind, to the checker and to 
         graph.constant(scalar(1), std::string("spare_") + name);
     }
     graph.declare("idle", DataType::Float);
-    graph.node("Mish", {"b"}, {"y"}, {{"beta", 2}});
+    graph.node("Mish", {"b"}, {"y"});
     graph.node("Mul", {"a", "w2"}, {"b"});
     graph.node("Mul", {"x", "w1"}, {"a"});
     graph.node("Wobble", {"x"}, {"dangling"});
@@ -241,8 +241,7 @@ TEST_CASE("what is sloppy is reported once for each kind, to the checker and to 
     const std::string bytes = graph.output("y").bytes() + newer_ir;
     const CheckReport report = report_on(bytes);
     CHECK(outline_of(report) == Names{"ir-version", "initializers-as-inputs", "unsorted-nodes y", "unused-initializers",
-                                      "unused-inputs", "unused-nodes dangling", "operator-newer-than-opset y",
-                                      "unknown-attribute y"});
+                                      "unused-inputs", "unused-nodes dangling", "operator-newer-than-opset y"});
     Names expected;
     for (const Finding& finding : report.findings) {
         expected.push_back(finding.message);

@@ -37,6 +37,12 @@ constexpr auto model = [] {
     builder.output("y", builder.add("Abs", {builder.input("level", ol::DataType::UInt8, {1})}));
     return builder;
 };
+#elif REFUSED == 9  // expect: attribute alphas mean
+constexpr auto model = [] {
+    ol::GraphBuilder builder;
+    builder.output("y", builder.add("Elu", {builder.input("x", ol::DataType::Float, {1})}, {{"alphas", 2.0F}}));
+    return builder;
+};
 #else
 constexpr auto model = [] { return one_node("Relu", {1, 4}); };
 #endif

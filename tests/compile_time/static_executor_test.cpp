@@ -258,6 +258,31 @@ TEST_CASE("a run reads and writes the caller's buffers, also through views") {
     CHECK(net.output<"sum">().data() == sum);
 }
 
+constexpr auto mixing = [] {
+    GraphBuilder graph;
+    const auto x = graph.input("x", DataType::Float, {2, 2});
+    graph.output("y", graph.add("Sub", {graph.add("Transpose", {x}), x}));
+    graph.output("z", graph.add("Neg", {x}));
+    return graph;
+};
+
+TEST_CASE("an output may be bound over an input, in either order") {
+    for (const bool is_input_first : {false, true}) {
+        StaticExecutor<mixing> net;
+        std::array<float, 4> frame = {1, 2, 5, 4};
+        if (is_input_first) {
+            net.bind_input<"x">(frame);
+        }
+        net.bind_output<"y">(frame);
+        if (!is_input_first) {
+            net.bind_input<"x">(frame);
+        }
+        REQUIRE(net.run());
+        CHECK(frame == std::array<float, 4>{0, 3, -3, 0});
+        CHECK(list_of(net.output<"z">()) == std::vector<float>{-1, -2, -5, -4});
+    }
+}
+
 TEST_CASE("a user's operator runs, and its fault names the node") {
     StaticExecutor<halving, OpSet<Halve>> net;
     net.input<0>()[1] = 8;

@@ -89,7 +89,11 @@ TEST_CASE("a converted node computes the same") {
           {},
           13},
          19,
-         {}},
+         {"Resize"}},
+        {{"MeanVarianceNormalization", {image}, {{"across_channels", 1}}, {}, 7}, 9, {"MeanVarianceNormalization"}},
+        {{"MeanVarianceNormalization", {x}, {{"normalize_variance", 0}}, {}, 8}, 13, {"ReduceMean", "Sub"}},
+        {{"OneHot", {list({-1, 1, -3}), scalar<int64_t>(3), list<float>({0, 1})}, {}, {}, 9}, 11, {}},
+        {{"OneHot", {list<int8_t>({-1, 1}), scalar<int64_t>(200), list<float>({0, 1})}, {}, {}, 11}, 9, {}},
         {{"Pad", {x, list({1, 2}), scalar(7.F), list({-2})}, {}, {}, 18}, 1, {"Pad"}},
         {{"Clip", {x}, {{"max", 0.5}}, {}, 6}, 13, {"Clip"}},
         {{"Clip", {list({-4, 1, 9}), scalar<int64_t>(0), scalar<int64_t>(5)}, {}, {}, 13},
@@ -120,6 +124,48 @@ TEST_CASE("a converted node computes the same") {
         check_same_outputs(model, document, graph);
         edit::convert_opset(document, 27).value();
         check_same_outputs(model, document, graph);
+    }
+}
+
+TEST_CASE("what only a run can show is converted exactly") {
+    const Tensor empty = noise({0, 3, 2});
+    const Tensor heads = noise({1, 2, 3, 4});
+    const Tensor flags = test::tensor_of(DataType::Bool, {3, 2}, {1, 0, 1, 1, 0, 1});
+    const std::pair<OpCase, int> cases[] = {
+        {{"Reshape", {empty, list({0, 0, 5})}, {{"allowzero", 1}}, {}, 14}, 13},
+        {{"Reshape", {noise({4, 3, 2}), list({-1, 2, 4})}, {{"allowzero", 1}}, {}, 14}, 9},
+        {{"Attention", {heads, heads, heads, noise({3, 1})}, {}, {}, 24}, 23},
+        {{"Attention", {heads, heads, heads, flags, heads, heads}, {}, {}, 24}, 18},
+        {{"Gather", {heads, list<int32_t>({-1, 0, -3})}, {{"axis", 2}}, {}, 13}, 7},
+        {{"ScatterElements", {noise({4}), list({-1, 0}), list<float>({8, 9})}, {}, {}, 13}, 10},
+    };
+    for (const auto& [node, target] : cases) {
+        CAPTURE(node.op, target);
+        TestGraph graph(node.opset);
+        Names inputs;
+        for (const Tensor& value : node.inputs) {
+            inputs.push_back(value.type() == DataType::Int64 || node.op == "Attention" ? graph.input(value)
+                                                                                       : graph.free_input(value));
+        }
+        const std::string bytes = graph.output(graph.add(node.op, inputs, node.attributes)).bytes();
+        const Model model = Model::parse(bytes).value();
+        edit::Document document(model);
+        edit::convert_opset(document, target).value();
+        check_same_outputs(model, document, graph);
+        // The executor takes negative indices and short masks in every opset, so look at what reaches the node.
+        for (const edit::Node& converted : document.graph.nodes) {
+            if ((converted.is("Gather") || converted.is("Scatter")) && converted.input() == inputs[0]) {
+                const Outputs seen = Executor<>(document.to_model().value(), {.outputs = {converted.input(1)}})
+                                         .run(graph.feeds())
+                                         .value();
+                CHECK(number_at(seen[0], 0) == (converted.is("Gather") ? 2 : 3));
+            } else if (converted.is("Attention")) {
+                const Outputs seen = Executor<>(document.to_model().value(), {.outputs = {converted.input(3)}})
+                                         .run(graph.feeds())
+                                         .value();
+                CHECK(seen[0].shape() == Shape{3, 3});
+            }
+        }
     }
 }
 

@@ -124,8 +124,6 @@ def resize(c):
         roi = np.array([bounds[axis] for bounds in (starts, ends) for axis in kept], np.float32)
         named["extrapolation_value"] = c.maybe(7.0)
     elif c.chance():
-        if transform == "align_corners" and c.opset >= 19 and np.any(np.multiply(x.shape, scales) % 1):
-            c.oracles.clear()  # Both round the length down first, and the backend tests require the opposite.
         return c.node(x, roi, [scales[axis] for axis in kept], **named)
     sizes = [*x.shape[:2], *c.ints(2, 1, 12)]
     named["keep_aspect_ratio_policy"] = c.pick(None, "not_larger", "not_smaller") if axes and roi is None else None

@@ -124,15 +124,15 @@ public:
         constexpr size_t index = position_of(Name.view(), input_names);
         static_assert(index < input_names.size(), "the model has no such input");
         static_assert(!tables.inputs[index].is_state, "an input that is tied as state cannot be bound");
-        bind<tables.inputs[index].slot, true>(memory);
+        machine_.bind_input(index, checked<tables.inputs[index].slot, true>(memory));
     }
 
-    /// Later runs write the output there. It must not overlap an input or another output.
+    /// Later runs write the output there. It may overlap an input, but no other output.
     template <detail::Text Name, detail::Borrowed Memory>
     void bind_output(Memory&& memory) & {
         constexpr size_t index = position_of(Name.view(), output_names);
         static_assert(index < output_names.size(), "the model has no such output");
-        bind<tables.outputs[index].slot, false>(memory);
+        machine_.bind_output(index, checked<tables.outputs[index].slot, false>(memory));
     }
 
     /// Sets the inputs that are tied as state back to zeros.
@@ -153,10 +153,11 @@ private:
         return std::span<Viewed, count>(static_cast<Viewed*>(machine_.data(Slot)), count);
     }
 
+    /// Compiles only for memory of the slot's type and size.
     template <int Slot, bool IsConst>
-    void bind(auto& memory) {
+    auto* checked(auto& memory) const {
         const decltype(elements<Slot, IsConst>()) viewed = memory;
-        machine_.template bind<Slot>(viewed.data());
+        return viewed.data();
     }
 
     struct Refused {

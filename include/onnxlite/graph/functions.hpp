@@ -3,6 +3,7 @@
 #pragma once
 
 #include "onnxlite/core/limits.hpp"
+#include "onnxlite/core/nearest.hpp"
 #include "onnxlite/graph/graph.hpp"
 #include "onnxlite/model/model_view.hpp"
 
@@ -35,9 +36,26 @@ private:
 struct LocalFunction {
     FunctionView view;
     AttributeIndex defaults = {};
+    NameMap undefaulted = {};     ///< The attributes that it declares without a default.
     int64_t expanded_nodes = -1;  ///< -1 until they are counted.
     bool was_called = false;
     bool is_recursive = false;
+
+    constexpr bool declares(std::string_view attribute) const {
+        return defaults.find(attribute) != nullptr || undefaulted.find(attribute) != NameMap::absent;
+    }
+
+    /// The nearest attribute that a call leaves out.
+    ONNXLITE_COLD constexpr Suggestion suggest(std::string_view mistyped, const AttributeIndex& given) const {
+        Suggestion suggestion(mistyped);
+        for (const std::string_view name : view.attribute_names()) {
+            suggestion.offer(given.find(name) == nullptr ? name : std::string_view());
+        }
+        for (const AttributeView fallback : view.attribute_defaults()) {
+            suggestion.offer(given.find(fallback.name()) == nullptr ? fallback.name() : std::string_view());
+        }
+        return suggestion;
+    }
 };
 
 class FunctionTable {
@@ -48,6 +66,9 @@ public:
         const std::string_view name = view.name();
         names_.insert(name, function_key(view, name), static_cast<int>(functions_.size()));
         functions_.push_back({view});
+        for (const std::string_view attribute : view.attribute_names()) {
+            functions_.back().undefaulted.insert(attribute, 0);
+        }
         for (const AttributeView fallback : view.attribute_defaults()) {
             if (fallback.ref_attr_name().empty()) {
                 functions_.back().defaults.add(fallback);

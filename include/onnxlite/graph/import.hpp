@@ -291,6 +291,9 @@ private:
         for (const AttributeView attribute : view.attributes()) {
             frame.given.add(attribute);
         }
+        if (!check_call_attributes(view, id, frame)) {
+            return false;
+        }
         import_opsets(function.view.opsets(), frame);
         const NodeId outermost = calling.place.call != none ? calling.place.call : id;
         Scope scope{
@@ -306,6 +309,24 @@ private:
         }
         return check_depth(scope) && import_nodes(function.view.nodes(), call.block, scope) &&
                return_results(function.view, id, scope);
+    }
+
+    /// An attribute that the function does not declare means nothing, unless it is a slip for one that the call lacks.
+    ONNXLITE_COLD constexpr bool check_call_attributes(const NodeView& view, NodeId id, const Frame& frame) {
+        for (const AttributeView attribute : view.attributes()) {
+            if (frame.function->declares(attribute.name()) || attribute.name().starts_with("__")) {
+                continue;
+            }
+            if (!check_repetition(frame.function->view)) {  // Bounds the searches.
+                return false;
+            }
+            const Suggestion suggestion = frame.function->suggest(attribute.name(), frame.given);
+            if (!suggestion.nearest().empty()) {
+                return faults_.report({FaultKind::UnknownAttribute, id}, ErrorCode::InvalidModel, &graph_.nodes[id],
+                                      ": the function has no attribute ", Quoted{attribute.name()}, suggestion);
+            }
+        }
+        return true;
     }
 
     ONNXLITE_COLD constexpr bool return_results(const FunctionView& function, NodeId id, const Scope& scope) {

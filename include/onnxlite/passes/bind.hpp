@@ -3,6 +3,7 @@
 
 #include "onnxlite/core/limits.hpp"
 #include "onnxlite/graph/faults.hpp"
+#include "onnxlite/ops/api/known_attributes.hpp"
 #include "onnxlite/ops/api/node_context.hpp"
 
 namespace onnxlite::detail {
@@ -115,39 +116,52 @@ private:
     }
 
     ONNXLITE_COLD constexpr bool check_attributes(Node& node) {
+        const Schema& schema = *node.op->schema;
         size_t listed = 0;
-        std::string_view text = node.op->schema->attributes;
+        Vector<std::string_view> missing;
+        std::string_view text = schema.attributes;
         for (SchemaItem item; take_item(text, item);) {
             const Attribute* found = node.attributes.find(item.name);
-            if (found == nullptr && item.mark == '!' &&
-                !refuse(FaultKind::MissingAttribute, " lacks the attribute ", item.name)) {
-                return false;
+            if (found == nullptr && item.mark == '!') {
+                missing.push_back(item.name);
+            } else if (found != nullptr && has_attribute_at(schema, item, node.version)) {
+                ++listed;
+                if (!check_attribute(node, *found, item)) {
+                    return false;
+                }
             }
-            if (found != nullptr && !check_attribute(node, *found, item)) {
-                return false;
-            }
-            listed += found != nullptr ? 1 : 0;
         }
-        if (!check_subgraphs(node)) {
+        // A custom operator may read attributes that it does not list. A misspelt one explains a missing one.
+        if (!check_subgraphs(node) ||
+            (listed < node.attributes.size() && node.kind != 0 && !check_unlisted_attributes(node))) {
             return false;
         }
-        if (listed < node.attributes.size() && node.kind != 0) {
-            drop_unlisted_attributes(node);
+        for (const std::string_view name : missing) {
+            if (!refuse(FaultKind::MissingAttribute, " lacks the attribute ", name)) {
+                return false;
+            }
         }
         return true;
     }
 
-    /// Early exporters wrote many, so they are no error. But passes hand attributes on to other operators, and mark
-    /// nodes with their own, and must not meet the file's there.
-    ONNXLITE_COLD static constexpr void drop_unlisted_attributes(Node& node) {
+    /// Drops those that mean nothing: passes hand attributes on to other operators, and mark nodes with their own, and
+    /// must not meet the file's there.
+    ONNXLITE_COLD constexpr bool check_unlisted_attributes(Node& node) {
         Attributes kept;
-        std::string_view text = node.op->schema->attributes;
-        for (SchemaItem item; take_item(text, item);) {
-            if (const Attribute* found = node.attributes.find(item.name)) {
-                kept.push_back(*found);
+        for (const Attribute& attribute : node.attributes) {
+            const AttributeLookup lookup(*node.op->schema, attribute.name, node.version);
+            if (lookup.is_refused()) {
+                return refuse(FaultKind::UnknownAttribute, ": ", lookup);
+            }
+            if (kept.has(attribute.name)) {
+                return refuse(FaultKind::WrongAttribute, " has the attribute ", attribute.name, " twice");
+            }
+            if (lookup.is_known()) {
+                kept.push_back(attribute);
             }
         }
         node.attributes = std::move(kept);
+        return true;
     }
 
     ONNXLITE_COLD constexpr bool check_attribute(const Node& node, const Attribute& attribute, const SchemaItem& item) {

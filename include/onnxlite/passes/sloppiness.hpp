@@ -75,7 +75,6 @@ public:
 
     /// Once the graph is pruned.
     ONNXLITE_COLD void report_operators(const OpRegistry& registry) const {
-        Tally attributes;
         Tally too_new;
         for (NodeId id = 0; id < graph_.nodes.size(); ++id) {
             const Node& node = graph_.nodes[id];
@@ -86,15 +85,9 @@ public:
             if (node.version > 0 && node.version < op->definition->schema->since) {
                 too_new.add(id, node.name);
             }
-            for (const Attribute& attribute : node.attributes) {
-                if (!is_known(*op->definition->schema, attribute.name)) {
-                    attributes.add(id, attribute.name);
-                }
-            }
         }
         warn_of(too_new, FaultKind::OperatorNewerThanOpset, "node",
                 "of an operator that the imported opset does not have yet");
-        warn_of(attributes, FaultKind::UnknownAttribute, "attribute", "unknown, and ignored");
     }
 
 private:
@@ -119,17 +112,6 @@ private:
             }
         }
         return false;
-    }
-
-    /// Schemas leave out `consumed_inputs` of opsets 1 to 5, which has no effect on results.
-    static bool is_known(const Schema& schema, std::string_view attribute) {
-        std::string_view text = schema.attributes;
-        for (SchemaItem item; take_item(text, item);) {
-            if (item.name == attribute) {
-                return true;
-            }
-        }
-        return attribute == "consumed_inputs";
     }
 
     /// The graph's inputs are the file's, in order, without those that have an initializer.
@@ -157,11 +139,9 @@ private:
         }
         Error& text = faults_.error();
         fail(text, ErrorCode::InvalidModel, tally.count, " ", noun, tally.count == 1 ? " (" : "s (first ");
-        if (tally.node == none || kind == FaultKind::UnknownAttribute) {
+        if (tally.node == none) {
             text.append(Quoted{tally.name});
-            text.append(tally.node == none ? "" : " of ");
-        }
-        if (tally.node != none) {
+        } else {
             text.append(&graph_.nodes[tally.node]);
         }
         text.append(tally.count == 1 ? ") is " : ") are ");

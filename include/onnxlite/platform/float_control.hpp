@@ -85,4 +85,29 @@ private:
     bool flushes_ = false;
 };
 
+/// False where a thread may flush denormal numbers, and the library cannot stop it.
+#if defined(__arm__) || defined(_M_ARM)
+inline constexpr bool can_keep_denormals = false;
+#else
+inline constexpr bool can_keep_denormals = true;
+#endif
+
+/// Keeps denormal numbers for as long as it lives, also on a thread that flushes them, as audio threads do.
+class KeepDenormals {
+public:
+    KeepDenormals() { write_if_flushing(saved_ & ~flush_denormals_bits); }
+    ~KeepDenormals() { write_if_flushing(saved_); }
+    KeepDenormals(const KeepDenormals&) = delete;
+    KeepDenormals& operator=(const KeepDenormals&) = delete;
+
+private:
+    void write_if_flushing(uint32_t control) const {
+        if ((saved_ & flush_denormals_bits) != 0) {
+            write_float_control(control);
+        }
+    }
+
+    uint32_t saved_ = read_float_control();
+};
+
 }  // namespace onnxlite::detail

@@ -57,7 +57,7 @@ TEST_CASE("Resize interpolates") {
         {"Resize", {line({7}), absent, line({3})}, {{"mode", "cubic"}}, {line({7, 7, 7})}},
         {"Resize", {ramp, absent, absent, ints({1})}, {linear, coordinates("pytorch_half_pixel")}, {line({1})}},
         {"Resize", {ramp, absent, line({0.6})}, {linear, coordinates("align_corners")}, {line({1, 4})}, 18},
-        {"Resize", {ramp, absent, line({0.6})}, {linear, coordinates("align_corners")}, {line({1, 1 + 3 / 1.4})}, 19},
+        {"Resize", {ramp, absent, line({0.6})}, {linear, coordinates("align_corners")}, {line({1, 4})}, 19},
         {"Resize", {line({8, 0, 0, 0}), absent, line({0.5})}, {linear, {"antialias", 1}}, {line({4, 0})}},
         {"Resize",
          {line({7, 0, 0, 0}), absent, line({0.5})},

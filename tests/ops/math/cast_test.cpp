@@ -52,6 +52,8 @@ TEST_CASE("Cast truncates, wraps, rounds and saturates") {
         cast_case(cast_list(Double, {0x1p63, 3.5}), tensor<uint64_t>({2}, {uint64_t{1} << 63, 3})),
         cast_case(cast_list(Int16, {200, -129}), cast_list(Int8, {-56, 127})),
         cast_case(cast_list(Int32, {9, -1}), cast_list(Int4, {-7, -1})),
+        cast_case(cast_list(Float, {-9, -8, 7.5, 8}), cast_list(Int4, {0, -8, 7, 0})),
+        cast_case(cast_list(Float, {-1, 3, 5}), cast_list(UInt2, {0, 3, 0})),
         cast_case(cast_list(Int32, {256, 0}), cast_list(Bool, {1, 0})),
         cast_case(cast_list(Float, {0.25, -0.0, cast_nan}), cast_list(Bool, {1, 0, 1})),
         cast_case(ints({(int64_t{1} << 53) + 1}), tensor<uint64_t>({1}, {(uint64_t{1} << 53) + 1})),

@@ -1,5 +1,6 @@
 #include <numeric>
 
+#include "onnxlite/platform/float_control.hpp"
 #include "support/catch.hpp"
 #include "support/models.hpp"
 #include "support/values.hpp"
@@ -180,6 +181,18 @@ TEST_CASE("Trees with node ids, at the edges of their thresholds") {
          column({2})},
         {op, {floats({0, 1}, {})}, stump("BRANCH_LEQ", 0, "target"), column({})},
     });
+}
+
+TEST_CASE("A denormal feature is below 0, also on a thread that flushes denormals") {
+    const double tiny = detail::can_keep_denormals ? 1e-42 : 1e-37;
+    const OpCase test{"ai.onnx.ml.TreeEnsembleRegressor",
+                      {floats({4, 1}, {-tiny, -0.0, 0, tiny})},
+                      stump("BRANCH_LT", 0, "target"),
+                      {floats({4, 1}, {1, 2, 2, 2})}};
+    for (const bool flushes : {false, true}) {
+        const detail::FlushDenormals flush(flushes);
+        CHECK(failure_of(test) == "");
+    }
 }
 
 TEST_CASE("Tree classifiers of two classes") {

@@ -50,14 +50,14 @@ TEST_CASE("Pools follow their attributes") {
     }
 }
 
-TEST_CASE("MaxUnpool reads its indices in the shape that they were made for") {
+TEST_CASE("MaxUnpool reads its indices as offsets into its output") {
     const TestAttributes window{{"kernel_shape", {2, 2}}, {"strides", {2, 2}}};
     const Tensor x = floats({1, 1, 1, 1}, {5});
     const auto index = [](double value) { return tensor_of(DataType::Int64, {1, 1, 1, 1}, {value}); };
     const OpCase cases[] = {
         {"MaxUnpool", {x, index(2)}, window, {floats({1, 1, 2, 2}, {0, 0, 5, 0})}},
         {"MaxUnpool", {x, index(4), ints({1, 1, 2, 3})}, window, {floats({1, 1, 2, 3}, {0, 0, 0, 0, 5, 0})}},
-        {"MaxUnpool", {x, index(2), ints({1, 1, 2, 3})}, window, {floats({1, 1, 2, 3}, {0, 0, 0, 5, 0, 0})}},
+        {"MaxUnpool", {x, index(2), ints({1, 1, 2, 3})}, window, {floats({1, 1, 2, 3}, {0, 0, 5, 0, 0, 0})}},
     };
     for (const OpCase& test : cases) {
         CHECK(failure_of(test) == "");

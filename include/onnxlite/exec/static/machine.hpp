@@ -51,17 +51,14 @@ public:
         }
     }
 
-    /// Moves a port, and the views of it, to other memory.
-    template <int Slot>
-    void bind(const void* memory) {
-        constexpr size_t begin = addresses[Slot].offset;
-        constexpr auto bytes = static_cast<size_t>(bytes_of(layouts[Slot]));
-        for (size_t slot = 0; slot < addresses.size(); ++slot) {
-            const size_t offset = addresses[slot].offset;
-            if (addresses[slot].base == Base::Storage && offset >= begin && offset < begin + bytes) {
-                data_[slot] = static_cast<std::byte*>(const_cast<void*>(memory)) + (offset - begin);
-            }
-        }
+    void bind_input(size_t index, const void* memory) {
+        move_port(inputs[index].slot, const_cast<void*>(memory));
+        place_outputs();
+    }
+
+    void bind_output(size_t index, void* memory) {
+        targets_[index] = memory;
+        place_outputs();
     }
 
 private:
@@ -74,6 +71,8 @@ private:
     static constexpr auto blocks = tables.blocks;
     static constexpr auto steps = tables.steps;
     static constexpr auto moves = tables.moves;
+    static constexpr auto inputs = tables.inputs;
+    static constexpr auto outputs = tables.outputs;
     static constexpr auto calls = StaticCalls<Compiler>::make();
     alignas(16) static constexpr auto pool = tables.pool;
 
@@ -136,6 +135,53 @@ private:
         }
     }
 
+    size_t bytes_in(int slot) const { return static_cast<size_t>(bytes_of(layouts[static_cast<size_t>(slot)])); }
+
+    /// Moves a port, and the views of it, to other memory.
+    void move_port(int port, void* memory) {
+        const size_t begin = addresses[static_cast<size_t>(port)].offset;
+        const size_t end = begin + bytes_in(port);
+        for (size_t slot = 0; slot < addresses.size(); ++slot) {
+            const size_t offset = addresses[slot].offset;
+            if (addresses[slot].base == Base::Storage && offset >= begin && offset < end) {
+                data_[slot] = static_cast<std::byte*>(memory) + (offset - begin);
+            }
+        }
+    }
+
+    bool overlaps_an_input(const void* memory, size_t bytes) const {
+        const auto start = reinterpret_cast<uintptr_t>(memory);
+        for (const StaticPort& input : inputs) {
+            const auto other = reinterpret_cast<uintptr_t>(data(input.slot));
+            if (start < other + bytes_in(input.slot) && other < start + bytes) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /// An output that is bound over an input stays in the object while the steps may still read that input.
+    void place_outputs() {
+        has_late_outputs_ = false;
+        for (size_t index = 0; index < outputs.size(); ++index) {
+            const int slot = outputs[index].slot;
+            if (targets_[index] != nullptr) {
+                const bool is_late = overlaps_an_input(targets_[index], bytes_in(slot));
+                move_port(slot, is_late ? resolve(addresses[static_cast<size_t>(slot)]) : targets_[index]);
+                has_late_outputs_ = has_late_outputs_ || is_late;
+            }
+        }
+    }
+
+    ONNXLITE_NOINLINE void copy_late_outputs() {
+        for (size_t index = 0; index < outputs.size(); ++index) {
+            const int slot = outputs[index].slot;
+            if (targets_[index] != nullptr && targets_[index] != data(slot)) {
+                std::memmove(targets_[index], data(slot), bytes_in(slot));
+            }
+        }
+    }
+
     void copy_weights(bool is_after_prologue) {
         for (const StaticCopy& copy : copies) {
             if (copy.is_after_prologue == is_after_prologue) {
@@ -167,6 +213,9 @@ private:
         if constexpr (Block == Graph::main) {
             for (const StaticMove& move : moves) {
                 copy_bytes(data(move.to), data(move.from), move.bytes);
+            }
+            if (has_late_outputs_) {
+                copy_late_outputs();
             }
         }
         return true;
@@ -260,6 +309,8 @@ private:
     std::array<Runner, subgraph_count> runners_ = {};
     std::conditional_t<can_fail(Graph::prologue), Result<void>, Nothing> prologue_;
     uint64_t seed_ = 0;
+    std::array<void*, tables.outputs.size()> targets_ = {};  // Where the caller has bound each output.
+    bool has_late_outputs_ = false;
 };
 
 }  // namespace onnxlite::detail

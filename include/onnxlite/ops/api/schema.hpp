@@ -67,6 +67,7 @@ enum class OpFamily : uint8_t {
 /// `T`, `U`, `V` or `W`, which stand for one type from that entry of `types`; or a type's name, such as `int64`
 /// or `sequence`; or `index` (int32 or int64), `tensor` or `any`, which tie nothing together.
 /// An attribute is written `name:type`, followed by `!` if it is required. The type `any` admits all.
+/// If only some opsets have it, they follow the type: `@10-` from opset 10, `@-6` up to opset 6, or `@2-10`.
 struct Schema {
     std::string_view domain = {};
     std::string_view name = {};

@@ -1,4 +1,4 @@
-// The operand lists of a schema, parsed by the compiler.
+// The operand and attribute lists of a schema, parsed by the compiler.
 #pragma once
 
 #include "onnxlite/ops/api/schema.hpp"
@@ -10,6 +10,7 @@ struct SchemaItem {
     std::string_view name;
     std::string_view type;
     char mark = ' ';
+    std::string_view opsets = {};  ///< Of an attribute, as in `2-10`; empty for all.
 };
 
 /// Removes the first item from `text`; false if there is none.
@@ -21,7 +22,7 @@ constexpr bool take_item(std::string_view& text, SchemaItem& item) {
     }
     const char* const start = at;
     const char* colon = at;
-    for (; at != end && *at != ' '; ++at) {
+    for (; at != end && *at != ' ' && *at != '@'; ++at) {
         colon = *at == ':' ? at : colon;
     }
     if (at == start) {
@@ -30,6 +31,11 @@ constexpr bool take_item(std::string_view& text, SchemaItem& item) {
     item.mark = at[-1] == '?' || at[-1] == '*' || at[-1] == '!' ? at[-1] : ' ';
     item.name = {start, static_cast<size_t>(colon - start)};
     item.type = {colon + 1, static_cast<size_t>(at - colon - (item.mark == ' ' ? 1 : 2))};
+    const char* const opsets = at != end && *at == '@' ? ++at : at;
+    while (at != end && *at != ' ') {
+        ++at;
+    }
+    item.opsets = {opsets, static_cast<size_t>(at - opsets)};
     text = {at, static_cast<size_t>(end - at)};
     return true;
 }

@@ -22,8 +22,8 @@ struct Attention {
         .inputs = "Q:T K:T V:U attn_mask:V? past_key:T? past_value:U? nonpad_kv_seqlen:int64?",
         .outputs = "Y:T present_key:T? present_value:U? qk_matmul_output:T?",
         .attributes =
-            "is_causal:int kv_num_heads:int left_window_size:int q_num_heads:int qk_matmul_output_mode:int "
-            "right_window_size:int scale:float softcap:float softmax_precision:int",
+            "is_causal:int kv_num_heads:int left_window_size:int@25- q_num_heads:int qk_matmul_output_mode:int "
+            "right_window_size:int@25- scale:float softcap:float softmax_precision:int",
         .types = {types::floats, types::floats, types::numbers | DataType::Bool},
         .family = OpFamily::Layer,
     };

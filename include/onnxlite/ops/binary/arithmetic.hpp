@@ -89,7 +89,7 @@ struct Pow : BinaryOperator<BinaryOp::Pow> {
         .name = "Pow",
         .inputs = "X:T Y:U",
         .outputs = "Z:T",
-        .attributes = "axis:int broadcast:int",
+        .attributes = "axis:int@-6 broadcast:int@-6",
         .types = {types::floats | types::indices, types::numbers},
         .elementwise = true,
         .neutral = 1,

@@ -106,7 +106,7 @@ constexpr Schema binary_schema(std::string_view name, int since, TypeSet allowed
             .since = since,
             .inputs = "A:T B:T",
             .outputs = outputs,
-            .attributes = since < 7 ? "axis:int broadcast:int" : "",
+            .attributes = since < 7 ? "axis:int@-6 broadcast:int@-6" : "",
             .types = {allowed},
             .elementwise = true,
             .family = OpFamily::Arithmetic};

@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "onnxlite/ops/api/run_context.hpp"
+#include "onnxlite/ops/api/schema.hpp"
 
 namespace onnxlite::detail {
 
@@ -29,6 +30,14 @@ constexpr int64_t truncate_real(Real value, bool is_uint64 = false) {
         return value < 2 * limit ? static_cast<int64_t>(static_cast<uint64_t>(value)) : -1;
     }
     return value > 0 ? std::numeric_limits<int64_t>::max() : value < 0 ? std::numeric_limits<int64_t>::min() : 0;
+}
+
+/// The same for the integers of 2 and 4 bits, where ONNX's reference and its tests give 0 beyond the range.
+constexpr int64_t truncate_to_tiny_integer(double value, DataType type) {
+    const int64_t count = int64_t{1} << facts_of(type).stored_bits;
+    const int64_t lowest = is_signed_integer(type) ? -count / 2 : 0;
+    const int64_t whole = truncate_real(value);
+    return whole >= lowest && whole < lowest + count ? whole : 0;
 }
 
 constexpr double decode_e8m0(uint8_t code) {
@@ -134,6 +143,8 @@ inline void write_from_reals(const Conversion& conversion, const double* in, std
             codes[i] = encode_float(in[i], *format, saturates);
         } else if (type == DataType::Float8E8M0) {
             codes[i] = encode_e8m0(in[i], conversion);
+        } else if (types::tiny_integers.contains(type)) {
+            codes[i] = truncate_to_tiny_integer(in[i], type);
         } else {
             codes[i] = type == DataType::Bool ? in[i] != 0 : truncate_real(in[i], type == DataType::UInt64);
         }

@@ -14,8 +14,8 @@ struct Scan {
         .inputs = "first:any? initial_state_and_scan_inputs:any*",
         .outputs = "final_state_and_scan_outputs:any*",
         .attributes =
-            "body:graph! num_scan_inputs:int! directions:ints scan_input_axes:ints scan_input_directions:ints "
-            "scan_output_axes:ints scan_output_directions:ints",
+            "body:graph! num_scan_inputs:int! directions:ints@-8 scan_input_axes:ints@9- "
+            "scan_input_directions:ints@9- scan_output_axes:ints@9- scan_output_directions:ints@9-",
         .any_rank = true,
         .dynamic = true,
         .family = OpFamily::Control,

@@ -10,8 +10,8 @@ struct Constant {
         .name = "Constant",
         .outputs = "output:T",
         .attributes =
-            "value:tensor sparse_value:sparse_tensor value_float:float value_floats:floats value_int:int "
-            "value_ints:ints value_string:string value_strings:strings",
+            "value:tensor sparse_value:sparse_tensor@11- value_float:float@12- value_floats:floats@12- "
+            "value_int:int@12- value_ints:ints@12- value_string:string@12- value_strings:strings@12-",
         .types = {types::tensors},
         .family = OpFamily::Movement,
     };

@@ -17,8 +17,9 @@ struct Resize {
         .inputs = "X:T roi:U? scales:float? sizes:int64?",
         .outputs = "Y:T",
         .attributes =
-            "antialias:int axes:ints coordinate_transformation_mode:string cubic_coeff_a:float exclude_outside:int "
-            "extrapolation_value:float keep_aspect_ratio_policy:string mode:string nearest_mode:string",
+            "antialias:int@18- axes:ints@18- coordinate_transformation_mode:string@11- cubic_coeff_a:float@11- "
+            "exclude_outside:int@11- extrapolation_value:float@11- keep_aspect_ratio_policy:string@18- mode:string "
+            "nearest_mode:string@11-",
         .types = {types::tensors, types::floats},
         .unaligned = 0b1110,
         .family = OpFamily::Pooling,
@@ -178,7 +179,7 @@ struct Upsample {
         .name = "Upsample",
         .inputs = "X:T scales:float?",
         .outputs = "Y:T",
-        .attributes = "height_scale:float mode:string scales:floats width_scale:float",
+        .attributes = "height_scale:float@-6 mode:string scales:floats@7-8 width_scale:float@-6",
         .types = {types::tensors},
         .family = OpFamily::Pooling,
     };

@@ -112,10 +112,8 @@ private:
                 return (last_ + 1) / 2 * (1 - length / exact_length) + unscaled(x + 0.5) - 0.5;
             case Coordinates::Pytorch:
                 return axis_.to > 1 ? unscaled(x + 0.5) - 0.5 : 0;
-            case Coordinates::Corners: {
-                const bool is_fractional = modes_.has_fractional_corners && modes_.has_scales;
-                return axis_.to > 1 ? x * last_ / ((is_fractional ? exact_length : length) - 1) : 0;
-            }
+            case Coordinates::Corners:
+                return axis_.to > 1 ? x * last_ / (length - 1) : 0;
             case Coordinates::Asymmetric:
                 return unscaled(x);
             case Coordinates::Crop: {

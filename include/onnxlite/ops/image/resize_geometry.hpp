@@ -20,8 +20,6 @@ struct ResizeModes {
     bool antialias = false;
     bool exclude_outside = false;
     bool has_scales = false;
-    /// `align_corners` divides by the output's length before it is rounded down. Only opset 19 defines that length.
-    bool has_fractional_corners = false;
     float cubic_a = 0;
     float extrapolation = 0;
 
@@ -33,7 +31,6 @@ struct ResizeModes {
         }
         antialias = attributes.flag("antialias");
         exclude_outside = attributes.flag("exclude_outside");
-        has_fractional_corners = context.version() >= 19;
         cubic_a = attributes.real("cubic_coeff_a", -0.75F);
         extrapolation = attributes.real("extrapolation_value");
         return read_choice(context, "mode", {"nearest", "linear", "cubic"}, interpolation) &&
@@ -69,6 +66,9 @@ public:
         output = input_;
         if (!modes.read(context_) || !read_axes() || !check_roi()) {
             return false;
+        }
+        if (context_.version() < 11 && (context_.has_input(2) || context_.has_input(3))) {
+            return context_.invalid("it has the inputs of opset 11, and the model imports opset ", context_.version());
         }
         const TensorInfo& factors = context_.input(context_.version() < 11 ? 1 : 2);
         const TensorInfo& sizes = context_.input(3);

@@ -15,8 +15,8 @@ struct RoiAlign {
         .inputs = "X:T rois:T batch_indices:int64",
         .outputs = "Y:T",
         .attributes =
-            "coordinate_transformation_mode:string mode:string output_height:int output_width:int sampling_ratio:int "
-            "spatial_scale:float",
+            "coordinate_transformation_mode:string@16- mode:string output_height:int output_width:int "
+            "sampling_ratio:int spatial_scale:float",
         .types = {types::floats},
         .family = OpFamily::Pooling,
     };

@@ -77,7 +77,7 @@ struct GatherND {
         .since = 11,
         .inputs = "data:T indices:index",
         .outputs = "output:T",
-        .attributes = "batch_dims:int",
+        .attributes = "batch_dims:int@12-",
         .types = {types::tensors},
         .unaligned = 1,
         .family = OpFamily::Movement,

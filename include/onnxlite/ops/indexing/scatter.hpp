@@ -15,7 +15,7 @@ struct ScatterElements : ScatterInto<ElementAddresses> {
         .since = 11,
         .inputs = "data:T indices:index updates:T",
         .outputs = "output:T",
-        .attributes = "axis:int reduction:string",
+        .attributes = "axis:int reduction:string@16-",
         .types = {types::tensors},
         .family = OpFamily::Movement,
     };
@@ -60,7 +60,7 @@ struct ScatterND : ScatterInto<SliceAddresses> {
         .since = 11,
         .inputs = "data:T indices:index updates:T",
         .outputs = "output:T",
-        .attributes = "reduction:string",
+        .attributes = "reduction:string@16-",
         .types = {types::tensors},
         .family = OpFamily::Movement,
     };

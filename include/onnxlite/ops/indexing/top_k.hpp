@@ -11,7 +11,7 @@ struct TopK {
         .name = "TopK",
         .inputs = "X:T K:int64?",
         .outputs = "Values:T? Indices:int64?",
-        .attributes = "axis:int k:int largest:int sorted:int",
+        .attributes = "axis:int k:int@-9 largest:int@11- sorted:int@11-",
         .types = {types::numbers},
         .family = OpFamily::Pooling,
     };

@@ -35,7 +35,7 @@ struct Gemm {
         .name = "Gemm",
         .inputs = "A:T B:T C:T?",
         .outputs = "Y:T",
-        .attributes = "alpha:float beta:float broadcast:int transA:int transB:int",
+        .attributes = "alpha:float beta:float broadcast:int@-6 transA:int transB:int",
         .types = {product_types},
         .unaligned = 0b110,
         .family = OpFamily::Layer,

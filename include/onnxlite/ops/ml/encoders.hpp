@@ -128,9 +128,10 @@ struct LabelEncoder {
         .inputs = "X:T",
         .outputs = "Y:U",
         .attributes =
-            "classes_strings:strings default_float:float default_int64:int default_string:string "
-            "default_tensor:tensor keys_floats:floats keys_int64s:ints keys_strings:strings keys_tensor:tensor "
-            "values_floats:floats values_int64s:ints values_strings:strings values_tensor:tensor",
+            "classes_strings:strings@-1 default_float:float@2- default_int64:int default_string:string "
+            "default_tensor:tensor@4- keys_floats:floats@2- keys_int64s:ints@2- keys_strings:strings@2- "
+            "keys_tensor:tensor@4- values_floats:floats@2- values_int64s:ints@2- values_strings:strings@2- "
+            "values_tensor:tensor@4-",
         .types = {key_types, key_types},
     };
 

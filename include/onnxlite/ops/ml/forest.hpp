@@ -17,6 +17,7 @@
 #include <limits>
 
 #include "onnxlite/ops/api/operator.hpp"
+#include "onnxlite/platform/float_control.hpp"
 #include "onnxlite/platform/target.hpp"
 
 namespace onnxlite::detail {
@@ -180,6 +181,7 @@ struct Forest {
         const int64_t row_cost = context.input_layout(5).count * cost_of_a_tree;
         context.workers().for_ranges(
             context.input_layout().shape[0], row_cost, [&](int64_t begin, int64_t end, int worker) {
+                const KeepDenormals keep;  // `x < 0` is a comparison with the denormal number next to 0.
                 double* scores = context.scratch<double>() + worker * params.block_scores;
                 for (int64_t row = begin; row < end; row += params.block_rows) {
                     const int64_t rows = end - row < params.block_rows ? end - row : params.block_rows;

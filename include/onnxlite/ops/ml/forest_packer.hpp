@@ -203,12 +203,13 @@ private:
         }
     }
 
-    /// `x < t` is `x <= bits_below(t)`. Below zero it skips the denormals, which a run may read as zero.
+    /// `x < t` is `x <= bits_below(t)`.
     constexpr uint64_t bits_below(double number) const {
         const uint64_t bits = bits_of(number);
         if (bits == bits_of(0.0) || bits == bits_of(-0.0)) {
-            return bits_of(record_words_ == 1 ? -static_cast<double>(std::numeric_limits<float>::min())
-                                              : -std::numeric_limits<double>::min());
+            const double normal = record_words_ == 1 ? static_cast<double>(std::numeric_limits<float>::min())
+                                                     : std::numeric_limits<double>::min();
+            return can_keep_denormals ? bits_of(-0.0) + 1 : bits_of(-normal);
         }
         return (bits & bits_of(-0.0)) != 0 ? bits + 1 : bits - 1;
     }

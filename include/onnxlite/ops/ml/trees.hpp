@@ -68,12 +68,12 @@ struct TreeEnsembleRegressor {
         .inputs = "X:T",
         .outputs = "Y:float",
         .attributes =
-            "aggregate_function:string base_values:floats base_values_as_tensor:tensor n_targets:int "
-            "nodes_falsenodeids:ints nodes_featureids:ints nodes_hitrates:floats nodes_hitrates_as_tensor:tensor "
+            "aggregate_function:string base_values:floats base_values_as_tensor:tensor@3- n_targets:int "
+            "nodes_falsenodeids:ints nodes_featureids:ints nodes_hitrates:floats nodes_hitrates_as_tensor:tensor@3- "
             "nodes_missing_value_tracks_true:ints nodes_modes:strings nodes_nodeids:ints nodes_treeids:ints "
-            "nodes_truenodeids:ints nodes_values:floats nodes_values_as_tensor:tensor post_transform:string "
+            "nodes_truenodeids:ints nodes_values:floats nodes_values_as_tensor:tensor@3- post_transform:string "
             "target_ids:ints target_nodeids:ints target_treeids:ints target_weights:floats "
-            "target_weights_as_tensor:tensor",
+            "target_weights_as_tensor:tensor@3-",
         .types = {ml_features},
         .family = OpFamily::Layer,
     };
@@ -103,11 +103,12 @@ struct TreeEnsembleClassifier {
         .inputs = "X:T",
         .outputs = "Y:U Z:float",
         .attributes =
-            "base_values:floats base_values_as_tensor:tensor class_ids:ints class_nodeids:ints class_treeids:ints "
-            "class_weights:floats class_weights_as_tensor:tensor classlabels_int64s:ints classlabels_strings:strings "
-            "nodes_falsenodeids:ints nodes_featureids:ints nodes_hitrates:floats nodes_hitrates_as_tensor:tensor "
-            "nodes_missing_value_tracks_true:ints nodes_modes:strings nodes_nodeids:ints nodes_treeids:ints "
-            "nodes_truenodeids:ints nodes_values:floats nodes_values_as_tensor:tensor post_transform:string",
+            "base_values:floats base_values_as_tensor:tensor@3- class_ids:ints class_nodeids:ints class_treeids:ints "
+            "class_weights:floats class_weights_as_tensor:tensor@3- classlabels_int64s:ints "
+            "classlabels_strings:strings nodes_falsenodeids:ints nodes_featureids:ints nodes_hitrates:floats "
+            "nodes_hitrates_as_tensor:tensor@3- nodes_missing_value_tracks_true:ints nodes_modes:strings "
+            "nodes_nodeids:ints nodes_treeids:ints nodes_truenodeids:ints nodes_values:floats "
+            "nodes_values_as_tensor:tensor@3- post_transform:string",
         .types = {ml_features, ml_labels},
         .family = OpFamily::Layer,
     };

@@ -11,7 +11,7 @@ struct BatchNormalization {
         .name = "BatchNormalization",
         .inputs = "X:T scale:U B:U input_mean:V input_var:V",
         .outputs = "Y:T running_mean:V? running_var:V? saved_mean:V? saved_var:V?",
-        .attributes = "consumed_inputs:ints epsilon:float is_test:int momentum:float spatial:int training_mode:int",
+        .attributes = "epsilon:float is_test:int@-6 momentum:float spatial:int@-8 training_mode:int@14-",
         .types = {types::floats, types::floats, types::floats},
         .unaligned = 0b11110,
         .family = OpFamily::Normalization,

@@ -89,7 +89,7 @@ struct GroupNormalization : ChannelGroupNormalization {
         .since = 18,
         .inputs = "X:T scale:T bias:T",
         .outputs = "Y:T",
-        .attributes = "epsilon:float num_groups:int! stash_type:int",
+        .attributes = "epsilon:float num_groups:int! stash_type:int@21-",
         .types = {types::floats},
         .family = OpFamily::Normalization,
     };
@@ -100,7 +100,7 @@ struct InstanceNormalization : ChannelGroupNormalization {
         .name = "InstanceNormalization",
         .inputs = "input:T scale:T B:T",
         .outputs = "output:T",
-        .attributes = "consumed_inputs:ints epsilon:float",
+        .attributes = "epsilon:float",
         .types = {types::floats},
         .family = OpFamily::Normalization,
     };

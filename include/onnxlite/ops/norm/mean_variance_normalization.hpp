@@ -1,4 +1,4 @@
-// MeanVarianceNormalization.
+// MeanVarianceNormalization, also as the experimental operator that it was before opset 9.
 #pragma once
 
 #include "onnxlite/ops/shared/common_float.hpp"
@@ -15,10 +15,9 @@ struct Sub;
 struct MeanVarianceNormalization {
     static constexpr Schema schema{
         .name = "MeanVarianceNormalization",
-        .since = 9,
         .inputs = "X:T",
         .outputs = "Y:T",
-        .attributes = "axes:ints",
+        .attributes = "across_channels:int@-8 axes:ints@9- normalize_variance:int@-8",
         .types = {types::floats},
         .family = OpFamily::Normalization,
     };
@@ -30,14 +29,32 @@ struct MeanVarianceNormalization {
         if (compute_in_common_float(rewriter)) {
             return true;
         }
-        const Attribute* given = rewriter.attributes().find("axes");
-        const ValueId axes = given != nullptr ? rewriter.ints(given->ints) : rewriter.ints({0, 2, 3});
+        const ValueId axes = axes_of(rewriter);
         const ValueId deviation =
             rewriter.add("Sub", {rewriter.in(), rewriter.add("ReduceMean", {rewriter.in(), axes})});
+        if (!rewriter.attributes().flag("normalize_variance", true)) {
+            return rewriter.replace(rewriter.out(), deviation);
+        }
         const ValueId variance = rewriter.add("ReduceMean", {rewriter.add("Mul", {deviation, deviation}), axes});
         const ValueId epsilon = rewriter.number(rewriter.input().type, 1e-9);
         const ValueId divisor = rewriter.add("Add", {rewriter.add("Sqrt", {variance}), epsilon});
         return rewriter.replace(rewriter.out(), rewriter.add("Div", {deviation, divisor}));
+    }
+
+private:
+    ONNXLITE_COLD static constexpr ValueId axes_of(Rewriter& rewriter) {
+        if (const Attribute* given = rewriter.attributes().find("axes")) {
+            return rewriter.ints(given->ints);
+        }
+        // The old operator was defined for images. ONNX Runtime skips the axes that a smaller rank lacks.
+        const int count = rewriter.version() < 9 && rewriter.input().ranked ? rewriter.input().rank() : 4;
+        Vector<int64_t> axes;
+        for (int axis = 0; axis < count && axis < 4; ++axis) {
+            if (axis != 1 || rewriter.attributes().flag("across_channels")) {
+                axes.push_back(axis);
+            }
+        }
+        return rewriter.ints(axes);
     }
 };
 

@@ -59,8 +59,8 @@ struct AveragePool : AveragePoolOperator<false> {
         .inputs = "X:T",
         .outputs = "Y:T",
         .attributes =
-            "auto_pad:string ceil_mode:int count_include_pad:int dilations:ints kernel_shape:ints! pads:ints "
-            "strides:ints",
+            "auto_pad:string ceil_mode:int@10- count_include_pad:int@7- dilations:ints@19- kernel_shape:ints! "
+            "pads:ints strides:ints",
         .types = {types::floats},
         .family = OpFamily::Pooling,
     };

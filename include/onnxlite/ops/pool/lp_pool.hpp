@@ -64,7 +64,8 @@ struct LpPool : LpPoolOperator<false> {
         .name = "LpPool",
         .inputs = "X:T",
         .outputs = "Y:T",
-        .attributes = "auto_pad:string ceil_mode:int dilations:ints kernel_shape:ints! p:any pads:ints strides:ints",
+        .attributes =
+            "auto_pad:string ceil_mode:int@18- dilations:ints@18- kernel_shape:ints! p:any pads:ints strides:ints",
         .types = {types::floats},
         .family = OpFamily::Pooling,
     };

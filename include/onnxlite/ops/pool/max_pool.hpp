@@ -73,7 +73,8 @@ struct MaxPool : MaxPoolOperator<false> {
         .inputs = "X:T",
         .outputs = "Y:T Indices:int64?",
         .attributes =
-            "auto_pad:string ceil_mode:int dilations:ints kernel_shape:ints! pads:ints storage_order:int strides:ints",
+            "auto_pad:string ceil_mode:int@10- dilations:ints@10- kernel_shape:ints! pads:ints storage_order:int@8- "
+            "strides:ints",
         .types = {types::floats | types::bytes},
         .family = OpFamily::Pooling,
     };

@@ -19,7 +19,7 @@ struct DequantizeLinear {
         .since = 10,
         .inputs = "x:T x_scale:U x_zero_point:T?",
         .outputs = "y:V",
-        .attributes = "axis:int block_size:int output_dtype:int",
+        .attributes = "axis:int@13- block_size:int@21- output_dtype:int@23-",
         .types = {quantized_types, types::floats | DataType::Float8E8M0, types::floats},
         .any_rank = true,
         .unaligned = 0b111,

@@ -7,12 +7,9 @@
 
 namespace onnxlite::detail {
 
-/// Sums of int32 as floats, times a scale for the rows and one for the columns, in any of their shapes.
-constexpr ValueId scale_integer_sums(Rewriter& r, ValueId sums, ValueId row_scale, ValueId column_scale) {
-    if (r.info(row_scale).rank() == 1 && r.info(row_scale).count() != 1 && r.info(sums).rank() > 1) {
-        row_scale = r.add("Reshape", {row_scale, r.ints({-1, 1})});
-    }
-    return r.add("Mul", {r.cast(sums, DataType::Float), r.add("Mul", {row_scale, column_scale})});
+/// Sums of int32 as floats, times two scales that broadcast.
+constexpr ValueId scale_integer_sums(Rewriter& r, ValueId sums, ValueId a_scale, ValueId b_scale) {
+    return r.add("Mul", {r.cast(sums, DataType::Float), r.add("Mul", {a_scale, b_scale})});
 }
 
 ONNXLITE_COLD constexpr ValueId add_if_present(Rewriter& r, ValueId value, ValueId addend) {
@@ -74,7 +71,12 @@ struct QLinearMatMul {
                 r.add("onnxlite.IntegerMatMul", {r.in(0), r.in(3), r.in(2), r.in(5), none, scale, none, r.in(7)}));
         }
         const auto sums = r.add("onnxlite.IntegerMatMul", {r.in(0), r.in(3), r.in(2), r.in(5)});
-        return expansion.finish_quantized(scale_integer_sums(r, sums, a_scale, b_scale), 6, type);
+        const bool is_by_row = r.input(1).rank() == 1 && r.input(1).count() != 1 && r.info(sums).rank() > 1;
+        ValueId row_scale = a_scale;
+        if (is_by_row) {
+            row_scale = r.add("Reshape", {a_scale, r.ints({-1, 1})});
+        }
+        return expansion.finish_quantized(scale_integer_sums(r, sums, row_scale, b_scale), 6, type);
     }
 };
 
@@ -126,8 +128,13 @@ struct MatMulIntegerToFloat {
 
     using Companions = QuantizedCompanions;
 
+    /// It is fused from a Mul by the product of the scales, so they come in either order, and a 1-D one is for the
+    /// columns. No axis is defined for a 1-D zero point of A.
     static constexpr bool expand(Rewriter& r) {
         const QuantizedExpansion expansion(r);
+        if (r.input(4).rank() == 1 && !expansion.are_single({4})) {
+            return false;
+        }
         const auto sums = r.add("onnxlite.IntegerMatMul", {r.in(0), r.in(1), r.in(4), r.in(5)});
         const auto y = scale_integer_sums(r, sums, expansion.float_input(2), expansion.float_input(3));
         return expansion.finish(r.narrow(add_if_present(r, y, expansion.float_input(6)), r.input(2).type));

@@ -48,6 +48,7 @@ constexpr bool expand_qlinear_binary(Rewriter& r, OpName op) {
 constexpr Schema in_microsoft_domain(Schema schema) {
     schema.domain = microsoft_domain;
     schema.since = 1;
+    schema.attributes = "axis:int";
     return schema;
 }
 

@@ -25,7 +25,7 @@ struct QuantizeLinear {
         .since = 10,
         .inputs = "x:T y_scale:U y_zero_point:V?",
         .outputs = "y:V",
-        .attributes = "axis:int block_size:int output_dtype:int precision:int saturate:int",
+        .attributes = "axis:int@13- block_size:int@21- output_dtype:int@21- precision:int@23- saturate:int@19-",
         .types = {types::floats | DataType::Int32, types::floats | DataType::Int32 | DataType::Float8E8M0,
                   quantized_types},
         .any_rank = true,

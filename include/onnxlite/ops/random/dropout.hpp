@@ -11,7 +11,7 @@ struct Dropout {
         .name = "Dropout",
         .inputs = "data:T ratio:U? training_mode:bool?",
         .outputs = "output:T mask:tensor?",
-        .attributes = "seed:int ratio:float is_test:int",
+        .attributes = "seed:int@12- ratio:float@-11 is_test:int@-6",
         .types = {types::floats | types::tiny_floats, types::floats | types::tiny_floats},
         .any_rank = true,
         .random = true,

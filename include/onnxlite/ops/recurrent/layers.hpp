@@ -85,7 +85,7 @@ struct LSTM : PlainRecurrent<4> {
         .outputs = "Y:T? Y_h:T? Y_c:T?",
         .attributes =
             "activation_alpha:floats activation_beta:floats activations:strings clip:float direction:string "
-            "hidden_size:int input_forget:int layout:int output_sequence:int",
+            "hidden_size:int input_forget:int layout:int@14- output_sequence:int@-6",
         .types = {types::floats},
         .any_rank = true,
         .unaligned = 0b11111110,
@@ -100,7 +100,7 @@ struct GRU : PlainRecurrent<3> {
         .outputs = "Y:T? Y_h:T?",
         .attributes =
             "activation_alpha:floats activation_beta:floats activations:strings clip:float direction:string "
-            "hidden_size:int layout:int linear_before_reset:int output_sequence:int",
+            "hidden_size:int layout:int@14- linear_before_reset:int@3- output_sequence:int@-6",
         .types = {types::floats},
         .any_rank = true,
         .unaligned = 0b111110,
@@ -115,7 +115,7 @@ struct RNN : PlainRecurrent<1> {
         .outputs = "Y:T? Y_h:T?",
         .attributes =
             "activation_alpha:floats activation_beta:floats activations:strings clip:float direction:string "
-            "hidden_size:int layout:int output_sequence:int",
+            "hidden_size:int layout:int@14- output_sequence:int@-6",
         .types = {types::floats},
         .any_rank = true,
         .unaligned = 0b111110,

@@ -66,7 +66,7 @@ struct ArgExtreme {
         .name = Op == FoldOp::Max ? "ArgMax" : "ArgMin",
         .inputs = "data:T",
         .outputs = "reduced:int64",
-        .attributes = "axis:int keepdims:int select_last_index:int",
+        .attributes = "axis:int keepdims:int select_last_index:int@12-",
         .types = {types::numbers},
         .family = OpFamily::Pooling,
     };

@@ -18,7 +18,8 @@ constexpr Schema reduce_schema(std::string_view name, TypeSet allowed = types::n
     return {.name = name,
             .inputs = "data:T axes:int64?",
             .outputs = "reduced:T",
-            .attributes = "axes:ints keepdims:int noop_with_empty_axes:int",
+            .attributes = name == "ReduceSum" ? "axes:ints@-12 keepdims:int noop_with_empty_axes:int@13-"
+                                              : "axes:ints@-17 keepdims:int noop_with_empty_axes:int@18-",
             .types = {allowed},
             .reduces = true,
             .family = OpFamily::Pooling};

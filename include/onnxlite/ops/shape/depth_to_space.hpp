@@ -23,7 +23,7 @@ struct DepthToSpace : StridedMove<> {
         .name = "DepthToSpace",
         .inputs = "input:T",
         .outputs = "output:T",
-        .attributes = "blocksize:int! mode:string",
+        .attributes = "blocksize:int! mode:string@11-",
         .types = {types::tensors},
         .family = OpFamily::Movement,
     };

@@ -46,7 +46,7 @@ struct Pad : PaddedCopy {
         .name = "Pad",
         .inputs = "data:T pads:int64? constant_value:T? axes:index?",
         .outputs = "output:T",
-        .attributes = "mode:string pads:ints paddings:ints value:float",
+        .attributes = "mode:string pads:ints@2-10 paddings:ints@-1 value:float@-10",
         .types = {types::tensors},
         .family = OpFamily::Movement,
     };

@@ -15,7 +15,7 @@ struct Range {
         .since = 11,
         .inputs = "start:T limit:T delta:T",
         .outputs = "output:T",
-        .attributes = "stash_type:int",
+        .attributes = "stash_type:int@27-",
         .types = {types::floats | DataType::Int16 | types::indices},
         .any_rank = true,
         .family = OpFamily::Movement,

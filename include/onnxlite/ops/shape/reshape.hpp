@@ -10,7 +10,7 @@ struct Reshape : SameBytes {
         .name = "Reshape",
         .inputs = "data:T shape:int64?",
         .outputs = "reshaped:T",
-        .attributes = "allowzero:int shape:ints",
+        .attributes = "allowzero:int@14- shape:ints@-4",
         .types = {types::tensors},
         .any_rank = true,
         .reshapes = true,

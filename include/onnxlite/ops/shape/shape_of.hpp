@@ -10,7 +10,7 @@ struct ShapeOf {
         .name = "Shape",
         .inputs = "data:tensor",
         .outputs = "shape:int64",
-        .attributes = "start:int end:int",
+        .attributes = "start:int@15- end:int@15-",
         .any_rank = true,
         .unaligned = 1,
         .family = OpFamily::Movement,

@@ -11,7 +11,7 @@ struct Slice : StridedMove<> {
         .name = "Slice",
         .inputs = "data:T starts:index? ends:index? axes:index? steps:index?",
         .outputs = "output:T",
-        .attributes = "starts:ints ends:ints axes:ints",
+        .attributes = "starts:ints@-9 ends:ints@-9 axes:ints@-9",
         .types = {types::tensors},
         .selects = true,
         .family = OpFamily::Movement,

@@ -11,7 +11,7 @@ struct Split {
         .name = "Split",
         .inputs = "input:T split:U?",
         .outputs = "first:T outputs:T*",
-        .attributes = "axis:int split:ints num_outputs:int",
+        .attributes = "axis:int split:ints@-12 num_outputs:int@18-",
         .types = {types::tensors, DataType::Int64 | types::floats},  // Opset 1 gives the lengths in the data's type.
         .family = OpFamily::Movement,
     };

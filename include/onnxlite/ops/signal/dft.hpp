@@ -11,7 +11,7 @@ struct DFT {
         .since = 17,
         .inputs = "input:T dft_length:index? axis:int64?",
         .outputs = "output:T",
-        .attributes = "axis:int inverse:int onesided:int",
+        .attributes = "axis:int@-19 inverse:int onesided:int",
         .types = {types::floats},
         .family = OpFamily::Layer,
     };

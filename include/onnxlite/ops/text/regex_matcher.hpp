@@ -2,6 +2,7 @@
 #pragma once
 
 #include "onnxlite/ops/api/operator.hpp"
+#include "onnxlite/ops/text/letter_case.hpp"
 #include "onnxlite/ops/text/regex_compiler.hpp"
 
 namespace onnxlite::detail {

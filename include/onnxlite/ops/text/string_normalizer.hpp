@@ -1,9 +1,9 @@
-// StringNormalizer. The `locale` is ignored, so that results do not depend on the machine.
+// StringNormalizer. The `locale` picks rules of our own, so that results do not depend on the machine's.
 #pragma once
 
 #include "onnxlite/ops/shared/attribute_constants.hpp"
 #include "onnxlite/ops/shared/key_table.hpp"
-#include "onnxlite/ops/text/unicode.hpp"
+#include "onnxlite/ops/text/letter_case.hpp"
 
 namespace onnxlite::detail {
 
@@ -13,12 +13,13 @@ struct ChangeCase {
         .name = "ChangeCase",
         .inputs = "X:string",
         .outputs = "Y:string",
-        .attributes = "to_capitals:int",
+        .attributes = "locale:string to_capitals:int",
         .needs_heap = true,
     };
 
     struct Params {
         bool to_capitals = false;
+        CaseRules rules = CaseRules::Unicode;
     };
 
     static constexpr bool infer(InferContext& context) {
@@ -28,6 +29,7 @@ struct ChangeCase {
 
     static constexpr bool plan(PlanContext& context, Params& params) {
         params.to_capitals = context.attributes().flag("to_capitals");
+        params.rules = case_rules_of(context.attributes().text("locale"));
         return true;
     }
 
@@ -35,11 +37,11 @@ struct ChangeCase {
     static bool run(const Params& params, const RunContext& context) {
         for (int64_t i = 0; i < context.input_layout().count; ++i) {
             const std::string_view text = context.input<std::string_view>()[i];
-            auto* changed = reinterpret_cast<char*>(context.keep(text.size()));
+            auto* changed = reinterpret_cast<char*>(context.keep(2 * text.size()));
             if (changed == nullptr) {
                 return false;
             }
-            context.output<std::string_view>()[i] = change_case(text, params.to_capitals, changed);
+            context.output<std::string_view>()[i] = change_case(text, params.to_capitals, params.rules, changed);
         }
         return true;
     }
@@ -123,7 +125,8 @@ struct StringNormalizer {
 
 private:
     ONNXLITE_COLD static constexpr ValueId with_case(Rewriter& rewriter, ValueId texts, bool to_capitals) {
-        return rewriter.add("onnxlite.ChangeCase", {texts}, {{"to_capitals", to_capitals}});
+        return rewriter.add("onnxlite.ChangeCase", {texts},
+                            {{"locale", rewriter.attributes().text("locale")}, {"to_capitals", to_capitals}});
     }
 };
 

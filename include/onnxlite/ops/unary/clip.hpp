@@ -11,7 +11,7 @@ struct Clip {
         .name = "Clip",
         .inputs = "input:T min:T? max:T?",
         .outputs = "output:T",
-        .attributes = "max:float min:float",
+        .attributes = "max:float@-10 min:float@-10",
         .types = {types::numbers},
         .elementwise = true,
         .family = OpFamily::Activation,

@@ -1,6 +1,7 @@
 // Takes each node from its opset to the target, one version at a time.
 #pragma once
 
+#include "onnxlite/ops/api/known_attributes.hpp"
 #include "onnxlite/toolkit/convert/convert.hpp"
 #include "onnxlite/toolkit/convert/rules.hpp"
 
@@ -18,8 +19,8 @@ ONNXLITE_LAZY bool changes_on_way_up(std::string_view op_type, int from, int to)
 ONNXLITE_LAZY
 class OpsetConverter {
 public:
-    OpsetConverter(DocumentRewriter& rewriter, int source, int target)
-        : rewriter_(rewriter), source_(source), target_(target) {}
+    OpsetConverter(DocumentRewriter& rewriter, const OpRegistry& registry, int source, int target)
+        : rewriter_(rewriter), registry_(registry), source_(source), target_(target) {}
 
     std::vector<edit::Obstacle> obstacles;
 
@@ -40,7 +41,9 @@ private:
         edit::Obstacle obstacle{node.name, node.op_type, node.output(), "ONNX has no such operator"};
         const bool is_foldable = node.outputs.size() == 1 && !rewriter_.output(node).is_output;
         std::vector<edit::Node> nodes;
-        if (const int version = version_of(node); version > 0) {
+        if (std::string unknown = unknown_attribute(node); !unknown.empty()) {
+            obstacle.reason = std::move(unknown);
+        } else if (const int version = version_of(node); version > 0) {
             obstacle.reason = append(std::move(node), version, nodes);
         }
         if (obstacle.reason.empty()) {
@@ -55,9 +58,21 @@ private:
         return {};
     }
 
+    /// A rule would drop such an attribute, or the target would give it a meaning. Empty if there is none.
+    std::string unknown_attribute(const edit::Node& node) const {
+        const RegisteredOp* op = registry_.find(node.op_type, op_kind({}, node.op_type));
+        for (size_t index = 0; op != nullptr && op->is_builtin && index < node.attributes.size(); ++index) {
+            const AttributeLookup lookup(*op->definition->schema, node.attributes[index].name, source_);
+            if (lookup.is_refused()) {
+                return std::string(Error(ErrorCode::InvalidModel, lookup).message());
+            }
+        }
+        return {};
+    }
+
     /// Some tools write an operator under an opset that does not have it yet, or no longer does.
     int version_of(const edit::Node& node) const {
-        const int first = first_opset_of(node.op_type);
+        const int first = node.is("MeanVarianceNormalization") ? 1 : first_opset_of(node.op_type);
         const int last = node.is("Upsample") ? 9 : node.is("Scatter") ? 10 : latest_opset;
         return source_ == target_ ? target_ : first == 0 ? 0 : std::clamp(source_, first, last);
     }
@@ -130,6 +145,7 @@ private:
     }
 
     DocumentRewriter& rewriter_;
+    const OpRegistry& registry_;
     int source_;
     int target_;
 };

@@ -70,7 +70,7 @@ ONNXLITE_LAZY Result<void> convert_nodes(edit::Document& document, const OpRegis
     if (Result<void> inferred = rewriter.infer(limits); !inferred) {
         return inferred;
     }
-    OpsetConverter converter(rewriter, source, target);
+    OpsetConverter converter(rewriter, registry, source, target);
     converter.convert(document.graph);
     if (rewriter.load_error) {
         return *rewriter.load_error;

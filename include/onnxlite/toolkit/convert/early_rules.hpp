@@ -189,8 +189,11 @@ ONNXLITE_LAZY void prelu_down_7(NodeRewriter& r) {
     }
 }
 
-/// Runtimes have always gone by the outputs, whatever `is_test` said.
+/// BatchNormalization has always gone by its outputs, whatever `is_test` said.
 ONNXLITE_LAZY void modes_up_7(NodeRewriter& r) {
+    if (r.node.is("Dropout") && r.node.integer("is_test", 1) == 0) {
+        return r.refuse("is_test = 0 ended with opset 6");
+    }
     for (const std::string_view name : {"broadcast", "is_test", "output_sequence"}) {
         r.node.unset(name);
     }
@@ -239,6 +242,17 @@ ONNXLITE_LAZY void batch_normalization_up_9(NodeRewriter& r) {
     const std::string deviation = r.add("Sqrt", {r.add("Add", {r.in(4), epsilon})});
     const std::string normal = r.add("Div", {r.add("Sub", {r.in(), r.in(3)}), deviation});
     r.replace("Add", {r.add("Mul", {normal, r.in(1)}), r.in(2)});
+}
+
+ONNXLITE_LAZY void mean_variance_up_9(NodeRewriter& r) {
+    Int64s axes = counting(0, r.rank() < 0 ? 4 : std::min<int64_t>(r.rank(), 4));
+    if (r.node.integer("across_channels") == 0) {
+        std::erase(axes, 1);
+    }
+    if (r.node.integer("normalize_variance", 1) == 0) {
+        return r.replace("Sub", {r.in(), r.add("ReduceMean", {r.in(), r.ints(axes)})});
+    }
+    r.node.attributes = {{"axes", axes}};
 }
 
 /// The first Scan had a batch axis before all others. An outer Scan now goes along it.

@@ -168,42 +168,9 @@ ONNXLITE_LAZY void resize_down_18(NodeRewriter& r) {
     }
 }
 
-ONNXLITE_LAZY bool aligns_corners_by_fractions(const NodeRewriter& r) {
-    return r.node.text(coordinate_mode) == "align_corners" && r.has_input(2) && r.size(2, 0) != 0 &&
-           !all_scales(r, 2, is_whole);
-}
-
-/// Since opset 19, `align_corners` goes by the output's length before it is rounded down. Sizes keep the old meaning.
-ONNXLITE_LAZY void resize_up_19(NodeRewriter& r) {
-    if (!aligns_corners_by_fractions(r)) {
-        return;
-    }
-    std::string shape = r.add("Shape", {r.in()});
-    if (const edit::Attribute* axes = r.node.attribute("axes")) {
-        shape = r.add("Gather", {shape, r.ints(axes->ints)});
-    }
-    r.set_input(3, r.cast(r.add("Mul", {r.cast(shape, DataType::Float), r.in(2)}), DataType::Int64));
-    r.set_input(2, "");
-    r.node.unset("keep_aspect_ratio_policy");
-}
-
 ONNXLITE_LAZY Int64s ints_or(const edit::Node& node, std::string_view name, size_t count, int64_t fallback) {
     const edit::Attribute* found = node.attribute(name);
     return found != nullptr && found->ints.size() == count ? found->ints : Int64s(count, fallback);
-}
-
-ONNXLITE_LAZY void resize_down_19(NodeRewriter& r) {
-    const std::vector<float> scales = r.elements<float>(2).value_or(std::vector<float>());
-    if (scales.empty() && aligns_corners_by_fractions(r)) {
-        return refuse_before(r, "align_corners with scales that are computed", 19);
-    }
-    const edit::Attribute* named = r.node.attribute("axes");
-    const Int64s axes = named != nullptr ? named->ints : counting(0, std::ssize(scales));
-    for (size_t i = 0; aligns_corners_by_fractions(r) && i < std::min(axes.size(), scales.size()); ++i) {
-        if (r.size(0, axes[i]) >= 0 && !is_whole(static_cast<float>(r.size(0, axes[i])) * scales[i])) {
-            return refuse_before(r, "align_corners with a length that is not whole", 19);
-        }
-    }
 }
 
 ONNXLITE_LAZY void pool_dilations_down(NodeRewriter& r) {

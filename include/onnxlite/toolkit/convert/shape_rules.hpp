@@ -74,10 +74,28 @@ ONNXLITE_LAZY void negative_axes_down_11(NodeRewriter& r) {
     }
 }
 
-/// Indices that are computed are taken not to be negative.
+ONNXLITE_LAZY bool may_be_negative(const NodeRewriter& r, size_t index) {
+    const std::optional<Int64s> known = r.elements(index);
+    return known ? has_negative(*known) : !types::unsigned_integers.contains(r.type(index));
+}
+
+/// Adds the size of the node's axis to the negative ones of its indices. Early opsets compare only floats.
+ONNXLITE_LAZY void count_indices_from_front(NodeRewriter& r) {
+    const int64_t axis = r.node.integer("axis");
+    const DataType type = r.type(1) == DataType::Undefined ? DataType::Int64 : r.type(1);
+    const std::string indices = r.cast(r.in(1), type);
+    const std::string size = r.size(0, axis) >= 0 ? r.number(static_cast<double>(r.size(0, axis)), type)
+                                                  : r.cast(size_at_run_time(r, r.in(), axis), type);
+    const std::string is_negative = r.add("Less", {r.cast(indices, DataType::Float), r.number(0, DataType::Float)});
+    r.set_input(1, r.add("Add", {indices, r.add("Mul", {r.cast(is_negative, type), size})}));
+}
+
 ONNXLITE_LAZY void gather_down_11(NodeRewriter& r) {
     std::optional<Int64s> indices = r.elements(1);
-    if (!indices || !has_negative(*indices)) {
+    if (!indices) {
+        return count_indices_from_front(r);
+    }
+    if (!has_negative(*indices)) {
         return;
     }
     const int64_t axis = r.node.integer("axis");
@@ -96,14 +114,27 @@ ONNXLITE_LAZY void gather_down_11(NodeRewriter& r) {
     }
 }
 
-ONNXLITE_LAZY void one_hot_down_11(NodeRewriter& r) {
-    if (!is_signed_integer(r.type()) && !is_real(r.type())) {
+/// Puts `depth`, which is out of range, in the place of a negative index, or with `counts_from_end` adds it.
+ONNXLITE_LAZY void replace_negative_hot_indices(NodeRewriter& r, bool counts_from_end) {
+    if (!may_be_negative(r, 0)) {
         return;
     }
     const std::string index = r.cast(r.in(), DataType::Int64);
     const std::string is_negative = r.add("Less", {index, r.number(0, DataType::Int64)});
     const std::string depth = r.add("Reshape", {r.cast(r.in(1), DataType::Int64), r.ints({})});
-    r.set_input(0, r.cast(r.add("Where", {is_negative, r.add("Add", {index, depth}), index}), r.type()));
+    const std::string moved =
+        r.add("Where", {is_negative, counts_from_end ? r.add("Add", {index, depth}) : depth, index});
+    // ONNX Runtime has kernels only for some mixes of types, so the type stays if it can hold any depth.
+    const bool is_wide = r.type() != DataType::Undefined && element_size(r.type()) >= 4;
+    r.set_input(0, is_wide ? r.cast(moved, r.type()) : moved);
+}
+
+ONNXLITE_LAZY void one_hot_up_11(NodeRewriter& r) {
+    replace_negative_hot_indices(r, false);
+}
+
+ONNXLITE_LAZY void one_hot_down_11(NodeRewriter& r) {
+    replace_negative_hot_indices(r, true);
 }
 
 ONNXLITE_LAZY void slice_down_11(NodeRewriter& r) {
@@ -154,8 +185,8 @@ ONNXLITE_LAZY void scatter_up_11(NodeRewriter& r) {
 }
 
 ONNXLITE_LAZY void scatter_down_11(NodeRewriter& r) {
-    if (has_negative(r.elements(1).value_or(Int64s()))) {
-        refuse_before(r, "a negative index", 11);
+    if (may_be_negative(r, 1)) {
+        count_indices_from_front(r);
     }
     r.node.op_type = "Scatter";
 }
@@ -186,12 +217,34 @@ ONNXLITE_LAZY void top_k_down_11(NodeRewriter& r) {
     }
 }
 
-/// `allowzero` matters only where a size is 0. A size that is not known is taken to be more.
-ONNXLITE_LAZY void reshape_down_14(NodeRewriter& r) {
-    const std::optional<Int64s> shape = r.elements(1);
-    if (shape ? std::ranges::count(*shape, 0) == 0 : known_count(r.info(r.in())) != 0) {
-        r.node.unset("allowzero");
+/// Whether a 0 in the shape of a Reshape can stand only where the input has one too.
+ONNXLITE_LAZY bool zeros_copy_zeros(const NodeRewriter& r) {
+    if (const std::optional<Int64s> shape = r.elements(1); shape && std::ranges::count(*shape, 0) == 0) {
+        return true;
     }
+    const TensorInfo& from = r.info(r.in());
+    const TensorInfo& to = r.info(r.node.output());
+    bool agree = to.ranked;
+    for (int axis = 0; agree && axis < to.rank(); ++axis) {
+        const Dim size = to.dims[axis];
+        const bool is_same = (size == 0 || size.is_symbol()) && axis < from.rank() && from.dims[axis] == size;
+        agree = is_same || differ(size, 0);
+    }
+    return agree || known_count(from) > 0;
+}
+
+/// Without `allowzero`, a 0 copies the input's size. So an empty input is first given a 0 wherever the shape has one.
+ONNXLITE_LAZY void reshape_down_14(NodeRewriter& r) {
+    if (r.node.integer("allowzero") != 0 && !zeros_copy_zeros(r)) {
+        if (r.size(1, 0) < 1 || r.size(1, 0) > max_rank) {
+            return refuse_before(r, "allowzero with a shape whose length is not known", 14);
+        }
+        Int64s column(static_cast<size_t>(r.size(1, 0)), 1);
+        column[0] = -1;
+        const std::string ones_or_zeros = r.cast(r.cast(r.in(1), DataType::Bool), DataType::Int64);
+        r.set_input(0, r.add("Expand", {r.add("Reshape", {r.in(), r.ints(column)}), ones_or_zeros}));
+    }
+    r.node.unset("allowzero");
 }
 
 ONNXLITE_LAZY void shape_down_15(NodeRewriter& r) {

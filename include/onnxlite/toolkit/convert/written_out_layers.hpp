@@ -210,12 +210,36 @@ ONNXLITE_LAZY void write_out_attention(NodeRewriter& r) {
     AttentionWriter(r).write();
 }
 
-/// Since opset 24 the mask may end before the keys do.
-ONNXLITE_LAZY void attention_down_24(NodeRewriter& r) {
+ONNXLITE_LAZY bool mask_covers_keys(const NodeRewriter& r) {
     const int64_t past = r.has_input(4) ? r.size(4, 2) : 0;
-    if (r.size(3, -1) >= 0 && past >= 0 && r.size(1, -2) >= 0 && r.size(3, -1) < past + r.size(1, -2)) {
-        refuse_before(r, "a mask that is shorter than the keys", 24);
+    if (r.size(3, -1) >= 0 && past >= 0 && r.size(1, -2) >= 0) {
+        return r.size(3, -1) >= past + r.size(1, -2);
     }
+    if (past != 0 || r.rank(3) < 1 || r.rank(1) < 2) {
+        return false;
+    }
+    const Dim covered = r.info(r.in(3)).dims.back();
+    return covered.is_symbol() && covered == r.info(r.in(1)).dims[r.rank(1) - 2];
+}
+
+/// Since opset 24 the mask may end before the keys do, which masks the rest.
+ONNXLITE_LAZY void attention_down_24(NodeRewriter& r) {
+    if (!r.has_input(3) || r.rank(3) == 0 || mask_covers_keys(r)) {
+        return;
+    }
+    if (r.rank(3) < 0 || r.rank(1) < 0 || (r.type(3) != DataType::Bool && !is_real(r.type(3)))) {
+        return refuse_before(r, "a mask that may be shorter than the keys", 24);
+    }
+    const int64_t axis = r.rank(3) - 1;
+    std::string keys = size_at_run_time(r, r.in(1), r.rank(1) - 2);
+    keys = r.has_input(4) ? r.add("Add", {keys, size_at_run_time(r, r.in(4), 2)}) : keys;
+    const std::string lacking =
+        r.add("Reshape", {r.add("Sub", {keys, size_at_run_time(r, r.in(3), axis)}), r.ints({1})});
+    const std::string outer = r.add("Gather", {r.add("Shape", {r.in(3)}), r.ints(counting(0, axis))});
+    const double masked = r.type(3) == DataType::Bool ? 0 : -std::numeric_limits<double>::infinity();
+    const std::string rest =
+        r.add("Expand", {r.number(masked, r.type(3)), r.add("Concat", {outer, lacking}, {{"axis", 0}})});
+    r.set_input(3, r.add("Concat", {r.in(3), rest}, {{"axis", axis}}));
 }
 
 }  // namespace onnxlite::detail::opset_rules
