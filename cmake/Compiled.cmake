@@ -29,6 +29,15 @@ function(onnxlite_suit_other_projects target)
     target_compile_options(${target} PRIVATE $<IF:$<BOOL:${MSVC}>,/fp:precise,-fno-fast-math>)
 endfunction()
 
+# So that its speed and its results do not depend on what is linked before it.
+function(onnxlite_rename_inline_copies target)
+    if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF" AND CMAKE_NM AND CMAKE_OBJCOPY)
+        add_custom_command(TARGET ${target} POST_BUILD VERBATIM
+            COMMAND ${CMAKE_COMMAND} -DLIBRARY=$<TARGET_FILE:${target}> -DNM=${CMAKE_NM} -DOBJCOPY=${CMAKE_OBJCOPY}
+                -P ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/RenameInlineCopies.cmake)
+    endif()
+endfunction()
+
 # Sets `name` and the list `members` from an entry of the tables above.
 macro(onnxlite_read_unit entry)
     string(REGEX MATCHALL "[^| ]+" members "${entry}")
@@ -80,7 +89,8 @@ function(onnxlite_add_compiled_library generated)
 
     add_library(onnxlite-compiled STATIC EXCLUDE_FROM_ALL ${sources})
     target_link_libraries(onnxlite-compiled PUBLIC onnxlite::onnxlite)
-    target_compile_definitions(onnxlite-compiled PUBLIC ONNXLITE_COMPILED)
+    target_compile_definitions(onnxlite-compiled PUBLIC ONNXLITE_COMPILED PRIVATE ONNXLITE_IN_LIBRARY)
+    onnxlite_rename_inline_copies(onnxlite-compiled)
     onnxlite_own_target(onnxlite-compiled)
     if(NOT onnxlite_IS_TOP_LEVEL)
         onnxlite_suit_other_projects(onnxlite-compiled)

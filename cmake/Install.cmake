@@ -26,7 +26,7 @@ configure_package_config_file(cmake/onnxlite-config.cmake.in ${generated}/onnxli
 write_basic_package_version_file(${generated}/onnxlite-config-version.cmake
     COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
 install(FILES ${generated}/onnxlite-config.cmake ${generated}/onnxlite-config-version.cmake
-    cmake/Compiled.cmake cmake/Embed.cmake cmake/Flags.cmake cmake/WriteModelHeader.cmake
+    cmake/Compiled.cmake cmake/Embed.cmake cmake/Flags.cmake cmake/RenameInlineCopies.cmake cmake/WriteModelHeader.cmake
     DESTINATION ${package_folder})
 install(DIRECTORY cmake/compiled DESTINATION ${package_folder})
 

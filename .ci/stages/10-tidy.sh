@@ -61,6 +61,6 @@ tidy "$(side_by_side linked "${linked[@]}")" "${flags[@]}" -DONNXLITE_COMPILED \
 for file in $(sources '*.cpp' | grep -vE '^(tests/fuzz|cmake/compiled)/' |
     grep -vE '_test\.cpp$|_bench\.cpp$|^examples/(cli|media)/|^tests/support/main'); do
     mode=-UONNXLITE_COMPILED
-    [[ $file == tests/exec/* ]] && mode=-DONNXLITE_COMPILED
+    [[ $file == tests/exec/* || $file == tests/portability/* ]] && mode=-DONNXLITE_COMPILED
     [[ " ${applications[*]} ${header_only[*]} ${linked[*]} " == *" $file "* ]] || tidy "$file" -isystem "$WORK" "$mode"
 done

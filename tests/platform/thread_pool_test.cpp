@@ -38,7 +38,7 @@ TEST_CASE("A sleeping worker wakes, and takes on the caller's floating-point sta
     std::atomic<int> arrived = 0;
     std::atomic<int> flushing = 0;
     {
-        const FlushDenormals flush;
+        const DenormalMode mode(Denormals::Flushed);
         pool.workers().for_each(2, [&](int64_t /*index*/, int /*worker*/) {
             flushing += (read_float_control() & flush_denormals_bits) == flush_denormals_bits ? 1 : 0;
             ++arrived;

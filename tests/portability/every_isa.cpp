@@ -1,5 +1,4 @@
-// Compiles the whole library, and runs the digits model on each instruction set and as a StaticExecutor.
-#define ONNXLITE_IMPLEMENTATION
+// Runs the digits model on each instruction set and as a StaticExecutor.
 #include <onnxlite.hpp>
 
 #include <cstdio>

@@ -92,7 +92,13 @@ def test_the_whole_library_runs_a_model(work):
         "-P",
         "cmake/WriteModelHeader.cmake",
     )
-    run("clang++-19", "-pthread", compile_as_msvc(work, HERE / "every_isa.cpp", f"-I{work}"), "-o", work / "every_isa")
+    run(
+        "clang++-19",
+        "-pthread",
+        compile_as_msvc(work, HERE / "every_isa.cpp", f"-I{work}", "-DONNXLITE_IMPLEMENTATION"),
+        "-o",
+        work / "every_isa",
+    )
     seen = dict(line.split() for line in run(work / "every_isa").splitlines())
     assert seen.keys() >= {"static", "scalar", "sse2", "avx2"}
     assert set(seen.values()) == {"7"}

@@ -59,7 +59,7 @@ inline constexpr bool has_all_ops<OpSet<Sets...>> =
     std::is_same_v<OpSet<Sets...>, AllOps> || (has_all_ops<Sets> || ...);
 
 template <class Ops>
-struct Operators {
+struct Operators : NeedsExactMath<Ops> {
     using Set = std::conditional_t<std::is_same_v<Ops, DefaultOps>, AllOps, OpSet<essential_ops, Ops>>;
 
     static void add_runnable(OpRegistry& registry) {

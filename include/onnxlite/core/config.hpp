@@ -55,7 +55,34 @@
 
 #if defined(__FAST_MATH__) || defined(_M_FP_FAST) || defined(__ASSOCIATIVE_MATH__) || defined(__RECIPROCAL_MATH__) || \
     (defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__)
-#error "onnxlite needs NaN, infinity and exact rounding: add -fno-fast-math (or /fp:precise) to files that include it"
+#define ONNXLITE_FAST_MATH 1
+#else
+#define ONNXLITE_FAST_MATH 0
+#endif
+
+// Set in the files that make up the compiled library.
+#if defined(ONNXLITE_IMPLEMENTATION) && !defined(ONNXLITE_IN_LIBRARY)
+#define ONNXLITE_IN_LIBRARY
+#endif
+
+// A file that only calls the compiled library may have fast maths. See also `NeedsExactMath`.
+#if ONNXLITE_FAST_MATH && (defined(ONNXLITE_IN_LIBRARY) || !defined(ONNXLITE_COMPILED))
+#error "onnxlite needs NaN, infinity and exact rounding: add -fno-fast-math (or /fp:precise), or use onnxlite::compiled"
+#endif
+
+// The linker keeps one copy of each inline function, which may come from a user's file with other flags. These
+// namespaces hold the kernels and the operators. Declared first in here, they have symbols of their own in the compiled
+// library wherever they are opened again. On ELF, cmake/RenameInlineCopies.cmake does the same for all other functions.
+#if defined(ONNXLITE_IN_LIBRARY) && ONNXLITE_GNU
+namespace onnxlite::detail::inline in_library {
+namespace builtin {}
+namespace isa_avx2 {}
+namespace isa_avx512 {}
+namespace isa_neon {}
+namespace isa_scalar {}
+namespace isa_simd128 {}
+namespace isa_sse2 {}
+}  // namespace onnxlite::detail::inline in_library
 #endif
 
 namespace onnxlite {
@@ -72,5 +99,17 @@ using std::uint16_t;
 using std::uint32_t;
 using std::uint64_t;
 using std::uint8_t;
+
+namespace detail {
+
+/// A base of each template that compiles kernels in a user's file.
+template <class... Unused>
+struct NeedsExactMath {
+    static_assert(ONNXLITE_FAST_MATH == 0 || sizeof...(Unused) == 0,
+                  "onnxlite needs NaN, infinity and exact rounding to compile an operator set or a StaticExecutor: "
+                  "add -fno-fast-math (or /fp:precise) to this file, or use Executor<> from onnxlite::compiled");
+};
+
+}  // namespace detail
 
 }  // namespace onnxlite

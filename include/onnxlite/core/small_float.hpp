@@ -74,7 +74,7 @@ constexpr double decode_float(uint32_t bits, const FloatFormat& format) {
 constexpr uint32_t encode_float(double value, const FloatFormat& format, bool saturate = false) {
     const auto bits = std::bit_cast<uint64_t>(value);
     const uint32_t sign = (bits >> 63) != 0 ? format.sign_bit() : 0;
-    if (value != value) {
+    if (bits << 1 > uint64_t{0x7ff} << 53) {  // NaN, also in a file with fast maths.
         return format.nan(sign);
     }
     const int exponent = static_cast<int>((bits >> 52) & 0x7ff) - 1023 + format.bias;
@@ -100,7 +100,15 @@ struct HalfFloat {
 
     HalfFloat() = default;
     constexpr explicit HalfFloat(double value) : bits(static_cast<uint16_t>(encode_float(value, Format))) {}
-    constexpr operator float() const { return static_cast<float>(decode_float(bits, Format)); }
+
+    constexpr operator float() const {
+        // Infinity and NaN are made of bits, because a user's file with fast maths would drop the constants.
+        const uint32_t code = bits & 0x7FFFU;
+        const uint32_t special = code == Format.infinity() ? (bits & 0x8000U) << 16 | 0x7F800000U : 0x7FC00000U;
+        return std::bit_cast<float>(code >= Format.infinity()
+                                        ? special
+                                        : std::bit_cast<uint32_t>(static_cast<float>(decode_float(bits, Format))));
+    }
 };
 
 }  // namespace onnxlite::detail

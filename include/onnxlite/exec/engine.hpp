@@ -16,6 +16,7 @@ public:
     using Pointer = std::unique_ptr<EngineInterface>;
 
     ONNXLITE_COLD static Result<Pointer> load(EngineSource source, const std::shared_ptr<const Setup>& setup) {
+        const DenormalMode mode(Denormals::Kept);
         auto engine = std::make_unique<Engine>(*setup);
         Error error;
         const Vector<std::string_view> overridden = overridden_names(source.model, setup->options, {});
@@ -47,6 +48,8 @@ public:
     }
 
     Result<Outputs> run(std::span<const NamedTensor> feeds, const RunOptions& options) override {
+        // Linking with -ffast-math turns flushing on for a whole program, and then 0 / (0 + 1e-40) would be NaN.
+        const DenormalMode mode(this->options().flush_denormals ? Denormals::Flushed : Denormals::Kept);
         return guard_allocations<Outputs>([&]() -> Result<Outputs> {
             Session* session = fed_session(feeds);
             if (session == nullptr) {

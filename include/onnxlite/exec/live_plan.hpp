@@ -16,7 +16,7 @@ struct LiveStep {
         if (!flushes_denormals) {
             return run(params, context);
         }
-        const FlushDenormals flush;
+        const DenormalMode mode(Denormals::Flushed);
         return run(params, context);
     }
 };

@@ -63,6 +63,9 @@ struct Options {
 
     /// Receives what there is to say about the model while it loads. The library prints nothing by itself.
     std::function<void(MessageLevel level, std::string_view message)> on_message = {};
+
+    /// Every step treats denormal numbers as zero, and not only products. Audio that fades out then keeps its speed.
+    bool flush_denormals = false;
 };
 
 /// Ways to end one run early, with `ErrorCode::Cancelled`. They take effect between steps, between turns of a loop,

@@ -33,7 +33,8 @@ struct IgnorableResult : Result<void> {};
 /// `Options` are any of `PinShape`, `PinValue`, `TieState`, `SelectOutputs`, `WeightsInPlace`, `WeightsPrepared` and an
 /// `OpSet` of the user's operators. All memory is inside the object, so make a large one static.
 template <const auto& Source, class... Options>
-class StaticExecutor : detail::ModelVerdict<detail::StaticCompiler<Source, Options...>> {
+class StaticExecutor : detail::NeedsExactMath<decltype(Source)>,
+                       detail::ModelVerdict<detail::StaticCompiler<Source, Options...>> {
     using Compiler = detail::StaticCompiler<Source, Options...>;
 
     static constexpr const auto& tables = detail::static_image<Compiler>.tables;

@@ -64,25 +64,31 @@ inline void write_float_control(uint32_t /*control*/) {}
 
 #endif
 
-/// Treats denormal numbers as zero for as long as it lives: many processors are a hundred times slower on them.
-class FlushDenormals {
-public:
-    explicit FlushDenormals(bool flushes = true) { set(flushes); }
-    ~FlushDenormals() { set(false); }
-    FlushDenormals(const FlushDenormals&) = delete;
-    FlushDenormals& operator=(const FlushDenormals&) = delete;
+/// Many processors are a hundred times slower on denormal numbers, unless they flush them to zero.
+enum class Denormals : uint8_t { Flushed, Kept, AsTheCallerSet };
 
-    /// False goes back to the caller's setting. The register is slow to write, so that happens only on a change.
-    void set(bool flushes) {
-        if (flushes != flushes_) {
-            write_float_control(flushes ? saved_ | flush_denormals_bits : saved_);
-            flushes_ = flushes;
+/// Sets how this thread treats denormal numbers, for as long as it lives.
+class DenormalMode {
+public:
+    explicit DenormalMode(Denormals mode) { set(mode); }
+    ~DenormalMode() { set(Denormals::AsTheCallerSet); }
+    DenormalMode(const DenormalMode&) = delete;
+    DenormalMode& operator=(const DenormalMode&) = delete;
+
+    /// The register is slow to write, so that happens only on a change.
+    void set(Denormals mode) {
+        const uint32_t wanted = mode == Denormals::Flushed ? saved_ | flush_denormals_bits
+                                : mode == Denormals::Kept  ? saved_ & ~flush_denormals_bits
+                                                           : saved_;
+        if (wanted != current_) {
+            write_float_control(wanted);
+            current_ = wanted;
         }
     }
 
 private:
     uint32_t saved_ = read_float_control();
-    bool flushes_ = false;
+    uint32_t current_ = saved_;
 };
 
 /// False where a thread may flush denormal numbers, and the library cannot stop it.

@@ -64,3 +64,11 @@
 #undef round
 #undef bit
 #undef word
+
+// A file with fast maths may read the kernels, as long as it compiles none.
+#ifdef __clang__
+#pragma clang diagnostic push
+#if __has_warning("-Wnan-infinity-disabled")
+#pragma clang diagnostic ignored "-Wnan-infinity-disabled"
+#endif
+#endif

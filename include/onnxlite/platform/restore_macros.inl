@@ -27,3 +27,7 @@
 #pragma pop_macro("round")
 #pragma pop_macro("bit")
 #pragma pop_macro("word")
+
+#ifdef __clang__
+#pragma clang diagnostic pop
+#endif

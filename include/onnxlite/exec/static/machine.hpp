@@ -225,7 +225,7 @@ private:
     bool run_body() {
         constexpr int first = tables.blocks[Block].first_step;
         constexpr int count = tables.blocks[Block].end_step - first;
-        FlushDenormals flush(false);
+        DenormalMode flush(Denormals::AsTheCallerSet);
         if constexpr (count <= most_unrolled_steps) {
             return run_unrolled<Block, first>(flush, std::make_integer_sequence<int, count>{});
         } else {
@@ -239,16 +239,16 @@ private:
     }
 
     template <size_t Block, int First, int... Offsets>
-    ONNXLITE_ALWAYS_INLINE bool run_unrolled([[maybe_unused]] FlushDenormals& flush,
+    ONNXLITE_ALWAYS_INLINE bool run_unrolled([[maybe_unused]] DenormalMode& flush,
                                              std::integer_sequence<int, Offsets...>) {
         return (run_step<Block>(call_at<First + Offsets>, First + Offsets, flush) && ...);
     }
 
     template <size_t Block>
-    ONNXLITE_ALWAYS_INLINE bool run_step(const StaticCall& call, int index, FlushDenormals& flush) {
+    ONNXLITE_ALWAYS_INLINE bool run_step(const StaticCall& call, int index, DenormalMode& flush) {
         const RunContext context({data_.data(), layouts.data(), operands.data() + call.first_operand, call.inputs,
                                   call.outputs, call.scratch, index, this});
-        flush.set(call.flushes_denormals);
+        flush.set(call.flushes_denormals ? Denormals::Flushed : Denormals::AsTheCallerSet);
         const bool succeeded = call.run(call.params, context);
         // The next step may use the same bytes for another type, so accesses must not move across.
         std::atomic_signal_fence(std::memory_order_seq_cst);
