@@ -71,7 +71,7 @@ with_pytest_report() {
         "${@:2}" >"$WORK/output" 2>&1 || status=$?
     [ ! -e "$report" ] || read -ra counts < <(python3 .ci/count_results.py "$report")
     record_run "$1 ($((SECONDS - start)) s)" $status "${counts[@]}"
-    sed -n 's/^SKIPPED /        /p' "$WORK/output"
+    sed -nE 's/^SKIPPED \[[0-9]+\] [^ ]+ /        skipped: /p' "$WORK/output" | sort -u
 }
 
 # python_tests NAME PYTEST-ARGUMENT...

@@ -10,12 +10,6 @@ tidy() {
         "${WARNINGS[@]}" -Wno-unused-function "${@:2}"
 }
 
-mapfile -t headers < <(sources '*.hpp' | grep '^include/')
-unity "$WORK/library.cpp" "${headers[@]}"
-# Templates that nothing instantiates would be checked only in part.
-echo 'void instantiate(const onnxlite::Model& model) { onnxlite::Executor<>{model}; }' >>"$WORK/library.cpp"
-tidy "$WORK/library.cpp"
-
 tidy "$(source_of_group windows include/onnxlite/platform/write_file.hpp examples/cli/{windows/console,modules}.cpp)" \
     --target=x86_64-w64-mingw32 -isystem/usr/lib/gcc/x86_64-w64-mingw32/12-posix/include/c++{,/x86_64-w64-mingw32}
 # The examples on real models join the command line, each with its main under another name.
@@ -54,7 +48,11 @@ cmake -DMODEL="$PWD/examples/digits/digits.onnx" -DNAME=digits -DHEADER="$WORK/d
 flags=(-isystem "$WORK" -Iexamples/digits -Iexamples/cortex_m -Itests/packaging -Wno-return-type -fconstexpr-steps=2000000000)
 header_only=(examples/digits/{main,three_ways}.cpp examples/cortex_m/{compiled,loaded}.cpp scripts/list_schemas.cpp
     tests/compile_time/refused_models.cpp tests/packaging/planned.cpp bench/exported_executor.cpp)
-tidy "$(side_by_side header-only "${header_only[@]}")" "${flags[@]}"
+# They join every header of the library. Templates that nothing instantiates would be checked only in part.
+mapfile -t headers < <(sources '*.hpp' | grep '^include/')
+unity "$WORK/library.cpp" "${headers[@]}" "$(side_by_side header-only "${header_only[@]}")"
+echo 'void instantiate(const onnxlite::Model& model) { onnxlite::Executor<>{model}; }' >>"$WORK/library.cpp"
+tidy "$WORK/library.cpp" "${flags[@]}"
 linked=(tests/packaging/{loaded,neighbours,reader}.cpp tests/edit/copy_model.cpp)
 tidy "$(side_by_side linked "${linked[@]}")" "${flags[@]}" -DONNXLITE_COMPILED \
     -isystem build-tools/onnxruntime/include/onnxruntime/core/session

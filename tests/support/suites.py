@@ -69,7 +69,7 @@ def parameters(suites, given_folders, failing="leave out", choose=list):
         reason = failing == "expect" and why_it_fails(case.name)
         yield pytest.param(case, id=case.name, marks=[expected_failure(reason)] if reason else [])
     for suite in absent:
-        yield pytest.param(None, id=suite, marks=pytest.mark.skip(reason=f"there is no ../{suite}"))
+        yield pytest.param(None, id=suite, marks=pytest.mark.skip(reason="there is no ../shared"))
 
 
 @functools.cache
