@@ -11,7 +11,7 @@ find_package(PkgConfig QUIET)
 if(PKG_CONFIG_FOUND)
     pkg_check_modules(pictures QUIET IMPORTED_TARGET GraphicsMagick)
     pkg_check_modules(sounds QUIET IMPORTED_TARGET sndfile libmpg123 soxr)
-    pkg_check_modules(re2 QUIET IMPORTED_TARGET re2)
+    pkg_check_modules(re2 QUIET IMPORTED_TARGET GLOBAL re2)
 endif()
 
 # Makes examples-pictures or examples-sounds of the one source file that sees their libraries.

@@ -21,7 +21,11 @@ foreach(subject pictures sounds)
         set_target_properties(onnxlite-${subject} PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
         onnxlite_own_target(onnxlite-${subject} LEVEL 0)
         add_dependencies(onnxlite-cli onnxlite-${subject})
-        set_target_properties(onnxlite-cli PROPERTIES BUILD_RPATH ${origin} INSTALL_RPATH ${origin}/../lib/onnxlite)
+        # One path serves both, since CMake would pad that of the build with empty entries, which mean the current folder.
+        set_target_properties(onnxlite-cli PROPERTIES
+            INSTALL_RPATH "${origin};${origin}/../lib/onnxlite"
+            INSTALL_RPATH_USE_LINK_PATH ON
+            BUILD_WITH_INSTALL_RPATH ON)
     endif()
 endforeach()
 # It includes <windows.h>, whose macros the other files should not see.

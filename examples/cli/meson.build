@@ -13,11 +13,9 @@ is_windows = host_machine.system() == 'windows'
 foreach subject, module : modules
     libraries = []
     foreach name : module['libraries']
-        libraries += dependency(name, required: false, disabler: true, include_type: 'system')
+        libraries += dependency(name, required: false, disabler: true, include_type: 'system',
+            not_found_message: 'Reading @0@ is left out: install @1@'.format(subject, module['packages']))
     endforeach
-    if is_disabler(libraries)
-        message('Reading', subject, 'is left out: install', module['packages'])
-    endif
     shared_module('onnxlite-' + subject, 'modules' / subject + '.cpp', '../media' / module['source'],
         name_prefix: '',
         name_suffix: is_windows ? 'dll' : 'so',
