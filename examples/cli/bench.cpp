@@ -5,6 +5,7 @@
 #include "commands.hpp"
 #include "opening.hpp"
 #include "profile.hpp"
+#include "read_files.hpp"
 #include "running.hpp"
 #include "text.hpp"
 
@@ -113,6 +114,9 @@ int run_bench(const Arguments& arguments) {
     ol::Executor<> executor{model, options};
     timings.load_ms = loading.milliseconds();
 
+    if (const auto path = arguments.get("--trace")) {
+        ReadFiles(arguments, model).refuse(*path);
+    }
     const Values inputs = given_or_made_up_inputs(model, arguments);
     time_runs(executor, inputs, seconds, timings);
 

@@ -3,6 +3,7 @@
 #include "graphviz.hpp"
 #include "looking.hpp"
 #include "profile.hpp"
+#include "read_files.hpp"
 
 namespace cli {
 namespace {
@@ -44,6 +45,7 @@ int run_draw(const Arguments& arguments) {
 
     const std::string& model_path = arguments.operands()[0];
     const ol::Model model = open_model(model_path, arguments);
+    ReadFiles(arguments, model).refuse(path);
     std::optional<ol::Executor<>> executor;
     std::vector<ol::StepProfile> steps;
     if (arguments.has("--profile")) {

@@ -1,6 +1,7 @@
 // The embed command: writes a model as a C++ header.
 #include "commands.hpp"
 #include "opening.hpp"
+#include "read_files.hpp"
 #include "text.hpp"
 
 namespace cli {
@@ -13,6 +14,7 @@ int embed_model(const Arguments& arguments) {
         throw UsageError("embed needs --name and -o");
     }
     const ol::Model model = open_model(arguments.operands()[0], arguments);
+    ReadFiles(arguments, model).refuse(*path);
     const ol::Result<std::string> header = ol::to_header(model, *name);
     if (!header && header.error().code() == ol::ErrorCode::InvalidArgument) {
         throw UsageError(header.error().what());

@@ -96,7 +96,11 @@ int run_program(std::vector<std::string> words) {
         return 0;
     }
     try {
-        return command->run(Arguments(*command, std::span(words).subspan(1)));
+        const Arguments arguments(*command, std::span(words).subspan(1));
+        for (const char* option : {"-o", "--trace"}) {
+            keep_output_for(arguments.get(option).value_or(""));
+        }
+        return command->run(arguments);
     } catch (const UsageError& error) {
         throw with_advice(error.what(), join({"see 'onnxlite", command->name, "--help'"}, " "));
     }

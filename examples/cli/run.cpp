@@ -5,6 +5,7 @@
 #include "media_inputs.hpp"
 #include "opening.hpp"
 #include "ranking.hpp"
+#include "read_files.hpp"
 #include "running.hpp"
 #include "text.hpp"
 
@@ -43,7 +44,7 @@ private:
 };
 
 /// All are encoded before any is written, so that one which the format cannot hold leaves no others behind.
-void save_outputs(const ol::Outputs& outputs, const fs::path& folder, bool as_pb) {
+void save_outputs(const ol::Outputs& outputs, const fs::path& folder, bool as_pb, const ReadFiles& read) {
     FileNames names;
     std::vector<std::pair<std::string, std::string>> files;
     for (size_t index = 0; index < outputs.size(); ++index) {
@@ -54,6 +55,7 @@ void save_outputs(const ol::Outputs& outputs, const fs::path& folder, bool as_pb
         }
         const std::string file = as_pb ? "output_" + std::to_string(index) + ".pb" : names.for_value(name) + ".npy";
         files.emplace_back((folder / file).string(), std::move(bytes).value());
+        read.refuse(files.back().first);
     }
     if (std::error_code error; !fs::create_directories(folder, error) && error) {
         throw Failure("cannot make the folder '" + folder.string() + "': " + error.message());
@@ -93,7 +95,7 @@ int run_model(const Arguments& arguments) {
         ranking.print(outputs[index]);
     }
     if (const auto folder = arguments.get("--output-dir")) {
-        save_outputs(outputs, path_of(*folder), format == "pb");
+        save_outputs(outputs, path_of(*folder), format == "pb", ReadFiles(arguments, model));
     }
     return 0;
 }

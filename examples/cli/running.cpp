@@ -116,6 +116,7 @@ std::vector<Option> with_executor_options(std::vector<Option> options) {
     options.push_back(
         {"--isa", "NAME", "scalar, sse2, avx2, avx512, neon or simd128 (default: the best that is here)."});
     options.push_back({"--no-optimize", "", "Run the graph as it is written, with nothing fused."});
+    options.push_back({"--map-weights", "", "Use weights where they lie in the files, which must then not change."});
     options.push_back({"--seed", "N", "Seeds the random operators that have no seed of their own."});
     return options;
 }
@@ -124,6 +125,7 @@ ol::Options executor_options(const Arguments& arguments) {
     ol::Options options;
     options.threads = arguments.number("--threads", 1);
     options.optimize = !arguments.has("--no-optimize");
+    options.map_weights = arguments.has("--map-weights");
     options.seed = arguments.number("--seed", options.seed);
     if (const auto name = arguments.get("--isa")) {
         check_choice("--isa", *name, "scalar|sse2|avx2|avx512|neon|simd128");

@@ -8,6 +8,7 @@
 
 #include "arguments.hpp"
 #include "opening.hpp"
+#include "read_files.hpp"
 #include "running.hpp"
 #include "terminal.hpp"
 
@@ -38,6 +39,9 @@ inline std::vector<Option> with_save_options(std::vector<Option> options) {
 class Destination {
 public:
     explicit Destination(const Arguments& arguments) : path_(arguments.required("-o")) {
+        // The library guards the model and its data, since a model may replace itself.
+        ReadFiles(arguments).refuse(path_);
+        options_.on_message = [](std::string_view message) { show_warning(onnxlite::MessageLevel::Warning, message); };
         const bool is_external = arguments.has("--external-data") || arguments.has("--data-file");
         if (is_external && arguments.has("--inline-data")) {
             throw UsageError("--inline-data goes with neither --external-data nor --data-file");
@@ -52,32 +56,9 @@ public:
 
     const std::string& path() const { return path_; }
 
-    void save(const onnxlite::edit::Document& document) const {
-        document.save(path_, options_).value();
-        warn_of_absent_weights();
-    }
+    void save(const onnxlite::edit::Document& document) const { document.save(path_, options_).value(); }
 
 private:
-    /// Weights that could not be read stay references, which from the new place may lead nowhere.
-    void warn_of_absent_weights() const {
-        const onnxlite::Result<onnxlite::Model> saved = onnxlite::Model::open(path_);
-        if (!saved) {
-            return;  // It went to a pipe or a device.
-        }
-        for (const onnxlite::StoredTensorView tensor : saved->graph().initializers()) {
-            for (const onnxlite::EntryView entry : tensor.external_data()) {
-                std::error_code ignored;
-                if (entry.key() == "location" &&
-                    !fs::exists(path_of(path_).parent_path() / path_of(entry.value()), ignored)) {
-                    const std::string text = "the weights in '" + std::string(entry.value()) +
-                                             "' could not be read, and are not beside the new model";
-                    print_line(paint(Style::Warning, "warning: " + text, stderr), stderr);
-                    return;
-                }
-            }
-        }
-    }
-
     std::string path_;
     onnxlite::edit::SaveOptions options_;
 };

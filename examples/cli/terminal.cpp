@@ -14,6 +14,7 @@
 #include <io.h>
 #else
 #include <sys/ioctl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 #endif
 
@@ -73,6 +74,7 @@ struct LastLine {
 };
 
 LastLine last_line;
+bool is_output_kept = false;
 
 }  // namespace
 
@@ -95,7 +97,18 @@ std::string paint(Style style, std::string_view text, std::FILE* stream) {
     return std::string("\x1b[") + codes[static_cast<int>(style)] + 'm' + escaped + "\x1b[0m";
 }
 
+void keep_output_for([[maybe_unused]] const std::string& path) {
+#ifndef _WIN32
+    struct stat named{};
+    struct stat output{};
+    if (stat(path.c_str(), &named) == 0 && fstat(STDOUT_FILENO, &output) == 0 && !S_ISCHR(output.st_mode)) {
+        is_output_kept = is_output_kept || (named.st_dev == output.st_dev && named.st_ino == output.st_ino);
+    }
+#endif
+}
+
 void print_text(std::string_view text, std::FILE* stream) {
+    stream = is_output_kept ? stderr : stream;
     const std::scoped_lock lock(last_line.mutex);
     last_line.erase();
     std::fwrite(text.data(), 1, text.size(), stream);

@@ -19,6 +19,9 @@ std::string paint(Style style, std::string_view text, std::FILE* stream = stdout
 /// Writes `text` as it is. Anything printed while a `Progress` lives goes through here, which first erases its line.
 void print_text(std::string_view text, std::FILE* stream = stdout);
 
+/// If `path` is standard output, that is kept for the file's bytes, and `print_text` writes to standard error instead.
+void keep_output_for(const std::string& path);
+
 inline void print_line(std::string_view text, std::FILE* stream = stdout) {
     print_text(std::string(text) + '\n', stream);
 }

@@ -1,6 +1,7 @@
 // The weights command: the statistics of a model's weights, and one weight as a .npy file.
 #include "commands.hpp"
 #include "looking.hpp"
+#include "read_files.hpp"
 
 namespace cli {
 namespace {
@@ -67,6 +68,7 @@ int run_weights(const Arguments& arguments) {
     const ol::Outline::Value& weight = weight_named(outline, arguments.operands()[1]);
     const ol::Tensor tensor = ol::load_weight(outline, weight).value();
     if (path) {
+        ReadFiles(arguments, outline.model).refuse(*path);
         ol::save_npy(*path, tensor).value();
     }
     Table table = statistics_table();

@@ -59,6 +59,12 @@ public:
         return absent;
     }
 
+    /// Also if the name has an index already.
+    constexpr void set(std::string_view name, int index) {
+        insert(name, index);
+        entries_[buckets_[bucket_for(name, hash_text(name))]].index = index;
+    }
+
     ONNXLITE_NOINLINE constexpr void reserve(size_t count) {
         const size_t size = std::bit_ceil(count * 2 + 2);
         if (size <= buckets_.size()) {

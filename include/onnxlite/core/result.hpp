@@ -36,6 +36,14 @@ class [[nodiscard]] Result {
         }
     }
 
+    static constexpr auto arrow_of_temporary(auto& value) {
+        if constexpr (requires { typename T::Temporary; }) {
+            return typename T::Temporary(value);
+        } else {
+            return &value;
+        }
+    }
+
     constexpr void drop() {
         if (has_value_) {
             value_.~T();
@@ -79,8 +87,13 @@ public:
     constexpr T& operator*() & { return value(); }
     constexpr const T& operator*() const& { return value(); }
     constexpr T operator*() && { return std::move(value()); }
-    constexpr T* operator->() { return &value(); }
-    constexpr const T* operator->() const { return &value(); }
+    constexpr T* operator->() & { return &value(); }
+    constexpr const T* operator->() const& { return &value(); }
+
+    /// A pointer forgets that its object is a temporary. So a type whose members return views of itself has a
+    /// `Temporary`, which stands in for the pointer and lacks those members.
+    constexpr auto operator->() && { return arrow_of_temporary(value()); }
+    constexpr auto operator->() const&& { return arrow_of_temporary(value()); }
 
     constexpr const Error& error() const {
         if (has_value_) {

@@ -82,6 +82,9 @@ public:
     void view() const&& = delete;
     operator TensorView() const&& = delete;
 
+    /// What `->` gives on a `Result` that is about to be dropped.
+    class Temporary;
+
 private:
     static Error out_of_memory(uint64_t bytes) {
         return Error(ErrorCode::OutOfMemory, "cannot allocate ", bytes, " bytes of memory for a tensor");
@@ -89,6 +92,18 @@ private:
 
     TensorView view_;
     detail::Buffer owner_;
+};
+
+class Tensor::Temporary : public Tensor {
+public:
+    explicit Temporary(const Tensor& tensor) : Tensor(tensor) {}
+    Temporary* operator->() { return this; }
+
+    template <class T>
+    void as() const = delete;
+    template <class T>
+    void as_mutable() const = delete;
+    void view() const = delete;
 };
 
 }  // namespace onnxlite

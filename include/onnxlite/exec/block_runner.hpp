@@ -23,8 +23,17 @@ public:
         seed = &workspace.seed;
     }
 
-    void set_input(int index, const TensorView& value) override { inputs_[index] = value; }
-    TensorView output(int index) const override { return live_->view_of(live_->plan.outputs[index]); }
+    // A custom operator may assume more operands than the file's subgraph has.
+    void set_input(int index, const TensorView& value) override {
+        if (static_cast<size_t>(index) < block_.inputs.size()) {
+            inputs_[index] = value;
+        }
+    }
+
+    TensorView output(int index) const override {
+        const bool exists = live_ != nullptr && static_cast<size_t>(index) < block_.outputs.size();
+        return exists ? live_->view_of(live_->plan.outputs[index]) : TensorView();
+    }
 
     bool run() override {
         return run([](int) {});
@@ -209,6 +218,9 @@ private:
     SubgraphRunner& subgraph(const RunContext& context, int index) override {
         const StepFrame& frame = frame_of(context);
         const Node& node = graph_.nodes[live_->plan.steps[frame.step].node];
+        if (static_cast<size_t>(index) >= node.subgraphs.size()) {
+            return AbsentSubgraph::report(workspace_.error, index);
+        }
         BlockRunner& inner = runner_of(node.subgraphs[index]);
         const int* captured = frame.slots + frame.inputs + frame.outputs;
         const Vector<int>& places = inner.block_.capture_places;

@@ -17,10 +17,15 @@ public:
 
     ONNXLITE_COLD static Result<Pointer> load(EngineSource source, const std::shared_ptr<const Setup>& setup) {
         const DenormalMode mode(Denormals::Kept);
+        const Result<ProgramSource> files = source.model != nullptr ? ProgramSource::of(*source.model, setup->options) : ProgramSource();
+        if (!files) {
+            return files.error();
+        }
         auto engine = std::make_unique<Engine>(*setup);
         Error error;
-        const Vector<std::string_view> overridden = overridden_names(source.model, setup->options, {});
-        std::shared_ptr<const Program> program = load_program(source, setup, overridden, engine->workers_, error);
+        const Vector<std::string_view> overridden = overridden_names(files->model(), setup->options, {});
+        Graph built = source.builder != nullptr ? std::move(graph_of(*source.builder)) : Graph();
+        std::shared_ptr<const Program> program = load_program(*files, std::move(built), setup, overridden, engine->workers_, error);
         return program != nullptr && engine->start(std::move(program), error) ? Result<Pointer>(std::move(engine))
                                                                               : error;
     }

@@ -18,18 +18,25 @@ ONNXLITE_LAZY ONNXLITE_COLD bool run_prologue(Program& program, const Workers& w
             program.set_precomputed(outputs[i], result);
         }
     }
-    program.finish_prologue();
     error = workspace.error;
     return ok;
 }
 
 /// `overridden` are the initializers that runs will be given. Null after a failure.
-ONNXLITE_LAZY ONNXLITE_COLD std::shared_ptr<const Program> load_program(EngineSource source,
+ONNXLITE_LAZY ONNXLITE_COLD std::shared_ptr<const Program> load_program(const ProgramSource& source, Graph built,
                                                                         const std::shared_ptr<const Setup>& setup,
                                                                         std::span<const std::string_view> overridden,
                                                                         const Workers& workers, Error& error) {
-    auto program = std::make_shared<Program>(source, setup);
-    return program->load(overridden, error) && run_prologue(*program, workers, error) ? program : nullptr;
+    auto program = std::make_shared<Program>(source, std::move(built), setup);
+    if (source.check_unchanged() && program->load(overridden, error) && run_prologue(*program, workers, error) &&
+        program->finish_loading(error)) {
+        return program;
+    }
+    // A file that has changed can look broken in any way.
+    if (const Result<void> unchanged = source.check_unchanged(); !unchanged) {
+        error = unchanged.error();
+    }
+    return nullptr;
 }
 
 }  // namespace onnxlite::detail

@@ -42,7 +42,7 @@ struct NodeResult {
 enum class MessageLevel : uint8_t { Info, Warning, Error };
 
 struct Options {
-    int threads = 1;  ///< 0 for every processor that the process may use.
+    int threads = 1;  ///< 0 for every processor that the process may use, within its container's quota.
 
     /// Your own thread pool, in place of the executor's. It calls `task(i)` once for each `i` below `count`, on any
     /// threads and in any order, and returns when all have returned. `count` is at most `threads`.
@@ -66,6 +66,10 @@ struct Options {
 
     /// Every step treats denormal numbers as zero, and not only products. Audio that fades out then keeps its speed.
     bool flush_denormals = false;
+
+    /// Weights that need no packing are used where they lie in the model's files, not copied, so processes share them
+    /// and only those that runs read take memory. The files must then not be written to while the executor lives.
+    bool map_weights = false;
 };
 
 /// Ways to end one run early, with `ErrorCode::Cancelled`. They take effect between steps, between turns of a loop,

@@ -2,45 +2,49 @@
 #pragma once
 
 #include "onnxlite/exec/executor.hpp"
+#include "onnxlite/exec/program_source.hpp"
 #include "onnxlite/exec/setup.hpp"
 #include "onnxlite/graph/builder.hpp"
 #include "onnxlite/graph/import.hpp"
-#include "onnxlite/model/external_files.hpp"
 #include "onnxlite/passes/pipeline.hpp"
 #include "onnxlite/plan/constant_needs.hpp"
+#include "onnxlite/platform/huge_pages.hpp"
 
 namespace onnxlite::detail {
 
 class Program {
 public:
-    ONNXLITE_COLD Program(EngineSource source, std::shared_ptr<const Setup> setup)
-        : model_(source.model != nullptr ? std::optional(*source.model) : std::nullopt),
-          setup_(std::move(setup)),
-          graph_(source.builder != nullptr ? std::move(graph_of(*source.builder)) : Graph()) {}
+    /// `built` is the graph, unless the source has a model.
+    ONNXLITE_COLD Program(ProgramSource source, Graph built, std::shared_ptr<const Setup> setup)
+        : source_(std::move(source)), setup_(std::move(setup)), graph_(std::move(built)) {}
 
     /// `overridden` are the initializers that become inputs.
     ONNXLITE_COLD bool load(std::span<const std::string_view> overridden, Error& error) {
         const Options& options = setup_->options;
         const Vector<std::string_view> chosen = setup_->chosen_outputs();
-        if (!model_ && !chosen.empty()) {
+        if (model() == nullptr && !chosen.empty()) {
             return fail(error, ErrorCode::InvalidArgument, "the values of a built graph have no names to choose from");
         }
-        if ((model_ && !import_model(*model_, {chosen, overridden, options.limits}, graph_, error)) ||
+        if ((model() != nullptr && !import_model(*model(), {chosen, overridden, options.limits}, graph_, error)) ||
             (options.observer && !add_observer_nodes(graph_, error))) {
             return false;
         }
         output_names_ =
             std::make_shared<std::vector<std::string>>(graph_.output_names.begin(), graph_.output_names.end());
         const PassOptions pass_options{options.optimize, options.limits};
-        return run_passes(graph_, setup_->registry, pass_options, external_.reader(), error) &&
-               load_constants(options.limits, error);
+        return run_passes(graph_, setup_->registry, pass_options, source_.reader(), error) &&
+               load_constants(error) && load_state_defaults(error);
     }
 
     /// Null for a graph that was built in C++.
-    const Model* model() const { return model_ ? &*model_ : nullptr; }
+    const Model* model() const { return source_.model(); }
+    const ProgramSource& source() const { return source_; }
     const std::shared_ptr<const Setup>& setup() const { return setup_; }
     const Graph& graph() const { return graph_; }
     const OutputNames& output_names() const { return output_names_; }
+
+    /// For each of `Options::state`, the initializer of its input, or a tensor without a type.
+    const Vector<Tensor>& state_defaults() const { return state_defaults_; }
 
     /// `none` if there is no such output.
     ONNXLITE_COLD int output_index(std::string_view name) const {
@@ -71,17 +75,30 @@ public:
         for (const ValueId id : node.inputs) {
             const int constant = id == none ? none : graph_.values[id].constant;
             if (constant != none && !needs_[constant].after_prologue) {
-                external_.release_pages(graph_.constants[constant].in_place());
+                source_.release_pages(graph_.constants[constant].in_place());
             }
         }
     }
 
-    void finish_prologue() {
+    /// Drops what only the prologue read, and copies what runs would otherwise read from a file.
+    ONNXLITE_COLD bool finish_loading(Error& error) {
+        const bool copies = ONNXLITE_HAS_OS && !setup_->options.map_weights;
+        if (copies) {
+            source_.release_all_pages();
+        }
         for (size_t i = 0; i < stored_.size(); ++i) {
-            if (!needs_[i].after_prologue) {
-                stored_[i] = {};
+            stored_[i] = needs_[i].after_prologue ? stored_[i] : Stored();
+        }
+        for (size_t i = 0; copies && i < stored_.size(); ++i) {
+            if (stored_[i].data != nullptr && !detach_constant(static_cast<int>(i), error)) {
+                return false;
             }
         }
+        if (!succeeded(source_.check_unchanged(), error)) {
+            return false;
+        }
+        source_.finish_loading();
+        return true;
     }
 
 private:
@@ -90,51 +107,111 @@ private:
         Buffer copy;
     };
 
-    ONNXLITE_COLD bool load_constants(const Limits& limits, Error& error) {
+    static bool succeeded(const auto& result, Error& error) {
+        if (!result) {
+            error = result.error();
+        }
+        return result.has_value();
+    }
+
+    ONNXLITE_COLD bool load_state_defaults(Error& error) {
+        for (const State& state : setup_->options.state) {
+            const Result<Tensor> tensor = state.shape ? Tensor() : source_.load_initializer(state.input);
+            if (!succeeded(tensor, error)) {
+                return false;
+            }
+            state_defaults_.push_back(*tensor);
+        }
+        return true;
+    }
+
+    ONNXLITE_COLD bool load_constants(Error& error) {
         needs_ = constant_needs(graph_);
         stored_.resize(needs_.size());
         precomputed_.resize(static_cast<size_t>(graph_.values.size()));
         for (size_t i = 0; i < needs_.size(); ++i) {
-            if (needs_[i].value != none && !load_constant(needs_[i], stored_[i], limits, error)) {
+            if (needs_[i].value != none && !load_constant(static_cast<int>(i), error)) {
                 return false;
             }
         }
         return true;
     }
 
-    ONNXLITE_COLD bool load_constant(const ConstantNeed& need, Stored& stored, const Limits& limits,
-                                     Error& error) const {
-        const Constant& constant = graph_.constant_of(need.value);
-        const TensorInfo& info = graph_.values[need.value].info;
+    ONNXLITE_COLD bool load_constant(int index, Error& error) {
+        const Constant& constant = graph_.constants[index];
         const std::string_view bytes = constant.in_place();
-        const size_t size = element_size(info.type);
-        stored.data = bytes.empty() ? constant.pointer : bytes.data();
-        if (stored.data != nullptr && (!need.alignment || reinterpret_cast<uintptr_t>(stored.data) % size == 0)) {
+        const size_t size = element_size(graph_.values[needs_[index].value].info.type);
+        const void* data = bytes.empty() ? constant.pointer : bytes.data();
+        // An executor that exists must survive a file that is shortened meanwhile, which reading a mapping does not.
+        const bool is_exposed = source_.is_in_use() && !setup_->options.map_weights && is_mapped(bytes);
+        if (data == nullptr || is_exposed || (needs_[index].alignment && reinterpret_cast<uintptr_t>(data) % size != 0)) {
+            return copy_constant(index, error);
+        }
+        stored_[index].data = data;
+        return true;
+    }
+
+    bool is_mapped(std::string_view bytes) const { return source_.mapping_of(bytes) != nullptr; }
+
+    /// A built graph may have borrowed its tensors, with their names and strings, from a mapped model.
+    ONNXLITE_COLD bool detach_constant(int index, Error& error) {
+        const Constant& constant = graph_.constants[index];
+        Value& value = graph_.values[needs_[index].value];
+        const bool is_borrowed = model() == nullptr && constant.origin == Constant::Origin::Stored;
+        if (is_borrowed) {
+            value.name = graph_.keep_text(value.name);
+        }
+        if (is_borrowed && value.info.type == DataType::String) {
+            auto* strings = reinterpret_cast<std::string_view*>(stored_[index].copy.data());
+            for (std::string_view& text : std::span(strings, static_cast<size_t>(constant.elements.count()))) {
+                text = graph_.keep_text(text);
+            }
+        }
+        return stored_[index].copy || !(is_borrowed || is_mapped(constant.in_place())) || copy_constant(index, error);
+    }
+
+    /// Tied weights are tensors that start at the same byte of a file. They share one copy.
+    ONNXLITE_COLD bool shares_copy(int index) {
+        const std::string_view bytes = graph_.constants[index].in_place();
+        const uint64_t key = reinterpret_cast<uintptr_t>(bytes.data());
+        const int first = bytes.empty() ? NameMap::absent : copies_.insert({}, std::rotr(key, 6), index);
+        if (first == NameMap::absent || !stored_[first].copy || stored_[first].copy.capacity() < bytes.size()) {
+            return false;
+        }
+        stored_[index] = stored_[first];
+        return true;
+    }
+
+    ONNXLITE_COLD bool copy_constant(int index, Error& error) {
+        if (shares_copy(index)) {
             return true;
         }
-        const int64_t count = info.count().value();
-        const int64_t total = count * static_cast<int64_t>(size);
-        stored.copy = total <= limits.max_buffer_bytes ? Buffer::allocate(static_cast<uint64_t>(total)) : Buffer();
-        if (!stored.copy) {
+        const Constant& constant = graph_.constants[index];
+        const Value& value = graph_.values[needs_[index].value];
+        const int64_t count = value.info.count().value();
+        const int64_t total = count * static_cast<int64_t>(element_size(value.info.type));
+        const bool is_allowed = total <= setup_->options.limits.max_buffer_bytes;
+        const Buffer copy = is_allowed ? allocate_in_huge_pages(static_cast<uint64_t>(total)) : Buffer();
+        if (!copy) {
             return fail(error, ErrorCode::OutOfMemory, "cannot allocate ", total, " bytes of memory for the tensor ",
-                        Quoted{graph_.values[need.value].name});
+                        Quoted{value.name});
         }
-        stored.data = stored.copy.data();
-        if (!bytes.empty()) {
-            copy_bytes(stored.copy.data(), bytes.data(), bytes.size());
-            external_.release_pages(bytes);
-        } else if (info.type == DataType::String) {
-            auto* strings = reinterpret_cast<std::string_view*>(stored.copy.data());
+        stored_[index] = {copy.data(), copy};
+        if (!constant.in_place().empty()) {
+            return succeeded(source_.copy(constant.in_place(), copy.data()), error);
+        }
+        if (value.info.type == DataType::String) {
+            auto* strings = reinterpret_cast<std::string_view*>(copy.data());
             std::uninitialized_default_construct_n(strings, count);
             write_strings(constant, strings);
         } else {
-            write_constant(constant, info, reinterpret_cast<unsigned char*>(stored.copy.data()));
+            write_constant(constant, value.info, reinterpret_cast<unsigned char*>(copy.data()));
+            source_.release_pages(constant.elements.raw());
         }
         return true;
     }
 
-    std::optional<Model> model_;
-    ExternalFiles external_ = model_ ? ExternalFiles(*model_) : ExternalFiles();
+    ProgramSource source_;
     std::shared_ptr<const Setup> setup_;
     Graph graph_;
     OutputNames output_names_;
@@ -142,6 +219,8 @@ private:
     Vector<Stored> stored_;            // For each constant.
     Vector<const void*> precomputed_;  // For each value.
     Vector<Tensor> prologue_results_;
+    Vector<Tensor> state_defaults_;
+    NameMap copies_;  // From the address of a constant's bytes, as the hash of an empty name, to its index.
 };
 
 }  // namespace onnxlite::detail

@@ -7,6 +7,7 @@
 #include "onnxlite/exec/observe.hpp"
 #include "onnxlite/exec/operators.hpp"
 #include "onnxlite/platform/cpu.hpp"
+#include "onnxlite/platform/processors.hpp"
 #include "onnxlite/platform/thread_pool.hpp"
 
 namespace onnxlite::detail {

@@ -22,7 +22,7 @@ public:
             if (!check(session, state, input, output, error)) {
                 return false;
             }
-            Result<Tensor> first = first_value(*session.program, state, *input);
+            Result<Tensor> first = first_value(state, session.program->state_defaults()[ties_.size()], *input);
             if (!first || !session.check(*input, first->view())) {
                 const Error& cause = first ? session.workspace.error : first.error();
                 return fail(error, cause.code(), "the state cannot start: ", cause.message());
@@ -76,17 +76,14 @@ private:
                             ", so it cannot be fed to the input ", Quoted{state.input}, ", which is ", &wanted);
     }
 
-    ONNXLITE_COLD static Result<Tensor> first_value(const Program& program, const State& state,
+    ONNXLITE_COLD static Result<Tensor> first_value(const State& state, const Tensor& initializer,
                                                     const SessionInput& input) {
         const TensorInfo& info = input.value->info;
         if (state.shape) {
             return Tensor::zeros(info.type, *state.shape);
         }
-        const GraphView graph = program.model() != nullptr ? program.model()->graph() : GraphView();
-        for (const StoredTensorView stored : graph.initializers()) {
-            if (stored.name() == state.input) {
-                return program.model()->load_tensor(stored);
-            }
+        if (initializer.type() != DataType::Undefined) {
+            return Tensor::copy_of(initializer.view());
         }
         if (is_container(info.type)) {
             return Tensor::zeros(info.type, {0});

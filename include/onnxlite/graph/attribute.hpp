@@ -107,6 +107,12 @@ public:
         return attribute != nullptr ? attribute->s : fallback;
     }
 
+    /// `none` if the attribute is absent or holds something else.
+    constexpr detail::BlockId subgraph(std::string_view name) const {
+        const Attribute* attribute = find(name);
+        return attribute != nullptr ? attribute->graph : detail::none;
+    }
+
     // The lists are empty for an absent attribute.
     constexpr std::span<const int64_t> ints(std::string_view name) const { return list(name, &Attribute::ints); }
     constexpr std::span<const float> reals(std::string_view name) const { return list(name, &Attribute::floats); }

@@ -73,10 +73,11 @@ private:
         for (const OpsetView opset : opsets) {
             const int64_t stated = opset.version();
             const int version = stated < 0 ? 0 : static_cast<int>(stated < 1'000'000 ? stated : 1'000'000);
-            if (!canonical_domain(opset.domain()).empty()) {
-                frame.opsets.insert(opset.domain(), version);
-            } else if (version > frame.default_opset) {
-                frame.default_opset = version;
+            // Of a domain that is imported twice, ONNX binds nodes to the highest version.
+            if (canonical_domain(opset.domain()).empty()) {
+                frame.default_opset = version > frame.default_opset ? version : frame.default_opset;
+            } else if (version > frame.opsets.find(opset.domain())) {
+                frame.opsets.set(opset.domain(), version);
             }
         }
     }

@@ -1,4 +1,4 @@
-// Gives a model's external data to one user of it, such as an executor.
+// Gives a model's external data to one user of it, such as a document.
 #pragma once
 
 #include "onnxlite/model/model_storage.hpp"
@@ -6,69 +6,68 @@
 
 namespace onnxlite::detail {
 
-/// What was not fetched with the model is mapped on first use, and stays mapped.
+/// A file that was missing when the model was opened is looked for again, and then stays mapped.
 class ExternalFiles {
 public:
     ExternalFiles() = default;
     explicit ExternalFiles(const Model& model) : storage_(storage_of(model)) {}
 
-    ExternalReader reader() {
-        const auto read = [](void* self, std::string_view location, std::string_view& bytes, Error& error) {
-            return static_cast<ExternalFiles*>(self)->read(location, bytes, error);
-        };
-        return storage_ ? ExternalReader{this, read} : ExternalReader();
-    }
+    ExternalReader reader() { return storage_ ? reader_of(*this) : ExternalReader(); }
 
-    /// Lets the system take back the pages of `part`, if it lies in the model's mapping or in one of these.
-    ONNXLITE_COLD void release_pages([[maybe_unused]] std::string_view part) const {
-#if ONNXLITE_HAS_OS
-        constexpr size_t worth_a_system_call = 32768;
-        if (part.size() < worth_a_system_call || !storage_ || storage_->mapping == nullptr) {
-            return;
+    /// Not for a model whose bytes are borrowed, which has no reader.
+    ONNXLITE_COLD Result<HeldFile> find(std::string_view location) {
+        for (const FileTable* table : {&storage_->data, &std::as_const(found_later_)}) {
+            if (const HeldFile* file = table->find(location)) {
+                return *file;
+            }
         }
-        storage_->mapping->release_pages(part);
-        for (const auto& file : files_) {
-            file->release_pages(part);
+#if ONNXLITE_HAS_OS
+        if (storage_->file.mapping != nullptr) {
+            Result<HeldFile> file = storage_->open_data_file(location, by_path_);
+            if (file) {
+                found_later_.add(location, *file);
+            }
+            return file;
         }
 #endif
+        return Error(ErrorCode::ExternalData, "a tensor is stored in the file ", Quoted{location},
+                     ", which a model held in memory cannot reach without a callback");
+    }
+
+    /// `files.find(location)` gives a file that `files` keeps alive.
+    template <class Files>
+    static ExternalReader reader_of(Files& files) {
+        const auto read = [](void* self, std::string_view location, std::string_view& bytes, Error& error) {
+            const Result<HeldFile> file = static_cast<Files*>(self)->find(location);
+            const Result<void> outcome = file ? file->check_unchanged() : file.error();
+            if (outcome) {
+                bytes = file->bytes.view();
+            } else {
+                error = outcome.error();
+            }
+            return outcome.has_value();
+        };
+        return {&files, read};
+    }
+
+    /// Of the model's file and all its data.
+    ONNXLITE_COLD Result<void> check_unchanged() const {
+        if (!storage_) {
+            return {};
+        }
+        Result<void> outcome = storage_->file.check_unchanged();
+        for (const FileTable* table : {&storage_->data, &found_later_}) {
+            for (const FileTable::Entry& entry : table->entries()) {
+                outcome = outcome ? entry.file.check_unchanged() : outcome;
+            }
+        }
+        return outcome;
     }
 
 private:
-    bool read(std::string_view location, std::string_view& bytes, Error& error) {
-        if (const int index = storage_->locations.find(location); index != NameMap::absent) {
-            bytes = storage_->fetched[index].view();
-            return true;
-        }
-#if ONNXLITE_HAS_OS
-        if (storage_->mapping != nullptr) {
-            return map(location, bytes, error);
-        }
-#endif
-        return fail(error, ErrorCode::ExternalData, "a tensor is stored in the file ", Quoted{location},
-                    ", which a model held in memory cannot reach without a callback");
-    }
-
-#if ONNXLITE_HAS_OS
-    ONNXLITE_COLD bool map(std::string_view location, std::string_view& bytes, Error& error) {
-        if (locations_.find(location) == NameMap::absent) {
-            const Result<std::string> path = storage_->folder.find(location);
-            Result<std::unique_ptr<MappedFile>> file = path ? MappedFile::open(*path) : path.error();
-            if (!file) {
-                error = path ? missing_external_data(location, file.error()) : path.error();
-                return false;
-            }
-            files_.push_back(std::move(file).value());
-            locations_.insert(location, static_cast<int>(files_.size()) - 1);
-        }
-        bytes = files_[locations_.find(location)]->bytes();
-        return true;
-    }
-
-    NameMap locations_;
-    Vector<std::unique_ptr<MappedFile>> files_;
-#endif
-
     std::shared_ptr<const ModelStorage> storage_;
+    FileTable found_later_;
+    FileTable by_path_;
 };
 
 }  // namespace onnxlite::detail

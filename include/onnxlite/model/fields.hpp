@@ -8,11 +8,12 @@ namespace onnxlite::detail::proto {
 // clang-format off
 struct Model {
     enum : uint32_t { ir_version = 1, producer_name = 2, producer_version = 3, domain = 4, model_version = 5,
-                      doc_string = 6, graph = 7, opset_import = 8, metadata_props = 14, functions = 25 };
+                      doc_string = 6, graph = 7, opset_import = 8, metadata_props = 14, training_info = 20,
+                      functions = 25 };
 };
 struct Graph {
     enum : uint32_t { node = 1, name = 2, initializer = 5, doc_string = 10, input = 11, output = 12, value_info = 13,
-                      sparse_initializer = 15, metadata_props = 16 };
+                      quantization_annotation = 14, sparse_initializer = 15, metadata_props = 16 };
 };
 struct Node {
     enum : uint32_t { input = 1, output = 2, name = 3, op_type = 4, attribute = 5, doc_string = 6, domain = 7,
@@ -42,6 +43,8 @@ struct TensorShape { enum : uint32_t { dim = 1 }; };
 struct Dimension { enum : uint32_t { dim_value = 1, dim_param = 2 }; };
 struct SparseTensor { enum : uint32_t { values = 1, indices = 2, dims = 3 }; };
 struct ValueInfo { enum : uint32_t { name = 1, type = 2, doc_string = 3 }; };
+struct Annotation { enum : uint32_t { tensor_name = 1, parameters = 2 }; };
+struct Training { enum : uint32_t { algorithm = 2, initialization_binding = 3, update_binding = 4 }; };
 struct Opset { enum : uint32_t { domain = 1, version = 2 }; };
 struct Entry { enum : uint32_t { key = 1, value = 2 }; };
 // clang-format on

@@ -4,6 +4,8 @@
 #include <concepts>
 #include <functional>
 #include <memory>
+#include <string>
+#include <vector>
 
 #include "onnxlite/core/tensor.hpp"
 #include "onnxlite/model/model_bytes.hpp"
@@ -46,7 +48,8 @@ public:
     }
 
 #if ONNXLITE_HAS_OS
-    /// Maps the file and copies no weights. A mapped file must not change while the model is in use.
+    /// Maps the file and its external data, and copies no weights. The views look into the file, so they must not be
+    /// read once it has been written to. Making an executor or saving a document is then an error.
     ONNXLITE_ONCE static Result<Model> open(std::string_view path, const OpenOptions& options = {});
 
     /// Takes a `std::filesystem::path`, without including that header.
@@ -58,7 +61,10 @@ public:
     }
 
     /// Empty for a model that was parsed from memory.
-    ONNXLITE_ONCE std::string_view path() const;
+    ONNXLITE_ONCE std::string_view path() const&;
+
+    /// The files that hold its external data, or should. Empty for a model that was parsed from memory.
+    ONNXLITE_ONCE std::vector<std::string> data_paths() const;
 #endif
 
     /// Copies out the elements of one of this model's tensors, whichever way they are stored.
@@ -68,12 +74,26 @@ public:
     detail::Repeated<OpsetView> opsets() const& { return ModelView::opsets(); }
     detail::Repeated<EntryView> metadata() const& { return ModelView::metadata(); }
     detail::Repeated<FunctionView> functions() const& { return ModelView::functions(); }
+    std::string_view bytes() const& { return ModelView::bytes(); }
+    std::string_view producer_name() const& { return ModelView::producer_name(); }
+    std::string_view producer_version() const& { return ModelView::producer_version(); }
+    std::string_view domain() const& { return ModelView::domain(); }
+    std::string_view doc_string() const& { return ModelView::doc_string(); }
 
     /// The view would outlive the mapping: keep the model in a variable.
     void graph() const&& = delete;
     void opsets() const&& = delete;
     void metadata() const&& = delete;
     void functions() const&& = delete;
+    void bytes() const&& = delete;
+    void producer_name() const&& = delete;
+    void producer_version() const&& = delete;
+    void domain() const&& = delete;
+    void doc_string() const&& = delete;
+    void path() const&& = delete;
+
+    /// What `->` gives on a `Result` that is about to be dropped.
+    class Temporary;
 
     friend const std::shared_ptr<const detail::ModelStorage>& storage_of(const Model& model) { return model.storage_; }
 
@@ -85,6 +105,24 @@ private:
     ONNXLITE_ONCE static Result<Model> from_storage(const std::shared_ptr<detail::ModelStorage>& storage);
 
     std::shared_ptr<const detail::ModelStorage> storage_;  // Null for borrowed bytes with no external data.
+};
+
+class Model::Temporary : public Model {
+public:
+    explicit Temporary(const Model& model) : Model(model) {}
+    const Temporary* operator->() const { return this; }
+
+    /// The view would outlive the mapping: keep the model in a variable.
+    void graph() const = delete;
+    void opsets() const = delete;
+    void metadata() const = delete;
+    void functions() const = delete;
+    void bytes() const = delete;
+    void producer_name() const = delete;
+    void producer_version() const = delete;
+    void domain() const = delete;
+    void doc_string() const = delete;
+    void path() const = delete;
 };
 
 }  // namespace onnxlite

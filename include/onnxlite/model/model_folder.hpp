@@ -1,7 +1,7 @@
 // Which files a model on disk may name as its external data.
 #pragma once
 
-#include "onnxlite/platform/mapped_file.hpp"
+#include "onnxlite/platform/read_file.hpp"
 
 #if ONNXLITE_HAS_OS
 
@@ -15,13 +15,20 @@ public:
     ModelFolder(const std::string& model_path, bool allow_outside)
         : model_path_(anchored(model_path)), allow_outside_(allow_outside) {}
 
+    const std::string& model_path() const { return model_path_; }
+
+    /// Where a location leads, whether or not the model may read there.
+    std::string path_of(std::string_view location) const {
+        return (!location.empty() && is_absolute(location) ? "" : folder_of(model_path_)) + std::string(location);
+    }
+
     /// The path of the file, with links followed if it exists.
     ONNXLITE_COLD Result<std::string> find(std::string_view location) const {
         if (location.empty() || location.find('\0') != std::string_view::npos) {
             return Error(ErrorCode::ExternalData, "the external data location ", Quoted{location},
                          " is refused: it is not a path");
         }
-        const std::string path = (is_absolute(location) ? "" : folder_of(model_path_)) + std::string(location);
+        const std::string path = path_of(location);
         if (!allow_outside_ && (is_absolute(location) || climbs_out(location))) {
             return refusal(location);
         }

@@ -7,6 +7,9 @@
 #include "onnxlite/model/validate.hpp"
 
 namespace onnxlite {
+
+class Model;
+
 namespace detail {
 
 /// The default domain has two spellings.
@@ -49,6 +52,10 @@ class ModelView : public detail::MessageView {
 
 public:
     constexpr ModelView() = default;
+
+    /// The view would outlive the mapping: keep the model in a variable.
+    ModelView(const Model&& model) = delete;
+    void operator=(const Model&& model) = delete;  // NOLINT(*-unconventional-assign-operator)
 
     /// Checks the encoding, without reading the weights.
     ONNXLITE_COLD static constexpr Result<ModelView> parse(std::string_view bytes) {

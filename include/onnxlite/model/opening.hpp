@@ -13,7 +13,7 @@ ONNXLITE_ONCE Result<Model> Model::parse_borrowed(std::string_view bytes) {
 }
 
 ONNXLITE_ONCE Result<Model> Model::from_storage(const std::shared_ptr<detail::ModelStorage>& storage) {
-    Result<Model> model = parse_borrowed(storage->bytes.view());
+    Result<Model> model = parse_borrowed(storage->file.bytes.view());
     if (model) {
         model->storage_ = storage;
     }
@@ -23,7 +23,7 @@ ONNXLITE_ONCE Result<Model> Model::from_storage(const std::shared_ptr<detail::Mo
 ONNXLITE_ONCE Result<Model> Model::parse(const ModelBytes& bytes) {
     return detail::guard_allocations<Model>([&] {
         auto storage = std::make_shared<detail::ModelStorage>();
-        storage->bytes = bytes;
+        storage->file = {bytes};
         return from_storage(storage);
     });
 }
@@ -31,9 +31,9 @@ ONNXLITE_ONCE Result<Model> Model::parse(const ModelBytes& bytes) {
 ONNXLITE_ONCE Result<Model> Model::parse_and_fetch(const ModelBytes& bytes, const detail::FetchExternalData& fetch) {
     return detail::guard_allocations<Model>([&]() -> Result<Model> {
         auto storage = std::make_shared<detail::ModelStorage>();
-        storage->bytes = bytes;
+        storage->file = {bytes};
         const Result<Model> model = from_storage(storage);
-        const Result<void> fetched = model ? storage->fetch_external_data(fetch) : Result<void>();
+        const Result<void> fetched = model ? storage->fetch_data(fetch) : Result<void>();
         return fetched ? model : fetched.error();
     });
 }
@@ -50,14 +50,17 @@ ONNXLITE_ONCE Result<Model> Model::open(std::string_view path, const OpenOptions
         if (!model) {
             return Error(model.error().code(), "cannot read ", Quoted{path}, ": ", model.error().message());
         }
-        detail::ExternalFileCopier copier(storage->folder);
-        const Result<void> fetched = options.read_into_memory ? storage->fetch_external_data(copier) : Result<void>();
+        const Result<void> fetched = storage->open_data();
         return fetched ? model : fetched.error();
     });
 }
 
-ONNXLITE_ONCE std::string_view Model::path() const {
+ONNXLITE_ONCE std::string_view Model::path() const& {
     return storage_ ? std::string_view(storage_->path) : std::string_view();
+}
+
+ONNXLITE_ONCE std::vector<std::string> Model::data_paths() const {
+    return storage_ ? std::vector(storage_->data_paths.begin(), storage_->data_paths.end()) : std::vector<std::string>();
 }
 
 #endif
@@ -65,7 +68,8 @@ ONNXLITE_ONCE std::string_view Model::path() const {
 ONNXLITE_ONCE Result<Tensor> Model::load_tensor(const StoredTensorView& stored) const {
     return detail::guard_allocations<Tensor>([&] {
         detail::ExternalFiles files(*this);
-        return detail::load_stored(stored, files.reader());
+        const Result<void> unchanged = detail::check_unchanged(*this);
+        return unchanged ? detail::load_stored(stored, files.reader()) : unchanged.error();
     });
 }
 

@@ -1,12 +1,11 @@
-// A read-only file mapping, and the folder that a file lies in. Paths are UTF-8.
+// A read-only file mapping that can tell whether its file has been written to. Paths are UTF-8.
 #pragma once
 
-#include "onnxlite/core/result.hpp"
-#include "onnxlite/platform/posix_files.hpp"
-#include "onnxlite/platform/windows_files.hpp"
+#include "onnxlite/platform/read_file.hpp"
 
 #if ONNXLITE_HAS_OS
 
+#include <atomic>
 #include <memory>
 #include <string>
 
@@ -22,41 +21,86 @@ public:
         if (!bytes_.empty()) {
             unmap_file(bytes_);
         }
+        --mapped_count;
     }
 
-    static Result<std::unique_ptr<MappedFile>> open(const std::string& path) {
-        auto file = std::make_unique<MappedFile>();
-        if (const std::string reason = map_file(path, file->bytes_); !reason.empty()) {
-            return Error(ErrorCode::Io, "cannot open ", Quoted{path}, ": ", std::string_view(reason));
+    ONNXLITE_COLD static Result<std::unique_ptr<MappedFile>> open(const std::string& path) {
+        auto mapped = std::make_unique<MappedFile>();
+        const Result<FileStamp> stamp = open_regular_file(path, mapped->file_);
+        if (!stamp) {
+            return stamp.error();
         }
-        return file;
+        const auto size = static_cast<size_t>(stamp->size);
+        if (const int failure = size > 0 ? mapped->file_.map(size, mapped->bytes_) : 0; failure != 0) {
+            return file_error("open", path, system_error_text(failure));
+        }
+        mapped->stamp_ = *stamp;
+        mapped->path_ = anchored(path);
+        if (!mapped->stays_open_) {
+            mapped->file_.close();
+        }
+        return mapped;
     }
 
     std::string_view bytes() const { return bytes_; }
+    const FileStamp& stamp() const { return stamp_; }
 
-    /// Lets the system take back the pages of `part`, if it lies in this file. They come back when read again.
-    void release_pages(std::string_view part) const {
-        const size_t offset = reinterpret_cast<uintptr_t>(part.data()) - reinterpret_cast<uintptr_t>(bytes_.data());
-        if (offset < bytes_.size()) {
-            release_mapped_pages(part);
+    bool holds(std::string_view part) const { return offset_of(part) < bytes_.size(); }
+
+    /// Call it before reading `bytes`, since reading past the end of a file that was shortened ends the process.
+    /// Renaming or deleting the file is no change: the mapping keeps the old bytes.
+    ONNXLITE_COLD Result<void> check_unchanged() const {
+        if (has_changed()) {
+            return Error(ErrorCode::Io, "the file ", Quoted{path_},
+                         " has changed since the model was opened; open the model again");
         }
+        return {};
+    }
+
+    /// Lets the system take back the pages of a part of `bytes`. They come back when read again.
+    void release_pages(std::string_view part) const { release_mapped_pages(part); }
+
+    /// Copies a part of `bytes`, without bringing its pages into this process.
+    ONNXLITE_COLD Result<void> copy(std::string_view part, std::byte* to) const {
+        if (file_.is_open()) {
+            const int failure = file_.read(offset_of(part), part.size(), to);
+            return failure == 0 ? Result<void>() : read_error(path_, failure);
+        }
+        constexpr size_t step = size_t{1} << 20;
+        for (size_t done = 0; done < part.size(); done += step) {
+            part.copy(reinterpret_cast<char*>(to + done), step, done);
+            release_pages(part.substr(done, step));
+        }
+        return {};
     }
 
 private:
+    // A model may have a file for each tensor, and a process may have few open. The others are watched by name.
+    static constexpr int most_open_files = 128;
+    static inline std::atomic<int> mapped_count = 0;
+
+    size_t offset_of(std::string_view part) const {
+        return reinterpret_cast<uintptr_t>(part.data()) - reinterpret_cast<uintptr_t>(bytes_.data());
+    }
+
+    bool has_changed() const {
+        const FileStamp now = file_.is_open() ? file_.stamp() : stamp_of(path_);
+        if (!now.is_same_file(stamp_)) {
+            return false;
+        }
+        if (now.size != stamp_.size || now.written != stamp_.written) {
+            return true;
+        }
+        // `cp -p` can put the old time back. It shows as a touch that no new name or permission explains.
+        return now.touched != stamp_.touched && now.standing == stamp_.standing && stamp_of(path_).is_same_file(now);
+    }
+
+    bool stays_open_ = ++mapped_count <= most_open_files;
+    OpenFile file_;
+    FileStamp stamp_;
+    std::string path_;
     std::string_view bytes_;
 };
-
-/// The folder of `path` with its final separator, or "./".
-inline std::string folder_of(const std::string& path) {
-    const size_t separator = path.find_last_of(path_separators);
-    return separator == std::string::npos ? "./" : path.substr(0, separator + 1);
-}
-
-/// `path` with its folder made absolute. A link in the last part is not followed.
-ONNXLITE_COLD inline std::string anchored(const std::string& path) {
-    const std::string folder = folder_of(path);
-    return real_path(folder) + "/" + path.substr(path.starts_with(folder) ? folder.size() : 0);
-}
 
 }  // namespace onnxlite::detail
 

@@ -8,12 +8,14 @@
 #include <atomic>
 #include <condition_variable>
 #include <exception>
+#include <memory>
 #include <mutex>
 #include <thread>
 #include <vector>
 
-#ifdef __linux__
-#include <sched.h>
+#if !defined(_WIN32) && !defined(__EMSCRIPTEN__)
+#define ONNXLITE_CAN_FORK
+#include <pthread.h>
 #endif
 
 #include "onnxlite/platform/cpu.hpp"
@@ -28,26 +30,14 @@ inline constexpr bool can_start_threads = false;
 inline constexpr bool can_start_threads = true;
 #endif
 
-/// How many processors this process may run on.
-inline int available_processors() {
-#ifdef __linux__
-    cpu_set_t allowed;
-    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) {
-        return CPU_COUNT(&allowed);
-    }
-#endif
-    const unsigned count = std::thread::hardware_concurrency();
-    return count > 0 ? static_cast<int>(count) : 1;
-}
-
 /// Runs one job at a time; a task must not launch another. The caller is worker 0.
 ///
 /// The caller waits only for workers that joined the job, so one that the system has not scheduled delays nothing.
 ONNXLITE_LAZY
-class ThreadPool {
+class ThreadCrew {
 public:
     /// `threads` counts the caller. If the system refuses a thread, the others take over its share.
-    ONNXLITE_COLD explicit ThreadPool(int threads) : tasks_(can_start_threads ? threads : 1) {
+    ONNXLITE_COLD explicit ThreadCrew(int threads) : tasks_(can_start_threads ? threads : 1) {
         threads_.reserve(static_cast<size_t>(tasks_.workers() - 1));
         int worker = 1;
         while (worker < tasks_.workers() && start_thread(worker)) {
@@ -55,7 +45,7 @@ public:
         }
     }
 
-    ~ThreadPool() {
+    ~ThreadCrew() {
         stopping_ = true;
         state_ += one_job;
         wake_sleepers();
@@ -64,17 +54,21 @@ public:
         }
     }
 
-    ThreadPool(const ThreadPool&) = delete;
-    ThreadPool& operator=(const ThreadPool&) = delete;
+    ThreadCrew(const ThreadCrew&) = delete;
+    ThreadCrew& operator=(const ThreadCrew&) = delete;
 
-    Workers workers() {
-        Workers handle;
-        handle.count = tasks_.workers();
-        handle.pool = this;
-        handle.launch = [](void* pool, int64_t tasks, Workers::Task task, const void* closure) {
-            static_cast<ThreadPool*>(pool)->run(tasks, task, closure);
-        };
-        return handle;
+    int count() const { return tasks_.workers(); }
+
+    void run(int64_t tasks, Workers::Task task, const void* closure) {
+        tasks_.deal(tasks, task, closure);
+        state_ += one_job + open;
+        wake_sleepers();
+
+        tasks_.take(0);
+        state_ -= open;
+        while (!spin_until([this] { return (state_ & inside) == 0; })) {
+            std::this_thread::yield();
+        }
     }
 
 private:
@@ -98,18 +92,6 @@ private:
         threads_.emplace_back([this, worker] { serve(worker); });
 #endif
         return true;
-    }
-
-    void run(int64_t tasks, Workers::Task task, const void* closure) {
-        tasks_.deal(tasks, task, closure);
-        state_ += one_job + open;
-        wake_sleepers();
-
-        tasks_.take(0);
-        state_ -= open;
-        while (!spin_until([this] { return (state_ & inside) == 0; })) {
-            std::this_thread::yield();
-        }
     }
 
     void serve(int worker) {
@@ -169,6 +151,56 @@ private:
     std::vector<std::thread> threads_;
     std::mutex mutex_;
     std::condition_variable wake_;
+};
+
+/// A crew that survives `fork`. The child has none of its threads, and its lock may be held for ever, so the child can
+/// neither use nor destroy it: it leaves that one alone, and starts another for its first job.
+ONNXLITE_LAZY
+class ThreadPool {
+public:
+    /// `threads` counts the caller.
+    ONNXLITE_COLD explicit ThreadPool(int threads) : crew_(std::make_unique<Crew>(threads)), count_(crew_->count()) {
+#ifdef ONNXLITE_CAN_FORK
+        [[maybe_unused]] static const int once = ::pthread_atfork(nullptr, nullptr, [] { ++forks; });
+#endif
+    }
+
+    ~ThreadPool() { abandon_inherited_crew(); }
+
+    ThreadPool(const ThreadPool&) = delete;
+    ThreadPool& operator=(const ThreadPool&) = delete;
+
+    Workers workers() {
+        const auto launch = [](void* pool, int64_t tasks, Workers::Task task, const void* closure) {
+            static_cast<ThreadPool*>(pool)->crew().run(tasks, task, closure);
+        };
+        return {count_, this, launch};
+    }
+
+private:
+    using Crew = ThreadCrew<>;
+
+    // Between the first process and this one. Reading it takes no system call, as getpid would.
+    static inline std::atomic<unsigned> forks = 0;
+
+    void abandon_inherited_crew() {
+        if (forks_seen_ != forks) {
+            forks_seen_ = forks;
+            [[maybe_unused]] const Crew* const abandoned = crew_.release();
+        }
+    }
+
+    Crew& crew() {
+        abandon_inherited_crew();
+        if (crew_ == nullptr) {
+            crew_ = std::make_unique<Crew>(count_);
+        }
+        return *crew_;
+    }
+
+    std::unique_ptr<Crew> crew_;
+    int count_;
+    unsigned forks_seen_ = forks;
 };
 
 }  // namespace onnxlite::detail

@@ -1,13 +1,14 @@
-// The operations on files, for Windows. posix_files.hpp says what each means.
+// Reading files and folders, for Windows. posix_files.hpp says what each operation means.
 #pragma once
 
 #ifdef _WIN32
 
 #include <algorithm>
-#include <span>
 #include <string>
+#include <utility>
 
-#include "onnxlite/core/config.hpp"
+#include "onnxlite/core/vector.hpp"
+#include "onnxlite/platform/file_stamp.hpp"
 #include "onnxlite/platform/windows_api.hpp"
 
 namespace onnxlite::detail {
@@ -57,47 +58,19 @@ inline std::wstring native_path(const std::string& path) {
     return std::wstring(is_remote ? long_network_prefix : long_prefix) + full.substr(is_remote ? 2 : 0);
 }
 
-/// Others may read, rename and delete a file that is open, as on other systems.
-class File {
-public:
-    File(const std::string& path, Dword access, Dword creation, Dword flags = 0) {
-        const std::wstring name = native_path(path);
-        handle_ = CreateFileW(name.c_str(), access, share_read_write_delete, nullptr, creation, flags, nullptr);
-        failure_ = std::bit_cast<intptr_t>(handle_) == -1 ? last_error() : 0;
-    }
-
-    File(const File&) = delete;
-    File& operator=(const File&) = delete;
-
-    ~File() {
-        if (failure_ == 0) {
-            CloseHandle(handle_);
-        }
-    }
-
-    Handle handle() const { return handle_; }
-    int failure() const { return failure_; }
-
-private:
-    Handle handle_ = nullptr;
-    int failure_ = 0;
-};
+inline bool is_valid(Handle handle) {
+    return std::bit_cast<intptr_t>(handle) != -1;
+}
 
 inline bool has_attribute(const std::string& path, Dword wanted) {
     const Dword attributes = GetFileAttributesW(native_path(path).c_str());
     return attributes != invalid_attributes && (attributes & wanted) != 0;
 }
 
-inline int move_file(const std::string& from, const std::string& to, Dword flags) {
-    const std::wstring source = native_path(from);
-    const std::wstring target = native_path(to);
-    return MoveFileExW(source.c_str(), target.c_str(), flags) != 0 ? 0 : last_error();
-}
-
 }  // namespace windows
 
 inline constexpr std::string_view path_separators = "/\\";
-inline constexpr int file_exists_code = windows::error_file_exists;
+inline constexpr size_t most_bytes_per_call = size_t{1} << 24;
 
 inline std::string system_error_text(int code) {
     constexpr windows::Dword capacity = 256;
@@ -108,32 +81,93 @@ inline std::string system_error_text(int code) {
     return text.empty() ? "error " + std::to_string(code) : text.substr(0, text.find_last_not_of(". ") + 1);
 }
 
-inline std::string map_file(const std::string& path, std::string_view& bytes) {
-    using namespace windows;
-    const File file(path, generic_read, open_existing);
-    if (file.failure() != 0) {
-        return has_attribute(path, attribute_directory) ? "it is a directory" : system_error_text(file.failure());
+/// Others may read, rename and delete a file that is open, as on other systems.
+class OpenFile {
+    using Dword = windows::Dword;
+
+public:
+    OpenFile() = default;
+    OpenFile(const OpenFile&) = delete;
+    OpenFile& operator=(const OpenFile&) = delete;
+    ~OpenFile() { close(); }
+
+    int open_to_read(const std::string& path) { return open(path, windows::generic_read, windows::open_existing); }
+
+    int open(const std::string& path, Dword access, Dword creation, Dword flags = 0,
+             Dword sharing = windows::share_read_write_delete) {
+        close();
+        const std::wstring name = windows::native_path(path);
+        windows::Handle opened = windows::CreateFileW(name.c_str(), access, sharing, nullptr, creation, flags, nullptr);
+        handle_ = windows::is_valid(opened) ? opened : nullptr;
+        return is_open() ? 0 : windows::last_error();
     }
-    if (GetFileType(file.handle()) != file_type_disk) {
-        return "it is not a regular file";
+
+    void close() {
+        if (is_open()) {
+            windows::CloseHandle(std::exchange(handle_, nullptr));
+        }
     }
-    Dword high = 0;
-    const Dword low = GetFileSize(file.handle(), &high);
-    if (low == 0 && high == 0) {
-        return {};
+
+    bool is_open() const { return handle_ != nullptr; }
+    windows::Handle handle() const { return handle_; }
+
+    FileStamp stamp() const {
+        using namespace windows;
+        FileInformation facts{};
+        if (!is_open() || GetFileType(handle_) != file_type_disk ||
+            GetFileInformationByHandle(handle_, reinterpret_cast<::_BY_HANDLE_FILE_INFORMATION*>(&facts)) == 0) {
+            return {.exists = is_open()};
+        }
+        const auto joined = [](Dword high, Dword low) { return uint64_t{high} << 32 | low; };
+        const bool is_folder = (facts.attributes & attribute_directory) != 0;
+        return {.exists = true,
+                .is_regular = !is_folder,
+                .is_folder = is_folder,
+                .device = facts.volume,
+                .index = joined(facts.index[0], facts.index[1]),
+                .size = joined(facts.size[0], facts.size[1]),
+                .written = joined(facts.written[1], facts.written[0])};
     }
-    Handle mapping = CreateFileMappingW(file.handle(), nullptr, page_read_only, 0, 0, nullptr);
-    if (mapping == nullptr) {
-        return system_error_text(last_error());
+
+    int map(size_t size, std::string_view& bytes) const {
+        using namespace windows;
+        Handle mapping = CreateFileMappingW(handle_, nullptr, page_read_only, 0, 0, nullptr);
+        if (mapping == nullptr) {
+            return last_error();
+        }
+        const void* address = MapViewOfFile(mapping, file_map_read, 0, 0, size);
+        const int failure = last_error();
+        CloseHandle(mapping);  // The view keeps it alive.
+        if (address == nullptr) {
+            return failure;
+        }
+        bytes = {static_cast<const char*>(address), size};
+        return 0;
     }
-    const void* address = MapViewOfFile(mapping, file_map_read, 0, 0, 0);
-    const int failure = last_error();
-    CloseHandle(mapping);  // The view keeps it alive.
-    if (address == nullptr) {
-        return system_error_text(failure);
+
+    int read(uint64_t offset, size_t size, std::byte* to) const {
+        using namespace windows;
+        for (size_t done = 0; done < size;) {
+            Overlapped place{{}, static_cast<Dword>(offset + done), static_cast<Dword>((offset + done) >> 32), nullptr};
+            const auto wanted = static_cast<Dword>(std::min(size - done, most_bytes_per_call));
+            Dword count = 0;
+            const bool is_read = ReadFile(handle_, to + done, wanted, &count, reinterpret_cast<::_OVERLAPPED*>(&place)) != 0;
+            if (!is_read || count == 0) {
+                return is_read || last_error() == error_end_of_file ? -1 : last_error();
+            }
+            done += count;
+        }
+        return 0;
     }
-    bytes = {static_cast<const char*>(address), static_cast<size_t>(uint64_t{high} << 32 | low)};
-    return {};
+
+private:
+    windows::Handle handle_ = nullptr;
+};
+
+inline FileStamp stamp_of(const std::string& path) {
+    OpenFile file;
+    file.open(path, 0, windows::open_existing, windows::flag_backup_semantics);
+    return file.stamp();
 }
 
 inline void unmap_file(std::string_view bytes) {
@@ -147,8 +181,8 @@ inline void release_mapped_pages(std::string_view part) {
 
 inline std::string real_path(const std::string& path) {
     using namespace windows;
-    const File file(path, 0, open_existing, flag_backup_semantics);
-    if (file.failure() != 0) {
+    OpenFile file;
+    if (file.open(path, 0, open_existing, flag_backup_semantics) != 0) {
         return {};
     }
     std::wstring real =
@@ -162,57 +196,25 @@ inline std::string real_path(const std::string& path) {
     return to_utf8(real.substr(real.starts_with(long_prefix) ? long_prefix.size() : 0));
 }
 
-inline bool is_device_or_pipe(const std::string& path) {
-    return windows::native_path(path).starts_with(windows::device_prefix);
+inline bool is_name_taken(const std::string& path) {
+    return windows::GetFileAttributesW(windows::native_path(path).c_str()) != windows::invalid_attributes;
 }
 
-inline int write_to_file(const std::string& path, bool is_new, std::span<const std::string_view> pieces) {
+ONNXLITE_LAZY bool list_folder(const std::string& folder, Vector<std::string>& names) {
     using namespace windows;
-    const File file(path, generic_write, is_new ? create_new : open_existing);
-    if (file.failure() != 0) {
-        return file.failure();
+    FindData entry{};
+    auto* const found = reinterpret_cast<::_WIN32_FIND_DATAW*>(&entry);
+    Handle listing = FindFirstFileW((native_path(folder) + L"*").c_str(), found);
+    if (!is_valid(listing)) {
+        return false;
     }
-    constexpr size_t most_at_once = size_t{1} << 24;
-    for (std::string_view piece : pieces) {
-        while (!piece.empty()) {
-            const auto count = static_cast<Dword>(std::min(piece.size(), most_at_once));
-            Dword written = 0;
-            if (WriteFile(file.handle(), piece.data(), count, &written, nullptr) == 0) {
-                return last_error();
-            }
-            piece.remove_prefix(written);
+    for (bool has_entry = true; has_entry; has_entry = FindNextFileW(listing, found) != 0) {
+        if (const std::string name = to_utf8(entry.name); name != "." && name != "..") {
+            names.push_back(name);
         }
     }
-    return 0;
-}
-
-/// Unlike DeleteFileW, this also takes a file that is mapped, once the last view of it is gone.
-inline void remove_file(const std::string& path) {
-    const windows::File doomed(path, windows::delete_access, windows::open_existing, windows::flag_delete_on_close);
-}
-
-/// A file that is mapped cannot be overwritten, but it can step aside until the new one is in place.
-inline int replace_file(const std::string& from, const std::string& to) {
-    using namespace windows;
-    const int refusal = move_file(from, to, move_replace_existing);
-    if (refusal == 0 || has_attribute(to, attribute_directory | attribute_read_only)) {
-        return refusal;
-    }
-    constexpr int most_attempts = 100;  // The names of earlier versions stay taken while those are mapped.
-    for (int attempt = 0; attempt < most_attempts; ++attempt) {
-        const std::string aside = from + "-old-" + std::to_string(attempt);
-        if (move_file(to, aside, 0) != 0) {
-            continue;
-        }
-        const int failure = move_file(from, to, 0);
-        if (failure == 0) {
-            remove_file(aside);
-        } else {
-            move_file(aside, to, 0);
-        }
-        return failure;
-    }
-    return refusal;
+    FindClose(listing);
+    return true;
 }
 
 }  // namespace onnxlite::detail

@@ -2,56 +2,38 @@
 #pragma once
 
 #include "onnxlite/core/guard_allocations.hpp"
-#include "onnxlite/core/result.hpp"
-#include "onnxlite/platform/mapped_file.hpp"
+#include "onnxlite/platform/posix_writing.hpp"
+#include "onnxlite/platform/read_file.hpp"
+#include "onnxlite/platform/windows_writing.hpp"
 
 #if ONNXLITE_HAS_OS
-
-#include <span>
-#include <string>
 
 namespace onnxlite {
 namespace detail {
 
-inline int write_beside_and_rename(const std::string& path, std::span<const std::string_view> pieces) {
-    constexpr int most_attempts = 1000;
-    for (int attempt = 0; attempt < most_attempts; ++attempt) {
-        const std::string partial = folder_of(path) + ".onnxlite-partial-" + std::to_string(attempt);
-        int failure = write_to_file(partial, true, pieces);
-        if (failure == file_exists_code) {
-            continue;
-        }
-        failure = failure != 0 ? failure : replace_file(partial, path);
-        if (failure != 0) {
-            remove_file(partial);
-        }
-        return failure;
-    }
-    return file_exists_code;
+/// `failure` is the system's error code, or 0.
+inline Result<void> write_outcome(std::string_view path, int failure) {
+    return failure == 0 ? Result<void>() : file_error("write", path, system_error_text(failure));
 }
 
-/// Writes the pieces one after another, so that large data need not be joined first.
-inline Result<void> write_pieces(std::string_view path, std::span<const std::string_view> pieces) {
-    const std::string named(path);
-    int failure = 0;
-    if (is_device_or_pipe(named)) {
-        failure = write_to_file(named, false, pieces);
-    } else {
-        const std::string linked = real_path(named);
-        failure = write_beside_and_rename(linked.empty() ? named : linked, pieces);
+ONNXLITE_LAZY int write_through_links(const std::string& path, std::span<const std::string_view> pieces) {
+    if (is_stream(path)) {
+        return write_to_stream(path, pieces);
     }
-    if (failure != 0) {
-        const std::string reason = system_error_text(failure);
-        return Error(ErrorCode::Io, "cannot write ", Quoted{path}, ": ", std::string_view(reason));
-    }
-    return {};
+    const std::string linked = real_path(path);
+    const std::string& target = linked.empty() ? path : linked;
+    StagedFile file;
+    const int failure = file.write(target, pieces);
+    return failure != 0 ? failure : file.replace(target);
 }
 
 }  // namespace detail
 
-/// If this fails, a file that was at `path` is left as it was. Whoever has that file mapped keeps its old bytes.
-inline Result<void> write_file(std::string_view path, std::string_view bytes) {
-    return detail::guard_allocations<void>([&] { return detail::write_pieces(path, {&bytes, 1}); });
+/// If this fails or is interrupted, a file that was at `path` is left as it was. Whoever has that file mapped keeps its
+/// old bytes. The new ones are on the disk when it returns.
+ONNXLITE_LAZY Result<void> write_file(std::string_view path, std::string_view bytes) {
+    return detail::guard_allocations<void>(
+        [&] { return detail::write_outcome(path, detail::write_through_links(std::string(path), {&bytes, 1})); });
 }
 
 }  // namespace onnxlite

@@ -1,6 +1,8 @@
 // Writes a changed copy of a message as a list of pieces, most of which point into the original.
 #pragma once
 
+#include <string>
+
 #include "onnxlite/wire/message.hpp"
 #include "onnxlite/wire/writer.hpp"
 
@@ -41,6 +43,15 @@ public:
             views.push_back({(piece.base != nullptr ? piece.base : buffer_.bytes().data()) + piece.offset, piece.size});
         }
         return views;
+    }
+
+    std::string joined() const {
+        std::string bytes;
+        bytes.reserve(static_cast<size_t>(size_));
+        for (const std::string_view piece : pieces()) {
+            bytes += piece;
+        }
+        return bytes;
     }
 
 private:

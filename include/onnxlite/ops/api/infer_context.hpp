@@ -13,7 +13,7 @@ public:
     /// that is left out is harmless.
     constexpr TensorInfo& output(int index = 0) const { return cursor_.infos->write(cursor_.node->output(index)); }
 
-    /// The subgraph of an attribute.
+    /// The subgraph of an attribute. One that the node lacks has no inputs or outputs, and its `infer` fails.
     class Subgraph;
     constexpr Subgraph subgraph(std::string_view attribute_name) const;
 
@@ -184,14 +184,14 @@ ONNXLITE_COLD constexpr bool infer_node(const Node& node, InfoStore& infos, Erro
 class InferContext::Subgraph {
 public:
     constexpr Subgraph(const detail::NodeCursor& cursor, detail::BlockId block, int depth)
-        : cursor_(cursor), block_(cursor.infos->graph().blocks[block]), depth_(depth) {}
+        : cursor_(cursor), block_(block != detail::none ? &cursor.infos->graph().blocks[block] : nullptr), depth_(depth) {}
 
-    constexpr int input_count() const { return static_cast<int>(block_.inputs.size()); }
-    constexpr int output_count() const { return static_cast<int>(block_.outputs.size()); }
+    constexpr int input_count() const { return block_ != nullptr ? static_cast<int>(block_->inputs.size()) : 0; }
+    constexpr int output_count() const { return block_ != nullptr ? static_cast<int>(block_->outputs.size()) : 0; }
 
     /// `info` must hold on every run of the subgraph, since rewrites rely on it.
     constexpr void set_input(int index, const TensorInfo& info) const {
-        TensorInfo& input = cursor_.infos->write(block_.inputs[index]);
+        TensorInfo& input = cursor_.infos->write(input_id(index));
         input = info;
         cursor_.infos->seal(input);
     }
@@ -199,7 +199,10 @@ public:
     /// On failure the error names the inner node; returning false from `infer` passes it on. Outputs may be left
     /// without a type while the subgraph has nodes that are yet to be expanded.
     constexpr bool infer() const {
-        for (const detail::NodeId id : block_.nodes) {
+        if (block_ == nullptr) {
+            return false;
+        }
+        for (const detail::NodeId id : block_->nodes) {
             const detail::Node& node = cursor_.infos->graph().nodes[id];
             if (!node.is_dead && !detail::infer_node(node, *cursor_.infos, *cursor_.error, depth_)) {
                 return false;
@@ -208,17 +211,29 @@ public:
         return true;
     }
 
-    constexpr const TensorInfo& input(int index) const { return cursor_.infos->read(block_.inputs[index]); }
-    constexpr const TensorInfo& output(int index) const { return cursor_.infos->read(block_.outputs[index]); }
+    constexpr const TensorInfo& input(int index) const { return cursor_.infos->read(input_id(index)); }
+    constexpr const TensorInfo& output(int index) const { return cursor_.infos->read(output_id(index)); }
 
 private:
+    constexpr detail::ValueId input_id(int index) const {
+        return index >= 0 && index < input_count() ? block_->inputs[index] : detail::none;
+    }
+
+    constexpr detail::ValueId output_id(int index) const {
+        return index >= 0 && index < output_count() ? block_->outputs[index] : detail::none;
+    }
+
     detail::NodeCursor cursor_;
-    const detail::Block& block_;
+    const detail::Block* block_;
     int depth_;
 };
 
 constexpr InferContext::Subgraph InferContext::subgraph(std::string_view attribute_name) const {
-    return {cursor_, attributes().find(attribute_name)->graph, depth_ + 1};
+    const detail::BlockId block = attributes().subgraph(attribute_name);
+    if (block == detail::none) {
+        invalid("it has no subgraph ", Quoted{attribute_name});
+    }
+    return {cursor_, block, depth_ + 1};
 }
 
 }  // namespace onnxlite

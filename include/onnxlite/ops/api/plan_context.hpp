@@ -48,19 +48,22 @@ public:
     constexpr Shape input_shape(int index = 0) const { return input(index).shape(); }
     constexpr Shape output_shape(int index = 0) const { return output(index).shape(); }
 
-    /// The position of an attribute's subgraph, for `RunContext::subgraph`. The node must have the attribute.
+    /// The position of an attribute's subgraph, for `RunContext::subgraph`. It is -1 if the node has none.
     constexpr int subgraph_index(std::string_view attribute_name) const {
-        int index = 0;
-        while (cursor_.node->subgraphs[index] != attributes().find(attribute_name)->graph) {
-            ++index;
+        const detail::BlockId block = attributes().subgraph(attribute_name);
+        int index = static_cast<int>(cursor_.node->subgraphs.size()) - 1;
+        while (index >= 0 && cursor_.node->subgraphs[index] != block) {
+            --index;
         }
         return index;
     }
 
     /// What `infer` has said of an input of an attribute's subgraph.
     constexpr const TensorInfo& subgraph_input(std::string_view attribute_name, int index) const {
-        const detail::BlockId block = attributes().find(attribute_name)->graph;
-        return cursor_.infos->read(cursor_.infos->graph().blocks[block].inputs[index]);
+        const detail::BlockId block = attributes().subgraph(attribute_name);
+        const detail::Graph& graph = cursor_.infos->graph();
+        const bool exists = block != detail::none && static_cast<size_t>(index) < graph.blocks[block].inputs.size();
+        return cursor_.infos->read(exists ? graph.blocks[block].inputs[index] : detail::none);
     }
 
     constexpr int threads() const { return threads_; }

@@ -47,6 +47,20 @@ struct Layout {
 
 namespace detail {
 
+/// What an operator gets that asks for a subgraph which its node lacks. It holds nothing, so all executors share one.
+class AbsentSubgraph final : public SubgraphRunner {
+public:
+    ONNXLITE_COLD static SubgraphRunner& report(Error& error, int index) {
+        fail(error, ErrorCode::RunFailed, "its operator asks for the subgraph ", index, ", which the node does not have");
+        static constinit AbsentSubgraph absent;
+        return absent;
+    }
+
+    void set_input(int, const TensorView&) override {}
+    bool run() override { return false; }
+    TensorView output(int) const override { return {}; }
+};
+
 /// One executor's side of a run.
 class RunServices {
 public:
@@ -131,7 +145,7 @@ public:
     /// Null means that it failed.
     std::byte* keep(size_t bytes) const { return frame_.services->keep(bytes); }
 
-    /// `index` comes from `PlanContext::subgraph_index`.
+    /// `index` comes from `PlanContext::subgraph_index`. If the node has no such subgraph, running it fails.
     SubgraphRunner& subgraph(int index) const { return frame_.services->subgraph(*this, index); }
 
     /// The run has been cancelled or has passed its timeout, and nothing will read this step's outputs. For a step that

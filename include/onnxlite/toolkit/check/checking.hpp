@@ -9,11 +9,12 @@ namespace onnxlite::detail {
 ONNXLITE_ONCE Result<CheckReport> check_model_with(AddOperators add_operators, const Result<Model>& model,
                                                    const Options& options) {
     return guard_allocations<CheckReport>([&] {
-        if (model) {
+        const Result<void> opened = model ? ExternalFiles(*model).check_unchanged() : model.error();
+        if (opened) {
             return ModelChecker(*model, options, add_operators).check();
         }
         CheckReport report;
-        report.findings.push_back(make_finding(fault_kind_of(model.error().code()), model.error()));
+        report.findings.push_back(make_finding(fault_kind_of(opened.error().code()), opened.error()));
         return report;
     });
 }

@@ -1,6 +1,7 @@
 // From a model's views to a document.
 #pragma once
 
+#include "onnxlite/toolkit/edit/mentions.hpp"
 #include "onnxlite/toolkit/edit/origin.hpp"
 
 namespace onnxlite::detail {
@@ -34,6 +35,7 @@ public:
         document.producer_version = model.producer_version();
         document.doc_string = model.doc_string();
         decode(origin_->child(model.bytes(), proto::Model::graph), document.graph);
+        list_mentions(model.bytes(), MentionKind::Training, document.graph.mentions);
         decode_all(model.bytes(), proto::Model::opset_import, document.opsets);
         decode_all(model.bytes(), proto::Model::functions, document.functions);
         decode_all(model.bytes(), proto::Model::metadata_props, document.metadata);
@@ -136,6 +138,7 @@ private:
         decode_all(bytes, proto::Graph::value_info, graph.value_info);
         decode_all(bytes, proto::Graph::initializer, graph.initializers);
         decode_sparse(bytes, proto::Graph::sparse_initializer, graph.initializers);
+        list_mentions(bytes, MentionKind::Annotation, graph.mentions);
     }
 
     void decode(std::string_view bytes, edit::Function& function) const {

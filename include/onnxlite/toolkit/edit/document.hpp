@@ -1,6 +1,8 @@
 // Document: a model that can be changed and saved.
 #pragma once
 
+#include <functional>
+
 #include "onnxlite/model/model.hpp"
 #include "onnxlite/toolkit/edit/index.hpp"
 
@@ -29,7 +31,7 @@ struct Function {
 };
 
 enum class WeightPlace : uint8_t {
-    Unchanged,  ///< As in the source, unless the file would pass 2 GB. External data follows the model to its folder.
+    Unchanged,  ///< As in the source, unless the file would pass 2 GB. External data goes to a file of its own.
     Inside,     ///< In the model's file. That fails past 2 GB.
     External,   ///< In one data file beside the model's.
 };
@@ -38,6 +40,9 @@ struct SaveOptions {
     WeightPlace weights = WeightPlace::Unchanged;
     std::string data_file = {};         ///< A name without a folder; by default that of the model's file and ".data".
     int64_t min_external_bytes = 1024;  ///< Smaller tensors stay inside.
+
+    /// Is told when the data file gets another name because its own is taken, and of weights that could not be read.
+    std::function<void(std::string_view message)> on_message = {};
 };
 
 /// Saving keeps all that was not changed, also fields that are not listed here or not known at all. Copies share their
@@ -55,7 +60,8 @@ struct Document {
 
     Document() = default;
 
-    /// Keeps the model's file mapped, and copies no weights.
+    /// Keeps the model's files mapped, and copies no weights. Once one of them has been written to, saving and loading
+    /// weights fail, and this constructor throws.
     ONNXLITE_ONCE explicit Document(const Model& model);
 
     /// The highest version imported for a domain, or 0.
@@ -82,7 +88,8 @@ struct Document {
 #if ONNXLITE_HAS_OS
     ONNXLITE_ONCE static Result<Document> open(std::string_view path, const OpenOptions& options = {});
 
-    /// The file and its data appear whole or not at all. `path` may be where the model came from.
+    /// The file and its data appear whole or not at all, and no other model changes. `path` may be where the model came
+    /// from. If it is a link, the link is replaced.
     ONNXLITE_ONCE Result<void> save(std::string_view path, const SaveOptions& options = {}) const;
 #endif
 };

@@ -3,7 +3,7 @@
 
 #include "onnxlite/core/guard_allocations.hpp"
 #include "onnxlite/toolkit/edit/encode.hpp"
-#include "onnxlite/toolkit/edit/scopes.hpp"
+#include "onnxlite/toolkit/edit/sources.hpp"
 
 namespace onnxlite::detail {
 
@@ -17,6 +17,10 @@ ONNXLITE_LAZY Error too_large_for_one_file(uint64_t size) {
 
 ONNXLITE_LAZY Result<std::string> bytes_with_weights(const edit::Document& document, uint64_t most) {
     return guard_allocations<std::string>([&]() -> Result<std::string> {
+        const DocumentSources sources(document);
+        if (const Result<void> unchanged = sources.check_unchanged(); !unchanged) {
+            return unchanged.error();
+        }
         const DocumentEncoder encoder(document, {TensorPlacement::Mode::Inside});
         if (encoder.error()) {
             return *encoder.error();
@@ -24,7 +28,9 @@ ONNXLITE_LAZY Result<std::string> bytes_with_weights(const edit::Document& docum
         if (encoder.model().size() > most) {
             return too_large_for_one_file(encoder.model().size());
         }
-        return encoder.joined();
+        std::string bytes = encoder.joined();
+        const Result<void> unchanged = sources.check_unchanged();
+        return unchanged ? Result<std::string>(std::move(bytes)) : unchanged.error();
     });
 }
 
@@ -56,6 +62,7 @@ ONNXLITE_LAZY void forget_derived_sizes(edit::Graph& main, bool keeps_ranks) {
 namespace onnxlite::edit {
 
 ONNXLITE_ONCE Document::Document(const Model& model) {
+    detail::check_unchanged(model).value();
     detail::DocumentDecoder(model).decode(*this);
 }
 

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "onnxlite/toolkit/edit/encode_tensor.hpp"
+#include "onnxlite/toolkit/edit/mentions.hpp"
 #include "onnxlite/toolkit/edit/encode_type.hpp"
 
 namespace onnxlite::detail {
@@ -22,14 +23,7 @@ public:
     const Rope& model() const { return model_; }
     const Rope& data() const { return tensors_.data(); }
 
-    std::string joined() const {
-        std::string bytes;
-        bytes.reserve(static_cast<size_t>(model_.size()));
-        for (const std::string_view piece : model_.pieces()) {
-            bytes += piece;
-        }
-        return bytes;
-    }
+    std::string joined() const { return model_.joined(); }
 
 private:
     template <class Item>
@@ -175,6 +169,7 @@ private:
         set_all(out, proto::Graph::input, graph.inputs);
         set_all(out, proto::Graph::output, graph.outputs);
         set_all(out, proto::Graph::value_info, graph.value_info);
+        encode_mentions(out, MentionKind::Annotation, graph.mentions);
         set_tensors(out, proto::Graph::sparse_initializer, graph.initializers, true);
     }
 
@@ -198,6 +193,7 @@ private:
         add(out, proto::Model::graph, document.graph);
         set_all(out, proto::Model::opset_import, document.opsets);
         set_all(out, proto::Model::metadata_props, document.metadata);
+        encode_mentions(out, MentionKind::Training, document.graph.mentions);
         set_all(out, proto::Model::functions, document.functions);
     }
 

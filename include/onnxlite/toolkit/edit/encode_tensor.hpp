@@ -1,6 +1,9 @@
 // Writes stored tensors, with their elements inside the model, in a data file, or not at all.
 #pragma once
 
+#include <map>
+
+#include "onnxlite/model/skeleton.hpp"
 #include "onnxlite/toolkit/edit/origin.hpp"
 #include "onnxlite/wire/patch.hpp"
 
@@ -10,7 +13,7 @@ struct TensorPlacement {
     enum class Mode : uint8_t {
         Unchanged,  ///< References to data files stay.
         Inside,
-        Gathered,  ///< What was external, or is new and large, goes to `data_file`.
+        Gathered,  ///< What was external, or is new and large, goes to `data_file`. What is out of reach stays.
         External,  ///< All that is large goes to `data_file`.
         Outline,   ///< For inference: what is large or out of reach is left out.
     };
@@ -63,7 +66,8 @@ private:
         if (is_new) {
             encode_header(out, tensor);
         }
-        const bool was_external = stored_view(tensor).is_external() && tensor.type() != DataType::String;
+        const bool stays = placement_.mode == Mode::Gathered && is_out_of_reach(tensor);
+        const bool was_external = lies_in_data_file(stored_view(tensor)) && !stays;
         const int64_t size = raw_size_of(tensor);
         const bool is_large = may_leave && size > 0 && size >= placement_.large_bytes;
         const bool is_loose = is_new || (was_external && placement_.mode != Mode::Unchanged);
@@ -115,29 +119,31 @@ private:
         if (Error error; !elements.open(tensor, error)) {
             fail(error);
         } else if (leaves) {
-            add_reference(out, elements.bytes());
+            add_reference(out, elements.bytes(), is_in_memory(tensor));
         } else {
             out.add_borrowed(Proto::raw_data, elements.bytes());
         }
     }
 
     /// Large tensors start on a page, so that a runtime can map each by itself.
-    void add_reference(MessagePatch& out, std::string_view bytes) {
+    uint64_t append_data(std::string_view bytes) {
         static constexpr char zeros[4096] = {};
         const uint64_t offset = round_up(data_.size(), bytes.size() >= 64 * sizeof zeros ? sizeof zeros : 64);
         data_.borrow({zeros, static_cast<size_t>(offset - data_.size())});
         data_.borrow(bytes);
-        add_entry(out, "location", placement_.data_file);
-        add_entry(out, "offset", std::to_string(offset));
-        add_entry(out, "length", std::to_string(bytes.size()));
-        out.add_integer(Proto::data_location, 1);
+        return offset;
     }
 
-    static void add_entry(MessagePatch& out, std::string_view key, std::string_view value) {
-        out.add_message(Proto::external_data, {}, [&](MessagePatch& entry) {
-            entry.add_text(proto::Entry::key, key);
-            entry.add_text(proto::Entry::value, value);
-        });
+    /// Tied weights, which are the same bytes of a file, stay tied.
+    void add_reference(MessagePatch& out, std::string_view bytes, bool is_new) {
+        const auto place = std::pair(reinterpret_cast<uintptr_t>(bytes.data()), bytes.size());
+        const auto tied = is_new ? offsets_.end() : offsets_.find(place);
+        const uint64_t offset = tied != offsets_.end() ? tied->second : append_data(bytes);
+        offsets_.emplace(place, offset);
+        add_external_entry(out, "location", placement_.data_file);
+        add_external_entry(out, "offset", std::to_string(offset));
+        add_external_entry(out, "length", std::to_string(bytes.size()));
+        out.add_integer(Proto::data_location, 1);
     }
 
     void fail(const Error& error) {
@@ -149,6 +155,7 @@ private:
     TensorPlacement placement_;
     StableVector<RawElements> elements_;
     Rope data_;
+    std::map<std::pair<uintptr_t, size_t>, uint64_t> offsets_;
     std::optional<Error> error_;
 };
 

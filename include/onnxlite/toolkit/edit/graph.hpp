@@ -90,6 +90,7 @@ struct Graph {
     std::vector<Initializer> initializers = {};
     std::vector<ValueInfo> value_info = {};  ///< For values that are neither inputs nor outputs.
     detail::EditSource source = {};
+    std::vector<detail::Mention> mentions = {};
 
     /// Each is null if there is none.
     ONNXLITE_ONCE Node* node(std::string_view node_name);

@@ -93,6 +93,11 @@ ONNXLITE_LAZY void remove_unneeded(edit::Graph& graph) {
         walk.visit_value(output.name);
     }
     const NameMap stored = names_of(graph.initializers);
+    for (const Mention& mention : graph.mentions) {
+        if (contains(stored, mention.now)) {
+            walk.visit_value(mention.now);
+        }
+    }
     keep_if(graph.inputs,
             [&](const edit::ValueInfo& input) { return walk.is_read(input.name) || !contains(stored, input.name); });
     keep_if(graph.initializers, [&](const edit::Initializer& tensor) { return walk.is_read(tensor.name); });

@@ -30,8 +30,12 @@ public:
 
     ONNXLITE_LAZY ExternalReader external() { return files_.reader(); }
 
-    /// A save has put other bytes under the name of one of its data files.
-    bool is_overwritten = false;
+    Result<void> check_unchanged() const { return files_.check_unchanged(); }
+
+    /// A data file, or why it is out of reach.
+    ONNXLITE_LAZY Result<HeldFile> data_file(std::string_view location) {
+        return storage_of(model_) ? files_.find(location) : Error(ErrorCode::ExternalData, "the model has no files");
+    }
 
 private:
     Model model_;
@@ -47,6 +51,12 @@ ONNXLITE_LAZY bool is_in_memory(const edit::Initializer& tensor) {
 ONNXLITE_LAZY StoredTensorView stored_view(const edit::Initializer& tensor) {
     const Message message(tensor.stored.source.bytes);
     return tensor.stored.is_sparse ? SparseTensorView(message).values() : StoredTensorView(message);
+}
+
+/// Its elements are in a data file that cannot be read.
+ONNXLITE_LAZY bool is_out_of_reach(const edit::Initializer& tensor) {
+    const StoredTensorView stored = stored_view(tensor);
+    return lies_in_data_file(stored) && !tensor.stored.source.origin->data_file(location_of(stored));
 }
 
 /// The size of the elements as raw data; 0 for strings, and for a shape that is not valid.

@@ -40,6 +40,9 @@ ONNXLITE_ONCE Result<Tensor> Initializer::load() const {
     if (detail::is_in_memory(*this)) {
         return stored.values;
     }
+    if (const Result<void> unchanged = detail::check_unchanged(stored.source.origin->model()); !unchanged) {
+        return unchanged.error();
+    }
     if (stored.is_sparse) {
         return detail::load_sparse(detail::Message(stored.source.bytes), stored.source.origin->external());
     }

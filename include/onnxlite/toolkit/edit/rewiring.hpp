@@ -1,6 +1,8 @@
 // The edits that change how the values of a graph are joined.
 #pragma once
 
+#include <algorithm>
+
 #include "onnxlite/toolkit/edit/ordering.hpp"
 
 namespace onnxlite::detail {
@@ -31,6 +33,24 @@ ONNXLITE_LAZY bool is_defined_within(const edit::Graph& root, std::string_view n
         is_defined = is_defined || contains(defined_names(*graph), name);
     }
     return is_defined;
+}
+
+ONNXLITE_LAZY bool is_mentioned(const edit::Graph& graph, std::string_view name) {
+    return std::ranges::find(graph.mentions, name, &Mention::now) != graph.mentions.end();
+}
+
+/// Also in the subgraphs that mean this value by the name.
+ONNXLITE_LAZY void change_mentions(edit::Graph& graph, const std::string& from, const std::string& to) {
+    for (Mention& mention : graph.mentions) {
+        mention.now = mention.now == from ? to : mention.now;
+    }
+    for (edit::Node& node : graph.nodes) {
+        for_each_subgraph(node, [&](edit::Graph& subgraph) {
+            if (!contains(defined_names(subgraph), from)) {
+                change_mentions(subgraph, from, to);
+            }
+        });
+    }
 }
 
 /// Finds a node's position, and checks that those of its outputs that are needed are `replaced`.
@@ -122,7 +142,7 @@ ONNXLITE_ONCE Result<void> Graph::rename(std::string_view from, std::string_view
     if (const Result<void> found = detail::check_defined(*this, from); !found || from == to) {
         return found;
     }
-    if (to.empty() || detail::is_defined_within(*this, to)) {
+    if (to.empty() || detail::is_defined_within(*this, to) || detail::is_mentioned(*this, to)) {
         return Error(ErrorCode::InvalidArgument, "cannot rename ", Quoted{from}, " to ", Quoted{to},
                      to.empty() ? ": a value needs a name" : ": another value has that name");
     }
@@ -133,6 +153,7 @@ ONNXLITE_ONCE Result<void> Graph::rename(std::string_view from, std::string_view
     for (Node& reader : nodes) {
         detail::change_reads(reader, old, fresh);
     }
+    detail::change_mentions(*this, old, fresh);
     detail::for_each_definition(*this, change);
     detail::for_each_declaration(*this, [&](ValueInfo& info) { change(info.name); });
     return {};

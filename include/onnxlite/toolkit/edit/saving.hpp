@@ -1,194 +1,200 @@
-// Saves a document as a model file and the data files that it needs.
+// Saves a document as a model file and a data file of its own.
 #pragma once
 
-#include "onnxlite/platform/file_group.hpp"
 #include "onnxlite/toolkit/edit/document_members.hpp"
+#include "onnxlite/toolkit/edit/save_target.hpp"
 
 #if ONNXLITE_HAS_OS
 
 namespace onnxlite::detail {
 
+/// Everything is on the disk before the first name changes, and at each moment the target is a whole model: the old one
+/// with its data, or the new one with its own.
 ONNXLITE_LAZY
 class DocumentSaver {
     using Mode = TensorPlacement::Mode;
 
 public:
     DocumentSaver(const edit::Document& document, std::string_view path, const edit::SaveOptions& options)
-        : document_(document), path_(path), folder_(folder_of(path_)), options_(options) {
-        const std::string own_name = path_.substr(path_.starts_with(folder_) ? folder_.size() : 0);
-        data_file_ = options.data_file.empty() ? own_name + ".data" : options.data_file;
-        is_data_file_usable_ = data_file_ != own_name && data_file_.find_first_of("/\\") == std::string::npos;
-    }
+        : document_(document), path_(path), options_(options), sources_(document), target_(path_, sources_, used_) {}
 
     Result<void> save() {
-        if (!is_data_file_usable_) {
-            return Error(ErrorCode::InvalidArgument, "the data file ", Quoted{data_file_},
+        const std::string& name = options_.data_file;
+        if (!name.empty() && (name == file_name_of(path_) || name.find_first_of("/\\") != std::string::npos)) {
+            return Error(ErrorCode::InvalidArgument, "the data file ", Quoted{name},
                          " needs a name without a folder, other than the model's");
         }
-        survey(document_.graph);
-        for (const edit::Function& function : document_.functions) {
-            survey(function.body);
-            survey(function.attribute_defaults);
+        Result<void> outcome = sources_.check_unchanged();
+        if (outcome && is_stream(path_)) {
+            return save_to_stream();
         }
-        const Mode mode = choose_mode();
-        const DocumentEncoder encoder(document_, {mode, data_file_, options_.min_external_bytes});
-        if (encoder.model().size() > max_model_bytes && options_.weights == edit::WeightPlace::Unchanged) {
-            return write(DocumentEncoder(document_, {Mode::External, data_file_, options_.min_external_bytes}),
-                         Mode::External);
+        if (outcome) {
+            used_ = used_data_files(sources_);
+            outcome = target_.check();
         }
-        return write(encoder, mode);
+        outcome = outcome ? encode_for_file() : outcome;
+        return outcome ? write_files() : outcome;
     }
 
 private:
-    /// A data file that the document reads.
-    struct SourceFile {
-        EditOrigin* origin = nullptr;
-        std::string_view location = {};
-        std::string_view bytes = {};
-        bool is_readable = false;
-        uint64_t used_bytes = 0;
-        bool needs_copy = false;
-    };
-
-    void survey(const edit::Graph& root) {
-        for (const edit::Graph* graph : graphs_within(root)) {
-            survey(graph->initializers);
-            for (const edit::Node& node : graph->nodes) {
-                survey(node.attributes);
-            }
+    Result<void> encode(const std::string& data_file) {
+        encoder_.reset();
+        encoder_ = std::make_unique<DocumentEncoder<>>(document_, TensorPlacement{mode_, data_file, options_.min_external_bytes});
+        if (encoder_->error()) {
+            return *encoder_->error();
         }
+        const uint64_t size = encoder_->model().size();
+        return size <= max_model_bytes ? Result<void>() : too_large_for_one_file(size);
     }
 
-    void survey(const std::vector<edit::Attribute>& attributes) {
-        for (const edit::Attribute& attribute : attributes) {
-            survey(attribute.tensors);
+    /// A stream has no folder, so the weights go inside.
+    Result<void> save_to_stream() {
+        if (options_.weights == edit::WeightPlace::External) {
+            return Error(ErrorCode::Io, "cannot write other files beside ", Quoted{path_}, ": it is not a plain file");
         }
-    }
-
-    void survey(const std::vector<edit::Initializer>& tensors) {
-        for (const edit::Initializer& tensor : tensors) {
-            const int64_t size = raw_size_of(tensor);
-            has_new_weights_ = has_new_weights_ || (is_in_memory(tensor) && size >= options_.min_external_bytes);
-            survey(stored_view(tensor), tensor.stored.source);
-            if (tensor.stored.is_sparse) {
-                survey(SparseTensorView(Message(tensor.stored.source.bytes)).indices(), tensor.stored.source);
-            }
+        mode_ = Mode::Inside;
+        Result<void> outcome = encode({});
+        if (outcome) {
+            const Vector<std::string_view> pieces = encoder_->model().pieces();
+            outcome = write_outcome(path_, write_to_stream(path_, {pieces.data(), pieces.size()}));
         }
+        return outcome ? sources_.check_unchanged() : outcome;
     }
 
-    void survey(const StoredTensorView& stored, const EditSource& source) {
-        for (const EntryView entry : stored.external_data()) {
-            if (entry.key() == "location" && stored.is_external()) {
-                const int64_t size = raw_size_of(stored.data_type(), stored.shape());
-                source_file(*source.origin, entry.value()).used_bytes += static_cast<uint64_t>(size);
-            }
-        }
-    }
-
-    SourceFile& source_file(EditOrigin& origin, std::string_view location) {
-        const uint64_t key = hash_text(location, reinterpret_cast<uintptr_t>(&origin));
-        if (places_.insert(location, key, static_cast<int>(files_.size())) == NameMap::absent) {
-            SourceFile file{&origin, location};
-            const ExternalReader reader = origin.external();
-            Error ignored;
-            file.is_readable = reader.read != nullptr && reader.read(reader.state, location, file.bytes, ignored);
-            files_.push_back(file);
-        }
-        return files_[places_.find(location, key)];
-    }
-
-    static std::string real_path_of(const SourceFile& file) {
-        const std::string model(file.origin->model().path());
-        return model.empty() ? model : real_path(folder_of(model) + std::string(file.location));
-    }
-
+    /// A model that replaces itself leaves its data as it is, if no weight has come or gone.
     Mode choose_mode() {
         if (options_.weights != edit::WeightPlace::Unchanged) {
             return options_.weights == edit::WeightPlace::Inside ? Mode::Inside : Mode::External;
         }
-        bool can_refer = files_.empty() || (!has_new_weights_ && options_.data_file.empty());
-        for (SourceFile& file : files_) {
-            if (!file.is_readable) {
-                // Weights that are missing cannot move, and the model is of use without them.
-                return Mode::Unchanged;
-            }
-            can_refer = can_refer && file.origin == files_[0].origin && can_keep_name(file);
+        if (std::ranges::none_of(used_, [](const UsedDataFile& data) { return data.file.has_value(); })) {
+            return Mode::Unchanged;
         }
-        return can_refer ? Mode::Unchanged : Mode::Gathered;
+        const auto is_new_weight = [&](const edit::Initializer* tensor) {
+            return is_in_memory(*tensor) && raw_size_of(*tensor) >= options_.min_external_bytes;
+        };
+        const auto can_stay = [&](const UsedDataFile& data) { return !data.file || target_.can_keep(data); };
+        const bool is_same = options_.data_file.empty() && std::ranges::none_of(sources_.tensors(), is_new_weight);
+        return is_same && std::ranges::all_of(used_, can_stay) ? Mode::Unchanged : Mode::Gathered;
     }
 
-    /// The name must lead to these bytes or be free: exporters give the data of different models the same name.
-    bool can_keep_name(SourceFile& file) const {
-        const std::string target = folder_ + std::string(file.location);
-        if (real_path(target).empty()) {
-            file.needs_copy = true;
-            const bool is_plain = file.location.find_first_of("/\\") == std::string_view::npos;
-            return is_plain && anchored(target) != anchored(path_) && file.used_bytes >= file.bytes.size() / 2;
+    Result<void> encode_for_file() {
+        mode_ = choose_mode();
+        data_file_ = options_.data_file.empty() ? target_.data_name() : options_.data_file;
+        Result<void> outcome = encode(data_file_);
+        if (encoder_->model().size() > max_model_bytes && options_.weights == edit::WeightPlace::Unchanged) {
+            mode_ = Mode::External;
+            outcome = encode(data_file_);
         }
-        if (real_path(target) == real_path_of(file) && !file.origin->is_overwritten) {
-            return true;
+        const std::string obstacle = outcome && has_data() ? target_.obstacle_to(data_file_) : "";
+        if (obstacle.empty()) {
+            return outcome;
         }
-        const Result<std::unique_ptr<MappedFile>> present = MappedFile::open(target);
-        return present && (*present)->bytes() == file.bytes;
+        if (!options_.data_file.empty()) {
+            return file_error("write weights to", target_.beside(data_file_), obstacle);
+        }
+        const std::string taken = std::exchange(data_file_, target_.free_data_name());
+        note("the weights are in ", Quoted{data_file_}, ", because ", Quoted{taken}, " is taken: ", std::string_view(obstacle));
+        return encode(data_file_);
     }
 
-    /// A data file may be replaced only together with the model that it belongs to.
-    Result<void> claim(const std::string& target) const {
-        const std::string real = real_path(target);
-        for (const SourceFile& file : files_) {
-            if (real.empty() || real != real_path_of(file)) {
-                continue;
-            }
-            if (real == real_path(path_) || real_path(path_) != real_path(std::string(file.origin->model().path()))) {
-                return Error(ErrorCode::Io, "cannot write ", Quoted{target}, ": it holds the weights of ",
-                             Quoted{file.origin->model().path()});
-            }
-            file.origin->is_overwritten = true;
-        }
-        return {};
+    bool has_data() const { return encoder_->data().size() > 0; }
+
+    Result<void> stage(StagedFile<>& file, const Rope& bytes, const std::string& path) const {
+        const Vector<std::string_view> pieces = bytes.pieces();
+        // New data is as private as the model that it replaces.
+        const int failure = file.write(stamp_of(path).exists ? path : path_, {pieces.data(), pieces.size()});
+        const Result<void> unchanged = sources_.check_unchanged();
+        return unchanged ? write_outcome(path, failure) : unchanged;
     }
 
-    Result<void> claim_for_data(const std::string& target) const {
-        const std::string real = real_path(target);
-        const std::shared_ptr<EditOrigin>& origin = document_.source.origin;
-        if (!real.empty() && origin != nullptr && real == real_path(std::string(origin->model().path()))) {
-            return Error(ErrorCode::Io, "cannot write weights to ", Quoted{target}, ": it is the model that was read");
-        }
-        return claim(target);
-    }
-
-    Result<void> write(const DocumentEncoder<>& encoder, Mode mode) const {
-        if (encoder.error()) {
-            return *encoder.error();
-        }
-        if (encoder.model().size() > max_model_bytes) {
-            return too_large_for_one_file(encoder.model().size());
-        }
-        FileGroup group;
-        Result<void> outcome = claim(path_);
-        if (outcome && encoder.data().size() > 0) {
-            const Vector<std::string_view> data = encoder.data().pieces();
-            outcome = claim_for_data(folder_ + data_file_);
-            outcome = outcome ? group.stage(folder_ + data_file_, {data.data(), data.size()}) : outcome;
-        }
-        for (const SourceFile& file : files_) {
-            if (outcome && mode == Mode::Unchanged && file.needs_copy) {
-                outcome = group.stage(folder_ + std::string(file.location), {&file.bytes, 1});
+    Result<void> write_files() {
+        std::vector<std::string> kept(has_data() ? 1 : 0, data_file_);
+        for (const UsedDataFile& data : used_) {
+            if (mode_ == Mode::Unchanged || !data.file) {
+                kept.emplace_back(data.location);
+            }
+            if (!data.file) {
+                note("the weights in ", Quoted{data.location}, " could not be read, so the new model only refers to them");
             }
         }
-        const Vector<std::string_view> model = encoder.model().pieces();
-        return outcome ? group.finish(path_, {model.data(), model.size()}) : outcome;
+        const std::vector<std::string> leftovers = target_.leftovers(kept);
+        const Result<void> outcome = has_data() ? write_with_data() : write_model();
+        if (outcome) {
+            std::ranges::for_each(leftovers, remove_file);
+            std::ranges::for_each(options_.on_message ? notes_ : std::vector<std::string>(), std::cref(options_.on_message));
+        }
+        return outcome;
     }
+
+    Result<void> write_model() const {
+        StagedFile<> model;
+        const Result<void> staged = stage(model, encoder_->model(), path_);
+        return staged ? write_outcome(path_, model.replace(path_)) : staged;
+    }
+
+    Result<void> write_with_data() {
+        const std::string data_path = target_.beside(data_file_);
+        StagedFile<> data;
+        StagedFile<> model;
+        Result<void> outcome = stage(data, encoder_->data(), data_path);
+        outcome = outcome ? stage(model, encoder_->model(), path_) : outcome;
+        if (!outcome) {
+            return outcome;
+        }
+        if (is_name_taken(data_path)) {
+            return replace_both(model, data, data_path);
+        }
+        if (const int failure = data.create(data_path); failure != 0) {
+            return write_outcome(data_path, failure);
+        }
+        const int failure = model.replace(path_);
+        if (failure != 0) {
+            remove_file(data_path);
+        }
+        return write_outcome(path_, failure);
+    }
+
+    /// Two names cannot change at once, and in between one model would have the other's weights. So the new data first
+    /// gets a spare name too, and the target becomes a model that refers to that.
+    Result<void> replace_both(StagedFile<>& model, StagedFile<>& data, const std::string& data_path) {
+        const std::string spare_name = target_.free_data_name(true);
+        const std::string spare = target_.beside(spare_name);
+        StagedFile<> interim;
+        Result<void> outcome = encode(spare_name);
+        outcome = outcome ? stage(interim, encoder_->model(), path_) : outcome;
+        if (!outcome) {
+            return outcome;
+        }
+        const bool has_one_name = data.link_as(spare) != 0;  // As on FAT, which has no links.
+        if (const int failure = has_one_name ? data.create(spare) : 0; failure != 0) {
+            return write_outcome(spare, failure);
+        }
+        if (const int failure = interim.replace(path_); failure != 0) {
+            remove_file(spare);
+            return write_outcome(path_, failure);
+        }
+        StagedFile<> second;
+        outcome = has_one_name ? stage(second, encoder_->data(), data_path) : outcome;
+        outcome = outcome ? write_outcome(data_path, (has_one_name ? second : data).replace(data_path)) : outcome;
+        outcome = outcome ? write_outcome(path_, model.replace(path_)) : outcome;
+        if (outcome) {
+            remove_file(spare);
+        }
+        return outcome;
+    }
+
+    void note(auto... parts) { notes_.emplace_back(Error(ErrorCode::Io, parts...).message()); }
 
     const edit::Document& document_;
     std::string path_;
-    std::string folder_;
     const edit::SaveOptions& options_;
+    DocumentSources<> sources_;
+    std::vector<UsedDataFile> used_;
+    SaveTarget<> target_;
+    Mode mode_ = Mode::Unchanged;
     std::string data_file_;
-    bool is_data_file_usable_ = false;
-    Vector<SourceFile> files_;
-    NameMap places_;
-    bool has_new_weights_ = false;
+    std::unique_ptr<DocumentEncoder<>> encoder_;
+    std::vector<std::string> notes_;  // For `on_message`, once they are true.
 };
 
 }  // namespace onnxlite::detail

@@ -18,6 +18,12 @@ struct EditSource {
     std::shared_ptr<EditOrigin> origin = {};
 };
 
+/// A name that the file uses in a part which a document does not spell out: see mentions.hpp.
+struct Mention {
+    std::string in_file = {};
+    std::string now = {};
+};
+
 /// A stored tensor: a message of some file, or elements in memory.
 struct EditTensor {
     EditSource source = {};

@@ -61,6 +61,9 @@ auto parse_file(std::string_view path, const Parse& parse) -> decltype(parse(pat
         return file.error();
     }
     auto parsed = parse((*file)->bytes());
+    if (!(*file)->check_unchanged()) {
+        return read_error(std::string(path), -1);
+    }
     if (!parsed) {
         return Error(parsed.error().code(), "cannot read ", Quoted{path}, ": ", parsed.error().message());
     }
