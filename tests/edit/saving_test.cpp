@@ -81,11 +81,11 @@ TEST_CASE("external data") {
     weighted_document().save(folder.path("m"), {WeightPlace::External}).value();
     edit::Document document = edit::Document::open(folder.path("m")).value();
     REQUIRE(folder.read("m.data").size() == 2400);
-    SECTION("is shared in its folder, and follows the model to another") {
+    SECTION("is copied for each saved model") {
         document.save(folder.path("n")).value();
         document.save(other.path("n")).value();
-        CHECK(folder.count() == 3);
-        CHECK(other.read("n") == folder.read("m"));
+        CHECK(folder.count() == 4);
+        CHECK(other.read("n.data") == folder.read("m.data"));
         CHECK(file_mismatch(other.path("n"), weighted_document()) == "");
     }
     SECTION("leaves the data of another model alone") {

@@ -55,7 +55,7 @@ TEST_CASE("a model with more than 4 GB of external data opens and runs") {
     detail::Writer file;
     file.raw(graph.bytes()).message(detail::proto::Model::graph, initializers);
 
-    Executor<> executor(Model::open(folder.write("model.onnx", file.bytes())).value());
+    Executor<> executor(Model::open(folder.write("model.onnx", file.bytes())).value(), {.map_weights = true});
     const Outputs outputs = executor.run(graph.feeds()).value();
     CHECK(mismatch(outputs[0], floats({4, 2}, {11, 22, 13, 24, 15, 26, 10, 20})) == "");
 }

@@ -25,6 +25,26 @@ static_assert(CanParse<std::string&> && CanParse<std::span<const std::byte>> && 
 static_assert(CanBorrow<std::vector<uint8_t>&> && CanBorrow<std::string_view> && !CanBorrow<std::vector<uint8_t>>);
 static_assert(CanOwn<std::string> && !CanOwn<std::string&> && !CanOwn<std::string_view> && !CanOwn<std::span<char>>);
 
+template <class Source>
+concept GivesGraph = requires { std::declval<Source>()->graph(); };
+
+template <class Source>
+concept GivesName = requires { std::declval<Source>()->producer_name(); } ||
+                    requires { std::declval<Source>().value().producer_name(); };
+
+template <class Source>
+concept GivesNumber = requires { std::declval<Source>()->ir_version(); };
+
+template <class Source>
+concept GivesElements = requires { std::declval<Source>()->template as<float>(); };
+
+// A view of a temporary would dangle.
+static_assert(GivesGraph<Result<Model>&> && GivesGraph<const Result<Model>&> && GivesGraph<Result<ModelView>>);
+static_assert(!GivesGraph<Result<Model>> && !GivesGraph<const Result<Model>>);
+static_assert(GivesName<Result<Model>&> && !GivesName<Result<Model>> && GivesNumber<Result<Model>>);
+static_assert(GivesElements<Result<Tensor>&> && !GivesElements<Result<Tensor>>);
+static_assert(std::is_convertible_v<Model&, ModelView> && !std::is_convertible_v<Model, ModelView>);
+
 /// Empty if the model opens and gives 1.5.
 std::string fault_of(const Result<Model>& model) {
     const Result<Tensor> output = model ? first_output(*model) : model.error();

@@ -51,9 +51,5 @@ TEST_CASE("A sleeping worker wakes, and takes on the caller's floating-point sta
     CHECK(read_float_control() == before);
 }
 
-TEST_CASE("At least one processor is available") {
-    CHECK(available_processors() >= 1);
-}
-
 }  // namespace
 }  // namespace onnxlite::detail

@@ -1,6 +1,7 @@
 // A file appears whole or not at all.
 #include "onnxlite/platform/write_file.hpp"
 
+#include "onnxlite/platform/mapped_file.hpp"
 #include "support/catch.hpp"
 #include "support/temporary_folder.hpp"
 
@@ -71,5 +72,27 @@ TEST_CASE("write_file follows a link and keeps permissions") {
     CHECK(fs::is_symlink(folder.path("link")));
     CHECK(folder.read("target") == "new");
     CHECK(fs::status(folder.path("target")).permissions() == (fs::perms::owner_read | fs::perms::owner_write));
+}
+
+TEST_CASE("write_file writes to a descriptor where that stands") {
+    const TemporaryFolder folder;
+    onnxlite::detail::OpenFile log;
+    REQUIRE(log.open(folder.write("log", "first "), O_WRONLY | O_APPEND) == 0);
+    std::filesystem::create_symlink("/dev/fd/" + std::to_string(log.descriptor()), folder.path("link"));
+    REQUIRE(onnxlite::write_file(folder.path("link"), "second"));
+    CHECK(folder.read("log") == "first second");
+    CHECK(folder.count() == 2);
+}
+
+TEST_CASE("write_file removes what a dead writer left, but not what a living one is writing") {
+    const TemporaryFolder folder;
+    onnxlite::detail::OpenFile living;
+    REQUIRE(living.open_to_read(folder.write(".onnxlite-partial-0", "living")) == 0);
+    REQUIRE(flock(living.descriptor(), LOCK_EX) == 0);
+    folder.write(".onnxlite-partial-1", "dead");
+    REQUIRE(onnxlite::write_file(folder.write("a", "old"), "new"));
+    CHECK(folder.read(".onnxlite-partial-0") == "living");
+    CHECK(folder.read("a") == "new");
+    CHECK(folder.count() == 2);
 }
 #endif

@@ -1,5 +1,6 @@
 // A file that we write appears whole or not at all, on a full disk or when it is also the input.
 #include "support/catch.hpp"
+#include "support/forked.hpp"
 #include "support/models.hpp"
 #include "support/temporary_folder.hpp"
 
@@ -60,6 +61,37 @@ TEST_CASE("On a full disk the old file stays, and no other is left") {
         CHECK(folder.count() == 1);
     }
 }
+
+#ifdef ONNXLITE_TEST_FORKS
+TEST_CASE("A save that is killed leaves the old model whole, and retries leave no litter") {
+    const Tensor old_weights = random_tensor({10'000}, 1);
+    const Tensor new_weights = random_tensor({10'000}, 2);
+    const edit::SaveOptions options{GENERATE(edit::WeightPlace::Inside, edit::WeightPlace::External)};
+    const TemporaryFolder folder;
+    const auto save = [&](const Tensor& weights) {
+        return edit::Document(Model::parse(ModelBytes::own(model_with(weights))).value()).save(folder.path("m"), options);
+    };
+    const auto mismatch_with = [&](const Tensor& weights) {
+        const Model model = Model::open(folder.path("m")).value();
+        return mismatch(model.load_tensor(model.graph().initializer("weights")).value(), weights, 0, 0);
+    };
+    REQUIRE(save(old_weights));
+    const std::ptrdiff_t files = folder.count();
+    for (int attempt = 0; attempt < 3; ++attempt) {
+        constexpr int killed = 9;
+        CHECK(exit_status_of_child([&] {
+                  const FullDisk disk(20'000);
+                  std::signal(SIGXFSZ, [](int) { _exit(killed); });
+                  return save(new_weights).has_value();
+              }) == killed);
+        CHECK(mismatch_with(old_weights) == "");
+        CHECK(folder.count() <= files + 1);  // Not every file system has files without a name.
+    }
+    REQUIRE(save(new_weights));
+    CHECK(mismatch_with(new_weights) == "");
+    CHECK(folder.count() == files);
+}
+#endif
 
 TEST_CASE("A model may be saved over the file that it is mapped from") {
     const Tensor weights = random_tensor({100'000}, 1);

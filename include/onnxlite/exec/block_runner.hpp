@@ -219,7 +219,7 @@ private:
         const StepFrame& frame = frame_of(context);
         const Node& node = graph_.nodes[live_->plan.steps[frame.step].node];
         if (static_cast<size_t>(index) >= node.subgraphs.size()) {
-            return AbsentSubgraph::report(workspace_.error, index);
+            return AbsentSubgraph::report(error);
         }
         BlockRunner& inner = runner_of(node.subgraphs[index]);
         const int* captured = frame.slots + frame.inputs + frame.outputs;

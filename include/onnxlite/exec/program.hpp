@@ -173,8 +173,9 @@ private:
     /// Tied weights are tensors that start at the same byte of a file. They share one copy.
     ONNXLITE_COLD bool shares_copy(int index) {
         const std::string_view bytes = graph_.constants[index].in_place();
-        const uint64_t key = reinterpret_cast<uintptr_t>(bytes.data());
-        const int first = bytes.empty() ? NameMap::absent : copies_.insert({}, std::rotr(key, 6), index);
+        // An odd factor spreads the addresses, and keeps them apart.
+        const uint64_t key = reinterpret_cast<uintptr_t>(bytes.data()) * uint64_t{0x9e3779b97f4a7c15};
+        const int first = bytes.empty() ? NameMap::absent : copies_.insert({}, key, index);
         if (first == NameMap::absent || !stored_[first].copy || stored_[first].copy.capacity() < bytes.size()) {
             return false;
         }

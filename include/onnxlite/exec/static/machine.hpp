@@ -281,8 +281,12 @@ private:
     SubgraphRunner& subgraph(const RunContext& context, int index) override {
         if constexpr (subgraph_count > 0) {
             const StepFrame& frame = frame_of(context);
-            const auto block =
-                static_cast<size_t>(steps.data()[frame.step].first_subgraph) + static_cast<size_t>(index);
+            const auto step = static_cast<size_t>(frame.step);
+            const auto block = static_cast<size_t>(steps[step].first_subgraph) + static_cast<size_t>(index);
+            const size_t end = step + 1 < steps.size() ? static_cast<size_t>(steps[step + 1].first_subgraph) : blocks.size();
+            if (index < 0 || block >= end) {
+                return AbsentSubgraph::report(error);
+            }
             Runner& runner = runners_[block - (Graph::prologue + 1)];
             runner.machine = this;
             runner.block = &blocks[block];
@@ -293,7 +297,7 @@ private:
             }
             return runner;
         } else {
-            ONNXLITE_TRAP();
+            return AbsentSubgraph::report(error);
         }
     }
 

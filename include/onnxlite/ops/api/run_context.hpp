@@ -50,8 +50,11 @@ namespace detail {
 /// What an operator gets that asks for a subgraph which its node lacks. It holds nothing, so all executors share one.
 class AbsentSubgraph final : public SubgraphRunner {
 public:
-    ONNXLITE_COLD static SubgraphRunner& report(Error& error, int index) {
-        fail(error, ErrorCode::RunFailed, "its operator asks for the subgraph ", index, ", which the node does not have");
+    /// `error` is null where no step can fail.
+    ONNXLITE_COLD static SubgraphRunner& report(Error* error) {
+        if (error != nullptr) {
+            fail(*error, ErrorCode::RunFailed, "its operator asks for a subgraph that the node does not have");
+        }
         static constinit AbsentSubgraph absent;
         return absent;
     }

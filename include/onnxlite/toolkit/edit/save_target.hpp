@@ -46,11 +46,12 @@ public:
     }
 
     /// The model that the save replaces has this file to itself, with nothing in it that the document does not use.
+    /// A link will not do: where it may lead depends on the model's being a link too, which it then no longer is.
     bool can_keep(const UsedDataFile& data) {
         const std::string path = beside(data.location);
         const MappedFile* mapping = data.file->mapping;
         return has_old_data_ && mapping != nullptr && mapping->stamp().is_same_file(stamp_of(path)) &&
-               neighbours().goes_with_target(path) && data.is_used_up();
+               real_path(path) == anchored(path) && neighbours().goes_with_target(path) && data.is_used_up();
     }
 
     /// Why the save may not write its data under that name; empty if it may.
