@@ -154,7 +154,8 @@ TEST_CASE("Saving in a download cache leaves the other revisions alone") {
     if (is_changed) {
         document.graph.initializers = model_of(2).graph.initializers;
     }
-    REQUIRE(document.save(folder.path("snapshots/new/m.onnx"), {is_changed ? WeightPlace::External : WeightPlace::Unchanged}));
+    REQUIRE(document.save(folder.path("snapshots/new/m.onnx"),
+                          {is_changed ? WeightPlace::External : WeightPlace::Unchanged}));
     CHECK(folder.gives("snapshots/new/m.onnx", is_changed ? 2 : 1));
     CHECK(folder.gives("snapshots/old/m.onnx", 1));
     CHECK(folder.count("blobs") == 2);
@@ -192,7 +193,8 @@ private:
     static constexpr const char* model_names[] = {"a.onnx", "b.onnx", "c", "d.onnx"};
     static constexpr const char* target_names[] = {"a.onnx", "b.onnx", "c", "d.onnx", "a.onnx", "a.onnx.data", "w.bin"};
     static constexpr const char* data_names[] = {"", "", "", "", "w.bin", "a.onnx.data", "b.onnx"};
-    static constexpr WeightPlace places[] = {WeightPlace::Unchanged, WeightPlace::External, WeightPlace::External, WeightPlace::Inside};
+    static constexpr WeightPlace places[] = {WeightPlace::Unchanged, WeightPlace::External, WeightPlace::External,
+                                             WeightPlace::Inside};
 
     template <class T, size_t Count>
     T pick(const T (&choices)[Count]) {
@@ -259,7 +261,8 @@ TEST_CASE("After any saves, renames and links, each model that was no target giv
 TEST_CASE("Renaming reaches annotations and training, and tidying keeps the initializers that they name") {
     using detail::Writer;
     const auto file_with = [](const std::string& weight, const std::string& scale) {
-        edit::Document document = document_of({}, {{"Neg", {weight}, {"y"}}}, {{weight, scalar(1)}, {scale, scalar(2)}});
+        edit::Document document =
+            document_of({}, {{"Neg", {weight}, {"y"}}}, {{weight, scalar(1)}, {scale, scalar(2)}});
         const Writer annotation = Writer().text(1, weight).message(2, Writer().text(1, "SCALE_TENSOR").text(2, scale));
         const Writer algorithm = Writer().message(1, Writer().text(1, weight).text(2, "next").text(4, "Abs"));
         Writer training = Writer().message(2, algorithm).message(3, Writer().text(1, weight).text(2, "w"));

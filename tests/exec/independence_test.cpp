@@ -181,12 +181,15 @@ TEST_CASE("A forked child runs, clones and destroys an executor that has threads
     const Model model = document_of({float_input({256, 256})}, {{"MatMul", {"x", "x"}, {"y"}}}).to_model().value();
     std::optional<Executor<>> executor(std::in_place, model, Options{.threads = 3});
     const Tensor expected = executor->run({{"x", x}}).value()[0];
-    const auto is_right = [&](Executor<>& used) { return mismatch(used.run({{"x", x}}).value()[0], expected, 0, 0).empty(); };
+    const auto is_right = [&](Executor<>& used) {
+        return mismatch(used.run({{"x", x}}).value()[0], expected, 0, 0).empty();
+    };
     const auto only_destroy = [&] { return executor.reset(), true; };
     CHECK(exit_status_of_child(only_destroy) == 0);
     CHECK(exit_status_of_child([&] {
               Executor<> clone = executor->clone().value();
-              return is_right(*executor) && is_right(clone) && exit_status_of_child(only_destroy) == 0 && only_destroy();
+              return is_right(*executor) && is_right(clone) && exit_status_of_child(only_destroy) == 0 &&
+                     only_destroy();
           }) == 0);
     CHECK(is_right(*executor));
 }
@@ -195,7 +198,8 @@ TEST_CASE("A forked child runs, clones and destroys an executor that has threads
 #endif
 
 TEST_CASE("A custom operator that asks for an absent subgraph gets an error") {
-    const Model model = document_of({float_input({1})}, {{"Ask", {"x"}, {"y"}, {{"number", 1}}, "asker", "test"}}).to_model().value();
+    const Model model =
+        document_of({float_input({1})}, {{"Ask", {"x"}, {"y"}, {{"number", 1}}, "asker", "test"}}).to_model().value();
     CustomOperator ask{.schema = {.domain = "test", .name = "Ask", .attributes = "body:graph number:int"}};
     ask.run = [index = GENERATE(-1, 0, 5)](const RunContext& context, const Attributes&) {
         SubgraphRunner& body = context.subgraph(index);
@@ -231,7 +235,8 @@ TEST_CASE("State starts from a sparse initializer too") {
     const Tensor value = floats({1}, {5});
     const Tensor index = ints({1});
     Writer sparse = Writer().message(proto::SparseTensor::values, detail::write_tensor_proto(value, "past"));
-    sparse.message(proto::SparseTensor::indices, detail::write_tensor_proto(index, "")).integer(proto::SparseTensor::dims, 3);
+    sparse.message(proto::SparseTensor::indices, detail::write_tensor_proto(index, ""))
+        .integer(proto::SparseTensor::dims, 3);
     Writer file = Writer().raw(graph.output("next").bytes());
     file.message(proto::Model::graph, Writer().message(proto::Graph::sparse_initializer, sparse));
     Executor<> executor(Model::parse(file.bytes()).value(), {.state = {{"next", "past"}}});

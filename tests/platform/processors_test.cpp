@@ -22,10 +22,12 @@ TEST_CASE("The quota is the lowest of the process's control group and those abov
     };
     constexpr int unlimited = ProcessorQuota<>::unlimited;
     const std::string v2 = "30 20 0:26 / /cg rw shared:4 - cgroup2 cgroup2 rw\n";
-    const std::string v1 = "31 20 0:27 / /set rw - cgroup cgroup rw,cpuset\n32 20 0:28 / /cg rw - cgroup cgroup rw,cpu,cpuacct\n";
+    const std::string v1 =
+        "31 20 0:27 / /set rw - cgroup cgroup rw,cpuset\n32 20 0:28 / /cg rw - cgroup cgroup rw,cpu,cpuacct\n";
     const std::string own = "32 20 0:28 /docker/a /c\\040g ro - cgroup cgroup rw,cpu\n";
     const auto old_files = [](const std::string& folder, const std::string& time) {
-        return std::map<std::string, std::string>{{folder + "/cpu.cfs_quota_us", time}, {folder + "/cpu.cfs_period_us", "100000\n"}};
+        return std::map<std::string, std::string>{{folder + "/cpu.cfs_quota_us", time},
+                                                  {folder + "/cpu.cfs_period_us", "100000\n"}};
     };
     const Case cases[] = {
         {"0::/\n", v2, {{"cg/cpu.max", "200000 100000\n"}}, 2},

@@ -69,7 +69,8 @@ TEST_CASE("A save that is killed leaves the old model whole, and retries leave n
     const edit::SaveOptions options{GENERATE(edit::WeightPlace::Inside, edit::WeightPlace::External)};
     const TemporaryFolder folder;
     const auto save = [&](const Tensor& weights) {
-        return edit::Document(Model::parse(ModelBytes::own(model_with(weights))).value()).save(folder.path("m"), options);
+        return edit::Document(Model::parse(ModelBytes::own(model_with(weights))).value())
+            .save(folder.path("m"), options);
     };
     const auto mismatch_with = [&](const Tensor& weights) {
         const Model model = Model::open(folder.path("m")).value();

@@ -25,7 +25,8 @@ public:
         Error error;
         const Vector<std::string_view> overridden = overridden_names(files->model(), setup->options, {});
         Graph built = source.builder != nullptr ? std::move(graph_of(*source.builder)) : Graph();
-        std::shared_ptr<const Program> program = load_program(*files, std::move(built), setup, overridden, engine->workers_, error);
+        std::shared_ptr<const Program> program =
+            load_program(*files, std::move(built), setup, overridden, engine->workers_, error);
         return program != nullptr && engine->start(std::move(program), error) ? Result<Pointer>(std::move(engine))
                                                                               : error;
     }

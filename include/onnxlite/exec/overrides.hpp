@@ -51,7 +51,8 @@ public:
             }
         }
         const Workers& workers = base.workspace.workers;
-        std::shared_ptr<const Program> loaded = load_program(program.source(), {}, program.setup(), names, workers, error);
+        std::shared_ptr<const Program> loaded =
+            load_program(program.source(), {}, program.setup(), names, workers, error);
         if (loaded == nullptr) {
             return nullptr;
         }

@@ -32,8 +32,8 @@ public:
         output_names_ =
             std::make_shared<std::vector<std::string>>(graph_.output_names.begin(), graph_.output_names.end());
         const PassOptions pass_options{options.optimize, options.limits};
-        return run_passes(graph_, setup_->registry, pass_options, source_.reader(), error) &&
-               load_constants(error) && load_state_defaults(error);
+        return run_passes(graph_, setup_->registry, pass_options, source_.reader(), error) && load_constants(error) &&
+               load_state_defaults(error);
     }
 
     /// Null for a graph that was built in C++.
@@ -144,7 +144,8 @@ private:
         const void* data = bytes.empty() ? constant.pointer : bytes.data();
         // An executor that exists must survive a file that is shortened meanwhile, which reading a mapping does not.
         const bool is_exposed = source_.is_in_use() && !setup_->options.map_weights && is_mapped(bytes);
-        if (data == nullptr || is_exposed || (needs_[index].alignment && reinterpret_cast<uintptr_t>(data) % size != 0)) {
+        if (data == nullptr || is_exposed ||
+            (needs_[index].alignment && reinterpret_cast<uintptr_t>(data) % size != 0)) {
             return copy_constant(index, error);
         }
         stored_[index].data = data;

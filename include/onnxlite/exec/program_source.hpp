@@ -35,7 +35,9 @@ public:
     /// Null for a graph that was built in C++.
     const Model* model() const { return model_ ? &*model_ : nullptr; }
 
-    ExternalReader reader() { return model_ && storage_of(*model_) ? ExternalFiles::reader_of(*this) : ExternalReader(); }
+    ExternalReader reader() {
+        return model_ && storage_of(*model_) ? ExternalFiles::reader_of(*this) : ExternalReader();
+    }
 
     ONNXLITE_COLD Result<HeldFile> find(std::string_view location) {
         if (const HeldFile* file = used_.find(location)) {

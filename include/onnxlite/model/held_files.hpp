@@ -48,7 +48,8 @@ struct HeldFile {
 class FileTable {
 public:
     struct Entry {
-        ModelBytes name;  ///< A copy, since the model's text may lie in a mapping. Unlike a short string, it never moves.
+        ModelBytes
+            name;  ///< A copy, since the model's text may lie in a mapping. Unlike a short string, it never moves.
         HeldFile file;
     };
 

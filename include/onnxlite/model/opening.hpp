@@ -60,7 +60,8 @@ ONNXLITE_ONCE std::string_view Model::path() const& {
 }
 
 ONNXLITE_ONCE std::vector<std::string> Model::data_paths() const {
-    return storage_ ? std::vector(storage_->data_paths.begin(), storage_->data_paths.end()) : std::vector<std::string>();
+    return storage_ ? std::vector(storage_->data_paths.begin(), storage_->data_paths.end())
+                    : std::vector<std::string>();
 }
 
 #endif

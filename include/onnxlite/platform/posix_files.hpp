@@ -44,8 +44,8 @@ inline FileStamp stamp_from(const struct stat& status) {
     stamp.written = nanoseconds(status.st_mtim);
     stamp.touched = nanoseconds(status.st_ctim);
 #endif
-    stamp.standing = uint64_t{status.st_nlink} << 48 ^ uint64_t{status.st_mode} << 32 ^ status.st_uid ^
-                     uint64_t{status.st_gid} << 16;
+    stamp.standing = uint64_t{status.st_nlink} << 48 ^ uint64_t { status.st_mode } << 32 ^ status.st_uid ^
+                     uint64_t { status.st_gid } << 16;
     return stamp;
 }
 
@@ -140,7 +140,8 @@ inline bool is_name_taken(const std::string& path) {
 
 /// Adds the names in a folder, which ends in a separator, apart from "." and "..". False if it cannot be read.
 ONNXLITE_LAZY bool list_folder(const std::string& folder, Vector<std::string>& names) {
-    const std::unique_ptr<DIR, int (*)(DIR*)> listing(::opendir(folder.c_str()), [](DIR* open) { return ::closedir(open); });
+    const std::unique_ptr<DIR, int (*)(DIR*)> listing(::opendir(folder.c_str()),
+                                                      [](DIR* open) { return ::closedir(open); });
     while (const dirent* entry = listing ? ::readdir(listing.get()) : nullptr) {
         if (const std::string name = entry->d_name; name != "." && name != "..") {
             names.push_back(name);

@@ -104,7 +104,8 @@ public:
     int write(const std::string& like, std::span<const std::string_view> pieces) {
         folder_ = folder_of(like);
         remove_abandoned();
-        int failure = open_without_name() ? 0 : take_partial_name([&](const std::string& name) { return open_as(name); });
+        int failure =
+            open_without_name() ? 0 : take_partial_name([&](const std::string& name) { return open_as(name); });
         if (failure == 0) {
             take_permissions(like);
             failure = write_all(file_.descriptor(), pieces);
@@ -194,7 +195,8 @@ private:
     int open_as(const std::string& name) {
         const int failure = file_.open(name, O_WRONLY | O_CREAT | O_EXCL);
         // Before it is locked, another writer may take it for abandoned.
-        const bool is_lost = failure == 0 && (lock(file_) == EWOULDBLOCK || !file_.stamp().is_same_file(stamp_of(name)));
+        const bool is_lost =
+            failure == 0 && (lock(file_) == EWOULDBLOCK || !file_.stamp().is_same_file(stamp_of(name)));
         return is_lost ? EEXIST : failure;
     }
 

@@ -112,7 +112,8 @@ private:
         char* rest = nullptr;
         const long long time = std::strtoll(text.c_str(), &rest, 10);
         const long long period = std::strtoll(rest, nullptr, 10);
-        return time > 0 && period > 0 ? static_cast<int>(std::min<long long>((time - 1) / period + 1, unlimited)) : unlimited;
+        return time > 0 && period > 0 ? static_cast<int>(std::min<long long>((time - 1) / period + 1, unlimited))
+                                      : unlimited;
     }
 };
 

@@ -41,7 +41,8 @@ ONNXLITE_COLD inline Result<Buffer> read_whole_file(const std::string& path) {
     }
     Buffer buffer = Buffer::allocate(stamp->size);
     if (!buffer) {
-        return Error(ErrorCode::OutOfMemory, "cannot allocate ", stamp->size, " bytes of memory to read ", Quoted{path});
+        return Error(ErrorCode::OutOfMemory, "cannot allocate ", stamp->size, " bytes of memory to read ",
+                     Quoted{path});
     }
     const int failure = file.read(0, buffer.capacity(), buffer.data());
     if (failure != 0 || file.stamp().written != stamp->written) {

@@ -151,7 +151,8 @@ public:
             Overlapped place{{}, static_cast<Dword>(offset + done), static_cast<Dword>((offset + done) >> 32), nullptr};
             const auto wanted = static_cast<Dword>(std::min(size - done, most_bytes_per_call));
             Dword count = 0;
-            const bool is_read = ReadFile(handle_, to + done, wanted, &count, reinterpret_cast<::_OVERLAPPED*>(&place)) != 0;
+            const bool is_read =
+                ReadFile(handle_, to + done, wanted, &count, reinterpret_cast<::_OVERLAPPED*>(&place)) != 0;
             if (!is_read || count == 0) {
                 return is_read || last_error() == error_end_of_file ? -1 : last_error();
             }

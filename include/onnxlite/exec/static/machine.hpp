@@ -283,7 +283,8 @@ private:
             const StepFrame& frame = frame_of(context);
             const auto step = static_cast<size_t>(frame.step);
             const auto block = static_cast<size_t>(steps[step].first_subgraph) + static_cast<size_t>(index);
-            const size_t end = step + 1 < steps.size() ? static_cast<size_t>(steps[step + 1].first_subgraph) : blocks.size();
+            const size_t end =
+                step + 1 < steps.size() ? static_cast<size_t>(steps[step + 1].first_subgraph) : blocks.size();
             if (index < 0 || block >= end) {
                 return AbsentSubgraph::report(error);
             }

@@ -184,7 +184,9 @@ ONNXLITE_COLD constexpr bool infer_node(const Node& node, InfoStore& infos, Erro
 class InferContext::Subgraph {
 public:
     constexpr Subgraph(const detail::NodeCursor& cursor, detail::BlockId block, int depth)
-        : cursor_(cursor), block_(block != detail::none ? &cursor.infos->graph().blocks[block] : nullptr), depth_(depth) {}
+        : cursor_(cursor),
+          block_(block != detail::none ? &cursor.infos->graph().blocks[block] : nullptr),
+          depth_(depth) {}
 
     constexpr int input_count() const { return block_ != nullptr ? static_cast<int>(block_->inputs.size()) : 0; }
     constexpr int output_count() const { return block_ != nullptr ? static_cast<int>(block_->outputs.size()) : 0; }

@@ -4,8 +4,8 @@
 #include <algorithm>
 
 #include "onnxlite/toolkit/edit/encode_tensor.hpp"
-#include "onnxlite/toolkit/edit/mentions.hpp"
 #include "onnxlite/toolkit/edit/encode_type.hpp"
+#include "onnxlite/toolkit/edit/mentions.hpp"
 
 namespace onnxlite::detail {
 

@@ -13,7 +13,19 @@
 
 namespace onnxlite::detail {
 
-enum class MentionKind : uint8_t { Other, Name, Annotation, Training, Key, Value, KeyAndValue, Graph, Node, Attribute, Tensor };
+enum class MentionKind : uint8_t {
+    Other,
+    Name,
+    Annotation,
+    Training,
+    Key,
+    Value,
+    KeyAndValue,
+    Graph,
+    Node,
+    Attribute,
+    Tensor
+};
 
 struct MentionField {
     MentionKind parent;
@@ -71,7 +83,8 @@ void copy_with_names(std::string_view message, MentionKind kind, int depth, Writ
 
 /// Annotations stand in a graph, and training in a model.
 constexpr uint32_t field_number_of(MentionKind kind) {
-    return kind == MentionKind::Training ? uint32_t{proto::Model::training_info} : proto::Graph::quantization_annotation;
+    return kind == MentionKind::Training ? uint32_t{proto::Model::training_info}
+                                         : proto::Graph::quantization_annotation;
 }
 
 ONNXLITE_LAZY void list_mentions(std::string_view parent, MentionKind kind, std::vector<Mention>& mentions) {

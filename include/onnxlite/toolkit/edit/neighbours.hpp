@@ -15,7 +15,8 @@ namespace onnxlite::detail {
 /// A file under whichever name, or a name that has no file.
 class FileIdentity {
 public:
-    explicit FileIdentity(const std::string& path) : stamp_(stamp_of(path)), path_(stamp_.exists ? "" : anchored(path)) {}
+    explicit FileIdentity(const std::string& path)
+        : stamp_(stamp_of(path)), path_(stamp_.exists ? "" : anchored(path)) {}
 
     bool operator==(const FileIdentity& other) const {
         return stamp_.exists ? stamp_.is_same_file(other.stamp_) : path_ == other.path_;
@@ -95,7 +96,8 @@ public:
     /// The file belongs to the model that the save replaces, and to no other.
     bool goes_with_target(const std::string& path) const {
         const auto is_it = [name = anchored(path)](const std::string& own) { return own == name; };
-        return is_complete_ && std::ranges::any_of(own_data_, is_it) && stamp_of(path).is_regular && need_for(path).empty();
+        return is_complete_ && std::ranges::any_of(own_data_, is_it) && stamp_of(path).is_regular &&
+               need_for(path).empty();
     }
 
 private:

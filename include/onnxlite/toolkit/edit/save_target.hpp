@@ -77,7 +77,9 @@ public:
     std::vector<std::string> leftovers(const std::vector<std::string>& kept) {
         std::vector<std::string> paths;
         for (const std::string& path : has_old_data_ ? neighbours().own_data() : std::vector<std::string>()) {
-            const auto is_it = [&](const std::string& name) { return FileIdentity(beside(name)) == FileIdentity(path); };
+            const auto is_it = [&](const std::string& name) {
+                return FileIdentity(beside(name)) == FileIdentity(path);
+            };
             if (is_data_name(path) && neighbours().goes_with_target(path) && std::ranges::none_of(kept, is_it)) {
                 paths.push_back(path);
             }
@@ -118,14 +120,16 @@ private:
             if (model.path().empty() || neighbours_->leads_to_target(storage_of(model)->folder.model_path())) {
                 continue;
             }
-            neighbours_->protect(storage_of(model)->folder.model_path(), Error(ErrorCode::Io, "it is the model that was read"));
+            neighbours_->protect(storage_of(model)->folder.model_path(),
+                                 Error(ErrorCode::Io, "it is the model that was read"));
             for (const std::string& path : model.data_paths()) {
                 neighbours_->protect_weights(path, std::string(model.path()));
             }
         }
         for (const UsedDataFile& data : used_) {
             if (!data.file) {
-                neighbours_->protect(beside(data.location), Error(ErrorCode::Io, "weights that cannot be read have that name"));
+                neighbours_->protect(beside(data.location),
+                                     Error(ErrorCode::Io, "weights that cannot be read have that name"));
             }
         }
     }

@@ -39,7 +39,8 @@ public:
 private:
     Result<void> encode(const std::string& data_file) {
         encoder_.reset();
-        encoder_ = std::make_unique<DocumentEncoder<>>(document_, TensorPlacement{mode_, data_file, options_.min_external_bytes});
+        encoder_ = std::make_unique<DocumentEncoder<>>(document_,
+                                                       TensorPlacement{mode_, data_file, options_.min_external_bytes});
         if (encoder_->error()) {
             return *encoder_->error();
         }
@@ -93,7 +94,8 @@ private:
             return file_error("write weights to", target_.beside(data_file_), obstacle);
         }
         const std::string taken = std::exchange(data_file_, target_.free_data_name());
-        note("the weights are in ", Quoted{data_file_}, ", because ", Quoted{taken}, " is taken: ", std::string_view(obstacle));
+        note("the weights are in ", Quoted{data_file_}, ", because ", Quoted{taken},
+             " is taken: ", std::string_view(obstacle));
         return encode(data_file_);
     }
 
@@ -114,14 +116,16 @@ private:
                 kept.emplace_back(data.location);
             }
             if (!data.file) {
-                note("the weights in ", Quoted{data.location}, " could not be read, so the new model only refers to them");
+                note("the weights in ", Quoted{data.location},
+                     " could not be read, so the new model only refers to them");
             }
         }
         const std::vector<std::string> leftovers = target_.leftovers(kept);
         const Result<void> outcome = has_data() ? write_with_data() : write_model();
         if (outcome) {
             std::ranges::for_each(leftovers, remove_file);
-            std::ranges::for_each(options_.on_message ? notes_ : std::vector<std::string>(), std::cref(options_.on_message));
+            std::ranges::for_each(options_.on_message ? notes_ : std::vector<std::string>(),
+                                  std::cref(options_.on_message));
         }
         return outcome;
     }

@@ -37,7 +37,8 @@ public:
 
 private:
     void note(const EditSource& source) {
-        if (source.origin != nullptr && std::find(origins_.begin(), origins_.end(), source.origin.get()) == origins_.end()) {
+        if (source.origin != nullptr &&
+            std::find(origins_.begin(), origins_.end(), source.origin.get()) == origins_.end()) {
             origins_.push_back(source.origin.get());
         }
     }
