@@ -25,7 +25,7 @@ public:
 
     // A custom operator may assume more operands than the file's subgraph has.
     void set_input(int index, const TensorView& value) override {
-        if (static_cast<size_t>(index) < block_.inputs.size()) {
+        if (static_cast<size_t>(index) < inputs_.size()) {
             inputs_[index] = value;
         }
     }

@@ -17,7 +17,8 @@ public:
 
     ONNXLITE_COLD static Result<Pointer> load(EngineSource source, const std::shared_ptr<const Setup>& setup) {
         const DenormalMode mode(Denormals::Kept);
-        const Result<ProgramSource> files = source.model != nullptr ? ProgramSource::of(*source.model, setup->options) : ProgramSource();
+        const Result<ProgramSource> files =
+            source.model != nullptr ? ProgramSource::of(*source.model, setup->options) : ProgramSource();
         if (!files) {
             return files.error();
         }
