@@ -89,12 +89,7 @@ public:
         for (size_t i = 0; i < stored_.size(); ++i) {
             stored_[i] = needs_[i].after_prologue ? stored_[i] : Stored();
         }
-        for (size_t i = 0; copies && i < stored_.size(); ++i) {
-            if (stored_[i].data != nullptr && !detach_constant(static_cast<int>(i), error)) {
-                return false;
-            }
-        }
-        if (!succeeded(source_.check_unchanged(), error)) {
+        if ((copies && !detach_constants(error)) || !succeeded(source_.check_unchanged(), error)) {
             return false;
         }
         source_.finish_loading();
@@ -155,39 +150,65 @@ private:
     bool is_mapped(std::string_view bytes) const { return source_.mapping_of(bytes) != nullptr; }
 
     /// A built graph may have borrowed its tensors, with their names and strings, from a mapped model.
-    ONNXLITE_COLD bool detach_constant(int index, Error& error) {
-        const Constant& constant = graph_.constants[index];
+    bool is_borrowed(int index) const {
+        return model() == nullptr && graph_.constants[index].origin == Constant::Origin::Stored;
+    }
+
+    ONNXLITE_COLD void keep_texts(int index) {
         Value& value = graph_.values[needs_[index].value];
-        const bool is_borrowed = model() == nullptr && constant.origin == Constant::Origin::Stored;
-        if (is_borrowed) {
-            value.name = graph_.keep_text(value.name);
-        }
-        if (is_borrowed && value.info.type == DataType::String) {
+        value.name = graph_.keep_text(value.name);
+        if (value.info.type == DataType::String) {
             auto* strings = reinterpret_cast<std::string_view*>(stored_[index].copy.data());
-            for (std::string_view& text : std::span(strings, static_cast<size_t>(constant.elements.count()))) {
+            for (std::string_view& text : std::span(strings, static_cast<size_t>(value.info.count().value()))) {
                 text = graph_.keep_text(text);
             }
         }
-        return stored_[index].copy || !(is_borrowed || is_mapped(constant.in_place())) || copy_constant(index, error);
     }
 
-    /// Tied weights are tensors that start at the same byte of a file. They share one copy.
-    ONNXLITE_COLD bool shares_copy(int index) {
-        const std::string_view bytes = graph_.constants[index].in_place();
-        // An odd factor spreads the addresses, and keeps them apart.
-        const uint64_t key = reinterpret_cast<uintptr_t>(bytes.data()) * uint64_t{0x9e3779b97f4a7c15};
-        const int first = bytes.empty() ? NameMap::absent : copies_.insert({}, key, index);
-        if (first == NameMap::absent || !stored_[first].copy || stored_[first].copy.capacity() < bytes.size()) {
-            return false;
+    /// The copies share one block, so that it can have large pages. Tied weights are the same bytes of a file, and
+    /// share one copy.
+    ONNXLITE_COLD bool detach_constants(Error& error) {
+        Vector<int> moving;
+        for (int index = 0; index < static_cast<int>(stored_.size()); ++index) {
+            if (stored_[index].data != nullptr && is_borrowed(index)) {
+                keep_texts(index);
+            }
+            if (stored_[index].data != nullptr && !stored_[index].copy &&
+                (is_borrowed(index) || is_mapped(stored_bytes(index)))) {
+                moving.push_back(index);
+            }
         }
-        stored_[index] = stored_[first];
-        return true;
+        Vector<int64_t> offsets(stored_.size());
+        Vector<int> firsts;
+        NameMap starts;  // An address is the hash of an empty name. An odd factor spreads them, and keeps them apart.
+        int64_t total = 0;
+        for (const int index : moving) {
+            const uint64_t key = reinterpret_cast<uintptr_t>(stored_[index].data) * uint64_t{0x9e3779b97f4a7c15};
+            const int twin = starts.insert({}, key, index);
+            if (twin != NameMap::absent && stored_bytes(twin).size() >= stored_bytes(index).size()) {
+                offsets[index] = offsets[twin];
+            } else {
+                offsets[index] =
+                    std::exchange(total, total + spaced_size(static_cast<int64_t>(stored_bytes(index).size())));
+                firsts.push_back(index);
+            }
+        }
+        const Buffer block = moving.empty() ? Buffer() : allocate_in_huge_pages(static_cast<uint64_t>(total));
+        if (!moving.empty() && !block) {
+            return fail(error, ErrorCode::OutOfMemory, "cannot allocate ", total,
+                        " bytes of memory for a copy of the weights; map_weights needs none");
+        }
+        for (const int index : moving) {
+            stored_[index] = {block.data() + offsets[index], block};
+        }
+        return std::all_of(firsts.begin(), firsts.end(), [&](int index) {
+            return succeeded(source_.copy(stored_bytes(index), block.data() + offsets[index]), error);
+        });
     }
+
+    std::string_view stored_bytes(int index) const { return graph_.constants[index].in_place(); }
 
     ONNXLITE_COLD bool copy_constant(int index, Error& error) {
-        if (shares_copy(index)) {
-            return true;
-        }
         const Constant& constant = graph_.constants[index];
         const Value& value = graph_.values[needs_[index].value];
         const int64_t count = value.info.count().value();
@@ -222,7 +243,6 @@ private:
     Vector<const void*> precomputed_;  // For each value.
     Vector<Tensor> prologue_results_;
     Vector<Tensor> state_defaults_;
-    NameMap copies_;  // From the address of a constant's bytes, as the hash of an empty name, to its index.
 };
 
 }  // namespace onnxlite::detail
