@@ -1,6 +1,9 @@
 // The formats of pictures and sounds that these programs read. A file is known by its first bytes, not by its name.
 #pragma once
 
+#include <algorithm>
+#include <cstdint>
+#include <stdexcept>
 #include <string_view>
 
 namespace media {
@@ -37,6 +40,26 @@ inline std::string_view picture_format(std::string_view start) {
 inline bool is_sound(std::string_view start) {
     const bool is_mp3_frame = start.size() > 1 && start[0] == '\xff' && (start[1] & 0xe6) == 0xe2;
     return is_riff_of(start, "WAVE") || start.starts_with("fLaC") || start.starts_with("ID3") || is_mp3_frame;
+}
+
+/// A copy in text mode puts CR before each LF. Decoders pass over what exceeds the size that a header states, and so
+/// give garbage for a format that has no checksum.
+inline void refuse_text_copy(std::string_view file, uint64_t stated_size) {
+    const auto line_feeds = static_cast<uint64_t>(std::ranges::count(file, '\n'));
+    const auto is_bare_feed = [](char before, char byte) { return byte == '\n' && before != '\r'; };
+    if (line_feeds > 0 && stated_size + line_feeds == file.size() &&
+        std::ranges::adjacent_find(file, is_bare_feed) == file.end()) {
+        throw std::runtime_error("it was copied as text, which added a byte before each line feed");
+    }
+}
+
+/// The caller has seen that the bytes are there.
+inline uint64_t little_endian_at(std::string_view file, size_t at, size_t size) {
+    uint64_t number = 0;
+    while (size-- > 0) {
+        number = number << 8 | static_cast<uint8_t>(file[at + size]);
+    }
+    return number;
 }
 
 }  // namespace media

@@ -100,6 +100,10 @@ OwnedImage on_its_screen(OwnedImage frame) {
 OwnedImage read_image(std::string_view file, const std::string& format) {
     if (format == "TIFF") {
         check_tiff_depth(file);
+    } else if (format == "BMP" && file.size() >= signature_size) {
+        refuse_text_copy(file, little_endian_at(file, 2, 4));
+    } else if (format == "WEBP") {
+        refuse_text_copy(file, little_endian_at(file, 4, 4) + 8);
     }
     Trouble trouble;
     OwnedImage image = checked(BlobToImage(settings_for(format).get(), file.data(), file.size(), &trouble), trouble);
@@ -162,7 +166,7 @@ Pixels decode_pixels(std::string file, DecodeOptions options) {
     if (format.empty()) {
         throw std::runtime_error(std::string("it is not a ").append(picture_formats).append(" file"));
     }
-    const uint32_t maximum = format == "PNM" ? take_pnm_maximum(file) : full_sample;
+    const uint32_t maximum = format == "PNM" ? settle_pnm_header(file) : full_sample;
     OwnedImage image = read_image(file, format);
     const OrientationType orientation = options.upright ? orientation_of(*image, file) : UndefinedOrientation;
     if (orientation > TopLeftOrientation) {

@@ -7,6 +7,8 @@
 #include <stdexcept>
 #include <string>
 
+#include "formats.hpp"
+
 namespace media {
 
 /// A little-endian number in a file.
@@ -14,13 +16,7 @@ struct WavField {
     size_t at = 0;
     size_t size = 4;
 
-    uint64_t read(const std::string& file) const {
-        uint64_t number = 0;
-        for (size_t index = size; index-- > 0;) {
-            number = number << 8 | static_cast<uint8_t>(file[at + index]);
-        }
-        return number;
-    }
+    uint64_t read(const std::string& file) const { return little_endian_at(file, at, size); }
 
     void write(std::string& file, uint64_t number) const {
         for (size_t index = 0; index < size; ++index) {
@@ -43,6 +39,10 @@ inline void settle_wav_length(std::string& file) {
     if (file.starts_with("BW64")) {  // Another name for RF64, which libsndfile does not know.
         file.replace(0, 4, "RF64");
     }
+    if (file.starts_with("RIFX")) {
+        throw std::runtime_error("it is not a little-endian WAV file");
+    }
+    refuse_text_copy(file, WavField{4}.read(file) + 8);
     const bool is_long = file.starts_with("RF64");
     for (uint64_t next = 20; next <= file.size();) {
         const auto start = static_cast<size_t>(next);

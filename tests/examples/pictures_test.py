@@ -160,6 +160,17 @@ def test_other_formats_are_not_decoded(echo, cat):
         assert "a picture (PNG, JPEG, WebP" in echo.error("cat.png", [None, None, 3])
 
 
+@pytest.mark.parametrize("format", ["PPM", "BMP", "PNG", "JPEG", "WEBP", "GIF", "TIFF"])
+def test_copy_in_text_mode_is_an_error(echo, format):
+    noise = Image.fromarray(np.random.default_rng(0).integers(0, 256, (30, 40, 3), np.uint8))
+    assert "cannot read" in echo.error(encoded(noise, format).replace(b"\n", b"\r\n"), [None, None, 3])
+
+
+@pytest.mark.parametrize("file", [b"P5\r\n2 1\r\n255\r\nab", b"P5 2 1 255 ab\n", b"P5 2 1 255 abP5 2 1 255 cd"])
+def test_what_writers_add_to_a_pgm(echo, file):
+    assert echo.array(file, [None, None], dtype="uint8").tolist() == [list(b"ab")]
+
+
 def test_pgm_with_a_wrong_maximum(echo):
     for maximum in [b"0", b"65536", b"99999999999", b"-1"]:
         assert "a maximum from 1 to 65535" in echo.error(b"P5 2 1 %s\nabcd" % maximum, [None, None])

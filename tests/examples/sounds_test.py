@@ -93,6 +93,10 @@ def test_file_with_a_hole_is_an_error(echo, samples, command):
     assert "cannot read 'input'" in echo.error(whole[:-9000] + whole[-7000:], STEREO)
 
 
+def test_copy_in_text_mode_is_an_error(echo, samples):
+    assert "copied as text" in echo.error(Path("plain.wav").read_bytes().replace(b"\n", b"\r\n"), STEREO)
+
+
 def test_tags_around_a_sound(echo, samples):
     before = b"ID3\x03\0\0\0\0\x01\0" + bytes(128)
     for command in ["flac -f plain.wav -o out", "lame plain.wav out", "lame -t plain.wav out"]:
