@@ -1,8 +1,9 @@
 #!/usr/bin/env python3
-"""Measures what it costs to compile programs that use onnxlite, and sets that against the budgets."""
+"""Measures what it costs to compile programs that use onnxlite, as multiples of the standard headers' time."""
 
 import argparse
 import os
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -10,15 +11,23 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 TOP = Path(__file__).resolve().parents[1]
+DIGITS = TOP / "examples/digits/digits.onnx"
 
-INCLUDE_ONLY = "#include <onnxlite.hpp>\nint main() {}\n"
-
-RUNS_A_MODEL = """#include <onnxlite.hpp>
+RUNS_A_MODEL = """#include <onnxlite/run.hpp>
 using namespace onnxlite;
 int main(int, char** argv) {
     Executor<%s> executor{Model::open(argv[1]).value()};
     const std::vector<float> pixels(3 * 224 * 224);
     return executor.run({{executor.inputs()[0].name, TensorView{pixels, {1, 3, 224, 224}}}}) ? 0 : 1;
+}
+"""
+
+HAS_A_MODEL_COMPILED_IN = """#include <onnxlite/static.hpp>
+#include "net.hpp"
+static onnxlite::StaticExecutor<net> executor;
+int main() {
+    executor.run();
+    return executor.output<0>()[0] > 0 ? 0 : 1;
 }
 """
 
@@ -29,21 +38,14 @@ MOBILENET_OPS = "OpSet<ops::Add, ops::Clip, ops::Conv, ops::Flatten, ops::Gemm, 
 class Row:
     title: str
     source: str
+    budget: float | None = None
     flags: list[str] = field(default_factory=list)
-    seconds: int | None = None
-    memory_megabytes: int | None = None
-    program_kilobytes: int | None = None
-
-    @property
-    def links(self) -> bool:
-        return "-c" not in self.flags
 
 
 @dataclass
 class Cost:
     seconds: float
     memory_megabytes: float
-    program_kilobytes: float | None
 
 
 def standard_headers() -> str:
@@ -52,61 +54,67 @@ def standard_headers() -> str:
     return "\n".join(sorted(line for line in lines if line.startswith("#include <") and "." not in line)) + "\n"
 
 
+STANDARD = Row("The standard headers", standard_headers())
 ROWS = {
-    "standard": Row("The standard headers alone", standard_headers(), ["-c"]),
-    "include": Row("Include only", INCLUDE_ONLY, ["-c"], seconds=6),
-    "compiled": Row("A user of `onnxlite::compiled`", RUNS_A_MODEL % "", ["-c", "-DONNXLITE_COMPILED"], seconds=3),
-    "mobilenet": Row("The operators of MobileNetV2", RUNS_A_MODEL % MOBILENET_OPS, seconds=25, program_kilobytes=600),
-    "all": Row("Every operator and instruction set", RUNS_A_MODEL % "", ["-DONNXLITE_HAS_SCALAR=1"], 90, 2500, 3000),
-    "vision": Row("`VisionOps`", RUNS_A_MODEL % "VisionOps"),
-    "transformers": Row("`TransformerOps`", RUNS_A_MODEL % "TransformerOps"),
-    "classical": Row("`ClassicalOps`", RUNS_A_MODEL % "ClassicalOps"),
+    "compiled": Row("`run.hpp` with `onnxlite::compiled`", RUNS_A_MODEL % "", 1.3, ["-DONNXLITE_COMPILED"]),
+    "static": Row("A small model through `static.hpp`", HAS_A_MODEL_COMPILED_IN, 6),
+    "include": Row("Including `onnxlite.hpp`", "#include <onnxlite.hpp>\nint main() {}\n", 4.5),
+    "all": Row("Header-only, every operator", RUNS_A_MODEL % "", 55),
+    "mobilenet": Row("Header-only, the operators of MobileNetV2", RUNS_A_MODEL % MOBILENET_OPS),
+    "vision": Row("Header-only, `VisionOps`", RUNS_A_MODEL % "VisionOps"),
+    "transformers": Row("Header-only, `TransformerOps`", RUNS_A_MODEL % "TransformerOps"),
+    "classical": Row("Header-only, `ClassicalOps`", RUNS_A_MODEL % "ClassicalOps"),
 }
+
+
+def embed(model: Path, work: Path) -> None:
+    definitions = [f"-DMODEL={model.resolve()}", "-DNAME=net", f"-DHEADER={work}/net.hpp"]
+    subprocess.run(["cmake", *definitions, "-P", TOP / "cmake/WriteModelHeader.cmake"], check=True)
+
+
+def command_for(row: Row, compiler: str, work: Path) -> list[str]:
+    source = work / "main.cpp"
+    source.write_text(row.source)
+    return [compiler, "-std=c++20", f"-I{TOP}/include", *row.flags, str(source)]
 
 
 def measure(row: Row, compiler: str, work: Path) -> Cost:
     """The time is the processor's, so that waiting for it does not count."""
-    source, output = work / "main.cpp", work / "main"
-    source.write_text(row.source)
-    linking = ["-s", "-pthread"] if row.links else []
-    command = [compiler, "-std=c++20", "-O2", f"-I{TOP}/include", *row.flags, *linking, str(source), "-o", str(output)]
-    process = subprocess.Popen(command)
+    process = subprocess.Popen([*command_for(row, compiler, work), "-O2", "-c", "-o", str(work / "main.o")])
     _, status, usage = os.wait4(process.pid, 0)
     process.returncode = os.waitstatus_to_exitcode(status)
     if process.returncode != 0:
         sys.exit(f"{row.title}: it does not compile")
-    size = output.stat().st_size / 1000 if row.links else None
-    return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6, size)
+    return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6)
 
 
-def cell(figure: float | None, budget: int | None, unit: str) -> str:
-    if figure is None:
-        return ""
-    text = f"{figure:.1f} {unit}" if figure < 10 else f"{figure:.0f} {unit}"
-    if budget is None:
-        return text
-    return f"{text} ({'over' if figure > budget else 'within'} {budget})"
+def report(row: Row, compiler: str, work: Path, repeat: int) -> str:
+    """The yardstick is measured around every run, since the speed of a shared machine drifts."""
+    yardsticks, costs = [], []
+    for _ in range(repeat):
+        yardsticks.append(measure(STANDARD, compiler, work).seconds)
+        costs.append(measure(row, compiler, work))
+        yardsticks.append(measure(STANDARD, compiler, work).seconds)
+    seconds = statistics.median(cost.seconds for cost in costs)
+    multiple = seconds / statistics.median(yardsticks)
+    verdict = "" if row.budget is None else f"{row.budget}{': missed' if multiple > row.budget else ''}"
+    return f"| {row.title} | {seconds:.1f} s | {costs[0].memory_megabytes:.0f} MB | {multiple:.2f} | {verdict} |"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("rows", nargs="*", metavar="ROW", help=f"only these, of: {', '.join(ROWS)}")
     parser.add_argument("--compiler", default="g++")
-    parser.add_argument("--repeat", type=int, default=1, help="compile this often, and report the quickest")
+    parser.add_argument("--model", type=Path, default=DIGITS, help="the model of the row `static`")
+    parser.add_argument("--repeat", type=int, default=1, help="compile this often, and report the median")
     args = parser.parse_args()
     if unknown := set(args.rows) - set(ROWS):
         parser.error(f"unknown row {unknown.pop()}; expected {', '.join(ROWS)}")
-    print("| Program | Compile | Compiler's memory | Stripped |\n| --- | --- | --- | --- |", flush=True)
+    print("| Program | Time | Memory | Multiple | Budget |\n| --- | --- | --- | --- | --- |", flush=True)
     with tempfile.TemporaryDirectory() as work:
-        for row in (ROWS[name] for name in args.rows or ROWS):
-            costs = [measure(row, args.compiler, Path(work)) for _ in range(max(args.repeat, 1))]
-            cost = min(costs, key=lambda cost: cost.seconds)
-            cells = [
-                cell(cost.seconds, row.seconds, "s"),
-                cell(cost.memory_megabytes, row.memory_megabytes, "MB"),
-                cell(cost.program_kilobytes, row.program_kilobytes, "KB"),
-            ]
-            print(f"| {row.title} | {' | '.join(cells)} |", flush=True)
+        embed(args.model, Path(work))
+        for name in args.rows or ROWS:
+            print(report(ROWS[name], args.compiler, Path(work), max(args.repeat, 1)), flush=True)
 
 
 if __name__ == "__main__":

@@ -3,10 +3,12 @@
 
 #include "onnxlite/platform/hide_macros.inl"
 
-#include "onnxlite/backends/choice.hpp"
 #include "onnxlite/core/version.hpp"
 #include "onnxlite/exec/static_executor.hpp"
 #include "onnxlite/graph/builder.hpp"
 #include "onnxlite/ops/ready_made_sets.hpp"
+
+// The kernels come last: each instantiation costs g++ more, the more names the namespace holds by then.
+#include "onnxlite/backends/choice.hpp"
 
 #include "onnxlite/platform/restore_macros.inl"

@@ -100,9 +100,11 @@ public:
             const auto run = [&](const detail::Workers& workers) {
                 std::vector<float> result = nan_floats(std::ssize(expected_));
                 const float* bias = bias_.empty() ? nullptr : bias_.data();
-                const detail::ProductOutput out{result.data(), stride_,          bias,
-                                                &epilogue_,    residual_.data(), residual_stride_};
-                detail::dispatch(isa, [&](auto tag) { kernel(tag, out, workers); });
+                detail::ProductOutput out{result.data(), stride_, bias, &epilogue_, residual_.data(), residual_stride_};
+                detail::dispatch(isa, [&](auto tag) {
+                    out.apply_steps = only_clamps(epilogue_) ? epilogue_kernel<true>(tag) : epilogue_kernel<false>(tag);
+                    kernel(tag, out, workers);
+                });
                 return result;
             };
             CAPTURE(name_of(isa));

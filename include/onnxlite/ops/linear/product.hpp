@@ -44,6 +44,7 @@ struct ProductOperands {
     T* y = nullptr;
     const T* bias = nullptr;  ///< One for each column, or null. This and the rest are for fused operators.
     const Epilogue* epilogue = nullptr;
+    EpilogueKernel apply_steps = nullptr;
     const T* residual = nullptr;
 };
 

@@ -75,4 +75,20 @@ struct Epilogue {
     constexpr bool operator==(const Epilogue&) const = default;
 };
 
+/// Rows of floats; strides count floats. `out` may be `in`. It may be `residual` only if no step but the first reads
+/// the residual.
+struct EpilogueBlock {
+    const float* in = nullptr;
+    float* out = nullptr;
+    const float* residual = nullptr;
+    int64_t columns = 0;
+    int64_t rows = 1;
+    int64_t in_stride = 0;
+    int64_t out_stride = 0;
+    int64_t residual_stride = 0;
+};
+
+/// Applies the steps from `first_step` on to a small block. With no step to apply, nothing is written.
+using EpilogueKernel = void (*)(const Epilogue& epilogue, EpilogueBlock block, int first_step);
+
 }  // namespace onnxlite::detail

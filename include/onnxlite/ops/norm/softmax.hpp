@@ -10,8 +10,8 @@ namespace onnxlite::detail {
 struct FusedAttention;
 
 struct SoftmaxLoops {
-    template <class T>
-    static void run(const AxisLines& lines, const T* x, T* y, bool is_logarithm, const RunContext& context) {
+    template <bool IsLogarithm, class T>
+    static void run(const AxisLines& lines, const T* x, T* y, const RunContext& context) {
         lines.for_each(context.workers(), [&](int64_t start, int64_t end) {
             int64_t best = start;
             for (int64_t i = start; i < end; i += lines.inner) {
@@ -25,7 +25,7 @@ struct SoftmaxLoops {
             }
             const double log_sum = std::log1p(rest);
             for (int64_t i = start; i < end; i += lines.inner) {
-                y[i] = static_cast<T>(is_logarithm ? shifted(i) - log_sum : std::exp(shifted(i)) / (1 + rest));
+                y[i] = static_cast<T>(IsLogarithm ? shifted(i) - log_sum : std::exp(shifted(i)) / (1 + rest));
             }
         });
     }
@@ -79,7 +79,7 @@ struct Softmax : SoftmaxFamily {
 
     template <class T, class Loop>
     static void run(const Params& params, const RunContext& context) {
-        Loop::run(params, context.input<T>(), context.output<T>(), false, context);
+        Loop::template run<false>(params, context.input<T>(), context.output<T>(), context);
     }
 };
 
@@ -88,7 +88,7 @@ struct LogSoftmax : SoftmaxFamily {
 
     template <class T, class Loop>
     static void run(const Params& params, const RunContext& context) {
-        Loop::run(params, context.input<T>(), context.output<T>(), true, context);
+        Loop::template run<true>(params, context.input<T>(), context.output<T>(), context);
     }
 };
 

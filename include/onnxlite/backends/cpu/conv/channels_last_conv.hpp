@@ -20,10 +20,11 @@ struct ConvFinish {
     Epilogue epilogue = {};
     int64_t residual_channel = 0;
 
-    ProductOutput output(const RunContext& context) const {
+    ProductOutput output(const RunContext& context, EpilogueKernel apply_steps) const {
         ProductOutput out{context.output<float>(), context.output_layout().shape.back(),
                           context.input<float>(bias_input)};
         out.epilogue = epilogue.count > 0 ? &epilogue : nullptr;
+        out.apply_steps = apply_steps;
         if (context.has_input(residual_input)) {
             out.residual = context.input<float>(residual_input) + residual_channel;
             out.residual_stride = context.input_layout(residual_input).shape.back();
@@ -71,7 +72,9 @@ struct ChannelsLastConv {
     struct LineWinograd {};
     struct Depthwise {};
     struct Joined {};
-    using Kernels = TypeList<Direct, Banded, Winograd, LineWinograd, Depthwise, Joined>;
+    using Kernels =
+        TypeList<Direct, Banded, Winograd, LineWinograd, Depthwise, Joined, Clamping<Direct>, Clamping<Banded>,
+                 Clamping<Winograd>, Clamping<LineWinograd>, Clamping<Depthwise>, Clamping<Joined>>;
 
     /// Equally deep pieces of the parts.
     struct Piece {
@@ -144,39 +147,19 @@ struct ChannelsLastConv {
         return true;
     }
 
-    template <class Kernel>
+    template <class Entry>
     static void run(const Params& params, const RunContext& context) {
-        const ConvArgs args{params.slide,
-                            params.filter,
-                            context.input<float>() + (params.pieces.empty() ? 0 : params.pieces[0].channel),
-                            context.input_layout().shape.back(),
-                            context.input<float>(weights_input),
-                            params.finish.output(context),
-                            context.scratch<float>(),
-                            context.workers()};
-        dispatch(context.isa(), [&](auto tag) {
-            if constexpr (std::is_same_v<Kernel, Direct>) {
-                conv(tag, args);
-            } else if constexpr (std::is_same_v<Kernel, Banded>) {
-                banded_conv(tag, args, params.is_channels_first);
-            } else if constexpr (std::is_same_v<Kernel, Winograd>) {
-                winograd_conv(tag, args);
-            } else if constexpr (std::is_same_v<Kernel, LineWinograd>) {
-                line_winograd_conv(tag, args);
-            } else if constexpr (std::is_same_v<Kernel, Depthwise>) {
-                depthwise(
-                    tag,
-                    {{args.slide, args.filter.groups, args.in, args.in_stride}, args.weights, args.out, args.workers});
-            } else {
-                gemm(tag, joined_args(params, context, args));
-            }
-        });
+        convolve<typename KernelParts<Entry>::Kernel>(params, context, epilogue_kernel_for<Entry>(context.isa()));
     }
 
 private:
     template <class Kernel>
     static constexpr const char* use(PlanContext& context, const char* label) {
-        context.use_kernel<ChannelsLastConv, Kernel>();
+        if (only_clamps(context.spec<Spec>().epilogue)) {
+            context.use_kernel<ChannelsLastConv, Clamping<Kernel>>();
+        } else {
+            context.use_kernel<ChannelsLastConv, Kernel>();
+        }
         return label;
     }
 
@@ -199,6 +182,35 @@ private:
         }
         return method == ConvMethod::Winograd ? use<Winograd>(context, "winograd")
                                               : use<LineWinograd>(context, "line winograd");
+    }
+
+    template <class Kernel>
+    static void convolve(const Params& params, const RunContext& context, EpilogueKernel apply_steps) {
+        const ConvArgs args{params.slide,
+                            params.filter,
+                            context.input<float>() + (params.pieces.empty() ? 0 : params.pieces[0].channel),
+                            context.input_layout().shape.back(),
+                            context.input<float>(weights_input),
+                            params.finish.output(context, apply_steps),
+                            context.scratch<float>(),
+                            context.workers()};
+        dispatch(context.isa(), [&](auto tag) {
+            if constexpr (std::is_same_v<Kernel, Direct>) {
+                conv(tag, args);
+            } else if constexpr (std::is_same_v<Kernel, Banded>) {
+                banded_conv(tag, args, params.is_channels_first);
+            } else if constexpr (std::is_same_v<Kernel, Winograd>) {
+                winograd_conv(tag, args);
+            } else if constexpr (std::is_same_v<Kernel, LineWinograd>) {
+                line_winograd_conv(tag, args);
+            } else if constexpr (std::is_same_v<Kernel, Depthwise>) {
+                depthwise(
+                    tag,
+                    {{args.slide, args.filter.groups, args.in, args.in_stride}, args.weights, args.out, args.workers});
+            } else {
+                gemm(tag, joined_args(params, context, args));
+            }
+        });
     }
 
     static JoinedGemmArgs joined_args(const Params& params, const RunContext& context, const ConvArgs& args) {

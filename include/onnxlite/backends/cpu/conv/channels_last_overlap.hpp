@@ -45,9 +45,9 @@ struct OverlapAdd {
         return true;
     }
 
-    template <class = void>
+    template <class Kernel = void>
     static void run(const Params& params, const RunContext& context) {
-        const ProductOutput out = params.finish.output(context);
+        const ProductOutput out = params.finish.output(context, epilogue_kernel_for<Kernel>(context.isa()));
         const OverlapAddArgs args{params.slide,           params.groups, out.stride / params.groups,
                                   context.input<float>(), out,           context.workers()};
         dispatch(context.isa(), [&](auto tag) { overlap_add(tag, args); });

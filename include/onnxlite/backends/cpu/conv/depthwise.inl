@@ -125,7 +125,7 @@ void depthwise_run(const void* erased_args, const WindowRun& run) {
     }
     if (args.out.epilogue != nullptr && head.count < args.out.epilogue->count) {
         const EpilogueBlock results = args.out.from(run.first_pixel, 0).block(run.width, args.in.channels);
-        apply_epilogue(Tag{}, *args.out.epilogue, results, head.count);
+        args.out.apply_steps(*args.out.epilogue, results, head.count);
     }
 }
 

@@ -139,7 +139,6 @@ struct LineKernels {
     /// Returns infinity unless all is finite, and else, with `finds_peak`, about the largest magnitude that it made.
     float (*mix)(const LineMix&);
     bool (*has_outlier)(const ConvArgs&, const Slide&, const OutputArea&, float peak);
-    void (*finish)(const Epilogue&, const EpilogueBlock&);
 };
 
 class LineWinograd {
@@ -237,9 +236,7 @@ private:
             mix.out[i] = i * slide.x.out < part.rows ? out.data + i * slide.x.out * out.stride : nullptr;
         }
         const bool is_finite = kernels_.mix(mix) < float_infinity;
-        if (out.epilogue != nullptr) {
-            kernels_.finish(*out.epilogue, out.block(part.rows, args_.filter.outputs));
-        }
+        out.finish(part.rows, args_.filter.outputs);
         return is_finite;
     }
 

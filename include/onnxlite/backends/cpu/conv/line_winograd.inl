@@ -34,17 +34,12 @@ float mix_lines(const LineMix& original) {
     return peak_or_infinity(peak, total);
 }
 
-template <class Tag>
-void finish_lines(const Epilogue& epilogue, const EpilogueBlock& block) {
-    apply_epilogue(Tag{}, epilogue, block);
-}
-
 /// For a convolution that `suits_line_winograd`, with `line_winograd_scratch` floats of scratch memory.
 template <class Tag>
 void line_winograd_conv([[maybe_unused]] Tag tag, const ConvArgs& args) {
     if constexpr (Tag::isa != Isa::Scalar) {
         const BlockKernel multiply = args.filter.is_narrow() ? multiply_narrow_block<Tag> : multiply_block<Tag>;
-        LineWinograd({multiply, mix_lines<Tag>, has_outlier<Tag>, finish_lines<Tag>}, args).run();
+        LineWinograd({multiply, mix_lines<Tag>, has_outlier<Tag>}, args).run();
     } else {
         conv(tag, args);
     }

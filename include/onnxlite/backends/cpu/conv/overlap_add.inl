@@ -45,7 +45,7 @@ void overlap_add_run(Tag tag, const OverlapAddArgs& args, int64_t line, int64_t 
         }
     }
     if (row.epilogue != nullptr) {
-        apply_epilogue(tag, *row.epilogue, row.from(first, 0).block(last - first, width));
+        row.from(first, 0).finish(last - first, width);
     }
 }
 

@@ -270,7 +270,7 @@ ONNXLITE_NOINLINE bool transform_outputs(Tag /*tag*/, const WinogradBlock& block
 
 /// The steps that transform_outputs left, on the columns `[first, last)` of a block.
 template <class Tag>
-void finish_winograd_block(Tag tag, const WinogradBlock& block, int64_t first, int64_t last) {
+void finish_winograd_block(Tag /*tag*/, const WinogradBlock& block, int64_t first, int64_t last) {
     const Slide& slide = block.args.slide;
     const ProductOutput& out = block.args.out;
     const int first_step = out.head(false).count;
@@ -282,7 +282,7 @@ void finish_winograd_block(Tag tag, const WinogradBlock& block, int64_t first, i
         const int64_t pixels = std::min(left * winograd_outputs, slide.x.out - tile.x);
         for (int64_t y = 0; y < std::min<int64_t>(winograd_outputs, slide.y.out - tile.y); ++y) {
             const ProductOutput part = out.from(tile.pixel(slide) + y * slide.x.out, first);
-            apply_epilogue(tag, *out.epilogue, part.block(pixels, last - first), first_step);
+            part.finish(pixels, last - first, first_step);
         }
         left -= divide_up(pixels, winograd_outputs);
         tile.advance(slide, divide_up(pixels, winograd_outputs));

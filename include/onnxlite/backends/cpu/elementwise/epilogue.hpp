@@ -8,19 +8,6 @@
 
 namespace onnxlite::detail {
 
-/// Rows of floats; strides count floats. `out` may be `in`. It may be `residual` only if no step but the first reads
-/// the residual.
-struct EpilogueBlock {
-    const float* in = nullptr;
-    float* out = nullptr;
-    const float* residual = nullptr;
-    int64_t columns = 0;
-    int64_t rows = 1;
-    int64_t in_stride = 0;
-    int64_t out_stride = 0;
-    int64_t residual_stride = 0;
-};
-
 /// The leading steps that a producer applies while its results are still in registers.
 struct EpilogueHead {
     bool adds_residual = false;
@@ -43,6 +30,34 @@ constexpr EpilogueHead head_of(const Epilogue& epilogue, bool can_add_residual) 
         ++head.count;
     }
     return head;
+}
+
+/// Most epilogues are no more than a Relu or a Clip. Theirs is a far smaller kernel, which is all that a StaticExecutor
+/// then compiles.
+constexpr bool only_clamps(const Epilogue& epilogue) {
+    return epilogue.count == (epilogue.has_at(0, EpilogueOp::Clamp) ? 1 : 0);
+}
+
+/// The entry of an operator's `Kernels` for an epilogue that `only_clamps`.
+template <class Kernel>
+struct Clamping {};
+
+/// Takes an entry of `Kernels` apart.
+template <class Entry>
+struct KernelParts {
+    using Kernel = Entry;
+    static constexpr bool only_clamps = false;
+};
+
+template <class Inner>
+struct KernelParts<Clamping<Inner>> {
+    using Kernel = Inner;
+    static constexpr bool only_clamps = true;
+};
+
+template <class Entry>
+EpilogueKernel epilogue_kernel_for(Isa isa) {
+    return dispatch(isa, [&](auto tag) { return epilogue_kernel<(KernelParts<Entry>::only_clamps)>(tag); });
 }
 
 }  // namespace onnxlite::detail

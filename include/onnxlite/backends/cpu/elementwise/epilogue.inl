@@ -111,28 +111,50 @@ ONNXLITE_NOINLINE void apply_step(Tag tag, const EpilogueStep& step, const Epilo
     }
 }
 
-/// Applies the steps from `first_step` on to a small block. With no step to apply, nothing is written.
+/// An EpilogueKernel.
 template <class Tag>
-ONNXLITE_NOINLINE void apply_epilogue(Tag tag, const Epilogue& epilogue, EpilogueBlock block, int first_step = 0) {
+ONNXLITE_NOINLINE void apply_any_steps(const Epilogue& epilogue, EpilogueBlock block, int first_step) {
     const bool residual_is_dense = block.residual == nullptr || block.residual_stride == block.columns;
     if (block.in_stride == block.columns && block.out_stride == block.columns && residual_is_dense) {
         block.columns *= block.rows;
         block.rows = 1;
     }
     for (int index = first_step; index < epilogue.count; ++index) {
-        apply_step(tag, epilogue.at(index), block);
+        apply_step(Tag{}, epilogue.at(index), block);
         block.in = block.out;
         block.in_stride = block.out_stride;
     }
 }
 
+/// An EpilogueKernel for an epilogue that `only_clamps`.
+template <class Tag>
+ONNXLITE_NOINLINE void apply_clamp(const Epilogue& epilogue, EpilogueBlock block, int first_step) {
+    const Vec low = splat(epilogue.at(0).a);
+    const Vec high = splat(epilogue.at(0).b);
+    for (int64_t row = 0; first_step < epilogue.count && row < block.rows; ++row) {
+        for (int64_t i = 0; i < block.columns; i += lanes) {
+            const Vec x = load_up_to(block.in + row * block.in_stride + i, block.columns - i);
+            store_up_to(block.out + row * block.out_stride + i, clamp(x, low, high), block.columns - i);
+        }
+    }
+}
+
+template <bool OnlyClamps, class Tag>
+EpilogueKernel epilogue_kernel(Tag /*tag*/) {
+    if constexpr (OnlyClamps) {
+        return apply_clamp<Tag>;
+    } else {
+        return apply_any_steps<Tag>;
+    }
+}
+
 /// Applies at least one step to an array of any length. `residual` may be null if no step reads it.
 template <class Tag>
-void apply_epilogue(Tag tag, const Epilogue& epilogue, const float* in, const float* residual, float* out,
+void apply_epilogue(Tag /*tag*/, const Epilogue& epilogue, const float* in, const float* residual, float* out,
                     int64_t count) {
     constexpr int64_t chunk = 1024;
     for (int64_t at = 0; at < count; at += chunk) {
         const float* residual_part = residual != nullptr ? residual + at : nullptr;
-        apply_epilogue(tag, epilogue, EpilogueBlock{in + at, out + at, residual_part, std::min(chunk, count - at)});
+        apply_any_steps<Tag>(epilogue, {in + at, out + at, residual_part, std::min(chunk, count - at)}, 0);
     }
 }

@@ -276,9 +276,9 @@ private:
         job.out = out;
         dispatch(isa_, [&](auto tag) {
             finish_as_floats(tag, job);
-            apply_epilogue(
-                tag, args_.epilogue,
-                EpilogueBlock{out, out, residual, job.columns, job.rows, job.stride, job.stride, job.stride});
+            epilogue_kernel<false>(tag)(
+                args_.epilogue,
+                EpilogueBlock{out, out, residual, job.columns, job.rows, job.stride, job.stride, job.stride}, 0);
         });
     }
 

@@ -26,9 +26,11 @@ struct PanelJob {
 
 // Unlike other kernels, these differ between instruction sets, and some need a target of their own.
 // NOLINTBEGIN(readability-duplicate-include)
+#if ONNXLITE_HAS_SCALAR
 namespace onnxlite::detail::isa_scalar {
 #include "onnxlite/backends/cpu/integer/integer_tiles.inl"
 }
+#endif
 
 #if ONNXLITE_HAS_SSE2
 namespace onnxlite::detail::isa_sse2 {

@@ -1,9 +1,11 @@
 // Compiles the file that ONNXLITE_KERNEL_FILE names once per instruction set, inside that set's namespace and under
 // its target. vector.hpp must have been included.
 
+#if ONNXLITE_HAS_SCALAR
 namespace onnxlite::detail::isa_scalar {
 #include ONNXLITE_KERNEL_FILE
 }
+#endif
 
 #if ONNXLITE_HAS_SSE2
 namespace onnxlite::detail::isa_sse2 {

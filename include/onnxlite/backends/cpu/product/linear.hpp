@@ -80,7 +80,8 @@ struct Linear {
     using Unpacked = VectorLoops<ProductLoops>;
 
     /// Starts as the list of `Unpacked` does, which picks among the first two.
-    using Kernels = TypeList<float, TiledProduct, PackedProduct>;
+    using Kernels =
+        TypeList<float, TiledProduct, PackedProduct, Clamping<float>, Clamping<TiledProduct>, Clamping<PackedProduct>>;
 
     struct Params {
         ProductPlan product;
@@ -128,35 +129,56 @@ struct Linear {
             params.broadcast_residual =
                 context.input(3).count() == y.count() ? -1 : context.add_scratch<float>(y.count());
         }
+        if (only_clamps(spec.epilogue)) {
+            use_clamping_kernel(context, params);
+        }
         return true;
     }
 
-    template <class Kernel>
+    template <class Entry>
     static void run(const Params& params, const RunContext& context) {
+        multiply<typename KernelParts<Entry>::Kernel>(params, context, epilogue_kernel_for<Entry>(context.isa()));
+    }
+
+private:
+    static constexpr void use_clamping_kernel(const PlanContext& context, const Params& params) {
+        if (context.spec<Spec>().packed_columns > 0) {
+            context.use_kernel<Linear, Clamping<PackedProduct>>();
+        } else if (Unpacked::is_streamed(params.product)) {
+            context.use_kernel<Linear, Clamping<float>>();
+        } else {
+            context.use_kernel<Linear, Clamping<TiledProduct>>();
+        }
+    }
+
+    template <class Kernel>
+    static void multiply(const Params& params, const RunContext& context, EpilogueKernel apply_steps) {
         const ProductPlan& plan = params.product;
         const ProductOperands<float> operands{all_rows(context, 0, params.broadcast_a),
                                               context.unaligned_input<float>(1),
                                               context.output<float>(),
                                               context.input<float>(2),
                                               &params.epilogue,
+                                              apply_steps,
                                               all_rows(context, 3, params.broadcast_residual)};
         if constexpr (std::is_same_v<Kernel, PackedProduct>) {
-            const ProductOutput out{operands.y, plan.n, operands.bias, operands.epilogue, operands.residual, plan.n};
+            const ProductOutput out{operands.y,        plan.n, operands.bias, operands.epilogue,
+                                    operands.residual, plan.n, apply_steps};
             const GemmArgs args{plan.m, plan.n,           plan.k, operands.a, plan.k, context.input<float>(1),
                                 out,    context.workers()};
             dispatch(context.isa(), [&](auto tag) { gemm(tag, args); });
         } else {
             run_product<Kernel, Unpacked>(plan, operands, context);
         }
-        if (std::is_same_v<Kernel, float> && params.epilogue.count > 0) {
-            dispatch(context.isa(), [&](auto tag) {
-                apply_epilogue(tag, params.epilogue, operands.y, operands.residual, operands.y,
-                               plan.count * plan.m * plan.n);
-            });
+        constexpr int64_t chunk = 1024;  // Stays in the cache from one step to the next.
+        const int64_t count =
+            std::is_same_v<Kernel, float> && params.epilogue.count > 0 ? plan.count * plan.m * plan.n : 0;
+        for (int64_t at = 0; at < count; at += chunk) {
+            const float* residual = operands.residual != nullptr ? operands.residual + at : nullptr;
+            apply_steps(params.epilogue, {operands.y + at, operands.y + at, residual, std::min(chunk, count - at)}, 0);
         }
     }
 
-private:
     ONNXLITE_ALWAYS_INLINE static const float* all_rows(const RunContext& context, int index, int64_t scratch) {
         return scratch < 0 ? context.input<float>(index)
                            : broadcast_rows(context, index, context.scratch<float>(scratch));

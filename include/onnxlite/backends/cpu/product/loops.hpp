@@ -16,10 +16,12 @@ template <>
 struct VectorLoops<ProductLoops> {
     using Kernels = TypeList<float, TiledProduct, double, int64_t, uint64_t>;
 
+    static constexpr bool is_streamed(const ProductPlan& plan) { return plan.m <= most_streamed_rows || plan.n == 1; }
+
     ONNXLITE_COLD static constexpr void choose_kernel(const PlanContext& context, ProductPlan& plan, Dim work) {
         if (context.output().type != DataType::Float) {
             ProductLoops::choose_kernel(context, plan, work);
-        } else if (plan.m <= most_streamed_rows || plan.n == 1) {
+        } else if (is_streamed(plan)) {
             plan.scratch = row_product_scratch(plan.m, plan.k, plan.n, plan.b_is_transposed);
             context.describe_work("streamed", work);
         } else {
@@ -36,7 +38,8 @@ struct VectorLoops<ProductLoops> {
         const UnpackedMatrix b{operands.b.bytes, plan.k, plan.n, plan.b_is_transposed ? plan.k : plan.n,
                                plan.b_is_transposed};
         if constexpr (std::is_same_v<Kernel, TiledProduct>) {
-            const ProductOutput out{operands.y, plan.n, operands.bias, operands.epilogue, operands.residual, plan.n};
+            const ProductOutput out{operands.y,        plan.n, operands.bias,       operands.epilogue,
+                                    operands.residual, plan.n, operands.apply_steps};
             const UnpackedGemmArgs args{plan.m, operands.a, plan.k, b, out, scratch, workers};
             dispatch(isa, [&](auto tag) { gemm(tag, args); });
         } else if constexpr (std::is_same_v<Kernel, float>) {

@@ -57,6 +57,7 @@ struct ProductOutput {
     const Epilogue* epilogue = nullptr;
     const float* residual = nullptr;
     int64_t residual_stride = 0;
+    EpilogueKernel apply_steps = nullptr;  ///< Needed with an epilogue.
 
     ProductOutput from(int64_t row, int64_t column) const {
         ProductOutput part = *this;
@@ -68,6 +69,13 @@ struct ProductOutput {
 
     EpilogueHead head(bool can_add_residual) const {
         return epilogue != nullptr ? head_of(*epilogue, can_add_residual) : EpilogueHead{};
+    }
+
+    /// Applies what is left of the epilogue to the first rows and columns.
+    void finish(int64_t rows, int64_t columns, int first_step = 0) const {
+        if (epilogue != nullptr && first_step < epilogue->count) {
+            apply_steps(*epilogue, block(rows, columns), first_step);
+        }
     }
 
     EpilogueBlock block(int64_t rows, int64_t columns) const {

@@ -271,8 +271,7 @@ ONNXLITE_ALWAYS_INLINE void multiply_strips(Tag tag, const ProductBlock& block) 
             column += multiply_strip<AtOffsets>(tag, block, strip, column);
         }
         if (block.out.epilogue != nullptr && strip.head.count < block.out.epilogue->count) {
-            const EpilogueBlock results = block.out.from(0, first).block(block.rows, last - first);
-            apply_epilogue(tag, *block.out.epilogue, results, strip.head.count);
+            block.out.from(0, first).finish(block.rows, last - first, strip.head.count);
         }
     }
 }
@@ -319,7 +318,5 @@ void multiply_narrow_block(const ProductBlock& block) {
             }
         }
     }
-    if (block.out.epilogue != nullptr) {
-        apply_epilogue(Tag{}, *block.out.epilogue, block.out.block(block.rows, block.columns));
-    }
+    block.out.finish(block.rows, block.columns);
 }

@@ -48,14 +48,14 @@ template <>
 struct VectorLoops<SoftmaxLoops> : SoftmaxLoops {
     using SoftmaxLoops::run;
 
-    template <class = void>
-    static void run(const AxisLines& lines, const float* x, float* y, bool is_logarithm, const RunContext& context) {
+    template <bool IsLogarithm>
+    static void run(const AxisLines& lines, const float* x, float* y, const RunContext& context) {
         constexpr int64_t element_cost = 16;
         constexpr int64_t band = 256;  // Of lines that lie side by side.
         const int64_t bands = divide_up(lines.inner, band);
         const auto run_lines = [&](int64_t at, int64_t count) {
-            const SoftmaxLines block{x + at, y + at, count, lines.size, lines.inner, is_logarithm};
-            dispatch(context.isa(), [&](auto tag) { softmax(tag, block); });
+            const SoftmaxLines block{x + at, y + at, count, lines.size, lines.inner};
+            dispatch(context.isa(), [&](auto tag) { softmax<IsLogarithm>(tag, block); });
         };
         const int64_t cost = lines.size * std::min(lines.inner, band) * element_cost;
         context.workers().for_ranges(lines.outer * bands, cost, [&](int64_t first, int64_t last, int /*worker*/) {

@@ -54,12 +54,14 @@ ONNXLITE_ALWAYS_INLINE void add_exponential(Vec shifted, Vec& ones, Vec& rest) {
 }
 
 template <class Tag>
-void softmax_row(Tag /*tag*/, const float* in, float* out, int64_t size, bool is_logarithm) {
+void softmax_row(Tag /*tag*/, const float* in, float* out, int64_t size) {
     const float highest = greatest_over_row(size, [&](int64_t i, int64_t count) { return load_up_to(in + i, count); });
-    if (!is_logarithm) {
-        multiply_row(out, size, 1 / sum_of_exponentials(in, out, size, highest));
-        return;
-    }
+    multiply_row(out, size, 1 / sum_of_exponentials(in, out, size, highest));
+}
+
+template <class Tag>
+void log_softmax_row(Tag /*tag*/, const float* in, float* out, int64_t size) {
+    const float highest = greatest_over_row(size, [&](int64_t i, int64_t count) { return load_up_to(in + i, count); });
     Vec ones = zeros();
     Vec rest = zeros();
     int64_t at = 0;
@@ -77,7 +79,7 @@ void softmax_row(Tag /*tag*/, const float* in, float* out, int64_t size, bool is
 }
 
 /// The first vector of lines, a lane each.
-template <class Tag>
+template <bool IsLogarithm, class Tag>
 void softmax_columns(Tag /*tag*/, const SoftmaxLines block) {
     const int64_t count = block.lines;
     const int64_t end = block.size * block.stride;
@@ -89,7 +91,7 @@ void softmax_columns(Tag /*tag*/, const SoftmaxLines block) {
     Vec sum = zeros();
     for (int64_t i = 0; i < end; i += block.stride) {
         const Vec shifted = load_up_to(block.in + i, count) - highest;
-        if (block.is_logarithm) {
+        if constexpr (IsLogarithm) {
             add_exponential(shifted, ones, sum);
             store_up_to(block.out + i, shifted, count);
         } else {
@@ -98,25 +100,29 @@ void softmax_columns(Tag /*tag*/, const SoftmaxLines block) {
             store_up_to(block.out + i, term, count);
         }
     }
-    const Vec factor = block.is_logarithm ? splat(1.0F) : splat(1.0F) / sum;
-    const Vec shift = block.is_logarithm ? -log_one_plus(ones - splat(1.0F) + sum) : zeros();
+    const Vec factor = IsLogarithm ? splat(1.0F) : splat(1.0F) / sum;
+    const Vec shift = IsLogarithm ? -log_one_plus(ones - splat(1.0F) + sum) : zeros();
     for (int64_t i = 0; i < end; i += block.stride) {
         store_up_to(block.out + i, mul_add(load_up_to(block.out + i, count), factor, shift), count);
     }
 }
 
-template <class Tag>
+template <bool IsLogarithm, class Tag>
 ONNXLITE_NOINLINE void softmax(Tag tag, const SoftmaxLines& block) {
     // With one lane, a row is a column like any other, and firmware is spared the code.
     if (lanes > 1 && block.stride == 1) {
         for (int64_t at = 0; at < block.lines * block.size; at += block.size) {
-            softmax_row(tag, block.in + at, block.out + at, block.size, block.is_logarithm);
+            if constexpr (IsLogarithm) {
+                log_softmax_row(tag, block.in + at, block.out + at, block.size);
+            } else {
+                softmax_row(tag, block.in + at, block.out + at, block.size);
+            }
         }
         return;
     }
     for (int64_t line = 0; line < block.lines; line += lanes) {
         const int64_t at = block.stride == 1 ? line * block.size : line;
-        softmax_columns(
-            tag, {block.in + at, block.out + at, block.lines - line, block.size, block.stride, block.is_logarithm});
+        softmax_columns<IsLogarithm>(tag,
+                                     {block.in + at, block.out + at, block.lines - line, block.size, block.stride});
     }
 }
