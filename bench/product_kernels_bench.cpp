@@ -109,7 +109,7 @@ void convolution(benchmark::State& state) {
     Floats scratch(conv_scratch(method, slide, filter, 1));
     const Epilogue relu{{relu_step}, 1};
     const EpilogueKernel clamp = epilogue_kernel_for<Clamping<void>>(best_isa());
-const ProductOutput out{result.data(), outputs, bias.data(), &relu, nullptr, 0, clamp};
+    const ProductOutput out{result.data(), outputs, bias.data(), &relu, nullptr, 0, clamp};
     const ConvArgs args{slide, filter, in.data(), channels, weights.data(), out, scratch.data()};
     measure(state, slide.out_pixels() * outputs * filter.depth(), [&](auto tag) {
         if (is_depthwise) {

@@ -10,7 +10,13 @@ struct ParamsBox {
     const char* tag = nullptr;  ///< Identifies the type.
     const void* params = nullptr;
     void (*destroy)(ParamsBox* box) = nullptr;
+    bool (*equals)(const ParamsBox* a, const ParamsBox* b) = nullptr;  ///< Only for a `Spec` that has `==`.
 };
+
+/// Either may be null. Two boxes that cannot be compared count as different.
+constexpr bool are_equal(const ParamsBox* a, const ParamsBox* b) {
+    return a == b || (a != nullptr && b != nullptr && a->tag == b->tag && a->equals != nullptr && a->equals(a, b));
+}
 
 class OwnedParams {
 public:
@@ -38,6 +44,10 @@ struct BoxOf : ParamsBox {
     Params value{};
 
     static constexpr void destroy_box(ParamsBox* box) { delete static_cast<BoxOf*>(box); }
+
+    static constexpr bool hold_equal(const ParamsBox* a, const ParamsBox* b) {
+        return static_cast<const BoxOf*>(a)->value == static_cast<const BoxOf*>(b)->value;
+    }
 
     ONNXLITE_COLD static constexpr Params& fresh(OwnedParams& owned) {
         // A tag, since a linker may merge identical functions.

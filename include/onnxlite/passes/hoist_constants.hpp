@@ -76,7 +76,7 @@ private:
         }
         if (last_packing_[node.input(0)] != none) {
             const Node& last = graph_.nodes[last_packing_[node.input(0)]];
-            if (last.op == node.op &&
+            if (last.op == node.op && are_equal(last.spec, node.spec) &&
                 std::equal(last.inputs.begin(), last.inputs.end(), node.inputs.begin(), node.inputs.end()) &&
                 std::equal(last.attributes.begin(), last.attributes.end(), node.attributes.begin(),
                            node.attributes.end(), are_same)) {

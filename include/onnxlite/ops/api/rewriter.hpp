@@ -21,6 +21,9 @@ class Rewriter : public NodeContext {
     constexpr const detail::ParamsBox* keep(const Spec& spec) {
         detail::OwnedParams& owned = graph_.specs[graph_.specs.add()];
         detail::BoxOf<Spec>::fresh(owned) = spec;
+        if constexpr (requires { spec == spec; }) {
+            owned.get()->equals = detail::BoxOf<Spec>::hold_equal;
+        }
         return owned.get();
     }
 

@@ -17,6 +17,8 @@ struct FilterShape {
     int64_t height = 1;
     int64_t width = 1;
 
+    constexpr bool operator==(const FilterShape&) const = default;
+
     constexpr int64_t depth() const { return height * width * inputs; }
 
     /// Whether vectors run along the depth, since too few of their lanes would hold an output channel.

@@ -73,6 +73,8 @@ struct ScaleChannels {
     struct Spec {
         int axis = 0;
         float epsilon = 0;
+
+        constexpr bool operator==(const Spec&) const = default;
     };
 
     struct Params {

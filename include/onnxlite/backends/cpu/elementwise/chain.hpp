@@ -15,6 +15,8 @@ struct ChainLink {
     BinaryOp op = BinaryOp::Add;
     bool is_swapped = false;  ///< The running value is the second argument.
     EpilogueStep step = {};
+
+    constexpr bool operator==(const ChainLink&) const = default;
 };
 
 using ChainLinks = InlineVector<ChainLink, most_chain_links>;

@@ -63,6 +63,8 @@ struct IntegerWeightShape {
     bool joins_taps = false;    ///< The taps of a kernel row read one run of bytes, which saves padding each.
     bool is_depthwise = false;  ///< One group of `columns`, whose quads are the 16 floats of a tap.
 
+    constexpr bool operator==(const IntegerWeightShape&) const = default;
+
     static constexpr IntegerWeightShape of_convolution(int64_t groups, int64_t channels, int64_t columns,
                                                        int64_t kernel_y, int64_t kernel_x, int64_t dilation_x) {
         if (groups > 1 && channels == 1 && columns == 1 && kernel_y * kernel_x <= most_depthwise_taps) {

@@ -37,6 +37,8 @@ struct PackIntegerWeights {
     struct Spec {
         IntegerWeightShape shape;
         bool has_columns_last = false;
+
+        constexpr bool operator==(const Spec&) const = default;
     };
 
     struct Params {

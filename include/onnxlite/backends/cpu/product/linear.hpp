@@ -18,6 +18,8 @@ struct PackWeights {
 
     struct Spec {
         bool is_transposed = false;
+
+        constexpr bool operator==(const Spec&) const = default;
     };
 
     struct Params {

@@ -21,6 +21,8 @@ struct PackRecurrent {
     struct Spec {
         int64_t gates = 0;
         int64_t half = 0;  ///< Of the bias: 0 for W, and 1 for R.
+
+        constexpr bool operator==(const Spec&) const = default;
     };
 
     using Params = Spec;
