@@ -30,7 +30,7 @@ public:
             for_each_subgraph(node, [&](edit::Graph& subgraph) { convert(subgraph); });
             if (canonical_domain(node.domain).empty()) {
                 node.domain.clear();  // ONNX's checker does not know the default domain by its name.
-                rewriter_.splice(node, converted(node));
+                rewriter_.splice(converted(node));
             }
         });
     }

@@ -30,11 +30,14 @@ public:
     void walk(edit::Graph& graph, const auto& visit) {
         edit::Graph& outer = enter(graph);
         std::vector<Splice> outer_splices = std::exchange(splices_, {});
+        const edit::Node* const holder = visited_;
         for (edit::Node& node : graph.nodes) {
+            visited_ = &node;
             visit(node);
         }
         write_changes(graph);
         splices_ = std::move(outer_splices);
+        visited_ = holder;
         enter(outer);
     }
 
@@ -65,8 +68,8 @@ public:
     }
 
     /// Puts nodes in the place of the one that is being visited, which may be among them. Their reads are not counted.
-    ONNXLITE_LAZY void splice(const edit::Node& node, std::vector<edit::Node> nodes) {
-        splices_.push_back({&node, std::move(nodes)});
+    ONNXLITE_LAZY void splice(std::vector<edit::Node> nodes) {
+        splices_.push_back({visited_, std::move(nodes)});
         has_changed_ = true;
     }
 
@@ -225,6 +228,7 @@ private:
     edit::UniqueNames& names_;
     StableVector<std::optional<edit::Initializer>> added_;
     std::vector<Splice> splices_;  // Of the graph that has been entered, in order.
+    const edit::Node* visited_ = nullptr;
     bool has_changed_ = false;
 };
 

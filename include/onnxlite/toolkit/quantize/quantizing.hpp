@@ -90,7 +90,7 @@ ONNXLITE_LAZY void quantize_graph(Quantization& job, edit::Graph& graph, StaticQ
         if (!r.is_replaced) {
             r.added.push_back(std::move(node));
         }
-        job.rewriter.splice(node, std::move(r.added));
+        job.rewriter.splice(std::move(r.added));
     });
 }
 

@@ -56,7 +56,7 @@ ONNXLITE_LAZY edit::Attribute* decided_branch(Round& round, edit::Node& node) {
 }
 
 /// What the branch declares is left behind: it may hold only for other inputs.
-ONNXLITE_LAZY void inline_branch(Round& round, edit::Node& node, edit::Graph& branch) {
+ONNXLITE_LAZY void inline_branch(Round& round, const edit::Node& node, edit::Graph& branch) {
     for (edit::Initializer& tensor : branch.initializers) {
         round.graph().initializers.push_back(std::move(tensor));
     }
@@ -65,7 +65,7 @@ ONNXLITE_LAZY void inline_branch(Round& round, edit::Node& node, edit::Graph& br
             branch.nodes.push_back({"Identity", {branch.outputs[i].name}, {node.outputs[i]}});
         }
     }
-    round.splice(node, std::move(branch.nodes));
+    round.splice(std::move(branch.nodes));
 }
 
 /// Runtimes refuse a graph in which two nodes have one name.
