@@ -47,7 +47,8 @@ side_by_side() {
 cmake -DMODEL="$PWD/examples/digits/digits.onnx" -DNAME=digits -DHEADER="$WORK/digits.hpp" -P cmake/WriteModelHeader.cmake
 flags=(-isystem "$WORK" -Iexamples/digits -Iexamples/cortex_m -Itests/packaging -Wno-return-type -fconstexpr-steps=2000000000)
 header_only=(examples/digits/{main,three_ways}.cpp examples/cortex_m/{compiled,loaded}.cpp scripts/list_schemas.cpp
-    tests/compile_time/refused_models.cpp tests/packaging/planned.cpp bench/exported_executor.cpp)
+    tests/compile_time/refused_models.cpp tests/packaging/planned.cpp bench/exported_executor.cpp
+    tests/portability/{casts,dot_product,every_isa}.cpp)
 # They join every header of the library. Templates that nothing instantiates would be checked only in part.
 mapfile -t headers < <(sources '*.hpp' | grep '^include/')
 unity "$WORK/library.cpp" "${headers[@]}" "$(side_by_side header-only "${header_only[@]}")"

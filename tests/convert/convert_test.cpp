@@ -1,4 +1,4 @@
-// Converting between opsets. check_conversions.py sweeps ONNX's own cases; these are the forms that those lack.
+// Converting between opsets. conversions_test.py sweeps ONNX's own cases; these are the forms that those lack.
 #include "support/catch.hpp"
 #include "support/models.hpp"
 

@@ -1,4 +1,4 @@
-// Runs a model as a real-time program would, and counts allocations and locks. check_real_time.py calls it in a folder
+// Runs a model as a real-time program would, and counts allocations and locks. real_time_test.py calls it in a folder
 // with NAME.npy for each input, and reads results.npy. It needs glibc, and -Wl,--wrap=pthread_mutex_lock.
 //
 //     real_time frames MODEL INPUT OUTPUT:STATE...    the first axis of INPUT counts the frames

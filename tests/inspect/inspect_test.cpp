@@ -1,4 +1,4 @@
-// Outlines, workloads, statistics and text. check_print.py and check_drawings.py hand the results to their readers.
+// Outlines, workloads, statistics and text. print_test.py and drawings_test.py hand the results to their readers.
 #include <cmath>
 
 #include "support/catch.hpp"
