@@ -11,7 +11,7 @@ namespace onnxlite::detail {
 struct OpDefinition;
 
 /// The newest opset of the default domain, and the one that nodes made by passes follow.
-inline constexpr int latest_opset = 27;
+inline constexpr int latest_opset = 29;
 
 /// The newest opset that is known of a domain, or 0 for a domain without such a bound.
 constexpr int newest_opset(std::string_view domain) {

@@ -7,7 +7,7 @@
 namespace onnxlite::detail {
 
 /// The newest version of the file format that the reader was written against.
-inline constexpr int newest_ir_version = 13;
+inline constexpr int newest_ir_version = 14;
 
 class Sloppiness {
 public:

@@ -41,7 +41,7 @@ inline constexpr FindingKind finding_kinds[] = {
     {"limit-exceeded", "If you trust the model, raise the limit."},
     {"load-failed", "The graph is well formed, but preparing it failed: correct what the message names."},
     {"fails-when-run", "The model loads, and a run fails if it gets this far."},
-    {"ir-version", "Save the model with an IR version from 3 to 13."},
+    {"ir-version", "Save the model with an IR version from 3 to 14."},
     {"operator-newer-than-opset", "Import a newer opset: other runtimes refuse the model."},
     {"declaration-differs", "Correct the declaration: a run returns what the nodes compute."},
     {"initializers-as-inputs", "Remove them from the inputs, unless you mean to override them."},

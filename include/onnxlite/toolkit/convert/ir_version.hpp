@@ -15,7 +15,7 @@ ONNXLITE_LAZY int64_t ir_version_at(int64_t number, int64_t base, std::initializ
 /// That of the ONNX release that brought the opset. IR version 3 is never chosen: it wants every initializer listed
 /// among the inputs.
 ONNXLITE_LAZY int64_t ir_version_for_opset(int64_t opset) {
-    return ir_version_at(opset, 4, {10, 11, 12, 15, 19, 21, 23, 24, 25});
+    return ir_version_at(opset, 4, {10, 11, 12, 15, 19, 21, 23, 24, 25, 28});
 }
 
 ONNXLITE_LAZY int64_t ir_version_for_type(DataType type) {
