@@ -7,8 +7,10 @@
 #include <algorithm>
 #include <chrono>
 #include <cstdlib>
-#include <onnxlite.hpp>
+#include <onnxlite/toolkit.hpp>
+
 #include <vector>
+#include "onnxlite/graph/builder.hpp"
 
 namespace {
 

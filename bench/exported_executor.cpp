@@ -1,5 +1,5 @@
 // Puts an Executor behind a C interface, so that static_models.py can time it in turns with a StaticExecutor.
-#include <onnxlite.hpp>
+#include <onnxlite/run.hpp>
 
 namespace {
 

@@ -1,7 +1,7 @@
 // Loading and running once, and checking, graphs of 10,000 and 100,000 nodes on a small stack. The larger must take
 // at most 15 times as long.
 #include <benchmark/benchmark.h>
-#include <onnxlite.hpp>
+#include <onnxlite/toolkit.hpp>
 
 #include "support/large_graphs.hpp"
 

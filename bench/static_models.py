@@ -65,7 +65,7 @@ def firmware_kilobytes(source: Path, options: str, model: Path, limits: list[str
     """Flash beyond the model, and static RAM, of a Cortex-M4F image that only runs the model."""
     main = source.with_name("firmware.cpp")
     main.write_text(
-        '#include <onnxlite.hpp>\n#include "model_0.hpp"\nusing namespace onnxlite;\n'
+        '#include <onnxlite/static.hpp>\n#include "model_0.hpp"\nusing namespace onnxlite;\n'
         f"static StaticExecutor<{', '.join(filter(None, ['model_0', options]))}> net;\n"
         "int firmware_main() { return net.run() ? 0 : 1; }\n"
     )

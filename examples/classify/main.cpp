@@ -3,7 +3,7 @@
 //     classify resnet18.onnx labels.txt photo.jpg
 //
 // export.py, beside this file, makes the model and the labels from Hugging Face's timm/resnet18.a1_in1k.
-#include <onnxlite.hpp>
+#include <onnxlite/toolkit.hpp>
 
 #include <cstdio>
 

@@ -1,7 +1,7 @@
 // Describes a command, and splits what follows its name into options and operands.
 #pragma once
 
-#include <onnxlite.hpp>
+#include <onnxlite/toolkit.hpp>
 
 #include <algorithm>
 #include <charconv>

@@ -1,5 +1,5 @@
 // The onnxlite program: picks the command, prints help, and turns errors into messages and exit statuses.
-#include <onnxlite.hpp>
+#include <onnxlite/toolkit.hpp>
 
 #include <algorithm>
 #include <cstdio>

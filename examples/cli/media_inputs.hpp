@@ -1,7 +1,7 @@
 // Makes a model's input of a picture or a sound, as the options and the input's declaration say.
 #pragma once
 
-#include <onnxlite.hpp>
+#include <onnxlite/toolkit.hpp>
 
 #include <optional>
 #include <span>

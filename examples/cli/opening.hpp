@@ -1,7 +1,7 @@
 // Opens a model as the options that every command has say.
 #pragma once
 
-#include <onnxlite.hpp>
+#include <onnxlite/toolkit.hpp>
 
 #include <string_view>
 

@@ -1,7 +1,7 @@
 // Gathers the steps' times over many runs, and reports them as tables, JSON or a trace.
 #pragma once
 
-#include <onnxlite.hpp>
+#include <onnxlite/toolkit.hpp>
 
 #include <span>
 #include <string>

@@ -1,7 +1,7 @@
 // Lists the classes with the highest scores, for --top and --labels.
 #pragma once
 
-#include <onnxlite.hpp>
+#include <onnxlite/toolkit.hpp>
 
 #include <optional>
 #include <string>

@@ -1,7 +1,7 @@
 // The files that a command reads, which it must not write over.
 #pragma once
 
-#include <onnxlite.hpp>
+#include <onnxlite/toolkit.hpp>
 
 #include <string>
 #include <vector>

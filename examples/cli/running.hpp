@@ -1,7 +1,7 @@
 // What the commands that run a model share: their options, and the reading of inputs and expected outputs.
 #pragma once
 
-#include <onnxlite.hpp>
+#include <onnxlite/toolkit.hpp>
 
 #include <filesystem>
 #include <map>

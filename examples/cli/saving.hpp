@@ -1,7 +1,7 @@
 // What the commands that write a model share: the options for its file and its weights.
 #pragma once
 
-#include <onnxlite.hpp>
+#include <onnxlite/toolkit.hpp>
 
 #include <string>
 #include <vector>

@@ -1,7 +1,7 @@
 // Colour and a progress line on a terminal; plain text everywhere else.
 #include "terminal.hpp"
 
-#include <onnxlite.hpp>
+#include <onnxlite/toolkit.hpp>
 
 #include <algorithm>
 #include <chrono>

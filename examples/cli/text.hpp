@@ -1,7 +1,7 @@
 // Small helpers for writing text: numbers and tables.
 #pragma once
 
-#include <onnxlite.hpp>
+#include <onnxlite/toolkit.hpp>
 
 #include <algorithm>
 #include <cstdio>

@@ -1,7 +1,7 @@
 // Describes values of any type, and finds where two of them differ.
 #pragma once
 
-#include <onnxlite.hpp>
+#include <onnxlite/toolkit.hpp>
 
 #include <optional>
 #include <string>

@@ -1,5 +1,5 @@
 // Firmware with the model compiled in: no parser and no heap, and the weights stay in flash.
-#include <onnxlite.hpp>
+#include <onnxlite/static.hpp>
 
 #include "digits.hpp"
 #include "report.hpp"

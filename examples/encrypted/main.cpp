@@ -6,7 +6,7 @@
 //
 // Any model with one input will do, such as examples/digits/digits.onnx. This protects the file, not the process:
 // whoever can read the key or the program's memory has the model.
-#include <onnxlite.hpp>
+#include <onnxlite/toolkit.hpp>
 
 #include <sodium.h>
 

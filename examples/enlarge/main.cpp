@@ -4,7 +4,7 @@
 //
 // The model is in https://github.com/onnx/models, under validated/vision/super_resolution/sub_pixel_cnn_2016/model.
 // It takes the brightness of 224 by 224 pixels, so the picture goes through it in tiles, and colour is interpolated.
-#include <onnxlite.hpp>
+#include <onnxlite/toolkit.hpp>
 
 #include <cstdio>
 

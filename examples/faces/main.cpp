@@ -3,7 +3,7 @@
 //     faces yunet_n_dynamic.onnx photo.jpg boxes.png
 //
 // The model is YuNet: onnx/yunet_n_dynamic.onnx in https://github.com/ShiqiYu/libfacedetection.train.
-#include <onnxlite.hpp>
+#include <onnxlite/toolkit.hpp>
 
 #include <cstdio>
 

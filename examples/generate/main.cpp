@@ -7,7 +7,7 @@
 //
 //     pip install 'optimum-onnx[onnxruntime]'
 //     optimum-cli export onnx --model distilbert/distilgpt2 --task text-generation-with-past distilgpt2
-#include <onnxlite.hpp>
+#include <onnxlite/run.hpp>
 
 #include <algorithm>
 #include <charconv>

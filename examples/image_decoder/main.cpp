@@ -3,7 +3,7 @@
 //     image_decoder model.onnx photo.jpg result.npy
 //
 // The model takes a file's bytes as its one input. make_model.py, beside this file, writes the smallest such model.
-#include <onnxlite.hpp>
+#include <onnxlite/toolkit.hpp>
 
 #include <cstdio>
 

@@ -1,7 +1,7 @@
 // A picture in memory, and ways to bring it to another size.
 #pragma once
 
-#include <onnxlite.hpp>
+#include <onnxlite/toolkit.hpp>
 
 #include <algorithm>
 #include <cmath>

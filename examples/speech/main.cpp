@@ -3,7 +3,7 @@
 //     speech silero_vad.onnx talk.wav
 //
 // The model is src/silero_vad/data/silero_vad.onnx in https://github.com/snakers4/silero-vad.
-#include <onnxlite.hpp>
+#include <onnxlite/run.hpp>
 
 #include <cstdio>
 

@@ -1,7 +1,7 @@
 // Puts StaticExecutors behind a C interface, so that a script can load them as a shared library and feed them.
 #pragma once
 
-#include <onnxlite.hpp>
+#include <onnxlite/static.hpp>
 
 struct ExportedPort {
     const char* name;

@@ -1,5 +1,5 @@
 // Models that must not compile. static_refusals_test.py builds each, and looks for the words after "expect:".
-#include <onnxlite.hpp>
+#include <onnxlite/static.hpp>
 
 namespace refused {
 

@@ -1,5 +1,5 @@
 // Loads a model as a document and saves it, for edited_models_test.py.
-#include <onnxlite.hpp>
+#include <onnxlite/toolkit.hpp>
 
 #include <cstdio>
 

@@ -3,7 +3,7 @@
 //
 //     real_time frames MODEL INPUT OUTPUT:STATE...    the first axis of INPUT counts the frames
 //     real_time lengths MODEL                         every input is [1, longest], and is cut to each length
-#include <onnxlite.hpp>
+#include <onnxlite/toolkit.hpp>
 
 #include <pthread.h>
 
