@@ -6,7 +6,7 @@ set(ONNXLITE_FAMILIES all CACHE STRING "The operator families in onnxlite::compi
 # What shares kernels or helpers shares a translation unit, so that those are compiled once.
 set(onnxlite_operator_units
     "layers|attention conv image linear norm pool recurrent sequence_models"
-    "quantized|quantized"
+    "quantized|quantized transformers"
     "elements|binary cast reduce unary"
     "movement|control essential indexing sequence shape"
     "others|ml random signal text training"

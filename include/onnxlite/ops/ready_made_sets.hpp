@@ -37,7 +37,7 @@ using VisionOps = OpSet<detail::NetworkOps, ops::AveragePool, ops::BatchNormaliz
 using TransformerOps =
     OpSet<detail::NetworkOps, ops::Attention, ops::Cos, ops::CumSum, ops::DynamicQuantizeMatMul, ops::Einsum,
           ops::GatherBlockQuantized, ops::If, ops::MatMulIntegerToFloat, ops::MatMulNBits, ops::RMSNormalization,
-          ops::RotaryEmbedding, ops::Sign, ops::Sin, ops::TensorScatter, ops::Trilu>;
+          ops::RotaryEmbedding, ops::Sign, ops::Sin, ops::TensorScatter, ops::Trilu, detail::transformers_ops>;
 
 /// What scikit-learn, XGBoost and LightGBM are converted to: all of ai.onnx.ml, and the vectorisers of text.
 using ClassicalOps = OpSet<detail::EverydayOps, detail::ml_ops, ops::ArgMin, ops::CumSum, ops::LpNormalization,
