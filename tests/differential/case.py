@@ -34,7 +34,7 @@ def generates(names, domain=""):
 
 def every_generator():
     """The domain and the function for each operator, once every family has registered its own."""
-    for family in "elementwise movement numeric spatial quantized sequential classical graphs".split():
+    for family in "elementwise movement numeric spatial quantized sequential language classical graphs".split():
         importlib.import_module(family)
     return GENERATORS
 
@@ -52,6 +52,7 @@ def versions_of(op):
 @dataclass
 class Value:
     name: str
+    element: int = 0  # Declared for an output whose type ONNX Runtime cannot infer.
 
 
 class Case:
@@ -198,6 +199,9 @@ class Case:
         """Raises if shape inference finds the model invalid."""
         outputs = [outputs] if isinstance(outputs, Value) else outputs
         declared = [onnx.ValueInfoProto(name=value.name) for value in outputs]
+        for info, value in zip(declared, outputs, strict=True):
+            if value.element:
+                info.type.tensor_type.elem_type = value.element
         graph = helper.make_graph(self.nodes, self.op, self.inputs, declared, self.initializers)
         opsets = [helper.make_opsetid(*pair) for pair in {"": self.opset, **OTHER_OPSETS}.items()]
         model = helper.make_model(graph, ir_version=10, opset_imports=opsets)

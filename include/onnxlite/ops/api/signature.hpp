@@ -106,7 +106,7 @@ public:
     constexpr const Formal& operator[](int index) const { return items_[index < size_ ? index : size_ - 1]; }
 
 private:
-    Formal items_[16] = {};
+    Formal items_[21] = {};  ///< QMoE has the most.
     uint8_t size_ = 0;
     bool repeats_ = false;
 };

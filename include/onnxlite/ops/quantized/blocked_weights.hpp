@@ -7,10 +7,12 @@
 #include "onnxlite/ops/quantized/expansion.hpp"
 #include "onnxlite/ops/quantized/granularity.hpp"
 #include "onnxlite/ops/quantized/unpack_bits.hpp"
+#include "onnxlite/ops/shape/expand.hpp"
 
 namespace onnxlite::detail {
 
-using BlockedWeightCompanions = OpSet<QuantizedCompanions, UnpackBits, ops::Gather, ops::MatMul, ops::Slice, ops::Sub>;
+using BlockedWeightCompanions = OpSet<QuantizedCompanions, UnpackBits, ops::Concat, ops::Expand, ops::Gather,
+                                      ops::MatMul, ShapeOf, ops::Slice, ops::Sub>;
 
 constexpr bool check_weight_sizes(const Rewriter& r) {
     for (const std::string_view name : {"K", "N", "block_size"}) {
@@ -54,18 +56,26 @@ struct MatMulNBits {
         if (!check_weight_sizes(r)) {
             return false;
         }
+        if (r.input(1).count() == 0) {
+            return finish_without_weights(r);
+        }
         const int64_t depth = r.attributes().integer("K");
         const int64_t block = r.attributes().integer("block_size");
         const int64_t blocks = divide_up(depth, block);
         const ValueId codes = unpack(r, r.in(1), depth, !r.has_input(3));
         const ValueId scales = rows(r, r.cast(r.in(2), DataType::Float), blocks);
         const bool zeros_are_packed = r.input(3).type == DataType::UInt8;
-        if (!r.has_input(4) && (zeros_are_packed || !r.has_input(3))) {
+        const Dim group_count = r.has_input(4) ? r.input(4).count() : Dim(0);
+        if (differ(group_count, 0) && differ(group_count, depth) && differ(group_count, blocks * block)) {
+            return r.fail("g_idx has ", group_count, " elements; expected K, which is ", depth, ", or whole blocks");
+        }
+        if (group_count == 0 && (zeros_are_packed || !r.has_input(3))) {
             const ValueId zeros = zeros_are_packed ? unpack(r, r.in(3), blocks, false) : none;
             return finish_weight_product(r, r.add("DequantizeLinear", {codes, scales, zeros}, {{"block_size", block}}),
                                          r.in(5));
         }
-        const ValueId groups = r.has_input(4) ? r.in(4) : block_numbers(r, depth, block);
+        const ValueId groups =
+            group_count == 0 ? block_numbers(r, depth, block) : r.add("Slice", {r.in(4), r.ints({0}), r.ints({depth})});
         ValueId weights = r.cast(codes, DataType::Float);
         if (r.has_input(3)) {
             const ValueId zeros = zeros_are_packed ? unpack(r, r.in(3), blocks, false) : rows(r, r.in(3), blocks);
@@ -76,6 +86,14 @@ struct MatMulNBits {
     }
 
 private:
+    /// Empty weights stand for a projection that is left out, so only the bias remains.
+    ONNXLITE_COLD static constexpr bool finish_without_weights(Rewriter& r) {
+        const ValueId leading = r.add("Shape", {r.in()}, {{"end", -1}});
+        const ValueId shape = r.add("Concat", {leading, r.ints({r.attributes().integer("N")})}, {{"axis", 0}});
+        const ValueId row = r.has_input(5) ? r.in(5) : r.number(r.input().type, 0);
+        return r.replace(r.out(), r.add("Expand", {row, shape}));
+    }
+
     static constexpr ValueId rows(Rewriter& r, ValueId value, int64_t length) {
         return r.add("Reshape", {value, r.ints({r.attributes().integer("N"), length})});
     }
@@ -150,7 +168,9 @@ struct GatherBlockQuantized {
         .inputs = "data:T indices:index scales:U zero_points:T?",
         .outputs = "output:U",
         .attributes = "bits:int block_size:int gather_axis:int quantize_axis:int",
-        .types = {DataType::Int4 | DataType::UInt4 | DataType::UInt8, types::floats},
+        .types = {DataType::Int4 | DataType::UInt4 | DataType::UInt8 | DataType::Float8E4M3FN |
+                      DataType::Float8E4M3FNUZ | DataType::Float8E5M2 | DataType::Float8E5M2FNUZ | DataType::Float4E2M1,
+                  types::floats},
         .family = OpFamily::Movement,
     };
 
@@ -168,12 +188,16 @@ struct GatherBlockQuantized {
             !r.resolve_axis(r.attributes().integer("quantize_axis", 1), rank, axis)) {
             return false;
         }
-        // Only the rows that are asked for are dequantised, unless blocks or packed bytes lie along the same axis.
         const bool is_packed = r.input().type == DataType::UInt8;
+        if (is_packed && axis != rank - 1) {
+            return r.invalid("quantize_axis must be the last axis of uint8 data");
+        }
+        // Only the rows that are asked for are dequantised, unless blocks or packed bytes lie along the same axis.
         const bool gathers_first = gather_axis < axis;
         const auto gather = [&](ValueId value) { return r.add("Gather", {value, r.in(1)}, {{"axis", gather_axis}}); };
         const auto part = [&](int index) {
-            return gathers_first && r.has_input(index) ? gather(r.in(index)) : r.in(index);
+            const ValueId whole = index == 2 ? full_scales(r, axis) : r.in(index);
+            return gathers_first && whole != none ? gather(whole) : whole;
         };
         Attributes packing{{"bits", r.attributes().integer("bits", 4)}, {"centred", !r.has_input(3)}};
         const ValueId codes = is_packed ? r.add("onnxlite.UnpackBits", {part(0)}, packing) : part(0);
@@ -183,8 +207,26 @@ struct GatherBlockQuantized {
             zeros = r.add("onnxlite.UnpackBits", {zeros}, packing);
         }
         const ValueId y = r.add("DequantizeLinear", {codes, part(2), zeros},
-                                {{"axis", axis - rank}, {"block_size", r.attributes().integer("block_size", 128)}});
+                                {{"axis", axis - rank}, {"block_size", block_size(r, axis)}});
         return r.replace(r.out(), gathers_first ? y : gather(y));
+    }
+
+private:
+    /// 0 stands for the whole axis.
+    static constexpr int64_t block_size(const Rewriter& r, int axis) {
+        const int64_t given = r.attributes().integer("block_size", 128);
+        const Dim size = r.input().dims[axis];
+        return given != 0 ? given : (size.is_known() ? std::max<int64_t>(size.value(), 1) : max_elements);
+    }
+
+    /// The scales of floating-point data may be broadcast along the other axes.
+    ONNXLITE_COLD static constexpr ValueId full_scales(Rewriter& r, int axis) {
+        if (is_integer(r.input().type) || !r.input().is_concrete()) {
+            return r.in(2);
+        }
+        Shape shape = r.input().shape();
+        shape[axis] = 1;
+        return r.add("Expand", {r.in(2), r.ints(shape)});
     }
 };
 

@@ -30,13 +30,13 @@ struct UnpackBits {
         const Attributes& attributes = context.attributes();
         const int64_t bits = attributes.integer("bits");
         context.output().type = attributes.flag("centred") ? DataType::Int8 : DataType::UInt8;
-        if (bits != 2 && bits != 4 && bits != 8) {
-            return context.invalid("bits is ", bits, "; expected 2, 4 or 8");
+        if (bits < 2 || (bits > 4 && bits != 8)) {
+            return context.invalid("bits is ", bits, "; expected 2, 3, 4 or 8");
         }
         if (!packed.ranked) {
             return true;
         }
-        const Dim room = packed.rank() > 0 ? packed.dims.back() * (8 / bits) : Dim(-1);
+        const Dim room = packed.rank() > 0 ? packed.dims.back() * 8 / bits : Dim(-1);
         const Dim count = attributes.has("count") ? Dim(attributes.integer("count")) : room;
         if (packed.rank() == 0 || (room.is_known() && room.value() < count.value())) {
             return context.fail("the packed tensor ", packed.dims, " is too small for rows of ", count, " codes");
@@ -64,7 +64,12 @@ struct UnpackBits {
             uint8_t* codes = context.output<uint8_t>() + row * length;
             for (int64_t i = 0; i < length; ++i) {
                 const int64_t bit = i * params.bits;
-                const int code = i < params.count ? (packed[bit >> 3] >> ((bit & 7) ^ reversal)) & mask : 0;
+                int code = 0;
+                if (i < params.count) {
+                    // A code of 3 bits may end in the next byte.
+                    const int window = packed[bit >> 3] | (packed[(bit + params.bits - 1) >> 3] << 8);
+                    code = (window >> ((bit & 7) ^ reversal)) & mask;
+                }
                 codes[i] = static_cast<uint8_t>(code - params.centre);
             }
         }

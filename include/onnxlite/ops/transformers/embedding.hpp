@@ -78,8 +78,9 @@ struct EmbedLayerNormalization : ExpandsWith<EmbeddingExpansion> {
     static constexpr Schema schema{
         .domain = microsoft_domain,
         .name = "EmbedLayerNormalization",
-        .inputs = "input_ids:int32 segment_ids:int32? word_embedding:T position_embedding:T segment_embedding:T? "
-                  "gamma:T beta:T mask:int32? position_ids:int32?",
+        .inputs =
+            "input_ids:int32 segment_ids:int32? word_embedding:T position_embedding:T segment_embedding:T? "
+            "gamma:T beta:T mask:int32? position_ids:int32?",
         .outputs = "output:T mask_index:int32? embedding_sum:T?",
         .attributes = "epsilon:float mask_index_type:int",
         .types = {types::floats},
@@ -93,11 +94,12 @@ struct QEmbedLayerNormalization : ExpandsWith<EmbeddingExpansion> {
     static constexpr Schema schema{
         .domain = microsoft_domain,
         .name = "QEmbedLayerNormalization",
-        .inputs = "input_ids:int32 segment_ids:int32? word_embedding:T position_embedding:T segment_embedding:T? "
-                  "gamma:T beta:T mask:int32? word_embedding_scale:float position_embedding_scale:float "
-                  "segment_embedding_scale:float? gamma_scale:float beta_scale:float word_embedding_zero_point:T "
-                  "position_embedding_zero_point:T segment_embedding_zero_point:T? gamma_zero_point:T "
-                  "beta_zero_point:T",
+        .inputs =
+            "input_ids:int32 segment_ids:int32? word_embedding:T position_embedding:T segment_embedding:T? "
+            "gamma:T beta:T mask:int32? word_embedding_scale:float position_embedding_scale:float "
+            "segment_embedding_scale:float? gamma_scale:float beta_scale:float word_embedding_zero_point:T "
+            "position_embedding_zero_point:T segment_embedding_zero_point:T? gamma_zero_point:T "
+            "beta_zero_point:T",
         .outputs = "layernorm_out:float mask_index_out:int32?",
         .attributes = "epsilon:float",
         .types = {types::bytes},

@@ -225,7 +225,7 @@ private:
             r.add_with_outputs("Attention", std::move(inputs), std::move(attributes), r.has_output(Scores) ? 4 : 1);
         ValueId scores = none;
         if (r.has_output(Scores)) {
-            scores = where(visible, slice(results[Scores], 3, whole(0), capacity_), real(0));
+            scores = where(visible, slice(results.back(), 3, whole(0), capacity_), real(0));
             scores = slice(scores, 3, whole(0), total_);
         }
         return finish({merge_heads(results[0]), key_, value_, scores});
@@ -259,14 +259,16 @@ struct GroupQueryAttention : ExpandsWith<GroupQueryExpansion> {
     static constexpr Schema schema{
         .domain = microsoft_domain,
         .name = "GroupQueryAttention",
-        .inputs = "query:T key:T? value:T? past_key:U? past_value:U? seqlens_k:int32 total_sequence_length:int32 "
-                  "cos_cache:T? sin_cache:T? position_ids:int64? attention_bias:T? head_sink:T? k_scale:float? "
-                  "v_scale:float? q_norm_weight:T? k_norm_weight:T? query_seqlens:int32?",
+        .inputs =
+            "query:T key:T? value:T? past_key:U? past_value:U? seqlens_k:int32 total_sequence_length:int32 "
+            "cos_cache:T? sin_cache:T? position_ids:int64? attention_bias:T? head_sink:T? k_scale:float? "
+            "v_scale:float? q_norm_weight:T? k_norm_weight:T? query_seqlens:int32?",
         .outputs = "output:T present_key:T? present_value:T? output_qk:T?",
-        .attributes = "causal:int do_rotary:int k_norm_epsilon:float k_quant_type:string kv_cache_bit_width:int "
-                      "kv_num_heads:int! local_window_size:int num_heads:int! q_norm_epsilon:float "
-                      "qk_norm_epsilon:float qk_output:int rotary_interleaved:int scale:float sliding_window_cache:int "
-                      "smooth_softmax:int softcap:float v_quant_type:string",
+        .attributes =
+            "causal:int do_rotary:int k_norm_epsilon:float k_quant_type:string kv_cache_bit_width:int "
+            "kv_num_heads:int! local_window_size:int num_heads:int! q_norm_epsilon:float "
+            "qk_norm_epsilon:float qk_output:int rotary_interleaved:int scale:float sliding_window_cache:int "
+            "smooth_softmax:int softcap:float v_quant_type:string",
         .types = {types::floats, types::floats | types::bytes},
         .family = OpFamily::Layer,
     };

@@ -1,4 +1,5 @@
-// What ONNX Runtime's Attention, QAttention and MultiHeadAttention share: their masks, and the step to ONNX's Attention.
+// What ONNX Runtime's Attention, QAttention and MultiHeadAttention share: their masks, and the step to ONNX's
+// Attention.
 #pragma once
 
 #include "onnxlite/ops/attention/attention.hpp"
@@ -75,8 +76,8 @@ private:
     /// What the mask adds to the scores. Since that is finite, a query whose keys are all hidden sees them all.
     ONNXLITE_COLD constexpr ValueId padding(const Operands& in, ValueId keys) const {
         const int rank = r.input(in.mask).rank();
-        ValueId visible = rank == 1 ? between_positions(in, keys)
-                                    : apply("Less", r.number(DataType::Int32, 0), r.in(in.mask));
+        ValueId visible =
+            rank == 1 ? between_positions(in, keys) : apply("Less", r.number(DataType::Int32, 0), r.in(in.mask));
         visible = rank == 3 ? unsqueeze(visible, {1}) : unsqueeze(visible, {1, 2});
         const auto filter = static_cast<double>(r.attributes().real("mask_filter_value", -10000));
         return where(visible, real(in, 0), real(in, filter));
@@ -98,12 +99,13 @@ private:
                      apply("Less", positions, unsqueeze(ends, {1})));
     }
 
-    /// A lone query sees every key, however many are new.
+    /// The last query sees every key, however many are new.
     ONNXLITE_COLD constexpr ValueId hide_later_keys(const Operands& in, ValueId mask, ValueId past,
                                                     ValueId keys) const {
         const ValueId queries = size(in.query, 1);
-        const ValueId first = where(apply("Equal", queries, whole(1)), keys, past);
-        const ValueId visible = apply("LessOrEqual", range(keys), unsqueeze(sum(first, range(queries)), {1}));
+        const ValueId rows = unsqueeze(range(queries), {1});
+        const ValueId is_last = apply("Equal", sum(rows, whole(1)), queries);
+        const ValueId visible = apply("Or", is_last, apply("LessOrEqual", range(keys), sum(past, rows)));
         const auto lowest = static_cast<double>(std::numeric_limits<float>::lowest());
         return where(visible, mask != none ? mask : real(in, 0), real(in, lowest));
     }

@@ -26,7 +26,7 @@ public:
             !has_rank(Key, 3, 5)) {
             return false;
         }
-        Operands in{r.in(Query), r.in(Key), r.in(Value), r.in(at_.past_key), r.in(at_.past_key + 1),
+        Operands in{r.in(Query), r.in(Key),           r.in(Value), r.in(at_.past_key), r.in(at_.past_key + 1),
                     at_.mask,    r.in(at_.score_bias)};
         if (!r.has_input(Value) && !unpack(in)) {
             return false;
@@ -107,8 +107,8 @@ private:
         const ValueId heads = whole(integer("num_heads"));
         const ValueId first_beams = apply("Mul", unsqueeze(range(size(beams, 0)), {1, 2}), size(beams, 1));
         const ValueId sources = sum(first_beams, r.cast(slice(beams, 2, whole(0), length), DataType::Int64));
-        const ValueId sequences = r.add("Reshape", {sources, concat({size(buffer, 0), whole(1), length})},
-                                        {{"allowzero", 1}});
+        const ValueId sequences =
+            r.add("Reshape", {sources, concat({size(buffer, 0), whole(1), length})}, {{"allowzero", 1}});
         const ValueId planes = sum(apply("Mul", sequences, heads), unsqueeze(range(heads), {1}));
         const ValueId rows = sum(apply("Mul", planes, size(buffer, 2)), range(length));
         return gather(apply("Reshape", buffer, concat({whole(-1), size(buffer, 3)})), rows);
@@ -125,8 +125,9 @@ struct MultiHeadAttention {
     static constexpr Schema schema{
         .domain = microsoft_domain,
         .name = "MultiHeadAttention",
-        .inputs = "query:T key:T? value:T? bias:T? key_padding_mask:int32? attention_bias:T? past_key:T? past_value:T? "
-                  "past_sequence_length:int32? cache_indirection:int32?",
+        .inputs =
+            "query:T key:T? value:T? bias:T? key_padding_mask:int32? attention_bias:T? past_key:T? past_value:T? "
+            "past_sequence_length:int32? cache_indirection:int32?",
         .outputs = "output:T present_key:T? present_value:T? qk:T?",
         .attributes = "mask_filter_value:float num_heads:int! scale:float unidirectional:int",
         .types = {types::floats},
@@ -145,8 +146,9 @@ struct DecoderMaskedMultiHeadAttention {
     static constexpr Schema schema{
         .domain = microsoft_domain,
         .name = "DecoderMaskedMultiHeadAttention",
-        .inputs = "query:T key:T? value:T? mask_index:int32? attention_bias:T? past_key:T? past_value:T? "
-                  "past_sequence_length:int32? beam_width:int32? cache_indirection:int32? bias:T?",
+        .inputs =
+            "query:T key:T? value:T? mask_index:int32? attention_bias:T? past_key:T? past_value:T? "
+            "past_sequence_length:int32? beam_width:int32? cache_indirection:int32? bias:T?",
         .outputs = "output:T present_key:T? present_value:T? qk:T?",
         .attributes = "mask_filter_value:float num_heads:int! output_qk:int past_present_share_buffer:int scale:float",
         .types = {types::floats},

@@ -108,8 +108,9 @@ struct MRotaryEmbedding : ExpandsWith<RotaryExpansion> {
         .name = "MRotaryEmbedding",
         .inputs = "input:T position_ids:int64 cos_cache:T sin_cache:T",
         .outputs = "output:T",
-        .attributes = "interleaved:int is_packed_batching:int mrope_layout:int mrope_section:ints! num_heads:int "
-                      "rotary_embedding_dim:int scale:float",
+        .attributes =
+            "interleaved:int is_packed_batching:int mrope_layout:int mrope_section:ints! num_heads:int "
+            "rotary_embedding_dim:int scale:float",
         .types = {types::floats},
     };
 

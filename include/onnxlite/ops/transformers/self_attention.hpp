@@ -86,8 +86,9 @@ struct MicrosoftAttention : ExpandsWith<SelfAttentionExpansion> {
         .name = "Attention",
         .inputs = "input:T weights:T bias:T? mask_index:int32? past:T? attention_bias:T? past_sequence_length:int32?",
         .outputs = "output:T present:T?",
-        .attributes = "do_rotary:int mask_filter_value:float num_heads:int! past_present_share_buffer:int "
-                      "qkv_hidden_sizes:ints rotary_embedding_dim:int scale:float unidirectional:int",
+        .attributes =
+            "do_rotary:int mask_filter_value:float num_heads:int! past_present_share_buffer:int "
+            "qkv_hidden_sizes:ints rotary_embedding_dim:int scale:float unidirectional:int",
         .types = {types::floats},
         .family = OpFamily::Layer,
     };
@@ -99,11 +100,13 @@ struct QAttention : ExpandsWith<SelfAttentionExpansion> {
     static constexpr Schema schema{
         .domain = microsoft_domain,
         .name = "QAttention",
-        .inputs = "input:U weight:V bias:T input_scale:T weight_scale:T mask_index:int32? input_zero_point:U? "
-                  "weight_zero_point:V? past:T?",
+        .inputs =
+            "input:U weight:V bias:T input_scale:T weight_scale:T mask_index:int32? input_zero_point:U? "
+            "weight_zero_point:V? past:T?",
         .outputs = "output:T present:T?",
-        .attributes = "do_rotary:int mask_filter_value:float num_heads:int! past_present_share_buffer:int scale:float "
-                      "unidirectional:int",
+        .attributes =
+            "do_rotary:int mask_filter_value:float num_heads:int! past_present_share_buffer:int scale:float "
+            "unidirectional:int",
         .types = {DataType::Float, types::bytes, types::bytes},
         .family = OpFamily::Layer,
     };
