@@ -4,6 +4,7 @@
 #include <string>
 
 #include "onnxlite/exec/custom_operator.hpp"
+#include "onnxlite/model/model_view.hpp"
 #include "onnxlite/ops/api/registry.hpp"
 
 namespace onnxlite::detail {
