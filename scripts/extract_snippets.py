@@ -5,6 +5,8 @@ A block that has a main function is a file by itself. The other blocks of a page
 that each may use what those before it declare. A block of definitions (it starts with struct, class, template, using,
 namespace, constexpr, inline or static) stands at namespace scope, and any other inside a function. Code that the reader
 need not see goes in a comment, `<!-- cpp: ... -->`, which counts as a block.
+
+A file gets a few standard headers and the alias `ol`, but only those of the library's headers that its page includes.
 """
 
 import re
@@ -15,11 +17,11 @@ BLOCK = re.compile(r"^```cpp\n(.*?)^```|<!-- cpp:(.*?)-->", re.MULTILINE | re.DO
 PREAMBLE_LINE = re.compile(r"^(#include .*|namespace \w+ = .*)$", re.MULTILINE)
 DEFINITIONS = re.compile(r"(\s*//.*\n)*\s*(struct|class|template|using|namespace|constexpr|inline|static)\b")
 PREAMBLE = """\
-#include <onnxlite.hpp>
 #include <array>
 #include <cstdio>
 #include <iostream>
 #include <vector>
+namespace onnxlite {}
 namespace ol = onnxlite;
 """
 
