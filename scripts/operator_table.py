@@ -21,7 +21,7 @@ Schema = dict[str, Any]
 ROOT = Path(__file__).resolve().parent.parent
 PAGE = ROOT / "docs" / "operators.md"
 MARKER = "<!-- scripts/operator_table.py writes the rest of this page. -->\n"
-NEWEST = {"": 27, "ai.onnx.ml": 5, "ai.onnx.preview": 1, "ai.onnx.preview.training": 1, "com.microsoft": 1}
+NEWEST = {"": 29, "ai.onnx.ml": 5, "ai.onnx.preview": 1, "ai.onnx.preview.training": 1, "com.microsoft": 1}
 LEFT_OUT = {"ImageDecoder", "Gradient"}
 CONDITIONAL = {"If", "Loop", "Scan", "Identity"}  # Their schemas are dynamic for the cases that are not known ahead.
 WITH_STRINGS = {"CategoryMapper"}  # Either the input or the output is, which a schema cannot say.
@@ -36,7 +36,7 @@ GROUPS = {
     "integers": "signed unsigned",
     "numbers": "floats integers",
     "float8": "float8e4m3fn float8e4m3fnuz float8e5m2 float8e5m2fnuz",
-    "tiny floats": "float8 float4e2m1 float8e8m0",
+    "tiny floats": "float8 float6e2m3 float6e3m2 float4e2m1 float8e8m0",
     "tiny integers": "int4 uint4 int2 uint2",
     "complex": "complex64 complex128",
 }

@@ -9,10 +9,11 @@ from itertools import pairwise
 from onnx import defs, helper
 from onnx.defs import OpSchema
 
-NEWEST_OPSET = 27
+NEWEST_OPSET = 29
 TYPE_NAMES = (
     "Float UInt8 Int8 UInt16 Int16 Int32 Int64 String Bool Float16 Double UInt32 UInt64 Complex64 Complex128 BFloat16 "
-    "Float8E4M3FN Float8E4M3FNUZ Float8E5M2 Float8E5M2FNUZ UInt4 Int4 Float4E2M1 Float8E8M0 UInt2 Int2"
+    "Float8E4M3FN Float8E4M3FNUZ Float8E5M2 Float8E5M2FNUZ UInt4 Int4 Float4E2M1 Float8E8M0 UInt2 Int2 "
+    "Float6E2M3 Float6E3M2"
 )
 TYPES = {f"tensor({name.lower()})": name for name in TYPE_NAMES.split()}
 CONTAINERS = {"seq": "Sequence", "optional": "Optional"}

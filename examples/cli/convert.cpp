@@ -44,7 +44,7 @@ int run_convert(const Arguments& arguments) {
 
 Command convert_command() {
     return {"convert", "MODEL", "Takes a model to another opset, or names the nodes that it cannot express.",
-            with_save_options({{"--opset", "N", "The version of the default domain, from 1 to 27."}}), run_convert};
+            with_save_options({{"--opset", "N", "The version of the default domain, from 1 to 29."}}), run_convert};
 }
 
 }  // namespace cli

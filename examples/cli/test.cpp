@@ -98,6 +98,12 @@ std::vector<fs::path> find_cases(const std::vector<std::string>& paths) {
     return cases;
 }
 
+/// ONNX's own runner allows bfloat16 two units in the last place.
+Tolerance tolerance_for(ol::DataType type, Tolerance tolerance) {
+    tolerance.relative = std::max(tolerance.relative, type == ol::DataType::BFloat16 ? 0x1p-6 : 0);
+    return tolerance;
+}
+
 void check_data_set(const ol::Model& model, ol::Executor<>& executor, const fs::path& folder, Tolerance tolerance,
                     const ol::RunOptions& limit) {
     const Values inputs = read_data_set(model, folder);
@@ -107,7 +113,8 @@ void check_data_set(const ol::Model& model, ol::Executor<>& executor, const fs::
     }
     const Values expected = read_expected_outputs(*outputs, folder);
     for (size_t index = 0; index < expected.size(); ++index) {
-        if (const auto found = difference((*outputs)[index], expected[index].value, tolerance)) {
+        const ol::TensorView actual = (*outputs)[index];
+        if (const auto found = difference(actual, expected[index].value, tolerance_for(actual.type(), tolerance))) {
             throw Failure(join({folder.filename().string(), ": output '", outputs->name(index), "': ", *found}, ""));
         }
     }

@@ -9,8 +9,8 @@
 
 namespace onnxlite {
 
-/// The numbers of tensor types are those of ONNX. In memory every element takes whole bytes: the 2- and 4-bit
-/// types take one each (sign-extended where signed), and a string is a `std::string_view`.
+/// The numbers of tensor types are those of ONNX. In memory every element takes whole bytes: the types of 2, 4
+/// and 6 bits take one each (sign-extended where signed), and a string is a `std::string_view`.
 enum class DataType : uint8_t {
     Undefined = 0,
     Float = 1,
@@ -39,6 +39,8 @@ enum class DataType : uint8_t {
     Float8E8M0 = 24,
     UInt2 = 25,
     Int2 = 26,
+    Float6E2M3 = 27,
+    Float6E3M2 = 28,
     // A container is a one-dimensional tensor whose elements are `TensorView`s.
     Sequence = 61,
     Optional = 62,  ///< No element or one.
@@ -60,7 +62,7 @@ struct TypeFacts {
     TypeClass kind;
 };
 
-inline constexpr int last_tensor_type = 26;
+inline constexpr int last_tensor_type = 28;
 
 inline constexpr TypeFacts type_facts[last_tensor_type + 1] = {
     {"undefined", 0, 0, TypeClass::Other},
@@ -90,6 +92,8 @@ inline constexpr TypeFacts type_facts[last_tensor_type + 1] = {
     {"float8e8m0", 1, 8, TypeClass::Real},
     {"uint2", 1, 2, TypeClass::Unsigned},
     {"int2", 1, 2, TypeClass::Signed},
+    {"float6e2m3", 1, 6, TypeClass::Real},
+    {"float6e3m2", 1, 6, TypeClass::Real},
 };
 
 constexpr const TypeFacts& facts_of(DataType type) {
@@ -134,6 +138,10 @@ constexpr const FloatFormat* small_float_format(DataType type) {
             return &e5m2fnuz_format;
         case DataType::Float4E2M1:
             return &e2m1_format;
+        case DataType::Float6E2M3:
+            return &e2m3_format;
+        case DataType::Float6E3M2:
+            return &e3m2_format;
         default:
             return nullptr;
     }

@@ -49,6 +49,8 @@ inline constexpr FloatFormat e4m3fnuz_format{4, 3, 8, Specials::NanAsMinusZero};
 inline constexpr FloatFormat e5m2_format{5, 2, 15, Specials::Ieee};
 inline constexpr FloatFormat e5m2fnuz_format{5, 2, 16, Specials::NanAsMinusZero};
 inline constexpr FloatFormat e2m1_format{2, 1, 1, Specials::None};
+inline constexpr FloatFormat e2m3_format{2, 3, 1, Specials::None};
+inline constexpr FloatFormat e3m2_format{3, 2, 3, Specials::None};
 
 constexpr double power_of_two(int exponent) {
     return std::bit_cast<double>(static_cast<uint64_t>(exponent + 1023) << 52);

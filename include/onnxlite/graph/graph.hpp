@@ -13,6 +13,10 @@ struct OpDefinition;
 /// The newest opset of the default domain, and the one that nodes made by passes follow.
 inline constexpr int latest_opset = 29;
 
+/// Ends the message for a model of a later opset.
+inline constexpr const char* way_to_latest_opset =
+    "; convert it down in Python with onnx.version_converter.convert_version(model, 29)";
+
 /// The newest opset that is known of a domain, or 0 for a domain without such a bound.
 constexpr int newest_opset(std::string_view domain) {
     if (domain.empty()) {

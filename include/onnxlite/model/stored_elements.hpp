@@ -73,6 +73,9 @@ public:
     constexpr void decode(unsigned char* out) const {
         const size_t size = unit_size();
         uint64_t written = 0;
+        if (!raw_.empty() && has_six_bits()) {
+            return decode_six_bit_stream(out);
+        }
         if (!raw_.empty()) {
             for (size_t at = 0; at < raw_.size(); at += size) {
                 write_unit(load_little_endian(raw_.data() + at, size), out, written);
@@ -89,9 +92,10 @@ public:
 
 private:
     constexpr bool is_complex() const { return type_ == DataType::Complex64 || type_ == DataType::Complex128; }
+    constexpr bool has_six_bits() const { return facts_of(type_).stored_bits == 6; }
     constexpr uint64_t raw_size() const { return divide_up(count_ * facts_of(type_).stored_bits, 8); }
 
-    /// One item of the typed field: an element, half a complex number, or a byte of narrower elements.
+    /// One item of the typed field: an element, half a complex number, or a byte of 2- or 4-bit elements.
     constexpr size_t unit_size() const { return element_size(type_) / (is_complex() ? 2 : 1); }
 
     constexpr Field typed_field() const {
@@ -146,7 +150,7 @@ private:
             return fail(error, ErrorCode::Malformed, "the data of tensor ", Quoted{tensor_.name()},
                         " ends inside a value");
         }
-        const uint64_t expected = type_ == DataType::String ? count_ : raw_size() / unit_size();
+        const uint64_t expected = type_ == DataType::String || has_six_bits() ? count_ : raw_size() / unit_size();
         return found == expected || report_size(found, expected, " values", error);
     }
 
@@ -194,6 +198,15 @@ private:
         return length == raw_size() || length == 0 || report_size(length, raw_size(), " bytes", error);
     }
 
+    /// In raw data, unlike in the typed field, these elements straddle bytes.
+    constexpr void decode_six_bit_stream(unsigned char* out) const {
+        for (uint64_t index = 0; index < count_; ++index) {
+            const uint64_t shift = index * 6 % 8;
+            const uint64_t bytes = load_little_endian(raw_.data() + index * 6 / 8, shift > 2 ? 2 : 1);
+            out[index] = static_cast<unsigned char>((bytes >> shift) & 63);
+        }
+    }
+
     constexpr void write_unit(uint64_t unit, unsigned char* out, uint64_t& written) const {
         const int bits = facts_of(type_).stored_bits;
         if (bits >= 8) {
@@ -202,7 +215,7 @@ private:
             return;
         }
         const uint64_t sign = is_signed_integer(type_) ? uint64_t{1} << (bits - 1) : 0;
-        for (int shift = 0; shift < 8 && written < count_; shift += bits) {
+        for (int shift = 0; shift + bits <= 8 && written < count_; shift += bits) {
             const uint64_t element = (unit >> shift) & ((uint64_t{1} << bits) - 1);
             out[written++] = static_cast<unsigned char>((element ^ sign) - sign);
         }

@@ -4,10 +4,12 @@
 #include "onnxlite/ops/quantized/blocked_weights.hpp"
 #include "onnxlite/ops/quantized/convolutions.hpp"
 #include "onnxlite/ops/quantized/dequantize_linear.hpp"
+#include "onnxlite/ops/quantized/dequantize_packed.hpp"
 #include "onnxlite/ops/quantized/dynamic_quantize_linear.hpp"
 #include "onnxlite/ops/quantized/dynamic_quantize_lstm.hpp"
 #include "onnxlite/ops/quantized/integer_conv.hpp"
 #include "onnxlite/ops/quantized/integer_matmul.hpp"
+#include "onnxlite/ops/quantized/pack.hpp"
 #include "onnxlite/ops/quantized/products.hpp"
 #include "onnxlite/ops/quantized/qlinear_along_axes.hpp"
 #include "onnxlite/ops/quantized/qlinear_elementwise.hpp"
@@ -17,7 +19,7 @@ namespace onnxlite::detail {
 
 using quantized_ops =
     OpSet<ops::QuantizeLinear, ops::DequantizeLinear, ops::DynamicQuantizeLinear, ops::ConvInteger, ops::QLinearConv,
-          ops::MatMulInteger, ops::QLinearMatMul,
+          ops::MatMulInteger, ops::QLinearMatMul, ops::DequantizePacked, ops::Pack, ops::Unpack,
           // com.microsoft
           ops::MicrosoftQuantizeLinear, ops::MicrosoftDequantizeLinear, ops::MicrosoftQLinearConv, ops::QGemm,
           ops::MatMulIntegerToFloat, ops::DynamicQuantizeMatMul, ops::QLinearAdd, ops::QLinearMul, ops::QLinearSigmoid,

@@ -87,9 +87,12 @@ private:
                           ", for which the model imports no opset");
         }
         const int newest = newest_opset(node.domain);
-        return newest == 0 || node.version <= newest ||
-               faults_.report({FaultKind::OpsetTooNew, current_}, ErrorCode::Unsupported, "the model imports opset ",
-                              node.version, " of ", domain, ", and the newest that is supported is ", newest);
+        if (newest == 0 || node.version <= newest) {
+            return true;
+        }
+        return faults_.report({FaultKind::OpsetTooNew, current_}, ErrorCode::Unsupported, "the model imports opset ",
+                              node.version, " of ", domain, ", and the newest that is supported is ", newest,
+                              node.domain.empty() ? way_to_latest_opset : "");
     }
 
     ONNXLITE_COLD constexpr bool check_operands(const Node& node, Vector<ValueId>& ids, const Formals& formals,

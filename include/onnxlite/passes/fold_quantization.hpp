@@ -34,9 +34,10 @@ constexpr bool dequantizes_weights(const Rewriter& rewriter, const Node& node, i
 
 ONNXLITE_COLD constexpr bool has_plain_gemm_form(const Rewriter& rewriter) {
     const Attributes& attributes = rewriter.attributes();
+    const TensorInfo& y = rewriter.info(rewriter.out());
     return attributes.real("alpha", 1) == 1 && !attributes.flag("transA") &&
            (!rewriter.has_input(2) ||
-            (attributes.real("beta", 1) == 1 && is_per_channel(rewriter.input(2), rewriter.info(rewriter.out()), 1)));
+            (attributes.real("beta", 1) == 1 && is_per_channel(rewriter.input(2), y, y.rank() - 1)));
 }
 
 ONNXLITE_COLD constexpr bool fold_dequantized_operands(Rewriter& rewriter) {

@@ -43,6 +43,7 @@ constexpr T divide_elements(T a, T b) {
             rest = a % b;
         } else {
             rest = std::fmod(a, b);
+            rest = Op == BinaryOp::Mod && rest == 0 ? std::copysign(rest, b) : rest;
         }
         return Op == BinaryOp::Mod && rest != 0 && (rest > 0) != (b > 0) ? rest + b : rest;
     }
@@ -56,10 +57,11 @@ constexpr T combine_bits(T a, T b) {
         return a | b;
     } else if constexpr (Op == BinaryOp::Xor) {
         return a ^ b;
-    } else if (b >= 8 * sizeof(T)) {
-        return 0;
+    } else if (wrapping(b) >= 8 * sizeof(T)) {
+        // Also for a negative `b`. Only copies of the sign are left.
+        return Op == BinaryOp::ShiftRight && std::is_signed_v<T> ? a >> (8 * sizeof(T) - 1) : 0;
     } else {
-        return Op == BinaryOp::ShiftLeft ? a << b : a >> b;
+        return Op == BinaryOp::ShiftLeft ? static_cast<T>(wrapping(a) << b) : a >> b;
     }
 }
 

@@ -88,13 +88,13 @@ struct BitShift {
         .inputs = "X:T Y:T",
         .outputs = "Z:T",
         .attributes = "direction:string!",
-        .types = {types::unsigned_integers},
+        .types = {types::integers},
         .elementwise = true,
         .family = OpFamily::Arithmetic,
     };
 
     using Params = CombineParams;
-    using Kernels = TypeList<uint64_t>;
+    using Kernels = TypeList<int64_t, uint64_t>;
 
     static constexpr bool infer(InferContext& context) {
         const std::string_view direction = context.attributes().text("direction");

@@ -212,11 +212,11 @@ struct BitCast {
         return true;
     }
 
-    /// In memory a bool is 0 or 1, and a type of under 8 bits is extended to a byte, so those are converted.
+    /// In memory a bool is 0 or 1, and a type of 2 or 4 bits is extended to a byte, so those are converted.
     template <class = void>
     static void run(const Params&, const RunContext& context) {
         const Layout& layout = context.output_layout();
-        if (layout.type == DataType::Bool || facts_of(layout.type).stored_bits < 8) {
+        if (layout.type == DataType::Bool || facts_of(layout.type).stored_bits <= 4) {
             const DataType to = layout.type == DataType::Float4E2M1 ? DataType::UInt4 : layout.type;
             convert_numbers({DataType::UInt8, to}, context.input(), context.output(), layout.count);
         } else {

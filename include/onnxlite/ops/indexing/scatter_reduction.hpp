@@ -2,15 +2,16 @@
 #pragma once
 
 #include "onnxlite/ops/api/operator.hpp"
+#include "onnxlite/ops/indexing/scatter_mean.hpp"
 #include "onnxlite/ops/loops/copy.hpp"
 #include "onnxlite/ops/shared/wrapping.hpp"
 
 namespace onnxlite::detail {
 
-enum class ScatterReduction : uint8_t { None, Add, Mul, Max, Min, Unknown };
+enum class ScatterReduction : uint8_t { None, Add, Mul, Max, Min, Mean, Unknown };
 
 constexpr ScatterReduction scatter_reduction(const Attributes& attributes) {
-    constexpr std::string_view names[] = {"none", "add", "mul", "max", "min"};
+    constexpr std::string_view names[] = {"none", "add", "mul", "max", "min", "mean"};
     const std::string_view name = attributes.text("reduction", "none");
     int index = 0;
     while (index < static_cast<int>(ScatterReduction::Unknown) && names[index] != name) {
@@ -66,7 +67,8 @@ struct ScatterInto {
 
     struct Assigning {};
     struct Reducing {};
-    using Kernels = TypeList<Assigning, Reducing>;
+    struct Averaging {};
+    using Kernels = TypeList<Assigning, Reducing, Averaging>;
 
     /// Computes a reduction of a narrow type in a wide one.
     ONNXLITE_COLD static constexpr bool expand(Rewriter& rewriter) {
@@ -92,6 +94,10 @@ struct ScatterInto {
         if constexpr (std::is_same_v<Kernel, Assigning>) {
             return params.addresses.for_each(
                 context, [=](int64_t i, int64_t at) { copy_run(to + at, from + i * bytes, bytes); });
+        } else if constexpr (std::is_same_v<Kernel, Averaging>) {
+            const ScatterMean<Kernel> mean(context, bytes);
+            return params.addresses.for_each(context, [&](int64_t, int64_t at) { mean.count(at); }) &&
+                   params.addresses.for_each(context, [&](int64_t i, int64_t at) { mean.add(at, from + i * bytes); });
         } else {
             const auto reduce = reducer_for(context.output_layout().type);
             return params.addresses.for_each(
@@ -104,7 +110,7 @@ protected:
     ONNXLITE_COLD static constexpr bool infer_scatter(InferContext& context, const TensorInfo& updates) {
         const ScatterReduction reduction = scatter_reduction(context.attributes());
         const DataType type = context.input().type;
-        if (reduction == ScatterReduction::Unknown ||
+        if (reduction == ScatterReduction::Unknown || (reduction == ScatterReduction::Mean && type == DataType::Bool) ||
             (reduction != ScatterReduction::None && scatter_reduction_type(type) == DataType::Undefined)) {
             return context.invalid("reduction cannot be ", Quoted{context.attributes().text("reduction")}, " for ",
                                    type);
@@ -121,7 +127,10 @@ protected:
     static constexpr bool plan_scatter(PlanContext& context, Params& params, int64_t run_bytes) {
         params.run_bytes = run_bytes;
         params.reduction = scatter_reduction(context.attributes());
-        if (params.reduction != ScatterReduction::None) {
+        if (params.reduction == ScatterReduction::Mean) {
+            context.add_scratch<MeanOfElement>(context.output().count());
+            context.use_kernel<ScatterInto, Averaging>();
+        } else if (params.reduction != ScatterReduction::None) {
             context.use_kernel<ScatterInto, Reducing>();
         }
         context.allow_in_place();

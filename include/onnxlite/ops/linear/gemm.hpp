@@ -46,8 +46,7 @@ struct Gemm {
     struct Params {
         ProductPlan product;
         int64_t transposed_a = -1;  ///< In the scratch memory, if A has to be transposed.
-        int64_t c_row_stride = 0;
-        int64_t c_column_stride = 0;
+        Shape c_strides;            ///< For each axis of Y.
         float alpha = 1;
         float beta = 0;  ///< With 0, C is not read, so that its NaNs do not count.
     };
@@ -55,8 +54,9 @@ struct Gemm {
     ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         const TensorInfo& a = context.input(0);
         const TensorInfo& b = context.input(1);
-        if (a.rank() != 2 || b.rank() != 2) {
-            return context.fail("A and B must be matrices, but have the shapes ", a.dims, " and ", b.dims);
+        const bool is_any_rank = context.version() >= 29;
+        if ((a.rank() != 2 && !is_any_rank) || b.rank() != 2) {
+            return context.fail(is_any_rank ? "B must be a matrix, but A and B have the shapes " : "A and B must be matrices, but have the shapes ", a.dims, " and ", b.dims);
         }
         if (!infer_matmul(context, swap_last_two(a.dims, context.attributes().flag("transA")),
                           swap_last_two(b.dims, context.attributes().flag("transB")))) {
@@ -65,7 +65,7 @@ struct Gemm {
         const Dims& c = context.input(2).dims;
         const Dims& y = context.output().dims;
         for (int back = 1; back <= c.size(); ++back) {
-            if (back > 2 || (c[c.size() - back] != 1 && differ(c[c.size() - back], y[2 - back]))) {
+            if (back > y.size() || (c[c.size() - back] != 1 && differ(c[c.size() - back], y[y.size() - back]))) {
                 return context.fail("C of shape ", c, " cannot be broadcast to ", y);
             }
         }
@@ -78,12 +78,10 @@ struct Gemm {
         const Shape a = swap_last_two(context.input_shape(0), attributes.flag("transA"));
         const Shape b = swap_last_two(context.input_shape(1), attributes.flag("transB"));
         params.product = plan_product<Loop>(context, a, b, context.output_shape(), attributes.flag("transB"));
-        if (attributes.flag("transA") && a[0] > 1 && a[1] > 1) {
+        if (attributes.flag("transA") && a.rank() > 1 && a[a.rank() - 2] > 1 && a.back() > 1) {
             params.transposed_a = context.add_scratch(Dim(a.count()) * element_size(context.input().type));
         }
-        const Shape c_strides = broadcast_strides(context.input_shape(2), 2);
-        params.c_row_stride = c_strides[0];
-        params.c_column_stride = c_strides[1];
+        params.c_strides = broadcast_strides(context.input_shape(2), a.rank());
         params.alpha = attributes.real("alpha", 1);
         params.beta = context.has_input(2) ? attributes.real("beta", 1) : 0;
         return true;
@@ -96,7 +94,7 @@ struct Gemm {
                                           context.output<T>()};
         run_product<Kernel, Loop>(params.product, operands, context);
         if (params.alpha != 1 || params.beta != 0) {
-            finish(params, context.unaligned_input<T>(2), operands.y);
+            finish(params, context.output_layout().shape, context.unaligned_input<T>(2), operands.y);
         }
     }
 
@@ -108,19 +106,24 @@ private:
             return a;
         }
         T* rows = context.scratch<T>(params.transposed_a);
+        const int64_t height = context.input_layout().shape.back();
         for (int64_t row = 0; row < params.product.m; ++row) {
+            const T* column = a + (row - row % height) * params.product.k + row % height;
             for (int64_t k = 0; k < params.product.k; ++k) {
-                rows[row * params.product.k + k] = a[k * params.product.m + row];
+                rows[row * params.product.k + k] = column[k * height];
             }
         }
         return rows;
     }
 
     template <class T>
-    static void finish(const Params& params, Unaligned<T> c, T* y) {
-        for (int64_t row = 0; row < params.product.m; ++row) {
+    static void finish(const Params& params, Shape rows, Unaligned<T> c, T* y) {
+        rows.pop_back();
+        Shape position = origin_of(rows);
+        for (int64_t row = 0; row < params.product.m; ++row, advance(position, rows)) {
+            const int64_t start = offset_of(position, params.c_strides);
             for (int64_t column = 0; column < params.product.n; ++column, ++y) {
-                const T addend = params.beta != 0 ? c[row * params.c_row_stride + column * params.c_column_stride] : 0;
+                const T addend = params.beta != 0 ? c[start + column * params.c_strides.back()] : 0;
                 *y = gemm_result(params.alpha, *y, params.beta, addend);
             }
         }

@@ -17,14 +17,14 @@ struct MeanVarianceNormalization {
         .name = "MeanVarianceNormalization",
         .inputs = "X:T",
         .outputs = "Y:T",
-        .attributes = "across_channels:int@-8 axes:ints@9- normalize_variance:int@-8",
+        .attributes = "across_channels:int@-8 axes:ints@9- epsilon:float@29- normalize_variance:int@-8",
         .types = {types::floats},
         .family = OpFamily::Normalization,
     };
 
     using Companions = OpSet<Add, Div, Mul, ReduceMean, Sqrt, Sub>;
 
-    /// The specification's function, but with the variance taken around the mean, which loses no digits.
+    /// As in opset 29, the variance is taken around the mean, which loses no digits.
     ONNXLITE_COLD static constexpr bool expand(Rewriter& rewriter) {
         if (compute_in_common_float(rewriter)) {
             return true;
@@ -36,7 +36,7 @@ struct MeanVarianceNormalization {
             return rewriter.replace(rewriter.out(), deviation);
         }
         const ValueId variance = rewriter.add("ReduceMean", {rewriter.add("Mul", {deviation, deviation}), axes});
-        const ValueId epsilon = rewriter.number(rewriter.input().type, 1e-9);
+        const ValueId epsilon = rewriter.number(rewriter.input().type, double{rewriter.attributes().real("epsilon", 1e-9F)});
         const ValueId divisor = rewriter.add("Add", {rewriter.add("Sqrt", {variance}), epsilon});
         return rewriter.replace(rewriter.out(), rewriter.add("Div", {deviation, divisor}));
     }

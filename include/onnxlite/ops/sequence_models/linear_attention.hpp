@@ -1,6 +1,7 @@
 // LinearAttention: a matrix of state for each head, which every token decays, writes to and reads from.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 
 #include "onnxlite/ops/shared/choice.hpp"
@@ -89,8 +90,8 @@ struct LinearAttention {
         .name = "LinearAttention",
         .since = 27,
         .inputs = "query:T key:T value:T past_state:U? decay:T? beta:T?",
-        .outputs = "output:T present_state:U",
-        .attributes = "chunk_size:int kv_num_heads:int! q_num_heads:int! scale:float update_rule:string",
+        .outputs = "output:T present_state:U states:U?",
+        .attributes = "chunk_size:int kv_num_heads:int! q_num_heads:int! scale:float update_rule:string v_num_heads:int@29-",
         .types = {allowed, allowed},
         .family = OpFamily::Layer,
     };
@@ -99,6 +100,7 @@ struct LinearAttention {
 
     struct Params {
         int64_t group = 1;  ///< Query heads for each head of state.
+        int64_t repeats = 1;  ///< Heads of state for each head of keys.
         float scale = 0;
     };
 
@@ -108,11 +110,18 @@ struct LinearAttention {
         if (heads <= 0 || query_heads <= 0 || query_heads % heads != 0) {
             return context.invalid("q_num_heads ", query_heads, " is not a positive multiple of kv_num_heads ", heads);
         }
+        const int64_t value_heads = context.attributes().integer("v_num_heads");
+        if (value_heads != 0 && (value_heads < 0 || value_heads % heads != 0 || query_heads != heads)) {
+            return context.invalid("v_num_heads ", value_heads, " must be a positive multiple of kv_num_heads ", heads,
+                                   ", and q_num_heads ", query_heads, " equal to that");
+        }
         context.output(1).type = context.input(context.has_input(3) ? 3 : 0).type;
+        context.output(2).type = context.input(context.has_input(3) ? 3 : 0).type;
         return check_rule(context) && (!are_ranked(context) || infer_shapes(context, heads, query_heads));
     }
 
-    ONNXLITE_COLD static constexpr bool infer_shapes(InferContext& context, int64_t heads, int64_t query_heads) {
+    ONNXLITE_COLD static constexpr bool infer_shapes(InferContext& context, int64_t key_heads, int64_t query_heads) {
+        const int64_t heads = state_heads(context);
         const Dims& query = context.input().dims;
         if (query.size() != 3 || context.input(2).rank() != 3) {
             return context.fail("query and value must be [batch, tokens, heads * size]");
@@ -121,9 +130,10 @@ struct LinearAttention {
         const Dim columns = context.input(2).dims[2] / heads;
         const auto tokens_of = [&](Dim width) { return Dims{query[0], query[1], width}; };
         const Dims state{query[0], heads, rows, columns};
-        context.output(0).set_shape(tokens_of(columns * query_heads));
+        context.output(0).set_shape(tokens_of(columns * (query_heads / key_heads) * heads));
         context.output(1).set_shape(state);
-        return check(context, 0, tokens_of(rows * query_heads)) && check(context, 1, tokens_of(rows * heads)) &&
+        context.output(2).set_shape(Dims{query[0], query[1], heads, rows, columns});
+        return check(context, 0, tokens_of(rows * query_heads)) && check(context, 1, tokens_of(rows * key_heads)) &&
                check(context, 2, tokens_of(columns * heads)) && check(context, 3, state) &&
                (fits(context, 4, tokens_of(heads)) || check(context, 4, tokens_of(rows * heads))) &&
                (fits(context, 5, tokens_of(1)) || check(context, 5, tokens_of(heads)));
@@ -139,7 +149,7 @@ struct LinearAttention {
             inputs.push_back(rewriter.cast(rewriter.in(i), DataType::Float));
         }
         const Vector<ValueId> results = rewriter.add_like(rewriter.node(), inputs, rewriter.attributes());
-        for (const int i : {0, 1}) {
+        for (int i = 0; i < rewriter.output_count(); ++i) {
             rewriter.replace(rewriter.out(i), rewriter.narrow(results[i], rewriter.info(rewriter.out(i)).type));
         }
         return true;
@@ -147,7 +157,8 @@ struct LinearAttention {
 
     ONNXLITE_COLD static constexpr bool plan(PlanContext& context, Params& params) {
         const Attributes& given = context.attributes();
-        params = {given.integer("q_num_heads") / given.integer("kv_num_heads"), given.real("scale")};
+        const int64_t key_heads = given.integer("kv_num_heads");
+        params = {given.integer("q_num_heads") / key_heads, state_heads(context) / key_heads, given.real("scale")};
         context.add_scratch<float>(context.output(1).dims[2] * context.threads());
         context.describe_work("recurrent", context.output(1).count() * context.input().dims[1] * (params.group + 2));
         return true;
@@ -170,6 +181,11 @@ struct LinearAttention {
     }
 
 private:
+    static constexpr int64_t state_heads(const NodeContext& context) {
+        const int64_t given = context.attributes().integer("v_num_heads");
+        return given != 0 ? given : context.attributes().integer("kv_num_heads");
+    }
+
     static constexpr bool are_ranked(const NodeContext& context) {
         for (int i = 0; i < context.input_count(); ++i) {
             if (context.has_input(i) && !context.input(i).ranked) {
@@ -210,14 +226,15 @@ private:
         const int64_t columns = shape[3];
         const int64_t tokens = context.input_layout().shape[1];
         const float scale = params.scale != 0 || rows == 0 ? params.scale : 1 / std::sqrt(static_cast<float>(rows));
+        float* state = context.output<float>(1) + index * rows * columns;
         for (int64_t token = index / heads * tokens; token < (index / heads + 1) * tokens; ++token) {
             const int64_t at = token * heads + index % heads;
             fill_kept(context, at, kept);
             const bool has_one_beta = context.has_input(5) && context.input_layout(5).shape[2] == 1;
             LinearAttentionStep{
-                .state = context.output<float>(1) + index * rows * columns,
-                .queries = context.input<float>(0) + at * params.group * rows,
-                .key = context.input<float>(1) + at * rows,
+                .state = state,
+                .queries = context.input<float>(0) + at / params.repeats * params.group * rows,
+                .key = context.input<float>(1) + at / params.repeats * rows,
                 .value = context.input<float>(2) + at * columns,
                 .kept = kept,
                 .beta = context.has_input(5) ? context.input<float>(5) + (has_one_beta ? token : at) : nullptr,
@@ -228,6 +245,9 @@ private:
                 .scale = scale,
             }
                 .run();
+            if (context.has_output(2)) {
+                std::copy_n(state, rows * columns, context.output<float>(2) + at * rows * columns);
+            }
         }
     }
 

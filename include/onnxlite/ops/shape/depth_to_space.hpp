@@ -5,7 +5,11 @@
 
 namespace onnxlite::detail {
 
-constexpr bool check_block_size(const NodeContext& context) {
+constexpr bool check_blocks(const NodeContext& context) {
+    const std::string_view mode = context.attributes().text("mode", "DCR");
+    if (mode != "DCR" && mode != "CRD") {
+        return context.invalid("mode cannot be ", Quoted{mode});
+    }
     const int64_t block = context.attributes().integer("blocksize");
     if (block < 1 || block > (int64_t{1} << 24)) {
         return context.invalid("blocksize cannot be ", block);
@@ -29,11 +33,7 @@ struct DepthToSpace : StridedMove<> {
     };
 
     ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
-        const std::string_view mode = context.attributes().text("mode", "DCR");
-        if (mode != "DCR" && mode != "CRD") {
-            return context.invalid("mode cannot be ", Quoted{mode});
-        }
-        if (!check_block_size(context)) {
+        if (!check_blocks(context)) {
             return false;
         }
         const Dims& dims = context.input().dims;
@@ -67,13 +67,13 @@ struct SpaceToDepth : StridedMove<> {
         .name = "SpaceToDepth",
         .inputs = "input:T",
         .outputs = "output:T",
-        .attributes = "blocksize:int!",
+        .attributes = "blocksize:int! mode:string@28-",
         .types = {types::tensors},
         .family = OpFamily::Movement,
     };
 
     ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
-        if (!check_block_size(context)) {
+        if (!check_blocks(context)) {
             return false;
         }
         const Dims& dims = context.input().dims;
@@ -88,10 +88,16 @@ struct SpaceToDepth : StridedMove<> {
         const int64_t element_bytes = bytes_per_element(context.input().type);
         const Shape strides = byte_strides(shape, element_bytes);
         const int64_t block = context.attributes().integer("blocksize");
+        const bool is_channel_first = context.attributes().text("mode") == "CRD";
         copy.add_axis(shape[0], strides[0]);
+        if (is_channel_first) {
+            copy.add_axis(shape[1], strides[1]);
+        }
         copy.add_axis(block, strides[2]);
         copy.add_axis(block, strides[3]);
-        copy.add_axis(shape[1], strides[1]);
+        if (!is_channel_first) {
+            copy.add_axis(shape[1], strides[1]);
+        }
         copy.add_axis(shape[2] / block, block * strides[2]);
         copy.add_axis(shape[3] / block, block * strides[3]);
         copy.finish(element_bytes);

@@ -22,20 +22,22 @@ inline void store_table_entry(const RunContext& context, int64_t index, double n
     store_any_number(type, context.output(), index, is_real(type) ? number : std::trunc(static_cast<float>(number)));
 }
 
-/// a0 - a1 cos x + a2 cos 2x, with the coefficients in parts of `Whole`.
-template <int A0, int A1, int A2, int Whole>
+/// a0 - a1 cos x + a2 cos 2x.
 struct CosineWindow {
     struct Params {
+        double a0 = 0;
+        double a1 = 0;
+        double a2 = 0;
         bool is_periodic = true;
     };
 
-    static constexpr Schema schema_for(std::string_view name) {
+    static constexpr Schema schema_for(std::string_view name, std::string_view attributes = "output_datatype:int periodic:int") {
         return {
             .name = name,
             .since = 17,
             .inputs = "size:index",
             .outputs = "output:U",
-            .attributes = "output_datatype:int periodic:int",
+            .attributes = attributes,
             .types = {{}, types::numbers},
         };
     }
@@ -47,8 +49,8 @@ struct CosineWindow {
         return ok;
     }
 
-    static constexpr bool plan(PlanContext& context, Params& params) {
-        params.is_periodic = context.attributes().flag("periodic", true);
+    static constexpr bool plan_window(const PlanContext& context, Params& params, double a0, double a1, double a2 = 0) {
+        params = {a0, a1, a2, context.attributes().flag("periodic", true)};
         return true;
     }
 
@@ -58,7 +60,7 @@ struct CosineWindow {
         const double step = full_turn / static_cast<double>(params.is_periodic ? size : size - 1);
         for (int64_t i = 0; i < size; ++i) {
             const double angle = step * static_cast<double>(i);
-            store_table_entry(context, i, (A0 - A1 * std::cos(angle) + A2 * std::cos(2 * angle)) / Whole);
+            store_table_entry(context, i, params.a0 - params.a1 * std::cos(angle) + params.a2 * std::cos(2 * angle));
         }
     }
 };
@@ -67,16 +69,31 @@ struct CosineWindow {
 
 namespace onnxlite::detail::builtin {
 
-struct BlackmanWindow : CosineWindow<42, 50, 8, 100> {
+struct BlackmanWindow : CosineWindow {
     static constexpr Schema schema = schema_for("BlackmanWindow");
+
+    static constexpr bool plan(PlanContext& context, Params& params) {
+        return plan_window(context, params, 0.42, 0.5, 0.08);
+    }
 };
 
-struct HammingWindow : CosineWindow<25, 21, 0, 46> {
-    static constexpr Schema schema = schema_for("HammingWindow");
+struct HammingWindow : CosineWindow {
+    static constexpr Schema schema =
+        schema_for("HammingWindow", "alpha:float@29- beta:float@29- output_datatype:int periodic:int");
+
+    static constexpr bool plan(PlanContext& context, Params& params) {
+        if (context.version() < 29) {
+            return plan_window(context, params, 25.0 / 46, 21.0 / 46);
+        }
+        const Attributes& given = context.attributes();
+        return plan_window(context, params, double{given.real("alpha", 0.54F)}, double{given.real("beta", 0.46F)});
+    }
 };
 
-struct HannWindow : CosineWindow<1, 1, 0, 2> {
+struct HannWindow : CosineWindow {
     static constexpr Schema schema = schema_for("HannWindow");
+
+    static constexpr bool plan(PlanContext& context, Params& params) { return plan_window(context, params, 0.5, 0.5); }
 };
 
 /// The specification does not place the triangles. They stand on whole bins, as in its reference implementation.

@@ -13,6 +13,18 @@ struct Log : StepOperator<Log> {
     static constexpr Schema schema = unary_schema("Log", 1);
 };
 
+struct Expm1 : UnaryOperator<Expm1> {
+    static constexpr Schema schema = unary_schema("Expm1", 29);
+
+    static auto apply(auto x) { return std::expm1(x); }
+};
+
+struct Log1p : UnaryOperator<Log1p> {
+    static constexpr Schema schema = unary_schema("Log1p", 29);
+
+    static auto apply(auto x) { return std::log1p(x); }
+};
+
 struct Tanh : StepOperator<Tanh> {
     static constexpr Schema schema = activation_schema("Tanh", 1);
 };

@@ -25,7 +25,7 @@ inline constexpr FindingKind finding_kinds[] = {
     {"recursive-function", "ONNX forbids recursion: write it as a Loop."},
     {"invalid-call", "Make the call and the function agree on their inputs and outputs."},
     {"missing-opset", "Add the domain to opset_import. That list ends the file, so the file may also be cut short."},
-    {"opset-too-new", "Export the model with an older opset."},
+    {"opset-too-new", "Export the model with an older opset, or convert it down with the onnx package."},
     {"unsupported-operator",
      "Export without the operator, supply it as a custom operator, or extract the parts around it."},
     {"wrong-operands", "Give the node the inputs and outputs that its operator's specification lists."},

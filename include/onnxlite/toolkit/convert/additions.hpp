@@ -12,6 +12,7 @@ inline constexpr history::NewAttribute new_choices[] = {
     {18, "reduction", "min", "ScatterElements ScatterND"},
     {19, "coordinate_transformation_mode", "half_pixel_symmetric", "Resize"},
     {19, "mode", "wrap", "Pad"},
+    {29, "reduction", "mean", "ScatterElements ScatterND"},
 };
 
 /// 0 for an operator that ONNX lacks.
@@ -94,8 +95,8 @@ ONNXLITE_LAZY DataType exact_wider_type(std::string_view op_type, DataType type)
     if (type == DataType::Float16 || type == DataType::BFloat16) {
         // In these, an attribute or a subgraph names the type.
         constexpr std::string_view bound =
-            "Bernoulli Cast CastLike Constant ConstantOfShape EyeLike If Loop OptionalGetElement OptionalHasElement "
-            "RandomNormal RandomNormalLike RandomUniform RandomUniformLike Scan SplitToSequence";
+            "Bernoulli Cast CastLike Constant ConstantOfShape EyeLike If Loop Optional OptionalGetElement "
+            "OptionalHasElement RandomNormal RandomNormalLike RandomUniform RandomUniformLike Scan SplitToSequence";
         return is_listed(bound, op_type) ? DataType::Undefined : DataType::Float;
     }
     const bool is_narrow =

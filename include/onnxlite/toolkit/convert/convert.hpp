@@ -27,7 +27,7 @@ ONNXLITE_ONCE Result<void> convert_opset_with(AddOperators add_operators, edit::
 
 namespace edit {
 
-/// Rewrites the nodes of the default domain for `opset`, from 1 to 27, so that the model computes the same. Sorts the
+/// Rewrites the nodes of the default domain for `opset`, from 1 to 29, so that the model computes the same. Sorts the
 /// graph, drops what no output needs, and sets the IR version. A failure changes nothing. If nodes are in the way, the
 /// code is `Unsupported`, the message names the first, and `obstacles` gets all.
 template <class Ops = detail::DefaultOps>

@@ -92,7 +92,7 @@ ONNXLITE_LAZY Result<void> convert_document(edit::Document& document, const OpRe
     }
     if (source < 0 || source > latest_opset) {
         return Error(ErrorCode::Unsupported, "the model has opset ", source, ", and the newest that is known is ",
-                     latest_opset);
+                     latest_opset, source > 0 ? way_to_latest_opset : "");
     }
     edit::Document converted = document;
     if (document.ir_version < 4) {

@@ -93,6 +93,12 @@ inline constexpr NewAttribute new_attributes[] = {
     {25, "left_window_size", "-1", "Attention"},
     {25, "right_window_size", "-1", "Attention"},
     {27, "stash_type", "1", "Range"},
+    {28, "mode", "DCR", "SpaceToDepth"},
+    {29, "alpha", "", "HammingWindow"},
+    {29, "beta", "", "HammingWindow"},
+    {29, "dilation", "1", "CausalConvWithState"},
+    {29, "epsilon", "", "MeanVarianceNormalization"},
+    {29, "v_num_heads", "0", "LinearAttention"},
 };
 
 inline constexpr NewOperands new_operands[] = {
@@ -111,6 +117,7 @@ inline constexpr NewOperands new_operands[] = {
     {18, 3, 1, "Pad"},
     {20, 2, 1, "DFT"},
     {24, 6, 4, "Attention"},
+    {29, 6, 2, "LinearAttention"},
 };
 
 inline constexpr NewOperators new_operators[] = {
@@ -147,6 +154,8 @@ inline constexpr NewOperators new_operators[] = {
     {24, "Swish TensorScatter"},
     {26, "BitCast CumProd"},
     {27, "CausalConvWithState LinearAttention"},
+    {28, "SwiGLU"},
+    {29, "DequantizePacked Expm1 GeGLU GroupedMatMul Log1p LogCumSumExp Pack Unpack"},
 };
 
 inline constexpr NewTypes new_types[] = {
@@ -228,6 +237,13 @@ inline constexpr NewTypes new_types[] = {
      "Cast CastLike Constant ConstantOfShape DequantizeLinear Flatten Identity If Loop Pad QuantizeLinear Reshape "
      "Scan Shape Size Squeeze Transpose Unsqueeze"},
     {27, BFloat16 | Float16, "Range"},
+    {28, BFloat16 | Double | Float16, "Celu"},
+    {28, BFloat16 | Float4E2M1 | Float6E2M3 | Float6E3M2 | Float8E4M3FN | Float8E4M3FNUZ | Float8E5M2 |
+     Float8E5M2FNUZ | Float8E8M0 | Int2 | Int4 | UInt2 | UInt4, "Optional OptionalGetElement OptionalHasElement"},
+    {28, BFloat16, "Compress Einsum OneHot ReverseSequence Unique"},
+    {28, Float6E2M3 | Float6E3M2, "Cast DequantizeLinear QuantizeLinear"},
+    {28, Int16 | Int32 | Int64 | Int8, "BitShift"},
+    {29, Int32, "GatherND:1 ScatterND:1"},
 };
 
 }  // namespace onnxlite::detail::history

@@ -23,7 +23,7 @@ ONNXLITE_LAZY int64_t ir_version_for_type(DataType type) {
         return type == DataType::Optional ? 8 : 4;
     }
     const auto number = static_cast<int64_t>(type);
-    return type >= DataType::Float8E4M3FN ? ir_version_at(number, 9, {21, 23, 24, 25}) : 4;
+    return type >= DataType::Float8E4M3FN ? ir_version_at(number, 9, {21, 23, 24, 25, 27}) : 4;
 }
 
 /// The lowest that holds the document, so that runtimes of the opset's time load it.

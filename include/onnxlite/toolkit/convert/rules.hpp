@@ -2,6 +2,7 @@
 #pragma once
 
 #include "onnxlite/toolkit/convert/image_rules.hpp"
+#include "onnxlite/toolkit/convert/late_rules.hpp"
 #include "onnxlite/toolkit/convert/numeric_rules.hpp"
 #include "onnxlite/toolkit/convert/written_out_layers.hpp"
 
@@ -111,6 +112,18 @@ ONNXLITE_LAZY std::span<const Rule> all() {
         {24, "Cast CastLike", nullptr, drop_attributes_of_new_types},
         {24, "Swish", nullptr, write_out_swish},
         {27, "Range", nullptr, drop_attributes_of_new_types},
+        {28, "Mod", nullptr, mod_down_28},
+        {28, "ReduceLogSum ReduceLogSumExp", log_reduction_up_28, nullptr},
+        {28, "SpaceToDepth", nullptr, space_to_depth_down_28},
+        {28, "SwiGLU", nullptr, write_out_gated_activation},
+        {29, "Expm1", nullptr, write_out_expm1},
+        {29, "GatherND ScatterND", nullptr, wide_indices_down_29},
+        {29, "GeGLU", nullptr, write_out_gated_activation},
+        {29, "Gemm", nullptr, gemm_down_29},
+        {29, "GroupedMatMul", nullptr, write_out_grouped_matmul},
+        {29, "HammingWindow", hamming_up_29, hamming_down_29},
+        {29, "Log1p", nullptr, write_out_log1p},
+        {29, "MeanVarianceNormalization", nullptr, mean_variance_down_29},
     };
     return rules;
 }

@@ -194,7 +194,8 @@ private:
         put("}");
     }
 
-    /// Writes what a TensorProto's typed field holds: small floats as their bits, and narrow types packed in bytes.
+    /// Writes what a TensorProto's typed field holds: small floats as their bits, and of narrow types as many as fit
+    /// a byte.
     void put_units(const TensorView& tensor) {
         const DataType type = tensor.type();
         if (type == DataType::String) {
@@ -233,7 +234,7 @@ private:
         ListSeparator comma;
         for (size_t at = 0; at < elements.size();) {
             uint64_t byte = 0;
-            for (unsigned shift = 0; shift < 8 && at < elements.size(); shift += bits) {
+            for (unsigned shift = 0; shift + bits <= 8 && at < elements.size(); shift += bits) {
                 byte |= (static_cast<unsigned char>(elements[at++]) & ((1U << bits) - 1)) << shift;
             }
             put(comma.next());

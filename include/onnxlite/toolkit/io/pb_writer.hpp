@@ -10,12 +10,14 @@
 
 namespace onnxlite::detail {
 
-/// Several elements to a byte, the first in its lowest bits.
+/// One stream of bits, which starts at the lowest of the first byte.
 ONNXLITE_LAZY std::string pack_narrow_elements(std::string_view elements, size_t bits) {
     std::string packed(divide_up(elements.size() * bits, 8), '\0');
     for (size_t index = 0; index < elements.size(); ++index) {
-        char& byte = packed[index * bits / 8];
-        byte = static_cast<char>(byte | (elements[index] & ((1 << bits) - 1)) << (index * bits % 8));
+        int rest = (elements[index] & ((1 << bits) - 1)) << (index * bits % 8);
+        for (size_t at = index * bits / 8; rest != 0; ++at, rest >>= 8) {
+            packed[at] = static_cast<char>(packed[at] | rest);
+        }
     }
     return packed;
 }

@@ -21,6 +21,9 @@ ONNXLITE_LAZY bool is_weighted_product(const edit::Node& node, ValueTable& value
     if (!is_listed("Conv Gemm MatMul", node.op_type) || !is_float_weight(values.input(node, 1))) {
         return false;
     }
+    if (node.integer("transA") != 0 && known_rank(values.input(node, 0).info) != 2) {
+        return false;
+    }
     const TensorInfo& weight = values.input(node, 1).info;
     const int64_t channels = known_size(weight, node.is("Conv") || node.integer("transB") != 0 ? 0 : 1);
     // With more terms than this, a sum could leave the 32 bits that hold it.

@@ -79,7 +79,9 @@ ONNXLITE_LAZY WeightLayout weight_layout_of(Round& round, const edit::Node& node
     if (weights.info.type != DataType::Float || shape.rank() < 2 || shape.count() == 0 || groups < 1) {
         return {};
     }
-    const bool is_gemm = node.is("Gemm") && round.opset() >= 7 && node.real("beta", 1) == 1;
+    // With any other rank, which opset 29 allows, the columns are not the result's axis 1.
+    const bool gives_matrix = round.opset() < 29 || known_rank(round.input(node).info) == 2;
+    const bool is_gemm = node.is("Gemm") && gives_matrix && round.opset() >= 7 && node.real("beta", 1) == 1;
     if (node.is("Conv") || (is_gemm && node.integer("transB") != 0)) {
         return {1, 1, shape[0], shape.count(1)};
     }

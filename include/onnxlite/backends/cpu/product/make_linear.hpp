@@ -15,8 +15,7 @@ constexpr bool is_column_bias(const TensorInfo& bias, const TensorInfo& y) {
 
 ONNXLITE_COLD constexpr bool is_plain_layer(const Rewriter& rewriter) {
     const Attributes& attributes = rewriter.attributes();
-    return !attributes.flag("transA") && attributes.real("alpha", 1) == 1 && rewriter.input(0).rank() == 2 &&
-           rewriter.input(1).rank() == 2 &&
+    return !attributes.flag("transA") && attributes.real("alpha", 1) == 1 && rewriter.input(1).rank() == 2 &&
            (!rewriter.has_input(2) ||
             (attributes.real("beta", 1) == 1 && is_column_bias(rewriter.input(2), rewriter.info(rewriter.out()))));
 }
