@@ -45,7 +45,7 @@ def test_each_instruction_set(check, isa):
 def without_need_of_fusion(cases):
     """These spell LogSoftmax out in float16, and expect a result that rounding after each node cannot give."""
     pattern = "test_logsoftmax_small_log_probability_float16_*_expanded*"
-    return [case for case in cases if not case.match(pattern)]
+    return [case for case in cases if not case.match(pattern) or case.name.endswith("_ver29")]
 
 
 @pytest.mark.cases(*EVERY_SUITE, choose=without_need_of_fusion)

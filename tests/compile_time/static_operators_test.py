@@ -72,7 +72,7 @@ def net(cli, precompiled, nets_by_compiler, request, tmp_path, compiler, policy,
 
 # One compiler takes each weight policy.
 @pytest.mark.slow
-@pytest.mark.cases("backend/node", "backend/relabelled", choose=static_cases)
+@pytest.mark.cases("backend/node", choose=static_cases)
 @pytest.mark.parametrize(
     ("compiler", "policy"), [("g++", ["WeightsInPlace"]), ("clang++-19", [])], ids=["g++", "clang"]
 )

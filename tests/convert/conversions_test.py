@@ -16,7 +16,7 @@ from support.programs import failures_of
 from support.suites import one_for_each_operator
 
 pytestmark = pytest.mark.slow
-OLDEST_IN_ONNXRUNTIME = 7
+OPSETS_OF_ONNXRUNTIME = range(7, 29)
 VERSIONS = collections.defaultdict(set)
 for schema in onnx.defs.get_all_schemas_with_history():
     VERSIONS[schema.domain, schema.name].add(schema.since_version)
@@ -29,7 +29,9 @@ class Converter:
         self.structure = written.load_structure(self.model)
         self.opset = max((opset.version for opset in self.structure.opset_import if not opset.domain), default=0)
         self.level = written.checker_level(self.model)
-        self.runs_in_onnxruntime = 0 < self.opset < OLDEST_IN_ONNXRUNTIME or self.onnxruntime_error(self.model) is None
+        self.runs_in_onnxruntime = (
+            0 < self.opset < OPSETS_OF_ONNXRUNTIME[0] or self.onnxruntime_error(self.model) is None
+        )
 
     def onnxruntime_error(self, path):
         try:
@@ -65,7 +67,9 @@ class Converter:
         assert {entry.version for entry in written.load_structure(path).opset_import if not entry.domain} == {opset}
         written.assert_valid(path, self.level)
         assert failures_of(self.cli, [path.parent]) == {}
-        if self.runs_in_onnxruntime and opset >= OLDEST_IN_ONNXRUNTIME:
+        if self.opset > opset == OPSETS_OF_ONNXRUNTIME[-1]:  # This is the first form that it can be asked about.
+            self.runs_in_onnxruntime = self.onnxruntime_error(path) is None
+        elif self.runs_in_onnxruntime and opset in OPSETS_OF_ONNXRUNTIME:
             error = self.onnxruntime_error(path)
             if error and not isinstance(error, runtime_errors.NotImplemented):
                 raise error

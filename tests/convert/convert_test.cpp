@@ -122,7 +122,7 @@ TEST_CASE("a converted node computes the same") {
         CHECK(document.opset() == test.target);
         CHECK((test.operators.empty() || std::ranges::is_permutation(operators_of(document.graph), test.operators)));
         check_same_outputs(model, document, graph);
-        edit::convert_opset(document, 27).value();
+        edit::convert_opset(document, 29).value();
         check_same_outputs(model, document, graph);
     }
 }
@@ -192,7 +192,7 @@ TEST_CASE("every node in the way is named, in subgraphs too, and nothing changes
                          "wrapped: mode = wrap needs opset 19",
                          "lifted: its input axes must be a constant before opset 13"});
     CHECK(document.to_bytes().value() == before);
-    CHECK(edit::convert_opset(document, 28).error().code() == ErrorCode::InvalidArgument);
+    CHECK(edit::convert_opset(document, 30).error().code() == ErrorCode::InvalidArgument);
 }
 
 TEST_CASE("a local function stays unless its nodes change") {

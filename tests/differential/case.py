@@ -10,7 +10,7 @@ import onnx
 from onnx import helper, numpy_helper
 
 OLDEST_OPSET = 7  # ONNX Runtime has nothing older, and the reference follows later versions.
-NEWEST_OPSET = 27
+NEWEST_OPSET = 29
 OTHER_OPSETS = {"ai.onnx.ml": 3, "com.microsoft": 1}
 NUMPY_TYPES = {"float": "float32", "double": "float64", "string": "object"} | {
     name: name for name in "float16 int8 int16 int32 int64 uint8 uint16 uint32 uint64 bool".split()
@@ -34,7 +34,7 @@ def generates(names, domain=""):
 
 def every_generator():
     """The domain and the function for each operator, once every family has registered its own."""
-    for family in "elementwise movement numeric spatial quantized sequential language classical graphs".split():
+    for family in "elementwise movement numeric spatial quantized sequential language recent classical graphs".split():
         importlib.import_module(family)
     return GENERATORS
 

@@ -13,7 +13,7 @@ def with_specials(c, array, specials=(0.0, -0.0, 0.5, -1.5, 2.5, 1, np.inf, -np.
 
 @generates(
     "Abs Neg Ceil Floor Round Sign Sqrt Reciprocal Exp Log Erf Sin Cos Tan Asin Acos Atan Sinh Cosh Tanh Asinh Acosh "
-    "Atanh Sigmoid Softplus Not BitwiseNot IsNaN IsInf Identity"
+    "Expm1 Log1p Atanh Sigmoid Softplus Not BitwiseNot IsNaN IsInf Identity"
 )
 def unary(c):
     reach = c.pick(1, 3, 3, 40)
@@ -44,13 +44,17 @@ def binary(c):
 @generates("Div Mod")
 def division(c):
     a, b = operands(c, 2, c.dtype(), -50, 50)
-    return c.node(a, np.where(b == 0, 3, b).astype(b.dtype), fmod=1 if a.dtype.kind == "f" else c.flag())
+    return c.node(
+        a, np.where(b == 0, 3, b).astype(b.dtype), fmod=1 if a.dtype.kind == "f" and c.opset < 28 else c.flag()
+    )
 
 
 @generates("BitShift")
 def shift(c):
-    a, b = operands(c, 2, c.dtype(), 0, 255)
-    return c.node(a, np.asarray(b % (8 * b.itemsize)), direction=c.pick("LEFT", "RIGHT"))
+    a, b = operands(c, 2, c.dtype(), -127, 127)
+    spare = 2 if c.opset >= 28 else 0  # Only from then on may an amount be negative, or the type's width.
+    amounts = b % (8 * b.itemsize + 2 * spare) - np.array(spare, b.dtype)
+    return c.node(a, np.asarray(amounts), direction=c.pick("LEFT", "RIGHT"))
 
 
 @generates("Pow")

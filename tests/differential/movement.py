@@ -147,7 +147,7 @@ def gather(c):
 
 
 def reduction_for(c, x):
-    choices = ["add", "mul"] * (c.opset >= 16) + ["min", "max"] * (c.opset >= 18)
+    choices = ["add", "mul"] * (c.opset >= 16) + ["min", "max"] * (c.opset >= 18) + ["mean"] * (c.opset >= 29)
     return c.pick(None, *choices) if x.dtype.kind in "fiu" else None
 
 
@@ -170,7 +170,7 @@ def gather_nd(c):
     batch = c.int(0, x.ndim - 1) if c.opset >= 12 else 0
     shape = [*x.shape[:batch], *c.ints(c.int(0, 2), 1, 3)]
     picks = [indices(c, shape, size) for size in x.shape[batch : c.int(batch + 1, x.ndim)]]
-    return c.node(x, np.stack(picks, -1), batch_dims=batch)
+    return c.node(x, np.stack(picks, -1).astype(c.dtype(1)), batch_dims=batch)
 
 
 @generates("ScatterND")
@@ -180,7 +180,7 @@ def scatter_nd(c):
     places = math.prod(x.shape[:depth])
     flat = c.numbers.choice(places, c.int(1, min(places, 5)), replace=reduction is not None)
     picks = np.stack(np.unravel_index(flat, x.shape[:depth]), -1)
-    picks = picks - np.array(x.shape[:depth]) * c.int(0, 1)
+    picks = (picks - np.array(x.shape[:depth]) * c.int(0, 1)).astype(c.dtype(1))
     return c.node(x, picks, c.array([len(flat), *x.shape[depth:]], x.dtype.name), reduction=reduction)
 
 

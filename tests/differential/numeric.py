@@ -36,6 +36,13 @@ def cumulate(c):
     return c.node(x, np.array(c.axis(x.ndim), c.dtype(1)), exclusive=c.flag(), reverse=c.flag())
 
 
+@generates("LogCumSumExp")
+def log_cum_sum_exp(c):
+    reach = c.pick(2, 200)
+    x = c.array(c.shape(1), c.dtype(), -reach, reach)
+    return c.node(x, axis=c.maybe(c.axis(x.ndim), 0.8))
+
+
 @generates("Softmax LogSoftmax Hardmax")
 def softmax(c):
     dtype = c.dtype()
@@ -80,7 +87,8 @@ def channel_normalization(c):
 
 @generates("MeanVarianceNormalization")
 def mean_variance_normalization(c):
-    return c.node(spread_out(c, c.ints(4, 2, 5), "float32"), axes=c.maybe(sorted(c.random.sample(range(4), 2))))
+    axes = c.maybe(sorted(c.random.sample(range(4), 2)))
+    return c.node(spread_out(c, c.ints(4, 2, 5), "float32"), axes=axes, epsilon=c.maybe(c.real(0.1, 1)))
 
 
 @generates("LRN")
@@ -117,7 +125,11 @@ def matmul(c):
 def gemm(c):
     dtype, (m, n, k), flip_a, flip_b = c.dtype(), (c.size() for _ in range(3)), c.flag(), c.flag()
     a, b = c.array([k, m] if flip_a else [m, k], dtype, -1, 1), c.array([n, k] if flip_b else [k, n], dtype, -1, 1)
-    bias = c.maybe(c.array(c.narrower([m, n]), dtype), 0.7 if c.opset >= 11 else 1)
+    shape = [m, n]
+    if c.opset >= 29 and c.chance(0.8):
+        batch = c.ints(c.int(0, 2), 1, 3)
+        a, shape = c.array([*batch, *a.shape] if batch else [k], dtype, -1, 1), [*batch, m, n] if batch else [n]
+    bias = c.maybe(c.array(c.narrower(shape), dtype), 0.7 if c.opset >= 11 else 1)
     alpha, beta = (c.maybe(c.pick(0.0, 1.0, 2.0, c.real() if dtype in FLOATS else 3.0)) for _ in range(2))
     return c.node(a, b, bias, alpha=alpha, beta=beta, transA=flip_a, transB=flip_b)
 
@@ -161,7 +173,8 @@ def stft(c):
 
 @generates("HannWindow HammingWindow BlackmanWindow")
 def window(c):
-    return c.node(c.size() + 1, periodic=c.flag(), output_datatype=c.maybe(type_number("float64")))
+    named = {name: c.maybe(c.real(0, 1)) for name in ("alpha", "beta")}
+    return c.node(c.size() + 1, periodic=c.flag(), output_datatype=c.maybe(type_number("float64")), **named)
 
 
 @generates("MelWeightMatrix")

@@ -65,7 +65,8 @@ TEST_CASE("attributes of every kind are read back") {
 }
 
 TEST_CASE("tensors of every width go to a data file and back") {
-    const DataType type = GENERATE(DataType::Float, DataType::Int4, DataType::UInt2, DataType::Bool, DataType::Int64);
+    const DataType type = GENERATE(DataType::Float, DataType::Int4, DataType::UInt2, DataType::Float6E2M3,
+                                   DataType::Bool, DataType::Int64);
     const Tensor elements = random_tensor({3, 7}, 1, 0, 2, type);
     const TemporaryFolder folder;
     document_of({}, {}, {{"y", elements}}).save(folder.path("m"), {WeightPlace::External, "weights", 1}).value();

@@ -51,6 +51,10 @@ TEST_CASE("every way of storing a tensor gives its elements") {
         {stored(DataType::Bool, 2).text(Stored::raw_data, "\x00\x07"sv), tensor<bool>({2}, {false, true})},
         {stored(DataType::Int4, 3).text(Stored::raw_data, "\xf7\x08"), tensor_of(DataType::Int4, {3}, {7, -1, -8})},
         {stored(DataType::UInt2, 3).integer(Stored::int32_data, 0b100111), tensor_of(DataType::UInt2, {3}, {3, 1, 2})},
+        {stored(DataType::Float6E2M3, 5).text(Stored::raw_data, "\xc8\x1f\xa0\x1f"),
+         tensor_of(DataType::Float6E2M3, {5}, {1, -7.5, 0.125, -1, 7.5})},
+        {stored(DataType::Float6E3M2, 2).integer(Stored::int32_data, 63).integer(Stored::int32_data, 12),
+         tensor_of(DataType::Float6E3M2, {2}, {-28, 1})},
         {stored(DataType::String, 1).text(Stored::string_data, "hi"), tensor<std::string_view>({1}, {"hi"})},
     };
     for (const auto& [encoded, expected] : cases) {

@@ -17,7 +17,7 @@ from onnx import numpy_helper
 
 ROOT = Path(__file__).resolve().parents[2]
 DIGITS = ROOT / "examples/digits/digits.onnx"
-NEWEST_OPSET = 27  # That onnxlite runs.
+NEWEST_OPSET = 29  # That onnxlite runs.
 
 
 def proto_of(value, declared):
@@ -42,23 +42,6 @@ def write_case(folder, model, data_sets, **tolerance):
                 (data / f"{kind}_{index}.pb").write_bytes(proto_of(value, declared[index]).SerializeToString())
 
 
-def relabelled(model):
-    """A copy that imports our newest opset, if the model imports a newer one and is also valid in ours.
-
-    ONNX keeps only the tests of each operator's last version, so Gemm and Cast would otherwise have none that we run.
-    """
-    copy = onnx.ModelProto.FromString(model.SerializeToString())
-    newer = [opset for opset in copy.opset_import if not opset.domain and opset.version > NEWEST_OPSET]
-    if not newer:
-        return None
-    newer[0].version = NEWEST_OPSET
-    try:
-        onnx.checker.check_model(copy, full_check=True)
-    except (onnx.checker.ValidationError, onnx.shape_inference.InferenceError):
-        return None
-    return copy
-
-
 def write_backend_tests(folder):
     # Importing these computes every expected output, which takes seconds and overflows on purpose.
     with warnings.catch_warnings(action="ignore"):
@@ -70,9 +53,6 @@ def write_backend_tests(folder):
             continue
         tolerance = {"rtol": case.rtol, "atol": case.atol}
         write_case(folder / case.kind / case.name, case.model, case.data_sets, **tolerance)
-        if older := relabelled(case.model):
-            name = case.name.replace("test_", "relabelled_", 1)
-            write_case(folder / "relabelled" / name, older, case.data_sets, **tolerance)
 
 
 def write_digits(folder):

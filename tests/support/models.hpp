@@ -78,7 +78,7 @@ class TestGraph {
     using Writer = detail::Writer;
 
 public:
-    explicit TestGraph(int opset = 27, int ml_opset = 5) : opset_(opset), ml_opset_(ml_opset) {}
+    explicit TestGraph(int opset = 29, int ml_opset = 5) : opset_(opset), ml_opset_(ml_opset) {}
 
     /// An input that nothing feeds yet. -1 is a free dimension, and no shape is any rank.
     std::string declare(const std::string& name, DataType type, const std::optional<Shape>& shape = {}) {
@@ -259,14 +259,14 @@ struct OpCase {
     std::vector<Tensor> inputs = {};
     TestAttributes attributes = {};
     std::vector<Tensor> expected = {};
-    int opset = 27;
+    int opset = 29;
     double tolerance = 1e-5;
 };
 
 enum class Feeding { FixedInputs, FreeInputs, Constants, ConstantsAfterFirst };
 
 inline TestGraph graph_of(const OpCase& test, Feeding feeding = Feeding::FixedInputs) {
-    TestGraph graph(test.op.starts_with("ai.onnx.ml") ? 27 : test.opset, std::min(test.opset, 5));
+    TestGraph graph(test.op.starts_with("ai.onnx.ml") ? 29 : test.opset, std::min(test.opset, 5));
     Names inputs;
     for (const Tensor& value : test.inputs) {
         const bool is_constant =

@@ -34,10 +34,10 @@ using VisionOps = OpSet<detail::NetworkOps, ops::AveragePool, ops::BatchNormaliz
                         ops::QLinearSoftmax, ops::Resize, ops::RoiAlign, ops::Round, ops::SpaceToDepth, ops::Upsample>;
 
 /// Encoders and decoders of text, speech and images, with a cache or without; float, int8 and 4-bit weights.
-using TransformerOps =
-    OpSet<detail::NetworkOps, ops::Attention, ops::Cos, ops::CumSum, ops::DynamicQuantizeMatMul, ops::Einsum,
-          ops::GatherBlockQuantized, ops::GeGLU, ops::If, ops::MatMulIntegerToFloat, ops::MatMulNBits, ops::RMSNormalization,
-          ops::RotaryEmbedding, ops::Sign, ops::Sin, ops::SwiGLU, ops::TensorScatter, ops::Trilu, detail::transformers_ops>;
+using TransformerOps = OpSet<detail::NetworkOps, ops::Attention, ops::Cos, ops::CumSum, ops::DynamicQuantizeMatMul,
+                             ops::Einsum, ops::GatherBlockQuantized, ops::GeGLU, ops::If, ops::MatMulIntegerToFloat,
+                             ops::MatMulNBits, ops::RMSNormalization, ops::RotaryEmbedding, ops::Sign, ops::Sin,
+                             ops::SwiGLU, ops::TensorScatter, ops::Trilu, detail::transformers_ops>;
 
 /// What scikit-learn, XGBoost and LightGBM are converted to: all of ai.onnx.ml, and the vectorisers of text.
 using ClassicalOps = OpSet<detail::EverydayOps, detail::ml_ops, ops::ArgMin, ops::CumSum, ops::LpNormalization,

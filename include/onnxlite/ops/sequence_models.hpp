@@ -8,6 +8,7 @@
 
 namespace onnxlite::detail {
 
-using sequence_models_ops = OpSet<ops::CausalConvWithState, ops::FlexAttention, ops::GeGLU, ops::LinearAttention, ops::SwiGLU>;
+using sequence_models_ops =
+    OpSet<ops::CausalConvWithState, ops::FlexAttention, ops::GeGLU, ops::LinearAttention, ops::SwiGLU>;
 
 }  // namespace onnxlite::detail

@@ -106,7 +106,7 @@ TEST_CASE("indices that do not fit are refused with their cause") {
         {{"GatherND", {six(), ints({1, 3})}}, "index 3"},
         {{"ScatterElements", {six(), indices({1, 1}, {2}), floats({1, 1}, {0})}}, "index 2"},
         {{"ScatterND", {six(), ints({1}), floats({2}, {0, 0})}}, "expected [3]"},
-        {{"ScatterND", {six(), ints({1, 1}), scalar(0)}, {{"reduction", "mean"}}}, "'mean'"},
+        {{"ScatterND", {six(), ints({1, 1}), scalar(0)}, {{"reduction", "median"}}}, "'median'"},
         {{"TensorScatter", {six(), six(), ints({0, 1})}, {{"axis", 1}}}, "cannot write 3 positions at 1"},
         {{"OneHot", {ints({0}), ints({-2}), ints({0, 1})}}, "[1, -2]"},
         {{"Compress", {six(), flags({0, 0, 1})}, {{"axis", 0}}}, "index 2"},

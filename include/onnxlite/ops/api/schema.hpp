@@ -41,7 +41,8 @@ inline constexpr TypeSet indices = DataType::Int32 | DataType::Int64;
 inline constexpr TypeSet bytes = DataType::Int8 | DataType::UInt8;
 inline constexpr TypeSet tiny_integers = DataType::Int4 | DataType::UInt4 | DataType::Int2 | DataType::UInt2;
 inline constexpr TypeSet tiny_floats = DataType::Float8E4M3FN | DataType::Float8E4M3FNUZ | DataType::Float8E5M2 |
-                                       DataType::Float8E5M2FNUZ | DataType::Float4E2M1 | DataType::Float8E8M0 | DataType::Float6E2M3 | DataType::Float6E3M2;
+                                       DataType::Float8E5M2FNUZ | DataType::Float4E2M1 | DataType::Float8E8M0 |
+                                       DataType::Float6E2M3 | DataType::Float6E3M2;
 inline constexpr TypeSet tensors = numbers | tiny_integers | tiny_floats | DataType::Bool | DataType::String |
                                    DataType::Complex64 | DataType::Complex128;
 inline constexpr TypeSet any = tensors | DataType::Sequence | DataType::Optional | DataType::Map;

@@ -56,7 +56,9 @@ struct Gemm {
         const TensorInfo& b = context.input(1);
         const bool is_any_rank = context.version() >= 29;
         if ((a.rank() != 2 && !is_any_rank) || b.rank() != 2) {
-            return context.fail(is_any_rank ? "B must be a matrix, but A and B have the shapes " : "A and B must be matrices, but have the shapes ", a.dims, " and ", b.dims);
+            return context.fail(is_any_rank ? "B must be a matrix, but A and B have the shapes "
+                                            : "A and B must be matrices, but have the shapes ",
+                                a.dims, " and ", b.dims);
         }
         if (!infer_matmul(context, swap_last_two(a.dims, context.attributes().flag("transA")),
                           swap_last_two(b.dims, context.attributes().flag("transB")))) {

@@ -24,7 +24,7 @@ struct GroupedMatMul {
 
     /// A pick is one element of `group_indices`. All but the product are offsets in the scratch memory.
     struct Params {
-        ProductPlan product;  ///< For the most rows that are multiplied at once.
+        ProductPlan product;      ///< For the most rows that are multiplied at once.
         int64_t first_picks = 0;  ///< Of each group; -1 if it has none.
         int64_t next_picks = 0;   ///< For each pick, the next of its group, or -1.
         int64_t rows = 0;

@@ -36,7 +36,8 @@ struct MeanVarianceNormalization {
             return rewriter.replace(rewriter.out(), deviation);
         }
         const ValueId variance = rewriter.add("ReduceMean", {rewriter.add("Mul", {deviation, deviation}), axes});
-        const ValueId epsilon = rewriter.number(rewriter.input().type, double{rewriter.attributes().real("epsilon", 1e-9F)});
+        const ValueId epsilon =
+            rewriter.number(rewriter.input().type, double{rewriter.attributes().real("epsilon", 1e-9F)});
         const ValueId divisor = rewriter.add("Add", {rewriter.add("Sqrt", {variance}), epsilon});
         return rewriter.replace(rewriter.out(), rewriter.add("Div", {deviation, divisor}));
     }

@@ -22,12 +22,12 @@ struct FormatFacts {
 
 /// In the order of `Format`.
 inline constexpr FormatFacts formats[] = {
-    {"q1_0", 128, 18},    {"q2_0", 64, 18},     {"q4_0", 32, 18},    {"q4_1", 32, 20},   {"q5_0", 32, 22},
-    {"q5_1", 32, 24},     {"q8_0", 32, 34},     {"q8_1", 32, 36},    {"q2_k", 256, 84},  {"q3_k", 256, 110},
-    {"q4_k", 256, 144},   {"q5_k", 256, 176},   {"q6_k", 256, 210},  {"q8_k", 256, 292}, {"iq1_s", 256, 50},
-    {"iq1_m", 256, 56},   {"iq2_xxs", 256, 66}, {"iq2_xs", 256, 74}, {"iq2_s", 256, 82}, {"iq3_xxs", 256, 98},
-    {"iq3_s", 256, 110},  {"iq4_nl", 32, 18},   {"iq4_xs", 256, 136}, {"tq1_0", 256, 54}, {"tq2_0", 256, 66},
-    {"mxfp4", 32, 17},    {"nvfp4", 64, 36},
+    {"q1_0", 128, 18},   {"q2_0", 64, 18},     {"q4_0", 32, 18},     {"q4_1", 32, 20},   {"q5_0", 32, 22},
+    {"q5_1", 32, 24},    {"q8_0", 32, 34},     {"q8_1", 32, 36},     {"q2_k", 256, 84},  {"q3_k", 256, 110},
+    {"q4_k", 256, 144},  {"q5_k", 256, 176},   {"q6_k", 256, 210},   {"q8_k", 256, 292}, {"iq1_s", 256, 50},
+    {"iq1_m", 256, 56},  {"iq2_xxs", 256, 66}, {"iq2_xs", 256, 74},  {"iq2_s", 256, 82}, {"iq3_xxs", 256, 98},
+    {"iq3_s", 256, 110}, {"iq4_nl", 32, 18},   {"iq4_xs", 256, 136}, {"tq1_0", 256, 54}, {"tq2_0", 256, 66},
+    {"mxfp4", 32, 17},   {"nvfp4", 64, 36},
 };
 
 struct Scaling {
@@ -99,7 +99,8 @@ public:
     }
 
 private:
-    static constexpr int8_t nonlinear_levels[] = {-127, -104, -83, -65, -49, -35, -22, -10, 1, 13, 25, 38, 53, 69, 89, 113};
+    static constexpr int8_t nonlinear_levels[] = {-127, -104, -83, -65, -49, -35, -22, -10,
+                                                  1,    13,   25,  38,  53,  69,  89,  113};
 
     /// Twice the values of float4e2m1, for which the scales are halved.
     static constexpr int8_t float4_levels[] = {0, 1, 2, 3, 4, 6, 8, 12, 0, -1, -2, -3, -4, -6, -8, -12};
@@ -160,7 +161,9 @@ private:
     int byte(int at) const { return static_cast<uint8_t>(bytes_[at]); }
     int signed_byte(int at) const { return (byte(at) ^ 128) - 128; }
     int word(int at) const { return byte(at) | byte(at + 1) << 8; }
-    uint32_t double_word(int at) const { return static_cast<uint32_t>(word(at)) | static_cast<uint32_t>(word(at + 2)) << 16; }
+    uint32_t double_word(int at) const {
+        return static_cast<uint32_t>(word(at)) | static_cast<uint32_t>(word(at + 2)) << 16;
+    }
     float half(int at) const { return small_float(word(at), float16_format); }
     float half_times(int at, int factor) const { return half(at) * static_cast<float>(factor); }
 
@@ -189,7 +192,8 @@ private:
 
     /// IQ1_M keeps its scale in the top four bits of four words.
     float scattered_half() const {
-        return small_float(byte(49) >> 4 | (byte(51) & 0xF0) | byte(53) >> 4 << 8 | byte(55) >> 4 << 12, float16_format);
+        return small_float(byte(49) >> 4 | (byte(51) & 0xF0) | byte(53) >> 4 << 8 | byte(55) >> 4 << 12,
+                           float16_format);
     }
 
     static float shifted_trit(int entry, int i, int is_lowered) {
@@ -203,7 +207,9 @@ private:
         return 1 - 2 * ((i % 8 < 7 ? seven >> (i % 8) : std::popcount(static_cast<unsigned>(seven))) & 1);
     }
 
-    int sign_in_word(int at, int i) const { return even_sign(static_cast<int>(double_word(at) >> (i / 8 % 4 * 7) & 127), i); }
+    int sign_in_word(int at, int i) const {
+        return even_sign(static_cast<int>(double_word(at) >> (i / 8 % 4 * 7) & 127), i);
+    }
 
     Format format_;
     const char* bytes_;

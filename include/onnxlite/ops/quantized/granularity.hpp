@@ -110,7 +110,8 @@ struct AnyQuantization {};
 
 inline constexpr TypeSet quantized_types = types::bytes | types::tiny_integers | DataType::Int16 | DataType::UInt16 |
                                            DataType::Int32 | DataType::Float8E4M3FN | DataType::Float8E4M3FNUZ |
-                                           DataType::Float8E5M2 | DataType::Float8E5M2FNUZ | DataType::Float4E2M1 | DataType::Float6E2M3 | DataType::Float6E3M2;
+                                           DataType::Float8E5M2 | DataType::Float8E5M2FNUZ | DataType::Float4E2M1 |
+                                           DataType::Float6E2M3 | DataType::Float6E3M2;
 
 /// About as long as this many multiply-adds, for the split over threads.
 inline constexpr int64_t byte_conversion_cost = 4;

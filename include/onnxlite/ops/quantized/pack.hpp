@@ -39,8 +39,7 @@ struct CodePacking {
         }
         radix = static_cast<uint64_t>(base);
         width = static_cast<int>(std::bit_width(static_cast<uint64_t>(numbers - 1)));
-        return !context.input().ranked ||
-               context.resolve_axis(given.integer("axis", -1), context.input().rank(), axis);
+        return !context.input().ranked || context.resolve_axis(given.integer("axis", -1), context.input().rank(), axis);
     }
 
     ONNXLITE_COLD constexpr Dim words_for(Dim codes, DataType storage) const {
@@ -51,9 +50,9 @@ struct CodePacking {
 
 /// Where the elements of one line along the axis lie in a tensor.
 struct LineOfBytes {
-    int64_t start = 0;   ///< In bytes, as are the next two.
+    int64_t start = 0;  ///< In bytes, as are the next two.
     int64_t stride = 0;
-    int64_t size = 0;    ///< Of an element.
+    int64_t size = 0;  ///< Of an element.
 
     LineOfBytes(const Layout& layout, int axis, int64_t line) : size(static_cast<int64_t>(element_size(layout.type))) {
         const int64_t inner = layout.shape.count(axis + 1);
@@ -183,7 +182,8 @@ struct Unpack {
                     }
                 }
                 if (number != 0) {
-                    return context.fail("a packed group has more than ", params.group, " digits in base ", params.radix);
+                    return context.fail("a packed group has more than ", params.group, " digits in base ",
+                                        params.radix);
                 }
             }
         }

@@ -91,7 +91,8 @@ struct LinearAttention {
         .since = 27,
         .inputs = "query:T key:T value:T past_state:U? decay:T? beta:T?",
         .outputs = "output:T present_state:U states:U?",
-        .attributes = "chunk_size:int kv_num_heads:int! q_num_heads:int! scale:float update_rule:string v_num_heads:int@29-",
+        .attributes =
+            "chunk_size:int kv_num_heads:int! q_num_heads:int! scale:float update_rule:string v_num_heads:int@29-",
         .types = {allowed, allowed},
         .family = OpFamily::Layer,
     };
@@ -99,7 +100,7 @@ struct LinearAttention {
     using Companions = OpSet<Cast>;
 
     struct Params {
-        int64_t group = 1;  ///< Query heads for each head of state.
+        int64_t group = 1;    ///< Query heads for each head of state.
         int64_t repeats = 1;  ///< Heads of state for each head of keys.
         float scale = 0;
     };

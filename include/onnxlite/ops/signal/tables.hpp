@@ -31,7 +31,8 @@ struct CosineWindow {
         bool is_periodic = true;
     };
 
-    static constexpr Schema schema_for(std::string_view name, std::string_view attributes = "output_datatype:int periodic:int") {
+    static constexpr Schema schema_for(std::string_view name,
+                                       std::string_view attributes = "output_datatype:int periodic:int") {
         return {
             .name = name,
             .since = 17,

@@ -151,12 +151,12 @@ ONNXLITE_LAZY void hamming_down_29(NodeRewriter& r) {
 ONNXLITE_LAZY void mean_variance_down_29(NodeRewriter& r) {
     const float epsilon = r.node.real("epsilon", 1e-9F);
     r.node.unset("epsilon");
+    set_default(r, {"axes", {0, 2, 3}});  // ONNX's inference of the older version fails without them.
     if (epsilon == 1e-9F) {
         return;
     }
     const DataType wide = working_type(r);
-    const edit::Attribute* given = r.node.attribute("axes");
-    const std::string axes = r.ints(given != nullptr ? given->ints : Int64s{0, 2, 3});
+    const std::string axes = r.ints(r.node.attribute("axes")->ints);
     const std::string x = r.cast(r.in(), wide);
     const std::string deviation = r.add("Sub", {x, r.add("ReduceMean", {x, axes})});
     const std::string spread = r.add("Sqrt", {r.add("ReduceMean", {r.add("Mul", {deviation, deviation}), axes})});
