@@ -270,3 +270,71 @@ def matmul_with_group_indices(case):
     groups = case.array([case.pick(depth, 16 * blocks)], "int32", 0, blocks - 1)
     inputs = [real(2, depth), weights, real(width * blocks), zero_points, groups, case.maybe(real(width))]
     return contrib(case, "MatMulNBits", *inputs, K=depth, N=width, bits=4, block_size=16)
+
+
+def expert_options(case, experts):
+    options = {"k": case.int(1, experts), "normalize_routing_weights": case.flag()}
+    options["activation_type"] = case.pick(None, "relu", "gelu", "silu", "identity", "swiglu", "swiglu")
+    if options["activation_type"] == "swiglu":
+        options |= {"swiglu_fusion": 1, "swiglu_limit": case.maybe(0.5)}
+        options |= {"activation_alpha": case.maybe(1.702), "activation_beta": case.maybe(1.0)}
+    return options
+
+
+@generates("MoE QMoE", MICROSOFT)
+def mixture_of_experts(case):
+    dtype = "float32" if case.op == "MoE" else some_float(case)
+    real, experts, width, inner = reals(case, dtype), case.int(1, 5), 32 * case.int(1, 2), 32 * case.int(1, 3)
+    tokens, options = case.ints(case.int(1, 2), 1, 5), expert_options(case, experts)
+    # No two experts are equally good, since the choice between those is not specified.
+    scores = np.array([case.numbers.permutation(experts) / 3 for _ in range(np.prod(tokens))], dtype)
+    inputs = [real(*tokens, width), scores]
+    layers = [(inner * (2 if options["activation_type"] == "swiglu" else 1), width), (width, inner)]
+    if case.op == "MoE":
+        for rows, depth in layers:
+            inputs += [real(experts, rows, depth) / np.float32(4), case.maybe(real(experts, rows))]
+        return contrib(case, case.op, *inputs, **options)
+    block, has_zero_points, zero_points = case.pick(None, 16, 32), case.chance(0.4), []
+    # With blocks of 8 bits, ONNX Runtime always rounds the activations to 8 bits too.
+    bits = case.pick(2, 3, 4, 4) if block else case.pick(2, 4, 4, 8)
+    for rows, depth in layers:
+        shape = [experts, rows, depth // block] if block else [experts, rows]
+        scales = case.array(shape, dtype, 0.1 / 2**bits, 0.5 / 2**bits)
+        inputs += [case.constant(case.bytes([experts, rows, depth * bits // 8], "uint8")), case.constant(scales)]
+        inputs += [case.maybe(real(experts, rows))]
+        packed = case.bytes([*shape[:-1], -(-shape[-1] * bits // 8)], "uint8")
+        zero_points += [case.constant(packed) if has_zero_points else None]
+    inputs += [None, None, None, *zero_points, None, case.maybe(case.array(scores.shape, dtype, 0.1, 1), 0.3)]
+    return contrib(case, case.op, *inputs, block_size=block, expert_weight_bits=bits, **options)
+
+
+@generates("MicrosoftLinearAttention", MICROSOFT)
+def linear_attention(case):
+    real, batch, length, depth, value_depth = reals(case), case.int(1, 2), case.int(1, 5), case.int(1, 9), case.int(1, 9)
+    query_heads, key_heads, heads = case.pick((2, 2, 2), (4, 2, 2), (2, 4, 4), (2, 2, 4), (1, 1, 3))
+    rule = case.pick("linear", "gated", "delta", "gated_delta")
+    inputs = [real(batch, length, query_heads * depth), real(batch, length, key_heads * depth) / np.float32(2)]
+    inputs += [real(batch, length, heads * value_depth), case.maybe(real(batch, heads, depth, value_depth))]
+    inputs += [-abs(real(batch, length, heads * case.pick(1, depth))) if "gated" in rule else None]
+    inputs += [abs(real(batch, length, case.pick(1, heads))) if "delta" in rule else None]
+    options = {"q_num_heads": query_heads, "kv_num_heads": heads, "update_rule": rule}
+    return contrib(case, "LinearAttention", *inputs, outputs=2, scale=case.pick(None, 0.0, 1.0), **options)
+
+
+@generates("MicrosoftCausalConvWithState", MICROSOFT)
+def causal_convolution(case):
+    real, batch, channels, taps, dilation = reals(case), case.int(1, 2), case.size(), case.int(2, 4), case.pick(1, 1, 2)
+    inputs = [real(batch, channels, case.int(1, 6)), real(channels, 1, taps), case.maybe(real(channels))]
+    inputs += [case.maybe(real(batch, channels, (taps - 1) * dilation))]
+    options = {"activation": case.pick(None, "none", "silu"), "dilation": dilation, "ndim": 1, "state_window": 0}
+    return contrib(case, "CausalConvWithState", *inputs, outputs=2, **options)
+
+
+@generates("LinearAttentionGate GatedAdd", MICROSOFT)
+def gates(case):
+    real, shape = reals(case, some_float(case)), [case.int(1, 2), case.int(1, 4), case.size()]
+    if case.op == "GatedAdd":
+        return contrib(case, case.op, real(*shape), real(*shape), real(*shape[:2], 1))
+    rates = case.maybe(real(*shape))
+    heads = [case.array(shape[2:]) for _ in range(2)]
+    return contrib(case, case.op, real(*shape), *heads, rates, outputs=1 if rates is None else 2)

@@ -96,6 +96,15 @@ private:
         for (int64_t row = 0; row < local.rows; ++row) {
             const RowReader<uint8_t> conditions(local.in[0], row);
             auto* out = static_cast<std::byte*>(local.out) + row * local.columns * size;
+            const BlockOperand& first_chosen = local.in[conditions[0] != 0 ? 1 : 2];
+            if (ONNXLITE_HAS_OS && local.in[0].step == 0 && first_chosen.step == 1) {
+                // One condition for the row. In place, a row that is kept costs nothing.
+                const std::byte* from = static_cast<const std::byte*>(first_chosen.data) + row * first_chosen.row_stride * size;
+                if (from != out) {
+                    std::memmove(out, from, static_cast<size_t>(local.columns * size));
+                }
+                continue;
+            }
             const bool has_runs = ONNXLITE_HAS_OS && Bytes == 4 && local.columns >= vector_run;
             for (int64_t at = has_runs ? choose_runs(local, row) : 0; at < local.columns; ++at) {
                 const BlockOperand& chosen = local.in[conditions[at] != 0 ? 1 : 2];

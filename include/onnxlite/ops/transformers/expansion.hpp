@@ -171,8 +171,8 @@ public:
         return true;
     }
 
-    ONNXLITE_COLD constexpr bool refuse(std::string_view kind, std::string_view name) const {
-        return r.report(Error(ErrorCode::UnsupportedOperator, "its ", kind, name, " is not supported"));
+    ONNXLITE_COLD constexpr bool refuse(std::string_view what, std::string_view name = {}) const {
+        return r.report(Error(ErrorCode::UnsupportedOperator, "its ", what, name, " is not supported"));
     }
 
 protected:
