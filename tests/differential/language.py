@@ -295,8 +295,9 @@ def mixture_of_experts(case):
             inputs += [real(experts, rows, depth) / np.float32(4), case.maybe(real(experts, rows))]
         return contrib(case, case.op, *inputs, **options)
     block, has_zero_points, zero_points = case.pick(None, 16, 32), case.chance(0.4), []
-    # With blocks of 8 bits, ONNX Runtime always rounds the activations to 8 bits too.
-    bits = case.pick(2, 3, 4, 4) if block else case.pick(2, 4, 4, 8)
+    # ONNX Runtime rounds the activations beside blocks of 8 bits, and beside larger blocks of 2 bits.
+    bits = case.pick(*{None: [2, 3, 4, 8], 16: [2, 3, 4], 32: [4]}[block])
+    options["weights_prepacked"] = 0 if bits == 3 else None
     for rows, depth in layers:
         shape = [experts, rows, depth // block] if block else [experts, rows]
         scales = case.array(shape, dtype, 0.1 / 2**bits, 0.5 / 2**bits)
@@ -310,7 +311,13 @@ def mixture_of_experts(case):
 
 @generates("MicrosoftLinearAttention", MICROSOFT)
 def linear_attention(case):
-    real, batch, length, depth, value_depth = reals(case), case.int(1, 2), case.int(1, 5), case.int(1, 9), case.int(1, 9)
+    real, batch, length, depth, value_depth = (
+        reals(case),
+        case.int(1, 2),
+        case.int(1, 5),
+        case.int(1, 9),
+        case.int(1, 9),
+    )
     query_heads, key_heads, heads = case.pick((2, 2, 2), (4, 2, 2), (2, 4, 4), (2, 2, 4), (1, 1, 3))
     rule = case.pick("linear", "gated", "delta", "gated_delta")
     inputs = [real(batch, length, query_heads * depth), real(batch, length, key_heads * depth) / np.float32(2)]

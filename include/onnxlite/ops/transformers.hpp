@@ -14,8 +14,9 @@ namespace onnxlite::detail {
 
 using transformers_ops =
     OpSet<ops::DecoderMaskedMultiHeadAttention, ops::EmbedLayerNormalization, ops::GatedAdd, ops::GatedRMSNorm,
-          ops::GroupQueryAttention, ops::LinearAttentionGate, ops::MicrosoftAttention, ops::MicrosoftCausalConvWithState, ops::MicrosoftLinearAttention, ops::MicrosoftRotaryEmbedding, ops::MoE, ops::MRotaryEmbedding,
-          ops::MultiHeadAttention, ops::QAttention, ops::QEmbedLayerNormalization, ops::QMoE, ops::SimplifiedLayerNormalization,
-          ops::SkipLayerNormalization, ops::SkipSimplifiedLayerNormalization>;
+          ops::GroupQueryAttention, ops::LinearAttentionGate, ops::MicrosoftAttention,
+          ops::MicrosoftCausalConvWithState, ops::MicrosoftLinearAttention, ops::MicrosoftRotaryEmbedding, ops::MoE,
+          ops::MRotaryEmbedding, ops::MultiHeadAttention, ops::QAttention, ops::QEmbedLayerNormalization, ops::QMoE,
+          ops::SimplifiedLayerNormalization, ops::SkipLayerNormalization, ops::SkipSimplifiedLayerNormalization>;
 
 }  // namespace onnxlite::detail

@@ -36,9 +36,8 @@ OpCase with_attribute(OpCase test, const TestAttribute& attribute) {
 }
 
 OpCase multi_head() {
-    return {"com.microsoft.MultiHeadAttention",
-            {noise({2, 3, 4}), noise({2, 3, 4}), noise({2, 3, 4})},
-            {{"num_heads", 2}}};
+    return {
+        "com.microsoft.MultiHeadAttention", {noise({2, 3, 4}), noise({2, 3, 4}), noise({2, 3, 4})}, {{"num_heads", 2}}};
 }
 
 OpCase multi_head_with_buffers(double past_length) {
@@ -51,7 +50,8 @@ OpCase self_attention() {
 }
 
 OpCase embedding(const Tensor& ids) {
-    return {"com.microsoft.EmbedLayerNormalization", {ids, {}, noise({5, 4}), noise({2, 4}), {}, noise({4}), noise({4})}};
+    return {"com.microsoft.EmbedLayerNormalization",
+            {ids, {}, noise({5, 4}), noise({2, 4}), {}, noise({4}), noise({4})}};
 }
 
 OpCase experts() {
@@ -133,7 +133,7 @@ TEST_CASE("Transformer operators refuse bad lengths and shapes, and name what th
         {embedding(s32({1, 3}, {0, 1, 2})), "out of range"},
         {{"com.microsoft.RotaryEmbedding", {noise({1, 2, 4}), ints({2}), noise({3, 1}), noise({3, 1})}}, "position 3"},
         {{"com.microsoft.SkipLayerNormalization", {noise({2, 4}), noise({2, 4}), noise({1})}}, "gamma has the shape"},
-        {with_attribute(experts(), {"k", 4}), "4"},
+        {with_attribute(experts(), {"k", 4}), "k is 4"},
         {with_attribute(experts(), {"use_sparse_mixer", 1}), "use_sparse_mixer is not supported"},
         {with_input(experts(), 1, noise({2, 5})), "router_probs has the shape [2, 5]"},
         {with_input(experts(), 6, noise({3, 6, 4})), "fc3_experts_weights is not supported"},
@@ -151,7 +151,8 @@ TEST_CASE("A layer of ONNX Runtime's operators takes only products, an attention
     const auto weights = [&](const Shape& shape) { return graph.constant(noise(shape)); };
     std::string y = graph.add("com.microsoft.Attention", {x, weights({16, 48}), weights({48})}, {{"num_heads", 2}});
     y = graph.add("MatMul", {y, weights({16, 16})});
-    graph.output(graph.add("com.microsoft.SkipLayerNormalization", {y, x, weights({16}), weights({16}), weights({16})}));
+    graph.output(
+        graph.add("com.microsoft.SkipLayerNormalization", {y, x, weights({16}), weights({16}), weights({16})}));
     CHECK(graph.steps() == Names{"Linear", "Linear", "Linear", "Attention", "Linear", "LayerNormalization"});
     CHECK(graph.optimization_mismatch() == "");
 }

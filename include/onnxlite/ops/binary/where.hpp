@@ -99,7 +99,8 @@ private:
             const BlockOperand& first_chosen = local.in[conditions[0] != 0 ? 1 : 2];
             if (ONNXLITE_HAS_OS && local.in[0].step == 0 && first_chosen.step == 1) {
                 // One condition for the row. In place, a row that is kept costs nothing.
-                const std::byte* from = static_cast<const std::byte*>(first_chosen.data) + row * first_chosen.row_stride * size;
+                const std::byte* from =
+                    static_cast<const std::byte*>(first_chosen.data) + row * first_chosen.row_stride * size;
                 if (from != out) {
                     std::memmove(out, from, static_cast<size_t>(local.columns * size));
                 }

@@ -74,8 +74,7 @@ struct MatMulNBits {
             return finish_weight_product(r, r.add("DequantizeLinear", {codes, scales, zeros}, {{"block_size", block}}),
                                          r.in(5));
         }
-        const ValueId groups =
-            group_count == 0 ? block_numbers(r, depth, block) : r.add("Slice", {r.in(4), r.ints({0}), r.ints({depth})});
+        const ValueId groups = block_numbers(r, depth, block);
         ValueId weights = r.cast(codes, DataType::Float);
         if (r.has_input(3)) {
             const ValueId zeros = zeros_are_packed ? unpack(r, r.in(3), blocks, false) : rows(r, r.in(3), blocks);
@@ -103,12 +102,20 @@ private:
                      {{"bits", r.attributes().integer("bits", 4)}, {"count", count}, {"centred", is_centred}});
     }
 
-    static constexpr ValueId block_numbers(Rewriter& r, int64_t depth, int64_t block) {
+    /// The block of each of the K inputs: from g_idx without its padding, or in order if that is absent or empty.
+    ONNXLITE_COLD static constexpr ValueId block_numbers(Rewriter& r, int64_t depth, int64_t block) {
         Vector<int64_t> numbers;
         for (int64_t k = 0; k < depth; ++k) {
             numbers.push_back(k / block);
         }
-        return r.ints(numbers);
+        if (!r.has_input(4)) {
+            return r.ints(numbers);
+        }
+        const ValueId end = r.ints({depth});
+        const ValueId start = r.add("Mul", {r.add("Shape", {r.in(4)}), end});
+        const ValueId all_or_none = r.add("Slice", {r.ints(numbers), start, end});
+        const ValueId joined = r.add("Concat", {r.cast(r.in(4), DataType::Int64), all_or_none}, {{"axis", 0}});
+        return r.add("Slice", {joined, r.ints({0}), end});
     }
 };
 

@@ -18,9 +18,9 @@ namespace onnxlite::detail {
 class ExpertsExpansion : TransformerExpansion {
 public:
     using TransformerExpansion::TransformerExpansion;
-    using Companions = OpSet<TransformerCompanions, ops::Clip, ops::Div, ops::GatherElements, ops::Gelu,
-                             ops::GroupedMatMul, ops::MatMul, ops::ReduceSum, ops::Relu, ops::Sigmoid, ops::Softmax,
-                             ops::TopK>;
+    using Companions =
+        OpSet<TransformerCompanions, ops::Clip, ops::Div, ops::GatherElements, ops::Gelu, ops::GroupedMatMul,
+              ops::MatMul, ops::ReduceSum, ops::Relu, ops::Sigmoid, ops::Softmax, ops::TopK>;
 
     ONNXLITE_COLD constexpr bool expand() {
         if (!read_choice(r, "activation_type", {"relu", "gelu", "silu", "identity", "swiglu"}, activation_) ||
@@ -33,8 +33,8 @@ public:
         const ValueId tokens = apply("Reshape", r.in(X), concat({whole(-1), width}));
         ValueId hidden = activated(layer(0, tokens, chosen));
         hidden = apply("Reshape", hidden, concat({whole(-1), size(hidden, 2)}));
-        const ValueId results = apply("Reshape", layer(1, hidden, reshape(chosen, {-1, 1})),
-                                      concat({whole(-1), count, width}));
+        const ValueId results =
+            apply("Reshape", layer(1, hidden, reshape(chosen, {-1, 1})), concat({whole(-1), count, width}));
         const ValueId y = apply("MatMul", unsqueeze(shares(chosen), {1}), results);
         return finish({r.add("Reshape", {y, apply("Shape", r.in(X))}, {{"allowzero", 1}})});
     }
@@ -101,8 +101,8 @@ private:
 
     /// There is a scale for each output, or for each block of its inputs.
     ONNXLITE_COLD constexpr ValueId dequantized(int index) const {
-        const int64_t bits = integer(index == 0 ? "fc1_expert_weight_bits" : "fc2_expert_weight_bits",
-                                     integer("expert_weight_bits", 4));
+        const int64_t bits =
+            integer(index == 0 ? "fc1_expert_weight_bits" : "fc2_expert_weight_bits", integer("expert_weight_bits", 4));
         const auto unpacked = [&](ValueId packed, bool is_centred) {
             return r.add("onnxlite.UnpackBits", {packed}, {{"bits", bits}, {"centred", is_centred}});
         };
@@ -115,7 +115,8 @@ private:
         }
         const ValueId rows = concat({whole(0), size(scales, 1), whole(-1)});
         const ValueId codes = unpacked(apply("Reshape", r.in(weights_of(index)), rows), zero_points == none);
-        const int64_t block = r.info(given_scales).rank() == 3 && integer("block_size") > 0 ? integer("block_size") : most;
+        const int64_t block =
+            r.info(given_scales).rank() == 3 && integer("block_size") > 0 ? integer("block_size") : most;
         return r.cast(r.add("DequantizeLinear", {codes, scales, zero_points}, {{"axis", 2}, {"block_size", block}}),
                       r.input().type);
     }
@@ -160,12 +161,14 @@ struct MoE : ExpandsWith<ExpertsExpansion> {
     static constexpr Schema schema{
         .domain = microsoft_domain,
         .name = "MoE",
-        .inputs = "input:T router_probs:T fc1_experts_weights:T fc1_experts_bias:T? fc2_experts_weights:T "
-                  "fc2_experts_bias:T? fc3_experts_weights:T? fc3_experts_bias:T?",
+        .inputs =
+            "input:T router_probs:T fc1_experts_weights:T fc1_experts_bias:T? fc2_experts_weights:T "
+            "fc2_experts_bias:T? fc3_experts_weights:T? fc3_experts_bias:T?",
         .outputs = "output:T",
-        .attributes = "activation_alpha:float activation_beta:float activation_type:string k:int "
-                      "normalize_routing_weights:int swiglu_fusion:int swiglu_limit:float "
-                      "swiglu_limit_after_activation:int use_sparse_mixer:int",
+        .attributes =
+            "activation_alpha:float activation_beta:float activation_type:string k:int "
+            "normalize_routing_weights:int swiglu_fusion:int swiglu_limit:float "
+            "swiglu_limit_after_activation:int use_sparse_mixer:int",
         .types = {types::floats},
         .family = OpFamily::Layer,
     };
@@ -177,17 +180,19 @@ struct QMoE : ExpandsWith<ExpertsExpansion> {
     static constexpr Schema schema{
         .domain = microsoft_domain,
         .name = "QMoE",
-        .inputs = "input:T router_probs:T fc1_experts_weights:U fc1_scales:V? fc1_experts_bias:T? "
-                  "fc2_experts_weights:U fc2_scales:V? fc2_experts_bias:T? fc3_experts_weights:U? fc3_scales:V? "
-                  "fc3_experts_bias:T? fc1_zero_points:U? fc2_zero_points:U? fc3_zero_points:U? router_weights:T? "
-                  "fc1_global_scale:float? fc2_global_scale:float? fc1_act_scale:float? fc2_act_scale:float? "
-                  "fc1_act_block_scale:tensor? fc2_act_block_scale:tensor?",
+        .inputs =
+            "input:T router_probs:T fc1_experts_weights:U fc1_scales:V? fc1_experts_bias:T? "
+            "fc2_experts_weights:U fc2_scales:V? fc2_experts_bias:T? fc3_experts_weights:U? fc3_scales:V? "
+            "fc3_experts_bias:T? fc1_zero_points:U? fc2_zero_points:U? fc3_zero_points:U? router_weights:T? "
+            "fc1_global_scale:float? fc2_global_scale:float? fc1_act_scale:float? fc2_act_scale:float? "
+            "fc1_act_block_scale:tensor? fc2_act_block_scale:tensor?",
         .outputs = "output:T",
-        .attributes = "accuracy_level:int activation_alpha:float activation_beta:float activation_type:string "
-                      "block_size:int expert_weight_bits:int fc1_expert_weight_bits:int fc2_expert_weight_bits:int "
-                      "fc3_expert_weight_bits:int k:int normalize_routing_weights:int quant_type:string "
-                      "swiglu_fusion:int swiglu_limit:float swiglu_limit_after_activation:int use_sparse_mixer:int "
-                      "weights_prepacked:int",
+        .attributes =
+            "accuracy_level:int activation_alpha:float activation_beta:float activation_type:string "
+            "block_size:int expert_weight_bits:int fc1_expert_weight_bits:int fc2_expert_weight_bits:int "
+            "fc3_expert_weight_bits:int k:int normalize_routing_weights:int quant_type:string "
+            "swiglu_fusion:int swiglu_limit:float swiglu_limit_after_activation:int use_sparse_mixer:int "
+            "weights_prepacked:int",
         .types = {types::floats, DataType::UInt8, types::floats | types::tiny_floats},
         .family = OpFamily::Layer,
     };

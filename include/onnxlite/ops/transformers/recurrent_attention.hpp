@@ -15,7 +15,8 @@ struct MicrosoftLinearAttention {
         .name = "LinearAttention",
         .inputs = "query:T key:T value:T past_state:U? decay:T? beta:T?",
         .outputs = "output:T present_state:U?",
-        .attributes = "chunk_size:int kv_num_heads:int! q_num_heads:int! scale:float state_window:int update_rule:string",
+        .attributes =
+            "chunk_size:int kv_num_heads:int! q_num_heads:int! scale:float state_window:int update_rule:string",
         .types = {types::floats, types::floats},
         .family = OpFamily::Layer,
     };
@@ -51,8 +52,9 @@ struct MicrosoftCausalConvWithState {
         .name = "CausalConvWithState",
         .inputs = "input:T weight:T bias:T? past_state:T?",
         .outputs = "output:T present_state:T?",
-        .attributes = "activation:string channels_last:int dilation:int input_channel_offset:int input_channels:int "
-                      "ndim:int state_channels_last:int state_length:int state_update_capacity:int state_window:int",
+        .attributes =
+            "activation:string channels_last:int dilation:int input_channel_offset:int input_channels:int "
+            "ndim:int state_channels_last:int state_length:int state_update_capacity:int state_window:int",
         .types = {types::floats},
         .family = OpFamily::Layer,
     };
