@@ -89,7 +89,7 @@ TEST_CASE("Products refuse shapes that do not fit") {
     const Tensor wide = random_tensor({2, 3}, 1);
     CHECK(contains(refusal_of({"MatMul", {wide, wide}}), "cannot multiply [2, 3] by [2, 3]"));
     CHECK(contains(refusal_of({"Gemm", {wide, wide, wide}, {{"transB", 1}}}), "C of shape [2, 3]"));
-    CHECK(contains(refusal_of({"Gemm", {wide, random_tensor({3}, 1)}}), "matrices"));
+    CHECK(contains(refusal_of({"Gemm", {wide, random_tensor({3}, 1)}}), "B must be a matrix"));
     CHECK(contains(refusal_of({"Det", {wide}}), "square"));
 }
 

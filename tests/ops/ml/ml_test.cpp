@@ -190,7 +190,7 @@ TEST_CASE("A denormal feature is below 0, also on a thread that flushes denormal
                       stump("BRANCH_LT", 0, "target"),
                       {floats({4, 1}, {1, 2, 2, 2})}};
     for (const bool flushes : {false, true}) {
-        const detail::FlushDenormals flush(flushes);
+        const detail::DenormalMode mode(flushes ? detail::Denormals::Flushed : detail::Denormals::Kept);
         CHECK(failure_of(test) == "");
     }
 }

@@ -59,7 +59,8 @@ TEST_CASE("signal operators follow their lengths, axes and windows") {
         {"STFT", {floats({1, 2}, {1, 2}), integer(1)}, {}, {floats({1, 1, 2, 2}, {3, 0, -1, 0})}},
         {"HannWindow", {integer(4)}, {}, {floats({4}, {0, 0.5, 1, 0.5})}},
         {"HannWindow", {integer(4)}, {{"output_datatype", 6}}, {tensor<int32_t>({4}, {0, 0, 1, 0})}},
-        {"HammingWindow", {integer(3)}, {{"periodic", 0}}, {floats({3}, {4.0 / 46, 1, 4.0 / 46})}},
+        {"HammingWindow", {integer(3)}, {{"periodic", 0}}, {floats({3}, {4.0 / 46, 1, 4.0 / 46})}, 17},
+        {"HammingWindow", {integer(3)}, {{"periodic", 0}}, {floats({3}, {0.08, 1, 0.08})}},
         {"BlackmanWindow", {integer(4)}, {}, {floats({4}, {0, 0.34, 1, 0.34})}},
         // The edges are at 0, 700 and 2100 Hz, which are the bins 0, 1 and 3.
         {"MelWeightMatrix",
