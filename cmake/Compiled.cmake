@@ -9,14 +9,14 @@ set(onnxlite_operator_units
     "quantized|quantized transformers"
     "elements|binary cast reduce unary"
     "movement|control essential indexing sequence shape"
-    "others|ml random signal text training"
+    "others|contrib ml random signal text training"
     CACHE INTERNAL "")
 set(onnxlite_other_units
     "opening|model/opening"
     "engine|exec/make_engine"
     "files|toolkit/io/reading_and_writing"
-    "editing|toolkit/edit/editing toolkit/simplify/simplifying"
-    "converting|toolkit/convert/converting toolkit/quantize/quantizing"
+    "editing|toolkit/edit/editing"
+    "converting|toolkit/convert/converting toolkit/simplify/simplifying toolkit/quantize/quantizing"
     "inspecting|toolkit/check/checking toolkit/compare/comparing toolkit/inspect/inspecting"
     CACHE INTERNAL "")
 

@@ -9,7 +9,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 LIBRARY = ROOT / "include" / "onnxlite"
 PUBLIC = ["operators.hpp", "static.hpp", "run.hpp", "toolkit.hpp"]
-TOOLKIT = ["io", "edit", "simplify", "check", "compare", "inspect", "convert", "quantize"]
+TOOLKIT = ["io", "edit", "check", "compare", "inspect", "convert", "simplify", "quantize"]
 BACKENDS = ["backends/cpu/", "backends/mcu/"]
 
 # A file belongs to the longest of these that its path starts with.

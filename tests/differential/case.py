@@ -26,7 +26,9 @@ def generates(names, domain=""):
     """Registers a function of (case) for each of the named operators. It returns the outputs."""
 
     def register(function):
-        GENERATORS.update({name: (domain, function) for name in names.split()})
+        for name in names.split():
+            is_namesake = domain and onnx.defs.has(name)  # Such as ONNX Runtime's own Gelu.
+            GENERATORS[f"{domain}.{name}" if is_namesake else name] = (domain, function)
         return function
 
     return register
@@ -34,7 +36,8 @@ def generates(names, domain=""):
 
 def every_generator():
     """The domain and the function for each operator, once every family has registered its own."""
-    for family in "elementwise movement numeric spatial quantized sequential language recent classical graphs".split():
+    families = "elementwise movement numeric spatial quantized sequential language recent classical contrib graphs"
+    for family in families.split():
         importlib.import_module(family)
     return GENERATORS
 
@@ -57,7 +60,7 @@ class Value:
 
 class Case:
     def __init__(self, op, domain, seed):
-        self.op = op
+        self.op = op.rpartition(".")[2]
         self.domain = domain
         self.random = random.Random(seed)
         self.numbers = np.random.default_rng(self.random.getrandbits(64))

@@ -77,18 +77,20 @@ ONNXLITE_COLD constexpr bool open_sparse(Constant& constant, const Shape& shape,
     }
     const auto count = static_cast<size_t>(constant.elements.count());
     const int columns = sparse.indices().shape().rank() == 2 ? shape.rank() : 1;
-    if (indices.type() != DataType::Int64 || indices.count() != count * static_cast<size_t>(columns)) {
+    if (!is_integer(indices.type()) || indices.count() != count * static_cast<size_t>(columns)) {
         return fail(error, ErrorCode::Malformed, "sparse tensor ", Quoted{sparse.name()}, " has ", count,
                     " values, and indices of type ", indices.type(), " and shape ", sparse.indices().shape());
     }
-    Vector<unsigned char> bytes(static_cast<size_t>(indices.count()) * 8);
+    const size_t size = element_size(indices.type());
+    const size_t spare_bits = is_signed_integer(indices.type()) ? 64 - 8 * size : 0;
+    Vector<unsigned char> bytes(static_cast<size_t>(indices.count()) * size);
     indices.decode(bytes.data());
     const unsigned char* next = bytes.data();
     for (size_t i = 0; i < count; ++i) {
         uint64_t position = 0;
-        for (int column = 0; column < columns; ++column, next += 8) {
+        for (int column = 0; column < columns; ++column, next += size) {
             const auto bound = static_cast<uint64_t>(columns == 1 ? shape.count() : shape[column]);
-            const uint64_t index = load_little_endian(next, 8);
+            const auto index = static_cast<uint64_t>(static_cast<int64_t>(load_little_endian(next, size) << spare_bits) >> spare_bits);
             if (index >= bound) {
                 return fail(error, ErrorCode::Malformed, "sparse tensor ", Quoted{sparse.name()}, " has the index ",
                             static_cast<int64_t>(index), ", outside its shape ", shape);

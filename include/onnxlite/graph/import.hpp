@@ -89,7 +89,7 @@ private:
                 return version;
             }
         }
-        return 0;
+        return assumed_opset(domain);
     }
 
     static constexpr ValueId find(std::string_view name, const Scope* scope) {
@@ -136,15 +136,13 @@ private:
                     options_.limits.max_nesting, " deep");
     }
 
-    ONNXLITE_COLD constexpr bool import_initializers(const auto& tensors, Constant::Origin origin, Scope& scope) {
+    /// Of initializers with one name the last counts, as in ONNX Runtime.
+    ONNXLITE_COLD constexpr void import_initializers(const auto& tensors, Constant::Origin origin, Scope& scope) {
         for (const auto tensor : tensors) {
-            ValueId id = none;
-            if (!define(tensor.name(), scope, id)) {
-                return false;
-            }
+            const ValueId id = graph_.add_value(tensor.name());
+            scope.names.set(tensor.name(), id);
             graph_.store(id, origin, message_of(tensor));
         }
-        return true;
     }
 
     ONNXLITE_COLD constexpr bool unknown_output(std::string_view name, ErrorCode code, const Scope& scope) {
@@ -164,9 +162,9 @@ private:
     }
 
     ONNXLITE_COLD constexpr bool import_block(const GraphView& view, BlockId id, Scope scope) {
-        if (!check_depth(scope) || !import_initializers(view.initializers(), Constant::Origin::Stored, scope) ||
-            !import_initializers(view.sparse_initializers(), Constant::Origin::Sparse, scope) ||
-            !import_inputs(view, id, scope) || !import_nodes(view.nodes(), id, scope)) {
+        import_initializers(view.initializers(), Constant::Origin::Stored, scope);
+        import_initializers(view.sparse_initializers(), Constant::Origin::Sparse, scope);
+        if (!check_depth(scope) || !import_inputs(view, id, scope) || !import_nodes(view.nodes(), id, scope)) {
             return false;
         }
         Vector<std::string_view> names;

@@ -147,12 +147,13 @@ public:
 
     /// Not `is_present()` if the graph has no such initializer.
     constexpr StoredTensorView initializer(std::string_view initializer_name) const {
+        StoredTensorView last;
         for (const StoredTensorView candidate : initializers()) {
             if (candidate.name() == initializer_name) {
-                return candidate;
+                last = candidate;
             }
         }
-        return {};
+        return last;
     }
 };
 

@@ -4,6 +4,7 @@
 #include "onnxlite/ops/attention.hpp"
 #include "onnxlite/ops/binary.hpp"
 #include "onnxlite/ops/cast.hpp"
+#include "onnxlite/ops/contrib.hpp"
 #include "onnxlite/ops/control.hpp"
 #include "onnxlite/ops/conv.hpp"
 #include "onnxlite/ops/essential.hpp"
@@ -29,7 +30,7 @@
 namespace onnxlite {
 
 using AllOps =
-    OpSet<detail::attention_ops, detail::binary_ops, detail::cast_ops, detail::control_ops, detail::conv_ops,
+    OpSet<detail::attention_ops, detail::binary_ops, detail::cast_ops, detail::contrib_ops, detail::control_ops, detail::conv_ops,
           detail::essential_ops, detail::image_ops, detail::indexing_ops, detail::linear_ops, detail::ml_ops,
           detail::norm_ops, detail::pool_ops, detail::quantized_ops, detail::random_ops, detail::recurrent_ops,
           detail::reduce_ops, detail::sequence_ops, detail::sequence_models_ops, detail::shape_ops, detail::signal_ops,

@@ -19,7 +19,9 @@ using EverydayOps =
 using NetworkOps = OpSet<EverydayOps, ops::Conv, ops::DequantizeLinear, ops::Dropout, ops::DynamicQuantizeLinear,
                          ops::Erf, ops::GatherND, ops::Gelu, ops::LayerNormalization, ops::LogSoftmax,
                          ops::MatMulInteger, ops::Mod, ops::Pad, ops::QuantizeLinear, ops::Range, ops::ReduceMin,
-                         ops::ReduceProd, ops::ScatterND, ops::Size, ops::Softplus, ops::Swish, ops::Tile>;
+                         ops::ReduceProd, ops::ScatterND, ops::Size, ops::Softplus, ops::Swish, ops::Tile,
+                         // What ONNX Runtime's optimiser makes of them.
+                         ops::BiasGelu, ops::FastGelu, ops::FusedConv, ops::FusedGemm, ops::FusedMatMul, ops::MicrosoftGelu, ops::QuickGelu>;
 
 }  // namespace detail
 
@@ -27,7 +29,7 @@ using NetworkOps = OpSet<EverydayOps, ops::Conv, ops::DequantizeLinear, ops::Dro
 using VisionOps = OpSet<detail::NetworkOps, ops::AveragePool, ops::BatchNormalization, ops::Ceil, ops::ConvInteger,
                         ops::ConvTranspose, ops::DepthToSpace, ops::Elu, ops::Floor, ops::GlobalAveragePool,
                         ops::GlobalMaxPool, ops::GridSample, ops::GroupNormalization, ops::HardSigmoid, ops::HardSwish,
-                        ops::InstanceNormalization, ops::LeakyRelu, ops::LRN, ops::MaxPool, ops::Mish,
+                        ops::ImageScaler, ops::InstanceNormalization, ops::LeakyRelu, ops::LRN, ops::MaxPool, ops::Mish,
                         ops::NonMaxSuppression, ops::NonZero, ops::PRelu, ops::QGemm, ops::QLinearAdd,
                         ops::QLinearAveragePool, ops::QLinearConcat, ops::QLinearConv, ops::QLinearGlobalAveragePool,
                         ops::QLinearLeakyRelu, ops::QLinearMatMul, ops::QLinearMul, ops::QLinearSigmoid,
@@ -40,7 +42,7 @@ using TransformerOps = OpSet<detail::NetworkOps, ops::Attention, ops::Cos, ops::
                              ops::SwiGLU, ops::TensorScatter, ops::Trilu, detail::transformers_ops>;
 
 /// What scikit-learn, XGBoost and LightGBM are converted to: all of ai.onnx.ml, and the vectorisers of text.
-using ClassicalOps = OpSet<detail::EverydayOps, detail::ml_ops, ops::ArgMin, ops::CumSum, ops::LpNormalization,
+using ClassicalOps = OpSet<detail::EverydayOps, detail::ml_ops, ops::ArgMin, ops::CDist, ops::CumSum, ops::LpNormalization, ops::MurmurHash3,
                            ops::OneHot, ops::ReduceL1, ops::ReduceLogSumExp, ops::ReduceMin, ops::ReduceSumSquare,
                            ops::Scan, ops::Sign, ops::StringNormalizer, ops::TfIdfVectorizer, ops::Tokenizer>;
 

@@ -15,6 +15,19 @@ ONNXLITE_COLD constexpr const RegisteredOp* find_operator(const OpRegistry& regi
     return op != nullptr && op->definition->schema->domain == node.domain && node.domain != own_domain ? op : nullptr;
 }
 
+/// What to do about an operator of ONNX Runtime's that is left out on purpose. Empty for any other.
+ONNXLITE_COLD constexpr std::string_view advice_on(const Node& node) {
+    if (node.domain == "com.microsoft.nchwc" || node.domain == "com.ms.internal.nhwc") {
+        return "; ONNX Runtime laid this model out for one processor: use the original, or save it at "
+               "ORT_ENABLE_EXTENDED";
+    }
+    if (node.domain == microsoft_domain && (node.op_type.ends_with("Search") || node.op_type == "Sampling")) {
+        return "; the search loop is inside this model: export the encoder and the decoder by themselves, with the "
+               "cache as inputs and outputs";
+    }
+    return {};
+}
+
 class Binder {
 public:
     constexpr Binder(Graph& graph, const OpRegistry& registry, const ExternalReader& external, Faults faults,
@@ -72,6 +85,7 @@ private:
         if (faults_.listener() != nullptr) {
             fail(error_, ErrorCode::UnsupportedOperator, "unsupported operator ");
             append_operator(node);
+            error_.append(advice_on(node));
             return faults_.pass_on({FaultKind::UnsupportedOperator, current_}) && open_constants(node.inputs);
         }
         if (unsupported_names_.insert(node.op_type, op_kind(node.domain, node.op_type), 0) == NameMap::absent) {
@@ -262,13 +276,15 @@ private:
     ONNXLITE_COLD constexpr bool report_unsupported() {
         fail(error_, ErrorCode::UnsupportedOperator, "unsupported operator", unsupported_.size() > 1 ? "s" : "");
         const char* separator = " ";
+        std::string_view advice = "; expected one of the executor's operator set";
         for (const Node* node : unsupported_) {
+            advice = advice_on(*node).empty() ? advice : advice_on(*node);
             error_.append(std::exchange(separator, ", "));
             append_operator(*node);
         }
         error_.append(unsupported_.size() > 1 ? "; the first is in " : " in ");
         error_.append(unsupported_[0]);
-        error_.append("; expected one of the executor's operator set");
+        error_.append(advice);
         return false;
     }
 

@@ -90,12 +90,18 @@ TEST_CASE("Tokenizer takes the longest matches") {
          {string_list({"é", ""})},
          with({"separators", Names{""}}, 1, 1),
          {string_tensor({2, 3}, {"\2", "é", "\3", "\2", "\3", "#"})}},
+        {op,
+         {texts},
+         with({"separators", Names{" ", "[,b]"}}, 1, 1),
+         {string_tensor({2, 6}, {"\2", "é", "a", "c", "éé", "\3", "\2", "?", "\3", "#", "#", "#"})}},
+        {op, {texts}, with({"separators", Names{" ", ","}}, 0, 2), {string_tensor({2, 2}, {"abc", "éé", "#", "#"})}},
+        {op, {texts}, with({"separators", Names{".", ","}}, 1, 1), {string_tensor({2, 0}, {})}},
         {op, {texts}, with({"tokenexp", "x"}, 1, 1), {string_tensor({2, 0}, {})}},
     };
     for (const OpCase& test : cases) {
         CHECK(failure_of(test) == "");
     }
-    CHECK(contains(refusal_of({op, {texts}, with({"separators", Names{" "}}, 0, 1)}), "not supported"));
+    CHECK(contains(refusal_of({op, {texts}, with({"tokenexp", ""}, 0, 1)}), "separators or a tokenexp"));
 }
 
 TEST_CASE("RegexFullMatch follows RE2's syntax, in linear time") {

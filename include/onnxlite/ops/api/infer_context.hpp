@@ -13,6 +13,11 @@ public:
     /// that is left out is harmless.
     constexpr TensorInfo& output(int index = 0) const { return cursor_.infos->write(cursor_.node->output(index)); }
 
+    /// What the load found of an output, and rewrites have relied on. During the load it is `output(index)`.
+    constexpr const TensorInfo& output_at_load(int index = 0) const {
+        return has_output(index) ? cursor_.infos->graph().values[cursor_.node->output(index)].info : output(index);
+    }
+
     /// The subgraph of an attribute. One that the node lacks has no inputs or outputs, and its `infer` fails.
     class Subgraph;
     constexpr Subgraph subgraph(std::string_view attribute_name) const;

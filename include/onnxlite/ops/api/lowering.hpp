@@ -12,6 +12,7 @@ namespace onnxlite::detail {
 struct PassOptions {
     bool optimize = true;
     Limits limits = {};
+    bool is_for_file = false;  ///< The nodes will be saved, so an `expand` that can should add only standard ones.
 };
 
 class Lowering {

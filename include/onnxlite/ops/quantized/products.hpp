@@ -12,6 +12,11 @@ constexpr ValueId scale_integer_sums(Rewriter& r, ValueId sums, ValueId a_scale,
     return r.add("Mul", {r.cast(sums, DataType::Float), r.add("Mul", {a_scale, b_scale})});
 }
 
+/// The inputs are those of MatMulInteger.
+ONNXLITE_COLD constexpr ValueId add_integer_sums(Rewriter& r, Vector<ValueId> inputs) {
+    return r.add(r.options().is_for_file ? OpName("MatMulInteger") : OpName("onnxlite.IntegerMatMul"), std::move(inputs));
+}
+
 ONNXLITE_COLD constexpr ValueId add_if_present(Rewriter& r, ValueId value, ValueId addend) {
     return addend == none ? value : r.add("Add", {value, addend});
 }
@@ -105,12 +110,19 @@ struct QGemm {
         scale = r.has_input(7) ? r.add("Div", {scale, r.in(7)}) : scale;
         const IntegerProduct::Spec layout{.is_transposed = r.attributes().flag("transB")};
         const TensorInfo& c = r.input(6);
-        if (!r.has_input(6) || (c.ranked && c.count(0, c.rank() - 1) == 1)) {
+        const bool is_for_file = r.options().is_for_file;
+        if (!is_for_file && (!r.has_input(6) || (c.ranked && c.count(0, c.rank() - 1) == 1))) {
             return expansion.finish(
                 r.add<IntegerMatMul>({a, r.in(3), r.in(2), r.in(5), r.in(6), scale, none, r.in(8)}, layout));
         }
-        const auto sums = r.add("Add", {r.add<IntegerMatMul>({a, r.in(3), r.in(2), r.in(5)}, layout), r.in(6)});
-        const auto y = r.add("Mul", {r.cast(sums, DataType::Float), scale});
+        ValueId sums = none;
+        if (is_for_file) {
+            const auto b = layout.is_transposed ? r.add("Transpose", {r.in(3)}) : r.in(3);
+            sums = add_integer_sums(r, {a, b, r.in(2), r.in(5)});
+        } else {
+            sums = r.add<IntegerMatMul>({a, r.in(3), r.in(2), r.in(5)}, layout);
+        }
+        const auto y = r.add("Mul", {r.cast(add_if_present(r, sums, r.in(6)), DataType::Float), scale});
         return expansion.finish(r.has_input(8) ? r.add("QuantizeLinear", {y, r.number(DataType::Float, 1), r.in(8)})
                                                : y);
     }
@@ -135,7 +147,7 @@ struct MatMulIntegerToFloat {
         if (r.input(4).rank() == 1 && !expansion.are_single({4})) {
             return false;
         }
-        const auto sums = r.add("onnxlite.IntegerMatMul", {r.in(0), r.in(1), r.in(4), r.in(5)});
+        const auto sums = add_integer_sums(r, {r.in(0), r.in(1), r.in(4), r.in(5)});
         const auto y = scale_integer_sums(r, sums, expansion.float_input(2), expansion.float_input(3));
         return expansion.finish(r.narrow(add_if_present(r, y, expansion.float_input(6)), r.input(2).type));
     }
@@ -155,7 +167,7 @@ struct DynamicQuantizeMatMul {
 
     static constexpr bool expand(Rewriter& r) {
         const auto a = r.add_with_outputs("DynamicQuantizeLinear", {r.in(0)}, {}, 3);
-        const auto sums = r.add("onnxlite.IntegerMatMul", {a[0], r.in(1), a[2], r.in(3)});
+        const auto sums = add_integer_sums(r, {a[0], r.in(1), a[2], r.in(3)});
         return r.replace(r.out(), add_if_present(r, scale_integer_sums(r, sums, a[1], r.in(2)), r.in(4)));
     }
 };

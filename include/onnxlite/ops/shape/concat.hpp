@@ -23,6 +23,8 @@ struct JoinedRows {
 
 namespace onnxlite::detail::builtin {
 
+/// An operand with a size of 0 along the axis adds nothing, so its other sizes need not fit. ONNX Runtime allows that,
+/// and callers rely on it for a cache that starts empty.
 struct Concat {
     static constexpr Schema schema{
         .name = "Concat",
@@ -54,17 +56,24 @@ struct Concat {
         if (!context.resolve_axis(context.attributes().integer("axis", default_axis), output.rank(), axis)) {
             return false;
         }
+        for (int i = 0; i < context.input_count() && !is_positive(output.dims[axis]); ++i) {
+            const TensorInfo& part = context.input(i);
+            output.dims = part.rank() == output.rank() && is_positive(part.dims[axis]) ? part.dims : output.dims;
+        }
+        const Dim leading = output.dims[axis];
         Dim total = 0;
         for (int i = 0; i < context.input_count(); ++i) {
             const TensorInfo& part = context.input(i);
-            if (!merge_sizes(context, i, axis)) {
+            if (!merge_sizes(context, i, axis, leading)) {
                 return false;
             }
             total = total + (part.ranked ? part.dims[axis] : Dim::unknown());
         }
         output.dims[axis] = total;
         join_values(context, axis);
-        return true;
+        const TensorInfo& expected = context.output_at_load();
+        return !output.is_concrete() || expected.admits(output.shape()) ||
+               context.fail("cannot join its operands to ", output.dims, "; the model's own sizes give ", expected.dims);
     }
 
     static constexpr bool plan(PlanContext& context, Params& params) {
@@ -89,13 +98,23 @@ struct Concat {
     }
 
 private:
-    static constexpr bool merge_sizes(InferContext& context, int index, int joined_axis) {
+    static constexpr bool is_positive(Dim size) { return size.is_known() && size.value() > 0; }
+
+    /// The output has the sizes of an operand whose length along the axis is `leading`: one that is sure to have
+    /// elements, if there is one. The free sizes of any other may turn out not to count.
+    static constexpr bool merge_sizes(InferContext& context, int index, int joined_axis, Dim leading) {
         const TensorInfo& part = context.input(index);
         Dims& dims = context.output().dims;
         bool fits = !part.ranked || part.rank() == dims.size();
-        for (int axis = 0; fits && axis < part.rank(); ++axis) {
-            fits = axis == joined_axis || !differ(dims[axis], part.dims[axis]);
-            dims[axis] = fits ? better_known(dims[axis], part.dims[axis]) : dims[axis];
+        if (fits && part.ranked && part.dims[joined_axis] == 0 && leading.is_known()) {
+            return true;
+        }
+        for (int axis = 0; fits && axis < dims.size(); ++axis) {
+            const Dim size = part.ranked ? part.dims[axis] : Dim::unknown();
+            fits = axis == joined_axis || !differ(dims[axis], size);
+            if (fits && !dims[axis].is_known() && dims[axis] != size && (size.is_known() || !is_positive(leading))) {
+                dims[axis] = size.is_known() ? size : Dim::unknown();
+            }
         }
         return fits || context.fail("cannot join ", dims, " and ", part.dims, " along axis ", joined_axis);
     }

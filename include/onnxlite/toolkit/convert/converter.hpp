@@ -35,6 +35,30 @@ public:
         });
     }
 
+    /// Adds the node, or what takes its place, to `nodes`. Returns why that is impossible, if it is.
+    std::string append(edit::Node node, int version, std::vector<edit::Node>& nodes) const {
+        NodeRewriter r(node, target_, rewriter_);
+        while (version != target_ && !r.is_replaced && r.obstacle.empty()) {
+            if (version < target_) {
+                step_up(r, ++version);
+            } else {
+                step_down(r, version--);
+            }
+        }
+        for (size_t index = 0; index < r.added.size() && r.obstacle.empty(); ++index) {
+            const std::string op_type = r.added[index].op_type;
+            const std::string reason = append(std::move(r.added[index]), latest_opset, nodes);
+            r.refuse(reason.empty() || op_type == node.op_type ? reason : "it takes " + op_type + ", where " + reason);
+        }
+        while (!node.inputs.empty() && node.inputs.back().empty() && !node.is("Loop")) {
+            node.inputs.pop_back();
+        }
+        if (!r.is_replaced) {
+            nodes.push_back(std::move(node));
+        }
+        return r.obstacle;
+    }
+
 private:
     /// What takes the node's place. It may be moved there.
     std::vector<edit::Node> converted(edit::Node& node) {
@@ -75,30 +99,6 @@ private:
         const int first = node.is("MeanVarianceNormalization") ? 1 : first_opset_of(node.op_type);
         const int last = node.is("Upsample") ? 9 : node.is("Scatter") ? 10 : latest_opset;
         return source_ == target_ ? target_ : first == 0 ? 0 : std::clamp(source_, first, last);
-    }
-
-    /// Adds the node, or what takes its place, to `nodes`. Returns why that is impossible, if it is.
-    std::string append(edit::Node node, int version, std::vector<edit::Node>& nodes) const {
-        NodeRewriter r(node, target_, rewriter_);
-        while (version != target_ && !r.is_replaced && r.obstacle.empty()) {
-            if (version < target_) {
-                step_up(r, ++version);
-            } else {
-                step_down(r, version--);
-            }
-        }
-        for (size_t index = 0; index < r.added.size() && r.obstacle.empty(); ++index) {
-            const std::string op_type = r.added[index].op_type;
-            const std::string reason = append(std::move(r.added[index]), latest_opset, nodes);
-            r.refuse(reason.empty() || op_type == node.op_type ? reason : "it takes " + op_type + ", where " + reason);
-        }
-        while (!node.inputs.empty() && node.inputs.back().empty() && !node.is("Loop")) {
-            node.inputs.pop_back();
-        }
-        if (!r.is_replaced) {
-            nodes.push_back(std::move(node));
-        }
-        return r.obstacle;
     }
 
     static bool applies(const auto& change, int version, const NodeRewriter& r) {

@@ -3,6 +3,7 @@
 
 #include "onnxlite/toolkit/edit/mentions.hpp"
 #include "onnxlite/toolkit/edit/origin.hpp"
+#include "onnxlite/toolkit/edit/scopes.hpp"
 
 namespace onnxlite::detail {
 
@@ -129,6 +130,15 @@ private:
         decode_all(bytes, proto::Node::attribute, node.attributes);
     }
 
+    /// Of initializers with one name only the last counts.
+    static void drop_superseded(std::vector<edit::Initializer>& tensors) {
+        NameMap lasts;
+        for (size_t i = 0; i < tensors.size(); ++i) {
+            lasts.set(tensors[i].name, static_cast<int>(i));
+        }
+        keep_if(tensors, [&](const edit::Initializer& tensor) { return lasts.find(tensor.name) == &tensor - tensors.data(); });
+    }
+
     void decode(std::string_view bytes, edit::Graph& graph) const {
         graph.source = {bytes, origin_};
         graph.name = Message(bytes).text(proto::Graph::name);
@@ -138,6 +148,7 @@ private:
         decode_all(bytes, proto::Graph::value_info, graph.value_info);
         decode_all(bytes, proto::Graph::initializer, graph.initializers);
         decode_sparse(bytes, proto::Graph::sparse_initializer, graph.initializers);
+        drop_superseded(graph.initializers);
         list_mentions(bytes, MentionKind::Annotation, graph.mentions);
     }
 

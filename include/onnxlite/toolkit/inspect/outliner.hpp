@@ -98,6 +98,13 @@ private:
         return last_index_of(outline_.values);
     }
 
+    /// Of initializers with one name, readers see the last.
+    int define_weight(std::string_view name, Scope& scope) {
+        const int id = define(name, scope);
+        scope.names.set(name, id);
+        return id;
+    }
+
     /// A name that nothing defines becomes a value with no producer.
     int find(std::string_view name, Scope& scope) {
         for (const Scope* place = &scope; place != nullptr; place = place->outer) {
@@ -131,10 +138,10 @@ private:
         outline_.graphs.push_back(std::move(graph));
         Scope scope{last_index_of(outline_.graphs), outer};
         for (const StoredTensorView tensor : view.initializers()) {
-            set_weight(define(tensor.name(), scope), tensor, {});
+            set_weight(define_weight(tensor.name(), scope), tensor, {});
         }
         for (const SparseTensorView tensor : view.sparse_initializers()) {
-            set_weight(define(tensor.name(), scope), {}, tensor);
+            set_weight(define_weight(tensor.name(), scope), {}, tensor);
         }
         for (const ValueInfoView input : view.inputs()) {
             if (scope.names.find(input.name()) == NameMap::absent) {

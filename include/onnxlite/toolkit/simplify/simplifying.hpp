@@ -10,6 +10,7 @@
 #include "onnxlite/toolkit/simplify/fusing.hpp"
 #include "onnxlite/toolkit/simplify/fusing_weights.hpp"
 #include "onnxlite/toolkit/simplify/sharing.hpp"
+#include "onnxlite/toolkit/simplify/standardizing.hpp"
 
 namespace onnxlite::detail {
 
@@ -113,6 +114,10 @@ ONNXLITE_LAZY Result<void> optimize_in_place(AddOperators add_operators, AddOper
     take_initializers_out_of_inputs(document);
     Optimization optimization{document, options, add_runnable};
     make_names_unique(document.graph, optimization.names);
+    document.graph.clean_up();
+    if (const Result<void> standard = standardize(document, registry, optimization.names, options.limits); !standard) {
+        return standard;
+    }
     // Models need two to five rounds. The bound keeps the time linear for one that is built to need more.
     constexpr int most_rounds = 32;
     Result<bool> goes_on = true;
