@@ -34,7 +34,7 @@ inline constexpr std::string_view microsoft_domain = "com.microsoft";
 /// The opset of a domain that a model uses and does not import, or 0. ONNX Runtime takes the newest. The default domain
 /// has none, since its operators have changed their meanings, and a file without imports is more likely cut short.
 constexpr int assumed_opset(std::string_view domain) {
-    return domain == microsoft_domain ? 1 : domain.empty() ? 0 : newest_opset(domain);
+    return domain.starts_with(microsoft_domain) ? 1 : domain.empty() ? 0 : newest_opset(domain);
 }
 
 ONNXLITE_COLD constexpr uint64_t op_kind(std::string_view domain, std::string_view op_type) {

@@ -13,11 +13,13 @@
 #include "onnxlite/passes/recognize_normalization.hpp"
 #include "onnxlite/passes/recognize_one_hot_product.hpp"
 #include "onnxlite/passes/simplify.hpp"
+#include "onnxlite/passes/unflatten_gemm.hpp"
 
 namespace onnxlite::detail {
 
 inline constexpr ListedRule general_rules[] = {
     {Phase::Simplify, merge_transposes, "Transpose"},
+    {Phase::Simplify, unflatten_gemm, "com.microsoft.FusedGemm"},  // Sets without it are not for such models.
     {Phase::Simplify, merge_reshapes},
     {Phase::Simplify, remove_idle_move},
     {Phase::Simplify, remove_idle_arithmetic},

@@ -31,7 +31,8 @@ TEST_CASE("FusedMatMul transposes an operand whose rank only a run shows") {
     TestGraph graph;
     const std::string a = graph.declare("a", DataType::Float);
     graph.output(graph.add(microsoft("FusedMatMul"), {a, a}, {{"transB", 1}}));
-    const Outputs actual = Executor<>(Model::parse(graph.bytes()).value()).run({{"a", x}}).value();
+    const std::string bytes = graph.bytes();
+    const Outputs actual = Executor<>(Model::parse(bytes).value()).run(std::vector<NamedTensor>{{"a", x}}).value();
     CHECK(mismatch(actual[0], graph_of({microsoft("FusedMatMul"), {x, x}, {{"transB", 1}}}).run().value()[0], 1e-5, 1e-5) == "");
 }
 
@@ -45,6 +46,18 @@ TEST_CASE("a fused layer takes the steps of its parts") {
             .steps();
     };
     CHECK(steps_of(true) == steps_of(false));
+}
+
+TEST_CASE("a Gemm between two Reshapes absorbs the activation after them") {
+    for (const int64_t rows : {3, -1}) {
+        TestGraph graph;
+        const std::string x = rows > 0 ? graph.input(random_tensor({2, 3, 8}, 1)) : graph.free_input(random_tensor({2, 3, 8}, 1));
+        const std::string flat = graph.add("Reshape", {x, graph.constant(ints({-1, 8}))});
+        const std::string y = graph.add("Gemm", {flat, graph.constant(random_tensor({8, 5}, 2)), graph.constant(random_tensor({5}, 3))});
+        graph.output(graph.add("Relu", {graph.add("Reshape", {y, graph.constant(ints({2, rows, 5}))})}));
+        CHECK(graph.steps() == Names{"Linear"});
+        CHECK(graph.optimization_mismatch() == "");
+    }
 }
 
 TEST_CASE("ONNX Runtime's operators name what is wrong with them") {
@@ -63,6 +76,7 @@ TEST_CASE("ONNX Runtime's operators name what is wrong with them") {
         {{"Crop", {image}, {{"border", {2, 0, 1, 0}}}}, "large enough"},
         {{"Crop", {image}, {{"border", {0, 0, -1, 0}}}}, "border of 4 sizes"},
         {{"ImageScaler", {image}, {{"bias", std::vector<float>{1, 2}}}}, "2 biases"},
+        {{microsoft("nchwc.Conv"), {square}}, "ORT_ENABLE_EXTENDED"},
         {{microsoft("WhisperBeamSearch"), {square}}, "export the encoder and the decoder"},
     };
     for (const auto& [test, part] : cases) {
@@ -92,8 +106,9 @@ TEST_CASE("Concat passes over an operand that is empty along its axis") {
     // Later nodes have been prepared for the size that the model declares.
     TestGraph graph;
     graph.output(graph.add("Concat", {graph.declare("past", DataType::Float, Shape{-1, 5}), graph.declare("now", DataType::Float, Shape{-1, -1})}, {{"axis", 0}}));
-    Executor<> executor(Model::parse(graph.bytes()).value());
-    const Result<Outputs> outputs = executor.run({{"past", floats({0, 5}, {})}, {"now", square}});
+    const std::string bytes = graph.bytes();
+    const std::vector<NamedTensor> feeds{{"past", floats({0, 5}, {})}, {"now", square}};
+    const Result<Outputs> outputs = Executor<>(Model::parse(bytes).value()).run(feeds);
     REQUIRE(!outputs);
     CHECK(contains(outputs.error().message(), "the model's own sizes"));
 }
