@@ -65,6 +65,30 @@ edit::Node normalization_to_y(const std::string& input) {
 }
 
 // clang-format off
+TEST_CASE("ONNX Runtime's operators become standard ones, in subgraphs too, or else stay") {
+    const auto own = [](edit::Node node) {
+        node.domain = "com.microsoft";
+        return node;
+    };
+    check_simplifications({
+        {"in the model's opset", {2, 4}, {own({"QuickGelu", {"x"}, {"y"}, {{"alpha", 1.0F}}})}, "Sigmoid Mul"},
+        {"by way of a retired one",
+         {2, 4},
+         {own({"FusedGemm", {"x", "matrix"}, {"y"}, {{"activation", "ScaledTanh"}, {"activation_alpha", 2.0F}}})},
+         "Gemm Tanh Mul"},
+        {"newer than the opset", {2, 4}, {{"Swish", {"x"}, {"y"}}}, "Sigmoid Mul"},
+        {"with no standard form", {4, 4}, {own({"Inverse", {"x"}, {"y"}})}, "Inverse"},
+    });
+
+    edit::Graph branch = branch_of({own({"Gelu", {"x"}, {"inner"}})});
+    edit::Document document = document_of({float_input({2}), {"c", DataType::Bool, {}}},
+                                          {{"If", {"c"}, {"y"}, {{"then_branch", branch}, {"else_branch", branch}}}});
+    document.set_opset("com.microsoft", 1);
+    edit::optimize(document).value();
+    CHECK(document.graph.nodes.at(0).attribute("else_branch")->graphs.at(0).nodes.at(0).is("Gelu"));
+    CHECK(document.opset("com.microsoft") == 0);
+}
+
 TEST_CASE("folding") {
     check_simplifications({
         {"by a kernel", {4}, {{"Exp", {"matrix"}, {"a"}}, {"Mul", {"x", "a"}, {"y"}}}, "Mul"},

@@ -90,7 +90,8 @@ ONNXLITE_COLD constexpr bool open_sparse(Constant& constant, const Shape& shape,
         uint64_t position = 0;
         for (int column = 0; column < columns; ++column, next += size) {
             const auto bound = static_cast<uint64_t>(columns == 1 ? shape.count() : shape[column]);
-            const auto index = static_cast<uint64_t>(static_cast<int64_t>(load_little_endian(next, size) << spare_bits) >> spare_bits);
+            const auto index =
+                static_cast<uint64_t>(static_cast<int64_t>(load_little_endian(next, size) << spare_bits) >> spare_bits);
             if (index >= bound) {
                 return fail(error, ErrorCode::Malformed, "sparse tensor ", Quoted{sparse.name()}, " has the index ",
                             static_cast<int64_t>(index), ", outside its shape ", shape);

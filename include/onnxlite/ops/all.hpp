@@ -29,11 +29,11 @@
 
 namespace onnxlite {
 
-using AllOps =
-    OpSet<detail::attention_ops, detail::binary_ops, detail::cast_ops, detail::contrib_ops, detail::control_ops, detail::conv_ops,
-          detail::essential_ops, detail::image_ops, detail::indexing_ops, detail::linear_ops, detail::ml_ops,
-          detail::norm_ops, detail::pool_ops, detail::quantized_ops, detail::random_ops, detail::recurrent_ops,
-          detail::reduce_ops, detail::sequence_ops, detail::sequence_models_ops, detail::shape_ops, detail::signal_ops,
-          detail::text_ops, detail::training_ops, detail::transformers_ops, detail::unary_ops>;
+using AllOps = OpSet<detail::attention_ops, detail::binary_ops, detail::cast_ops, detail::contrib_ops,
+                     detail::control_ops, detail::conv_ops, detail::essential_ops, detail::image_ops,
+                     detail::indexing_ops, detail::linear_ops, detail::ml_ops, detail::norm_ops, detail::pool_ops,
+                     detail::quantized_ops, detail::random_ops, detail::recurrent_ops, detail::reduce_ops,
+                     detail::sequence_ops, detail::sequence_models_ops, detail::shape_ops, detail::signal_ops,
+                     detail::text_ops, detail::training_ops, detail::transformers_ops, detail::unary_ops>;
 
 }  // namespace onnxlite

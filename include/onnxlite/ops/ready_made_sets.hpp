@@ -16,12 +16,12 @@ using EverydayOps =
           ops::Sigmoid, ops::Slice, ops::Softmax, ops::Split, ops::Sqrt, ops::Squeeze, ops::Sub, ops::Sum, ops::Tanh,
           ops::TopK, ops::Transpose, ops::Unsqueeze, ops::Where>;
 
-using NetworkOps = OpSet<EverydayOps, ops::Conv, ops::DequantizeLinear, ops::Dropout, ops::DynamicQuantizeLinear,
-                         ops::Erf, ops::GatherND, ops::Gelu, ops::LayerNormalization, ops::LogSoftmax,
-                         ops::MatMulInteger, ops::Mod, ops::Pad, ops::QuantizeLinear, ops::Range, ops::ReduceMin,
-                         ops::ReduceProd, ops::ScatterND, ops::Size, ops::Softplus, ops::Swish, ops::Tile,
-                         // What ONNX Runtime's optimiser makes of them.
-                         ops::BiasGelu, ops::FastGelu, ops::FusedConv, ops::FusedGemm, ops::FusedMatMul, ops::MicrosoftGelu, ops::QuickGelu>;
+using NetworkOps = OpSet<
+    EverydayOps, ops::Conv, ops::DequantizeLinear, ops::Dropout, ops::DynamicQuantizeLinear, ops::Erf, ops::GatherND,
+    ops::Gelu, ops::LayerNormalization, ops::LogSoftmax, ops::MatMulInteger, ops::Mod, ops::Pad, ops::QuantizeLinear,
+    ops::Range, ops::ReduceMin, ops::ReduceProd, ops::ScatterND, ops::Size, ops::Softplus, ops::Swish, ops::Tile,
+    // What ONNX Runtime's optimiser makes of them.
+    ops::BiasGelu, ops::FastGelu, ops::FusedConv, ops::FusedGemm, ops::FusedMatMul, ops::MicrosoftGelu, ops::QuickGelu>;
 
 }  // namespace detail
 
@@ -42,8 +42,9 @@ using TransformerOps = OpSet<detail::NetworkOps, ops::Attention, ops::Cos, ops::
                              ops::SwiGLU, ops::TensorScatter, ops::Trilu, detail::transformers_ops>;
 
 /// What scikit-learn, XGBoost and LightGBM are converted to: all of ai.onnx.ml, and the vectorisers of text.
-using ClassicalOps = OpSet<detail::EverydayOps, detail::ml_ops, ops::ArgMin, ops::CDist, ops::CumSum, ops::LpNormalization, ops::MurmurHash3,
-                           ops::OneHot, ops::ReduceL1, ops::ReduceLogSumExp, ops::ReduceMin, ops::ReduceSumSquare,
-                           ops::Scan, ops::Sign, ops::StringNormalizer, ops::TfIdfVectorizer, ops::Tokenizer>;
+using ClassicalOps =
+    OpSet<detail::EverydayOps, detail::ml_ops, ops::ArgMin, ops::CDist, ops::CumSum, ops::LpNormalization,
+          ops::MurmurHash3, ops::OneHot, ops::ReduceL1, ops::ReduceLogSumExp, ops::ReduceMin, ops::ReduceSumSquare,
+          ops::Scan, ops::Sign, ops::StringNormalizer, ops::TfIdfVectorizer, ops::Tokenizer>;
 
 }  // namespace onnxlite

@@ -1,4 +1,5 @@
 // ONNX Runtime's operators and the retired ones: what tests/differential does not reach, and what they refuse.
+#include "onnxlite/static.hpp"
 #include "support/op_cases.hpp"
 
 namespace onnxlite::test {
@@ -8,7 +9,27 @@ std::string microsoft(std::string_view name) {
     return "com.microsoft." + std::string(name);
 }
 
+constexpr GraphBuilder saved_network() {
+    GraphBuilder graph;
+    const auto x = graph.input("x", DataType::Float, {1, 2});
+    const auto weights = graph.constant({1.0F, -1.0F, 2.0F, -3.0F}, Shape{2, 2});
+    const auto hidden =
+        graph.add("com.microsoft.FusedGemm", {x, weights}, {{"activation", "LeakyRelu"}, {"activation_alpha", 0.5F}});
+    graph.output("y", graph.add("com.microsoft.FusedMatMul", {hidden, weights}, {{"transB", 1}, {"alpha", 2.0F}}));
+    return graph;
+}
+
 }  // namespace
+
+TEST_CASE("fused layers expand inside the compiler") {
+    static StaticExecutor<saved_network> executor;
+    static std::array<float, 2> x{1, 1};
+    static std::array<float, 2> y;
+    executor.bind_input<"x">(x);
+    executor.bind_output<"y">(y);
+    executor.run();
+    CHECK(y == std::array<float, 2>{10, 24});
+}
 
 TEST_CASE("ONNX Runtime's operators compute what they stand for") {
     const Tensor square = floats({2, 2}, {1, 2, 3, 4});
@@ -33,7 +54,8 @@ TEST_CASE("FusedMatMul transposes an operand whose rank only a run shows") {
     graph.output(graph.add(microsoft("FusedMatMul"), {a, a}, {{"transB", 1}}));
     const std::string bytes = graph.bytes();
     const Outputs actual = Executor<>(Model::parse(bytes).value()).run(std::vector<NamedTensor>{{"a", x}}).value();
-    CHECK(mismatch(actual[0], graph_of({microsoft("FusedMatMul"), {x, x}, {{"transB", 1}}}).run().value()[0], 1e-5, 1e-5) == "");
+    CHECK(mismatch(actual[0], graph_of({microsoft("FusedMatMul"), {x, x}, {{"transB", 1}}}).run().value()[0], 1e-5,
+                   1e-5) == "");
 }
 
 TEST_CASE("a fused layer takes the steps of its parts") {
@@ -51,9 +73,11 @@ TEST_CASE("a fused layer takes the steps of its parts") {
 TEST_CASE("a Gemm between two Reshapes absorbs the activation after them") {
     for (const int64_t rows : {3, -1}) {
         TestGraph graph;
-        const std::string x = rows > 0 ? graph.input(random_tensor({2, 3, 8}, 1)) : graph.free_input(random_tensor({2, 3, 8}, 1));
+        const std::string x =
+            rows > 0 ? graph.input(random_tensor({2, 3, 8}, 1)) : graph.free_input(random_tensor({2, 3, 8}, 1));
         const std::string flat = graph.add("Reshape", {x, graph.constant(ints({-1, 8}))});
-        const std::string y = graph.add("Gemm", {flat, graph.constant(random_tensor({8, 5}, 2)), graph.constant(random_tensor({5}, 3))});
+        const std::string y =
+            graph.add("Gemm", {flat, graph.constant(random_tensor({8, 5}, 2)), graph.constant(random_tensor({5}, 3))});
         graph.output(graph.add("Relu", {graph.add("Reshape", {y, graph.constant(ints({2, rows, 5}))})}));
         CHECK(graph.steps() == Names{"Linear"});
         CHECK(graph.optimization_mismatch() == "");
@@ -71,7 +95,8 @@ TEST_CASE("ONNX Runtime's operators name what is wrong with them") {
         {{microsoft("CDist"), {square, square}, {{"metric", "cosine"}}}, "metric cannot be 'cosine'"},
         {{microsoft("Inverse"), {floats({1, 2}, {1, 2})}}, "square matrices"},
         {{microsoft("UnfoldTensor"), {square}, {{"size", 3}}}, "does not fit"},
-        {{microsoft("CropAndResize"), {image, floats({1, 4}, {0, 0, 1, 1}), five, tensor_of(DataType::Int32, {2}, {1, 1})}},
+        {{microsoft("CropAndResize"),
+          {image, floats({1, 4}, {0, 0, 1, 1}), five, tensor_of(DataType::Int32, {2}, {1, 1})}},
          "batch index 5"},
         {{"Crop", {image}, {{"border", {2, 0, 1, 0}}}}, "large enough"},
         {{"Crop", {image}, {{"border", {0, 0, -1, 0}}}}, "border of 4 sizes"},
@@ -105,9 +130,13 @@ TEST_CASE("Concat passes over an operand that is empty along its axis") {
 
     // Later nodes have been prepared for the size that the model declares.
     TestGraph graph;
-    graph.output(graph.add("Concat", {graph.declare("past", DataType::Float, Shape{-1, 5}), graph.declare("now", DataType::Float, Shape{-1, -1})}, {{"axis", 0}}));
+    graph.output(graph.add(
+        "Concat",
+        {graph.declare("past", DataType::Float, Shape{-1, 5}), graph.declare("now", DataType::Float, Shape{-1, -1})},
+        {{"axis", 0}}));
     const std::string bytes = graph.bytes();
-    const std::vector<NamedTensor> feeds{{"past", floats({0, 5}, {})}, {"now", square}};
+    const Tensor empty = floats({0, 5}, {});
+    const std::vector<NamedTensor> feeds{{"past", empty}, {"now", square}};
     const Result<Outputs> outputs = Executor<>(Model::parse(bytes).value()).run(feeds);
     REQUIRE(!outputs);
     CHECK(contains(outputs.error().message(), "the model's own sizes"));

@@ -38,7 +38,8 @@ struct CropAndResize {
             return context.fail("its inputs have the shapes ", x, ", ", boxes, ", ", images, " and ", size.dims,
                                 "; expected [N, C, H, W], [R, 4], [R] and [2]");
         }
-        context.output().set_shape({better_known(boxes[0], images[0]), x[1], whole_value(size, 0), whole_value(size, 1)});
+        context.output().set_shape(
+            {better_known(boxes[0], images[0]), x[1], whole_value(size, 0), whole_value(size, 1)});
         bool is_nearest = false;
         return read_choice(context, "mode", {"bilinear", "nearest"}, is_nearest);
     }
@@ -89,7 +90,8 @@ private:
         const auto last = static_cast<float>(size - 1);
         float position = (count == 1 ? (start + end) / 2 : end) * last;
         if (index < count - 1) {
-            position = start * last + static_cast<float>(index) * ((end - start) * last / static_cast<float>(count - 1));
+            position =
+                start * last + static_cast<float>(index) * ((end - start) * last / static_cast<float>(count - 1));
         }
         if (size == 0 || !(position >= 0 && position <= last)) {
             return {};

@@ -6,7 +6,8 @@
 namespace onnxlite::detail::builtin {
 
 struct ExpandDims {
-    static constexpr Schema schema = contrib_schema("ExpandDims", "X:T axis:int32", {}, OpFamily::Movement, types::tensors);
+    static constexpr Schema schema =
+        contrib_schema("ExpandDims", "X:T axis:int32", {}, OpFamily::Movement, types::tensors);
 
     using Companions = OpSet<Cast, Reshape, Unsqueeze>;
 
@@ -28,8 +29,8 @@ struct MicrosoftGatherND {
 };
 
 struct MicrosoftGridSample {
-    static constexpr Schema schema = contrib_schema("GridSample", "X:T Grid:T",
-                                                    "align_corners:int mode:string padding_mode:string", OpFamily::Pooling);
+    static constexpr Schema schema = contrib_schema(
+        "GridSample", "X:T Grid:T", "align_corners:int mode:string padding_mode:string", OpFamily::Pooling);
 
     using Companions = OpSet<GridSample>;
 
@@ -44,7 +45,8 @@ struct MicrosoftGridSample {
 
 /// Its pads may be a matrix of one row, and its value a list of one.
 struct MicrosoftPad {
-    static constexpr Schema schema = contrib_schema("Pad", "data:T pads:int64 value:T?", "mode:string", OpFamily::Movement);
+    static constexpr Schema schema =
+        contrib_schema("Pad", "data:T pads:int64 value:T?", "mode:string", OpFamily::Movement);
 
     using Companions = OpSet<Pad, Reshape>;
 
@@ -59,8 +61,9 @@ struct MicrosoftPad {
 
 /// Its operands may be lists of one.
 struct MicrosoftRange {
-    static constexpr Schema schema = contrib_schema("Range", "start:T limit:T delta:T?", {}, OpFamily::Other,
-                                                    types::indices | DataType::Int16 | DataType::Float | DataType::Double);
+    static constexpr Schema schema =
+        contrib_schema("Range", "start:T limit:T delta:T?", {}, OpFamily::Other,
+                       types::indices | DataType::Int16 | DataType::Float | DataType::Double);
 
     using Companions = OpSet<Range, Reshape>;
 
@@ -77,7 +80,8 @@ struct MicrosoftRange {
 };
 
 struct MicrosoftTrilu {
-    static constexpr Schema schema = contrib_schema("Trilu", "X:T k:int64?", "upper:int", OpFamily::Movement, types::tensors);
+    static constexpr Schema schema =
+        contrib_schema("Trilu", "X:T k:int64?", "upper:int", OpFamily::Movement, types::tensors);
 
     using Companions = OpSet<Trilu>;
 

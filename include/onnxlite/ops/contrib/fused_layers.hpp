@@ -59,7 +59,8 @@ ONNXLITE_COLD constexpr bool finish_with_activation(Rewriter& r, ValueId value) 
             return r.invalid("its activation Clip needs two activation_params");
         }
         const ValueId low = r.number(r.input().type, static_cast<double>(bounds[0]));
-        return r.replace(r.out(), r.add("Clip", {value, low, r.number(r.input().type, static_cast<double>(bounds[1]))}));
+        return r.replace(r.out(),
+                         r.add("Clip", {value, low, r.number(r.input().type, static_cast<double>(bounds[1]))}));
     }
     for (const NamedActivation& activation : named_activations) {
         if (activation.name == name) {
@@ -138,7 +139,8 @@ private:
         if (rank < 2 || (!has_rows_first && !is_transposed)) {
             return r.in(index);
         }
-        return with_axis_moved(r, r.in(index), rank, has_rows_first ? 0 : rank - 2, is_transposed ? rank - 1 : rank - 2);
+        return with_axis_moved(r, r.in(index), rank, has_rows_first ? 0 : rank - 2,
+                               is_transposed ? rank - 1 : rank - 2);
     }
 };
 

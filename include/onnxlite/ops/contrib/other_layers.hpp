@@ -38,7 +38,8 @@ struct MatMulInteger16 {
     using Companions = OpSet<Cast, MatMul>;
 
     ONNXLITE_COLD static constexpr bool expand(Rewriter& r) {
-        return r.replace(r.out(), r.add("MatMul", {r.cast(r.in(0), DataType::Int32), r.cast(r.in(1), DataType::Int32)}));
+        return r.replace(r.out(),
+                         r.add("MatMul", {r.cast(r.in(0), DataType::Int32), r.cast(r.in(1), DataType::Int32)}));
     }
 };
 
@@ -105,7 +106,9 @@ struct UnfoldTensor {
         if (const Dim length = r.input().dims[axis]; length.is_known() && length.value() < size) {
             return r.fail("a window of ", size, " does not fit axis ", axis, " of ", r.input().dims);
         }
-        const auto integer = [&](int64_t value) { return r.literal(DataType::Int64, {}, {static_cast<uint64_t>(value)}); };
+        const auto integer = [&](int64_t value) {
+            return r.literal(DataType::Int64, {}, {static_cast<uint64_t>(value)});
+        };
         const ValueId length = r.add("Gather", {r.add("Shape", {r.in()}), integer(axis)});
         const ValueId starts = r.add("Range", {integer(0), r.add("Sub", {length, integer(size - 1)}), integer(step)});
         const ValueId offsets = r.add("Range", {integer(0), integer(size), integer(1)});

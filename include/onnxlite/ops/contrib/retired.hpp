@@ -107,7 +107,8 @@ struct Crop {
             }
             ends[i] = !size.empty() ? border[1 - i] + rest : rest > 0 ? -rest : max_elements;
         }
-        ValueId y = r.add("Slice", {r.in(), r.ints({border[1], border[0]}), r.ints({ends[0], ends[1]}), r.ints({2, 3})});
+        ValueId y =
+            r.add("Slice", {r.in(), r.ints({border[1], border[0]}), r.ints({ends[0], ends[1]}), r.ints({2, 3})});
         if (!size.empty() && !x.is_concrete()) {
             // Slice would pass an image that turns out too small.
             y = r.add("Reshape", {y, r.ints({0, 0, size[0], size[1]})});
@@ -126,8 +127,8 @@ private:
 };
 
 struct DynamicSlice {
-    static constexpr Schema schema =
-        retired_schema("DynamicSlice", {}, OpFamily::Movement, types::tensors, "data:T starts:index ends:index axes:index?");
+    static constexpr Schema schema = retired_schema("DynamicSlice", {}, OpFamily::Movement, types::tensors,
+                                                    "data:T starts:index ends:index axes:index?");
 
     using Companions = OpSet<Slice>;
 

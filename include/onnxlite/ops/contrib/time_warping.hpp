@@ -48,7 +48,8 @@ struct DynamicTimeWarping {
         const float* cost = context.input<float>();
         totals[0] = 0;
         for (int64_t at = 1; at <= last; ++at) {
-            totals[at] = is_inside(at) ? totals[before(totals, at, width)] + *cost++ : std::numeric_limits<float>::infinity();
+            totals[at] =
+                is_inside(at) ? totals[before(totals, at, width)] + *cost++ : std::numeric_limits<float>::infinity();
         }
         int64_t length = 0;
         for (int64_t at = last; is_inside(at); at = before(totals, at, width)) {

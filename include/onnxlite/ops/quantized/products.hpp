@@ -14,7 +14,8 @@ constexpr ValueId scale_integer_sums(Rewriter& r, ValueId sums, ValueId a_scale,
 
 /// The inputs are those of MatMulInteger.
 ONNXLITE_COLD constexpr ValueId add_integer_sums(Rewriter& r, Vector<ValueId> inputs) {
-    return r.add(r.options().is_for_file ? OpName("MatMulInteger") : OpName("onnxlite.IntegerMatMul"), std::move(inputs));
+    return r.add(r.options().is_for_file ? OpName("MatMulInteger") : OpName("onnxlite.IntegerMatMul"),
+                 std::move(inputs));
 }
 
 ONNXLITE_COLD constexpr ValueId add_if_present(Rewriter& r, ValueId value, ValueId addend) {

@@ -73,7 +73,8 @@ struct Concat {
         join_values(context, axis);
         const TensorInfo& expected = context.output_at_load();
         return !output.is_concrete() || expected.admits(output.shape()) ||
-               context.fail("cannot join its operands to ", output.dims, "; the model's own sizes give ", expected.dims);
+               context.fail("cannot join its operands to ", output.dims, "; the model's own sizes give ",
+                            expected.dims);
     }
 
     static constexpr bool plan(PlanContext& context, Params& params) {
@@ -106,7 +107,7 @@ private:
         const TensorInfo& part = context.input(index);
         Dims& dims = context.output().dims;
         bool fits = !part.ranked || part.rank() == dims.size();
-        if (fits && part.ranked && part.dims[joined_axis] == 0 && leading.is_known()) {
+        if (fits && part.ranked && part.dims[joined_axis] == 0) {
             return true;
         }
         for (int axis = 0; fits && axis < dims.size(); ++axis) {

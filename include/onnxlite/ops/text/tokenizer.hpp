@@ -40,7 +40,8 @@ struct FindTokens {
 
     static constexpr bool plan(PlanContext& context, Params& params) {
         const Spec& spec = context.spec<Spec>();
-        params = {spec.splits, spec.continues, context.attributes().integer("mincharnum"), context.attributes().flag("mark")};
+        params = {spec.splits, spec.continues, context.attributes().integer("mincharnum"),
+                  context.attributes().flag("mark")};
         RegexMatcher::reserve_scratch(context);
         return true;
     }
@@ -153,7 +154,8 @@ struct Tokenizer {
         if ((separators.empty() && expression.empty()) || given.integer("mincharnum") < 1) {
             return rewriter.invalid("it needs separators or a tokenexp, and a mincharnum of at least 1");
         }
-        const bool takes_characters = separators.empty() ? expression == "." : separators.size() == 1 && separators[0].empty();
+        const bool takes_characters =
+            separators.empty() ? expression == "." : separators.size() == 1 && separators[0].empty();
         const bool splits = !takes_characters && !separators.empty();
         const size_t stages = splits ? separators.size() : 1;
         ValueId tokens = rewriter.in();
@@ -166,7 +168,8 @@ struct Tokenizer {
             const bool is_last = i + 1 == stages;
             const std::string_view padding = is_last ? given.text("pad_value") : "";
             inputs.push_back(rewriter.texts({&padding, 1}, {}));
-            const Attributes attributes{{"mark", is_last && given.flag("mark")}, {"mincharnum", given.integer("mincharnum")}};
+            const Attributes attributes{{"mark", is_last && given.flag("mark")},
+                                        {"mincharnum", given.integer("mincharnum")}};
             tokens = rewriter.add<FindTokens>(inputs, {.splits = splits, .continues = i > 0}, attributes);
         }
         return rewriter.replace(rewriter.out(), tokens);

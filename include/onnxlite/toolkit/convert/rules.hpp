@@ -111,6 +111,8 @@ ONNXLITE_LAZY std::span<const Rule> all() {
         {24, "Attention", nullptr, attention_down_24},
         {24, "Cast CastLike", nullptr, drop_attributes_of_new_types},
         {24, "Swish", nullptr, write_out_swish},
+        {24, "TensorScatter", nullptr, write_out_tensor_scatter},
+        {25, "Attention", nullptr, attention_down_25},
         {27, "Range", nullptr, drop_attributes_of_new_types},
         {28, "Mod", nullptr, mod_down_28},
         {28, "ReduceLogSum ReduceLogSumExp", log_reduction_up_28, nullptr},

@@ -130,10 +130,9 @@ public:
         std::string scores = products(query, key);
         scores = bias.empty() ? scores : r.add("Add", {scores, bias});
         std::string weights = r.add("Softmax", {scores}, {{"axis", 3}});
-        if (r.has_input(3)) {  // A query that may look at no key gives zeros.
-            const std::string best =
-                r.add("ReduceMax",
-                      {bias, r.ints({r.rank(3) < 0 ? -1 : std::max<int64_t>(r.rank(3), is_causal_ ? 2 : 0) - 1})});
+        if (r.has_input(3) || has_limits_) {  // A query that may look at no key gives zeros.
+            const int64_t rank = r.rank(3) < 0 || has_limits_ ? 0 : std::max<int64_t>(r.rank(3), is_causal_ ? 2 : 0);
+            const std::string best = r.add("ReduceMax", {bias, r.ints({rank - 1})});
             weights = r.add("Where", {r.add("Greater", {best, number(-infinity)}), weights, number(0)});
         }
         const std::string y = r.add("MatMul", {weights, value});
@@ -191,17 +190,41 @@ private:
             bias = r.type(3) == DataType::Bool ? r.add("Where", {bias, number(0), number(-infinity)})
                                                : r.add("CastLike", {bias, query});
         }
-        if (!is_causal_) {
-            return bias;
+        return is_causal_ || has_limits_ ? hidden_by_position(bias, query, key) : bias;
+    }
+
+    /// The queries follow the past, or else they end where the real keys do.
+    std::string hidden_by_position(std::string bias, const std::string& query, const std::string& key) {
+        const auto integer = [&](int64_t value) {
+            return r.number(static_cast<double>(std::min(value, max_elements)), DataType::Int64);
+        };
+        const auto hide = [&](const std::string& is_hidden) {
+            bias = r.add("Where", {is_hidden, number(-infinity), bias.empty() ? number(0) : bias});
+        };
+        const std::string queries = size_at_run_time(r, query, 2);
+        const std::string keys = size_at_run_time(r, key, 2);
+        const std::string offsets = diagonal_offsets(r, queries, keys);
+        std::string past = r.has_input(4) ? size_at_run_time(r, r.in(4), 2) : integer(0);
+        if (r.has_input(6)) {
+            const std::string lengths = r.add("Unsqueeze", {r.in(6), r.ints({1, 2, 3})});
+            past = r.add("Sub", {lengths, queries});
+            hide(r.add("GreaterOrEqual", {r.add("Range", {integer(0), keys, integer(1)}), lengths}));
         }
-        const std::string offsets = diagonal_offsets(r, size_at_run_time(r, query, 2), size_at_run_time(r, key, 2));
-        const std::string past = r.has_input(4) ? size_at_run_time(r, r.in(4), 2) : r.number(0, DataType::Int64);
-        return r.add("Where", {r.add("Greater", {offsets, past}), number(-infinity), bias.empty() ? number(0) : bias});
+        if (is_causal_ || right_ >= 0) {
+            hide(r.add("Greater", {offsets, is_causal_ ? past : r.add("Add", {past, integer(right_)})}));
+        }
+        if (left_ >= 0) {
+            hide(r.add("Less", {offsets, r.add("Sub", {past, integer(left_)})}));
+        }
+        return bias;
     }
 
     NodeRewriter& r;
     bool is_flat_ = r.rank() == 3;
     bool is_causal_ = r.node.integer("is_causal") != 0;
+    int64_t left_ = r.node.integer("left_window_size", -1);
+    int64_t right_ = r.node.integer("right_window_size", -1);
+    bool has_limits_ = r.has_input(6) || left_ >= 0 || right_ >= 0;
     int64_t query_heads_ = is_flat_ ? r.node.integer("q_num_heads") : r.size(0, 1);
     int64_t key_heads_ = is_flat_ ? r.node.integer("kv_num_heads") : r.size(1, 1);
 };
@@ -223,7 +246,7 @@ ONNXLITE_LAZY bool mask_covers_keys(const NodeRewriter& r) {
 }
 
 /// Since opset 24 the mask may end before the keys do, which masks the rest.
-ONNXLITE_LAZY void attention_down_24(NodeRewriter& r) {
+ONNXLITE_LAZY void fill_up_mask(NodeRewriter& r) {
     if (!r.has_input(3) || r.rank(3) == 0 || mask_covers_keys(r)) {
         return;
     }
@@ -240,6 +263,40 @@ ONNXLITE_LAZY void attention_down_24(NodeRewriter& r) {
     const std::string rest =
         r.add("Expand", {r.number(masked, r.type(3)), r.add("Concat", {outer, lacking}, {{"axis", 0}})});
     r.set_input(3, r.add("Concat", {r.in(3), rest}, {{"axis", axis}}));
+}
+
+/// Below opset 23 it is written out at once, with the windows and the lengths of the keys that later opsets added.
+ONNXLITE_LAZY void attention_down_24(NodeRewriter& r) {
+    fill_up_mask(r);
+    if (r.target < 23) {
+        write_out_attention(r);
+    }
+}
+
+ONNXLITE_LAZY void attention_down_25(NodeRewriter& r) {
+    if (r.target < 23) {
+        attention_down_24(r);
+    }
+}
+
+ONNXLITE_LAZY void write_out_tensor_scatter(NodeRewriter& r) {
+    if (r.rank() < 0) {
+        return r.refuse("the rank of its input is not known");
+    }
+    const int64_t axis = r.from_front(r.node.integer("axis", -2));
+    const std::string length = size_at_run_time(r, r.in(1), axis);
+    std::string places = r.add("Range", {r.number(0, DataType::Int64), length, r.number(1, DataType::Int64)});
+    if (axis >= 0 && axis + 1 < r.rank()) {
+        places = r.add("Unsqueeze", {places, r.ints(counting(1, r.rank() - axis))});
+    }
+    if (r.has_input(2)) {
+        places = r.add("Add", {places, r.add("Unsqueeze", {r.in(2), r.ints(counting(1, r.rank()))})});
+    }
+    if (r.node.text("mode") == "circular") {
+        places = r.add("Mod", {places, size_at_run_time(r, r.in(), axis)});
+    }
+    r.replace("ScatterElements", {r.in(), r.add("Expand", {places, r.add("Shape", {r.in(1)})}), r.in(1)},
+              {{"axis", axis}});
 }
 
 }  // namespace onnxlite::detail::opset_rules

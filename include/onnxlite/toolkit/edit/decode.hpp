@@ -136,7 +136,8 @@ private:
         for (size_t i = 0; i < tensors.size(); ++i) {
             lasts.set(tensors[i].name, static_cast<int>(i));
         }
-        keep_if(tensors, [&](const edit::Initializer& tensor) { return lasts.find(tensor.name) == &tensor - tensors.data(); });
+        keep_if(tensors,
+                [&](const edit::Initializer& tensor) { return lasts.find(tensor.name) == &tensor - tensors.data(); });
     }
 
     void decode(std::string_view bytes, edit::Graph& graph) const {

@@ -30,8 +30,9 @@ ONNXLITE_ONCE Result<void> optimize_document(AddOperators add_operators, AddOper
 namespace edit {
 
 /// Computes ahead what does not depend on the inputs, removes what has no effect, and joins nodes that one can do the
-/// work of. The inputs and outputs keep their names, but initializers are no longer inputs. ONNX Runtime's operators become
-/// standard ones where the opset can express them. Unknown operators and local functions stay as they are. Folding runs the kernels of `Ops`. A failure changes nothing.
+/// work of. The inputs and outputs keep their names, but initializers are no longer inputs. ONNX Runtime's operators
+/// become standard ones where the opset can express them. Unknown operators and local functions stay as they are.
+/// Folding runs the kernels of `Ops`. A failure changes nothing.
 template <class Ops = detail::DefaultOps>
 Result<void> optimize(Document& document, const OptimizeOptions& options = {}) {
     return detail::optimize_document(detail::Operators<Ops>::add_definitions, detail::Operators<Ops>::add_runnable,

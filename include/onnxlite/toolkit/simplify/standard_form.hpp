@@ -48,8 +48,33 @@ public:
 
 private:
     static bool expand(Lowering& lowering, const Node& node) {
+        if (!is_standard_operator(*node.op->schema)) {
+            return expand_any(lowering, node);
+        }
+        if (node.op->infer == nullptr) {
+            learn_from_expansion(lowering, node);
+        }
+        return false;
+    }
+
+    static bool expand_any(Lowering& lowering, const Node& node) {
         Rewriter rewriter(lowering, node);
-        return !is_standard_operator(*node.op->schema) && node.op->expand != nullptr && node.op->expand(rewriter);
+        return node.op->expand != nullptr && node.op->expand(rewriter);
+    }
+
+    /// An operator that always expands tells its shapes in no other way. Nothing reads the node's outputs yet.
+    static void learn_from_expansion(Lowering& outer, const Node& node) {
+        Graph& graph = outer.graph();
+        Error ignored;
+        const PassOptions options{.optimize = false, .limits = outer.options().limits};
+        Lowering lowering(graph, outer.registry(), options, ignored, expand_any);
+        expand_any(lowering, node);
+        for (const ValueId output : node.outputs) {
+            if (output != none) {
+                graph.values[output].info = graph.values[graph.resolve(output)].info;
+                graph.values[output].replaced_by = none;
+            }
+        }
     }
 
     /// The document's inference has checked the node against its schema.

@@ -82,7 +82,8 @@ ONNXLITE_LAZY void settle_imports(edit::Document& document, bool was_changed) {
 ONNXLITE_LAZY Result<void> standardize(edit::Document& document, const OpRegistry& registry, edit::UniqueNames& names,
                                        const Limits& limits) {
     constexpr int opset_if_none = 17;  // Old enough for most runtimes.
-    const int opset = document.opset() > 0 ? static_cast<int>(std::min<int64_t>(document.opset(), 1000)) : opset_if_none;
+    const int opset =
+        document.opset() > 0 ? static_cast<int>(std::min<int64_t>(document.opset(), 1000)) : opset_if_none;
     const auto is_candidate = [&](const edit::Node& node) {
         const RegisteredOp* op = registry.find(node.op_type, op_kind(canonical_domain(node.domain), node.op_type));
         return op != nullptr &&
