@@ -40,6 +40,7 @@ jobs:
       - if: runner.os == 'macOS'
         run: brew install nlohmann-json re2 graphicsmagick libsndfile mpg123 libsoxr
       - if: runner.os == 'Windows'
+        shell: pwsh
         run: |
           vcpkg install nlohmann-json:x64-windows
           "CMAKE_PREFIX_PATH=$env:VCPKG_INSTALLATION_ROOT/installed/x64-windows" >> $env:GITHUB_ENV

@@ -52,7 +52,7 @@ public:
     }
 
 private:
-    void add_inputs(auto entries, bool takes_arrays) {
+    void add_inputs(auto&& entries, bool takes_arrays) {
         for (const fs::directory_entry& entry : entries) {
             const fs::path& path = entry.path();
             const bool is_numbered = path.extension() == ".pb" && path.filename().u8string().starts_with(u8"input_");

@@ -41,7 +41,8 @@
 // function uses even if nothing calls it, but only reads a template. So a program pays little for tools that it skips.
 #define ONNXLITE_LAZY template <class...>
 
-// Marks a function that a `definitions.hpp` defines: in every file that uses it, or once in onnxlite::compiled.
+// Marks a function that a public header only declares. Each file that uses it compiles it,
+// unless that has happened once in onnxlite::compiled.
 #ifdef ONNXLITE_COMPILED
 #define ONNXLITE_ONCE
 #else

@@ -297,8 +297,10 @@ private:
                 runner.bind(runner.block->inputs + i, data(captured[operands.data()[runner.block->first_capture + i]]));
             }
             return runner;
-        } else {
+        } else if constexpr (can_fail(Graph::main) || can_fail(Graph::prologue)) {
             return AbsentSubgraph::report(error);
+        } else {
+            return AbsentSubgraph::shared();  // Firmware is spared the code for messages.
         }
     }
 

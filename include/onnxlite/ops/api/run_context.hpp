@@ -50,13 +50,17 @@ namespace detail {
 /// What an operator gets that asks for a subgraph which its node lacks. It holds nothing, so all executors share one.
 class AbsentSubgraph final : public SubgraphRunner {
 public:
+    static SubgraphRunner& shared() {
+        static constinit AbsentSubgraph absent;
+        return absent;
+    }
+
     /// `error` is null where no step can fail.
     ONNXLITE_COLD static SubgraphRunner& report(Error* error) {
         if (error != nullptr) {
             fail(*error, ErrorCode::RunFailed, "its operator asks for a subgraph that the node does not have");
         }
-        static constinit AbsentSubgraph absent;
-        return absent;
+        return shared();
     }
 
     void set_input(int, const TensorView&) override {}
