@@ -80,6 +80,13 @@ TEST_CASE("ONNX Runtime's operators become standard ones, in subgraphs too, or e
         {"with no standard form", {4, 4}, {own({"Inverse", {"x"}, {"y"}})}, "Inverse"},
     });
 
+    edit::Document old = document_of({float_input({2, 3, 2, 2})}, {{"MeanVarianceNormalization", {"x"}, {"y"}, {{"across_channels", 1}}}});
+    old.set_opset("", 7);
+    const Outputs expected = run_document(old);
+    edit::optimize(old).value();
+    CHECK(old.graph.nodes.at(0).is("ReduceMean"));
+    CHECK(mismatch(run_document(old)[0], expected[0]) == "");
+
     edit::Graph branch = branch_of({own({"Gelu", {"x"}, {"inner"}})});
     edit::Document document = document_of({float_input({2}), {"c", DataType::Bool, {}}},
                                           {{"If", {"c"}, {"y"}, {{"then_branch", branch}, {"else_branch", branch}}}});

@@ -5,8 +5,11 @@
 
 namespace onnxlite::detail {
 
-/// ONNX defines it, in some opset.
-ONNXLITE_LAZY bool is_standard_operator(const Schema& schema) {
+/// ONNX defines it, perhaps only in a later opset. MeanVarianceNormalization had another meaning before its first.
+ONNXLITE_LAZY bool is_standard_operator(const Schema& schema, int opset) {
+    if (schema.name == "MeanVarianceNormalization") {
+        return opset >= first_opset_of(schema.name);
+    }
     return schema.domain.empty() ? first_opset_of(schema.name) > 0 : schema.domain.starts_with("ai.onnx");
 }
 
@@ -20,9 +23,9 @@ public:
 
     /// Nodes of the newest opset, in order, whose values the document now knows. Each output of `node` comes from an
     /// Identity. Empty if the expansion fails, or needs an operator that no file can name.
-    std::vector<edit::Node> of(const edit::Node& node) {
+    std::vector<edit::Node> of(const edit::Node& node, int opset) {
         stem_ = node.output();
-        const Node& imported = import(node);
+        const Node& imported = import(node, opset);
         Error ignored;
         Lowering lowering(graph_, registry_, options_, ignored, expand);
         lowering.lower_block(Graph::main);
@@ -48,7 +51,7 @@ public:
 
 private:
     static bool expand(Lowering& lowering, const Node& node) {
-        if (!is_standard_operator(*node.op->schema)) {
+        if (!is_standard_operator(*node.op->schema, node.version)) {
             return expand_any(lowering, node);
         }
         if (node.op->infer == nullptr) {
@@ -78,12 +81,12 @@ private:
     }
 
     /// The document's inference has checked the node against its schema.
-    const Node& import(const edit::Node& from) {
+    const Node& import(const edit::Node& from, int opset) {
         const NodeId id = graph_.add_imported({}, 0);
         Node& node = graph_.nodes[id];
         node.op_type = from.op_type;
         node.domain = canonical_domain(from.domain);
-        node.version = node.domain.empty() ? latest_opset : 1;
+        node.version = node.domain.empty() ? opset : 1;
         bind_operator(node, *find_operator(registry_, node));
         for (const std::string& name : from.inputs) {
             node.inputs.push_back(name.empty() ? none : import_input(document_.value(name)));
@@ -137,7 +140,7 @@ private:
 
     static bool can_write(const Node& node) {
         const auto is_plain = [](const Attribute& attribute) { return attribute.tensor == none; };
-        return node.is_dead || (node.domain.empty() && is_standard_operator(*node.op->schema) &&
+        return node.is_dead || (node.domain.empty() && is_standard_operator(*node.op->schema, node.version) &&
                                 node.subgraphs.empty() && std::ranges::all_of(node.attributes, is_plain));
     }
 

@@ -18,19 +18,17 @@ public:
         rewriter_.walk(graph, [&](edit::Node& node) {
             for_each_subgraph(node, [&](edit::Graph& subgraph) { walk(subgraph); });
             const Schema* schema = rewriter_.output(node).schema;
-            if (schema != nullptr && !is_standard_operator(*schema)) {
-                replace(node, StandardForm(rewriter_, registry_, limits_).of(node), latest_opset);
+            if (schema != nullptr && !is_standard_operator(*schema, opset_)) {
+                replace(node, StandardForm(rewriter_, registry_, limits_).of(node, opset_), latest_opset);
             } else if (schema != nullptr && is_ahead_of_opset(node, opset_)) {
                 replace(node, {node}, first_opset_of(node.op_type));
             }
         });
     }
 
-    /// ONNX Runtime's optimiser writes LayerNormalization into models of any opset. MeanVarianceNormalization meant
-    /// something else before its first one.
+    /// ONNX Runtime's optimiser writes LayerNormalization into models of any opset.
     static bool is_ahead_of_opset(const edit::Node& node, int opset) {
-        return canonical_domain(node.domain).empty() && first_opset_of(node.op_type) > opset &&
-               !node.is("MeanVarianceNormalization");
+        return canonical_domain(node.domain).empty() && first_opset_of(node.op_type) > opset;
     }
 
 private:
@@ -87,7 +85,7 @@ ONNXLITE_LAZY Result<void> standardize(edit::Document& document, const OpRegistr
     const auto is_candidate = [&](const edit::Node& node) {
         const RegisteredOp* op = registry.find(node.op_type, op_kind(canonical_domain(node.domain), node.op_type));
         return op != nullptr &&
-               (!is_standard_operator(*op->definition->schema) || Standardizer<>::is_ahead_of_opset(node, opset));
+               (!is_standard_operator(*op->definition->schema, opset) || Standardizer<>::is_ahead_of_opset(node, opset));
     };
     DocumentRewriter rewriter(document, registry, names);
     if (opset <= latest_opset && has_node(document.graph, is_candidate)) {
