@@ -11,7 +11,7 @@ from support.programs import failures_of, run
 
 pytestmark = [pytest.mark.slow, pytest.mark.cases("digits", "shared/models")]
 
-SAME_KERNEL = {"LayerNormalization": "FusedNormalization"}
+SAME_KERNEL = dict.fromkeys(["LayerNormalization", "RMSNormalization"], "FusedNormalization")
 # Steps that stem from other rewrites than fusions. It moves a Transpose into a normalisation, and past Slices; and it
 # changes between int8 and uint8 around a Reshape.
 ADDED_BY_RUNTIME = {

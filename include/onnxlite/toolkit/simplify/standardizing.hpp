@@ -84,8 +84,8 @@ ONNXLITE_LAZY Result<void> standardize(edit::Document& document, const OpRegistr
         document.opset() > 0 ? static_cast<int>(std::min<int64_t>(document.opset(), 1000)) : opset_if_none;
     const auto is_candidate = [&](const edit::Node& node) {
         const RegisteredOp* op = registry.find(node.op_type, op_kind(canonical_domain(node.domain), node.op_type));
-        return op != nullptr &&
-               (!is_standard_operator(*op->definition->schema, opset) || Standardizer<>::is_ahead_of_opset(node, opset));
+        return op != nullptr && (!is_standard_operator(*op->definition->schema, opset) ||
+                                 Standardizer<>::is_ahead_of_opset(node, opset));
     };
     DocumentRewriter rewriter(document, registry, names);
     if (opset <= latest_opset && has_node(document.graph, is_candidate)) {
