@@ -296,8 +296,9 @@ def mixture_of_experts(case):
         return contrib(case, case.op, *inputs, **options)
     block, has_zero_points, zero_points = case.pick(None, 16, 32), case.chance(0.4), []
     # ONNX Runtime rounds the activations beside blocks of 8 bits, and beside larger blocks of 2 bits.
-    bits = case.pick(*{None: [2, 3, 4, 8], 16: [2, 3, 4], 32: [4]}[block])
-    options["weights_prepacked"] = 0 if bits == 3 else None
+    bits = case.pick(*{None: [2, 4, 8], 16: [2, 4], 32: [4]}[block])
+    if dtype == "float16" and "swiglu_fusion" in options:  # Only here does ONNX Runtime take 3 bits.
+        bits, block, has_zero_points, options["weights_prepacked"] = 3, 32, False, 0
     for rows, depth in layers:
         shape = [experts, rows, depth // block] if block else [experts, rows]
         scales = case.array(shape, dtype, 0.1 / 2**bits, 0.5 / 2**bits)
