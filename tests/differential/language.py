@@ -312,6 +312,7 @@ def mixture_of_experts(case):
 
 @generates("MicrosoftLinearAttention", MICROSOFT)
 def linear_attention(case):
+    case.opset = 27  # The first in which it has a standard form.
     real, batch, length, depth, value_depth = (
         reals(case),
         case.int(1, 2),
@@ -331,6 +332,7 @@ def linear_attention(case):
 
 @generates("MicrosoftCausalConvWithState", MICROSOFT)
 def causal_convolution(case):
+    case.opset = 27  # The first in which it has a standard form.
     real, batch, channels, taps, dilation = reals(case), case.int(1, 2), case.size(), case.int(2, 4), case.pick(1, 1, 2)
     inputs = [real(batch, channels, case.int(1, 6)), real(channels, 1, taps), case.maybe(real(channels))]
     inputs += [case.maybe(real(batch, channels, (taps - 1) * dilation))]

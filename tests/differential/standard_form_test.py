@@ -8,7 +8,7 @@ from support.programs import run
 
 # ONNX cannot express these, or only with weights of several times the size.
 STAY = {"CropAndResize", "DynamicTimeWarping", "Inverse", "MurmurHash3", "Tokenizer"}
-STAY |= {"DynamicQuantizeLSTM", "GatherBlockQuantized", "MatMulBnb4", "MatMulNBits"}
+STAY |= {"DynamicQuantizeLSTM", "GatherBlockQuantized", "MatMulBnb4", "MatMulNBits", "QMoE"}
 STAY |= {"gather_blocks_of_every_type", "matmul_with_group_indices"}
 
 

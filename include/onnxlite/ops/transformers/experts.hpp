@@ -50,6 +50,10 @@ private:
     constexpr int weights_of(int layer) const { return FirstWeights + layer * (is_quantized() ? 3 : 2); }
     constexpr int bias_of(int layer) const { return weights_of(layer + 1) - 1; }
 
+    constexpr int64_t bits_of(int layer) const {
+        return integer(layer == 0 ? "fc1_expert_weight_bits" : "fc2_expert_weight_bits", integer("expert_weight_bits", 4));
+    }
+
     ONNXLITE_COLD constexpr bool check() const {
         if (r.attributes().text("quant_type", "int") != "int") {
             return refuse("quant_type, if it is not int,");
@@ -79,8 +83,8 @@ private:
             const ValueId given = of_chosen(r.in(RouterWeights));
             return is_normalized ? apply("Div", given, apply("ReduceSum", given, whole(1))) : given;
         }
-        // ONNX Runtime's QMoE normalises whatever the attribute says.
-        if (is_normalized || is_quantized()) {
+        // ONNX Runtime's QMoE normalises whatever the attribute says, except in its kernel for 3 bits.
+        if (is_normalized || (is_quantized() && bits_of(0) != 3 && bits_of(1) != 3)) {
             return apply("Softmax", of_chosen(r.in(Router)));
         }
         return of_chosen(apply("Softmax", r.in(Router)));
@@ -101,10 +105,8 @@ private:
 
     /// There is a scale for each output, or for each block of its inputs.
     ONNXLITE_COLD constexpr ValueId dequantized(int index) const {
-        const int64_t bits =
-            integer(index == 0 ? "fc1_expert_weight_bits" : "fc2_expert_weight_bits", integer("expert_weight_bits", 4));
         const auto unpacked = [&](ValueId packed, bool is_centred) {
-            return r.add("onnxlite.UnpackBits", {packed}, {{"bits", bits}, {"centred", is_centred}});
+            return r.add("onnxlite.UnpackBits", {packed}, {{"bits", bits_of(index)}, {"centred", is_centred}});
         };
         const ValueId given_scales = r.in(weights_of(index) + 1);
         const ValueId scales = reshape(r.cast(given_scales, DataType::Float), {0, 0, -1});
