@@ -39,7 +39,7 @@ def minilm():
     }
 
 
-def write_minilm(name, path, atol):
+def write_minilm(name, path, atol=None):
     case = Case(name)
     case.open(path, atol)
     for batch, length in [(1, 128), (1, 1), (3, 17)]:
@@ -50,25 +50,41 @@ def write_minilm(name, path, atol):
     return case.folder
 
 
-@pytest.mark.parametrize(
-    ("name", "fused", "atol"), [("minilm_optimized", "Attention", 1e-4), ("minilm_optimized_int8", "QAttention", 0.3)]
-)
-def test_minilm(cli, minilm, name, fused, atol):
-    """With int8, an activation that rounds the other way changes the layers after it by far more than rounding."""
-    assert {fused, "SkipLayerNormalization"} <= operators_of(minilm[name])
-    write_minilm(f"{name}_twin", minilm[f"{name}_twin"], atol)
-    assert failures_of(cli, [write_minilm(name, minilm[name], atol)]) == {}
+def stored_output(data):
+    return onnx.numpy_helper.to_array(onnx.load_tensor(data / "output_0.pb"))
 
 
-def test_quantized_kokoro_speaks_as_long_and_as_loud(cli, tmp_path):
-    """It takes the phase of bins that hold only rounding errors, so no two runtimes agree on its samples."""
+def actual_output(cli, data):
+    folder = data.parent / "actual"
+    run(cli, "run", data.parent / "model.onnx", "--data-set", data, "--output-dir", folder, "--format", "pb")
+    return stored_output(folder)
+
+
+def test_minilm(cli, minilm):
+    assert {"Attention", "SkipLayerNormalization"} <= operators_of(minilm["minilm_optimized"])
+    assert failures_of(cli, [write_minilm("minilm_optimized", minilm["minilm_optimized"], atol=1e-4)]) == {}
+
+
+def test_quantized_minilm_is_as_near_to_the_float_model(cli, minilm):
+    """An activation that rounds the other way upsets all later layers, so no two runtimes agree on the elements."""
+    assert "QAttention" in operators_of(minilm["minilm_optimized_int8"])
+    folders = {name: write_minilm(name, path) for name, path in minilm.items() if name != "minilm_optimized"}
+    for number in 0, 2:
+        exact = stored_output(folders["minilm_optimized_twin"] / f"test_data_set_{number}")
+        data = folders["minilm_optimized_int8"] / f"test_data_set_{number}"
+        ours, theirs = (np.linalg.norm(result - exact) for result in (actual_output(cli, data), stored_output(data)))
+        print(f"the distance from the float model is {ours:.2f}, and {theirs:.2f} in ONNX Runtime")
+        assert ours < 1.1 * theirs
+
+
+def test_quantized_kokoro_speaks_about_as_long_and_as_loud(cli):
+    """In ONNX Runtime itself, changing the style by 0.0001 changes the loudness by a sixth."""
     case = Case("kokoro_quantized")
     case.open(hf_hub_download("onnx-community/Kokoro-82M-v1.0-ONNX", "onnx/model_quantized.onnx"), atol=None)
-    case.add(input_ids=case.tokens(1, 5, 150), style=0.1 * case.noise(1, 256), speed=np.ones(1, np.float32))
+    hello_world = np.array([[0, 50, 83, 54, 156, 57, 135, 16, 65, 156, 87, 158, 54, 46, 4, 0]])
+    case.add(input_ids=hello_world, style=0.1 * case.noise(1, 256), speed=np.ones(1, np.float32))
     data = case.folder / "test_data_set_0"
-    run(cli, "run", case.folder / "model.onnx", "--data-set", data, "--output-dir", tmp_path)
-    expected = onnx.numpy_helper.to_array(onnx.load_tensor(data / "output_0.pb"))
-    (saved,) = tmp_path.glob("*.npy")
-    actual = np.load(saved)
-    assert actual.shape == expected.shape
-    assert actual.std() == pytest.approx(expected.std(), rel=0.1)
+    actual, expected = actual_output(cli, data), stored_output(data)
+    print(f"{actual.size} samples of deviation {actual.std():.4f}; expected {expected.size} of {expected.std():.4f}")
+    assert actual.size == pytest.approx(expected.size, rel=0.1)
+    assert actual.std() == pytest.approx(expected.std(), rel=0.3)

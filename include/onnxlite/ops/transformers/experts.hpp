@@ -51,7 +51,8 @@ private:
     constexpr int bias_of(int layer) const { return weights_of(layer + 1) - 1; }
 
     constexpr int64_t bits_of(int layer) const {
-        return integer(layer == 0 ? "fc1_expert_weight_bits" : "fc2_expert_weight_bits", integer("expert_weight_bits", 4));
+        return integer(layer == 0 ? "fc1_expert_weight_bits" : "fc2_expert_weight_bits",
+                       integer("expert_weight_bits", 4));
     }
 
     ONNXLITE_COLD constexpr bool check() const {
@@ -79,12 +80,13 @@ private:
     ONNXLITE_COLD constexpr ValueId shares(ValueId chosen) const {
         const auto of_chosen = [&](ValueId all) { return r.add("GatherElements", {all, chosen}, {{"axis", 1}}); };
         const bool is_normalized = r.attributes().flag("normalize_routing_weights");
+        // ONNX Runtime's kernel for 3 bits never normalises router_weights. Its others always normalise scores.
+        const bool has_three_bits = is_quantized() && (bits_of(0) == 3 || bits_of(1) == 3);
         if (r.has_input(RouterWeights)) {
             const ValueId given = of_chosen(r.in(RouterWeights));
-            return is_normalized ? apply("Div", given, apply("ReduceSum", given, whole(1))) : given;
+            return is_normalized && !has_three_bits ? apply("Div", given, apply("ReduceSum", given, whole(1))) : given;
         }
-        // ONNX Runtime's QMoE normalises whatever the attribute says, except in its kernel for 3 bits.
-        if (is_normalized || (is_quantized() && bits_of(0) != 3 && bits_of(1) != 3)) {
+        if (is_normalized || (is_quantized() && !has_three_bits)) {
             return apply("Softmax", of_chosen(r.in(Router)));
         }
         return of_chosen(apply("Softmax", r.in(Router)));
