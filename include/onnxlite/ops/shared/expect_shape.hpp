@@ -6,7 +6,7 @@
 namespace onnxlite::detail {
 
 /// True if the input is left out, or may have this shape.
-constexpr bool expect_input_shape(const NodeContext& context, int index, const char* name, const Dims& expected) {
+constexpr bool expect_input_shape(const NodeContext& context, int index, std::string_view name, const Dims& expected) {
     if (!context.has_input(index) || !context.input(index).ranked) {
         return true;
     }

@@ -6,6 +6,7 @@
 #include "onnxlite/ops/cast.hpp"
 #include "onnxlite/ops/indexing/gather.hpp"
 #include "onnxlite/ops/shape.hpp"
+#include "onnxlite/ops/shared/expect_shape.hpp"
 
 namespace onnxlite::detail {
 
@@ -126,13 +127,7 @@ public:
     // Each of the rest returns true, or refuses the node.
 
     ONNXLITE_COLD constexpr bool has_shape(int index, const Dims& expected) const {
-        const Dims& given = r.input(index).dims;
-        bool fits = given.size() == expected.size();
-        for (int axis = 0; fits && axis < given.size(); ++axis) {
-            fits = !differ(given[axis], expected[axis]);
-        }
-        return fits || !r.input(index).ranked ||
-               r.fail("its input ", name_of(index), " has the shape ", given, "; expected ", expected);
+        return expect_input_shape(r, index, name_of(index), expected);
     }
 
     /// For an input whose rank decides what it means.
