@@ -10,6 +10,8 @@ from support.programs import run
 STAY = {"CropAndResize", "DynamicTimeWarping", "Inverse", "MurmurHash3", "Tokenizer"}
 STAY |= {"DynamicQuantizeLSTM", "GatherBlockQuantized", "MatMulBnb4", "MatMulNBits", "QMoE"}
 STAY |= {"gather_blocks_of_every_type", "matmul_with_group_indices"}
+# Older opsets cannot express these, so the model is converted first.
+NEEDS_OPSET = {"com.microsoft.GridSample": 16, "MicrosoftCausalConvWithState": 27, "MicrosoftLinearAttention": 27}
 
 
 def is_outside_onnx(name):
@@ -26,7 +28,11 @@ def test_standard_form(cli, pytestconfig, tmp_path, op):
     assert cases, "ONNX Runtime answers no case"
     changed = 0
     for case in cases:
-        run(cli, "optimize", case / "model.onnx", "-o", case / "standard.onnx")
+        source = case / "model.onnx"
+        if op in NEEDS_OPSET:
+            source = case / "newer.onnx"
+            run(cli, "convert", case / "model.onnx", "--opset", NEEDS_OPSET[op], "-o", source)
+        run(cli, "optimize", source, "-o", case / "standard.onnx")
         feeds = written.read_feeds(case)
         actual = written.run_in_onnxruntime(case / "standard.onnx", feeds)
         expected = written.run_in_onnxruntime(case / "model.onnx", feeds)
