@@ -1,7 +1,6 @@
 // What the fuzzers have found, and the same faults elsewhere.
 #include "support/catch.hpp"
 #include "support/models.hpp"
-#include "support/op_cases.hpp"
 
 namespace onnxlite::test {
 namespace {
@@ -39,18 +38,18 @@ TEST_CASE("A list that claims to be huge is refused without being walked") {
     CHECK_THAT(fault_in(graph), ContainsSubstring("block_shape has 140737488355328 values; expected 2"));
 }
 
-TEST_CASE("Rules, like operators, prefer an input to the attribute that it replaced") {
+TEST_CASE("An attribute beside the input that replaced it is refused before any rule reads it") {
     TestGraph squeezed;
     const std::string image = add_convolved_image(squeezed, {1, 4, 2, 1});
     const std::string signal = squeezed.add("Squeeze", {image, squeezed.constant(ints({3}))},
                                             {{"axes", {GENERATE(as<int64_t>(), 2, -(1LL << 61))}}});
-    CHECK(squeezed.output(squeezed.add("Tanh", {signal})).optimization_mismatch() == "");
+    CHECK_THAT(fault_in(squeezed.output(squeezed.add("Tanh", {signal}))), ContainsSubstring("no attribute 'axes'"));
 
     TestGraph padded;
     const Names operands{padded.input(random_tensor({1, 1, 3}, 1)), padded.constant(ints({0, 0, 2, 0, 0, 0}))};
     const std::string x = padded.add("Pad", operands, {{"pads", {0, 0, 0, 0, 0, 2}}});
     padded.output(padded.add("Conv", {x, padded.constant(random_tensor({1, 1, 2}, 2))}));
-    CHECK(padded.optimization_mismatch() == "");
+    CHECK_THAT(fault_in(padded), ContainsSubstring("no attribute 'pads'"));
 }
 
 TEST_CASE("Rules stay out of the body of a faulty node, which nothing has checked") {
@@ -72,15 +71,17 @@ TEST_CASE("Rules stay out of the body of a faulty node, which nothing has checke
     CHECK_THAT(fault_in(graph), ContainsSubstring("strides has 3 values"));
 }
 
-TEST_CASE("An attribute that the operator does not have changes nothing") {
+TEST_CASE("A file cannot give a node an attribute that only rules and fused operators read") {
     TestGraph graph;
     const TestAttributes marked{{"perm", {0, 2, 1, 3}}, {"onnxlite.restores_layout", 1}};
     const std::string moved = graph.add("Transpose", {graph.input(random_tensor({1, 3, 3, 3}, 1))}, marked);
-    CHECK(graph.output(graph.add("Relu", {moved})).optimization_mismatch() == "");
+    CHECK_THAT(fault_in(graph.output(graph.add("Relu", {moved}))),
+               ContainsSubstring("no attribute 'onnxlite.restores_layout'"));
 
-    const Tensor x = floats({1, 1, 3}, {1, 2, 3});
-    check_all(
-        {{"Conv", {x, floats({1, 1, 2}, {1, 1})}, {{"strides", {2}}, {"ceil_mode", 1}}, {floats({1, 1, 1}, {3})}}});
+    TestGraph rounded;
+    const Names operands{rounded.input(floats({1, 1, 3}, {1, 2, 3})), rounded.constant(floats({1, 1, 2}, {1, 1}))};
+    rounded.output(rounded.add("Conv", operands, {{"strides", {2}}, {"ceil_mode", 1}}));
+    CHECK_THAT(fault_in(rounded), ContainsSubstring("no attribute 'ceil_mode'"));
 }
 
 TEST_CASE("A product over no depth is zero, on every instruction set") {
