@@ -145,6 +145,20 @@ TEST_CASE("Transformer operators refuse bad lengths and shapes, and name what th
     }
 }
 
+TEST_CASE("RotaryEmbedding gives the same result where the model does not state its input's rank") {
+    const Tensor x = noise(GENERATE(Shape{1, 3, 16}, Shape{1, 3, 3, 8}, Shape{2, 2, 3, 8}));
+    const auto rotated = [&](bool has_rank) {
+        TestGraph graph;
+        const std::string input = has_rank ? graph.input(x) : graph.feed(graph.declare("x", DataType::Float), x);
+        const Names operands{input, graph.constant(ints({1})), graph.constant(noise({6, 4})),
+                             graph.constant(random_tensor({6, 4}, 2))};
+        return graph.output(graph.add("com.microsoft.RotaryEmbedding", operands)).run().value();
+    };
+    const Outputs expected = rotated(true);
+    const Outputs actual = rotated(false);
+    CHECK(mismatch(actual[0], expected[0]) == "");
+}
+
 TEST_CASE("A layer of ONNX Runtime's operators takes only products, an attention and a normalisation") {
     TestGraph graph;
     const std::string x = graph.input(noise({1, 8, 16}));

@@ -43,9 +43,24 @@ private:
             attributes.set({"num_heads", heads.value()});
             return finish({r.add("RotaryEmbedding", {r.in(X), cos, sin, positions}, std::move(attributes))});
         }
-        const ValueId shape = concat({r.ints({0, 0, -1}), apply("Mul", size(r.in(Cos), 1), whole(2))});
-        const ValueId x = swap_heads_and_length(apply("Reshape", r.in(X), shape));
+        const ValueId depth = apply("Mul", size(r.in(Cos), 1), whole(2));
+        if (!r.input(X).ranked) {
+            // Its heads may stand before its length or after it, so it is seen as [batch, heads, length, heads, depth].
+            const ValueId rows =
+                apply("Reshape", r.in(X), concat({r.ints({0, -1}), size(r.in(X), -2), size(r.in(X), -1)}));
+            const ValueId split = swap_length_and_heads(apply("Reshape", rows, concat({r.ints({0, 0, 0, -1}), depth})));
+            const ValueId all = apply("Reshape", split, concat({r.ints({0, -1}), size(split, 3), depth}));
+            const ValueId turned = r.add("RotaryEmbedding", {all, cos, sin, positions}, std::move(attributes));
+            const ValueId y = swap_length_and_heads(apply("Reshape", turned, apply("Shape", split)));
+            return finish({apply("Reshape", y, apply("Shape", r.in(X)))});
+        }
+        const ValueId x = swap_heads_and_length(apply("Reshape", r.in(X), concat({r.ints({0, 0, -1}), depth})));
         return finish({merge_heads(r.add("RotaryEmbedding", {x, cos, sin, positions}, std::move(attributes)))});
+    }
+
+    /// For a value of five dimensions.
+    ONNXLITE_COLD constexpr ValueId swap_length_and_heads(ValueId value) const {
+        return r.add("Transpose", {value}, {{"perm", {0, 1, 3, 2, 4}}});
     }
 
     ONNXLITE_COLD constexpr bool check_sections() const {

@@ -1,4 +1,4 @@
-// The code behind tools/image.hpp.
+// The code behind image.hpp.
 #pragma once
 
 #include <limits>
