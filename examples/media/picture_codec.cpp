@@ -159,9 +159,7 @@ Pixels pixels_of(const Image& image, const std::string& channels, uint32_t maxim
     return pixels;
 }
 
-}  // namespace
-
-Pixels decode_pixels(std::string file, DecodeOptions options) {
+Pixels decode_as_it_is(std::string file, DecodeOptions options) {
     const std::string format(picture_format(file));
     if (format.empty()) {
         throw std::runtime_error(std::string("it is not a ").append(picture_formats).append(" file"));
@@ -174,6 +172,42 @@ Pixels decode_pixels(std::string file, DecodeOptions options) {
         image = checked(AutoOrientImage(image.get(), orientation, &trouble), trouble);
     }
     return pixels_of(*image, options.with_alpha ? "RGBA" : "RGB", maximum);
+}
+
+/// What the file was before, if it may be a copy in text mode: it has line feeds, and a CR before each. Else nothing.
+std::string before_text_copy(std::string_view file) {
+    const auto is_bare_feed = [](char before, char byte) { return byte == '\n' && before != '\r'; };
+    std::string original;
+    if (std::ranges::adjacent_find(file, is_bare_feed) != file.end() || std::ranges::count(file, '\n') < 2) {
+        return original;
+    }
+    for (const char byte : file) {
+        if (byte == '\n' && !original.empty()) {
+            original.pop_back();
+        }
+        original += byte;
+    }
+    return original;
+}
+
+bool is_another_picture(const std::string& file, DecodeOptions options, const Pixels& pixels) {
+    try {
+        return decode_as_it_is(file, options).bytes != pixels.bytes;
+    } catch (const std::runtime_error&) {
+        return false;
+    }
+}
+
+}  // namespace
+
+Pixels decode_pixels(std::string file, DecodeOptions options) {
+    const std::string original = before_text_copy(file);
+    Pixels pixels = decode_as_it_is(std::move(file), options);
+    // A JPEG, a GIF or a TIFF states no size and has no checksum, so such a copy may decode, to garbage.
+    if (!original.empty() && is_another_picture(original, options, pixels)) {
+        throw std::runtime_error("it was copied as text, which added a byte before each line feed");
+    }
+    return pixels;
 }
 
 std::string encode_png(int width, int height, std::span<const uint8_t> rgb) {

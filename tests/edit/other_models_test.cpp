@@ -138,6 +138,27 @@ TEST_CASE("A reference to missing data does not come to mean that of another mod
 
 // Windows makes links only for some users, and WebAssembly has no hard ones.
 #if !defined(_WIN32) && !defined(__EMSCRIPTEN__)
+TEST_CASE("A link whose data lies beside it is not left with a new graph and old weights") {
+    const Folder folder;
+    fs::create_directory(folder.path("app"));
+    folder.save(1, "m");
+    fs::create_symlink("../m", folder.path("app/m"));
+    fs::copy_file(folder.path("m.data"), folder.path("app/m.data"));
+    CHECK_THAT(message_of(folder.open("app/m").save(folder.path("m"))), ContainsSubstring("save to the link instead"));
+    CHECK(folder.gives("app/m", 1));
+}
+
+TEST_CASE("A stream that leads into the model's own file is refused") {
+    const Folder folder;
+    folder.save(1, "m");
+    std::FILE* appending = std::fopen(folder.path("m").c_str(), "ab");
+    REQUIRE(appending != nullptr);
+    const Result<void> saved = folder.open("m").save("/dev/fd/" + std::to_string(fileno(appending)));
+    std::fclose(appending);
+    CHECK_THAT(message_of(saved), ContainsSubstring("a file of the model that was read"));
+    CHECK(folder.gives("m", 1));
+}
+
 TEST_CASE("Saving in a download cache leaves the other revisions alone") {
     const Folder folder;
     const std::string data = GENERATE("m.onnx.data", "m.onnx_data");

@@ -166,6 +166,13 @@ def test_copy_in_text_mode_is_an_error(echo, format):
     assert "cannot read" in echo.error(encoded(noise, format).replace(b"\n", b"\r\n"), [None, None, 3])
 
 
+@pytest.mark.parametrize("size", range(40, 280, 40))
+def test_progressive_jpeg_copied_in_text_mode_is_an_error(echo, size):
+    noise = Image.fromarray(np.random.default_rng(size).integers(0, 256, (12, 12, 3), np.uint8))
+    file = encoded(noise.resize((size, size)), "JPEG", progressive=True)
+    assert "cannot read" in echo.error(file.replace(b"\n", b"\r\n"), [None, None, 3])
+
+
 @pytest.mark.parametrize("file", [b"P5\r\n2 1\r\n255\r\nab", b"P5 2 1 255 ab\n", b"P5 2 1 255 abP5 2 1 255 cd"])
 def test_what_writers_add_to_a_pgm(echo, file):
     assert echo.array(file, [None, None], dtype="uint8").tolist() == [list(b"ab")]

@@ -41,6 +41,11 @@ public:
                 return Error(ErrorCode::ExternalData, "cannot write ", Quoted{path_}, ": the weights in ",
                              Quoted{data.location}, " cannot be read, and there that name would be another file");
             }
+            if (data.file && is_beside_link_only(data)) {
+                return Error(ErrorCode::ExternalData, "cannot write ", Quoted{path_}, ": the link ",
+                             Quoted{data.origin->model().path()},
+                             " leads there and would keep its old weights; save to the link instead");
+            }
         }
         return {};
     }
@@ -103,6 +108,17 @@ private:
         }
         return !model.path().empty() && stamp_of(beside(data.location)).exists &&
                !(there == FileIdentity(storage_of(model)->folder.path_of(data.location)));
+    }
+
+    /// The model was read through a link to the target, and its data lies beside that link, where no new data goes.
+    bool is_beside_link_only(const UsedDataFile& data) const {
+        const Model& model = data.origin->model();
+        if (model.path().empty()) {
+            return false;
+        }
+        const ModelFolder& folder = storage_of(model)->folder;
+        return real_path(folder.model_path()) == anchored(path_) &&
+               real_path(folder.path_of(data.location)) != real_path(ModelFolder(path_, true).path_of(data.location));
     }
 
     /// Reading them takes time, so a save that has no data to do with does not.

@@ -48,10 +48,23 @@ private:
         return size <= max_model_bytes ? Result<void>() : too_large_for_one_file(size);
     }
 
+    /// As when the shell appends the standard output to the model.
+    bool is_file_of(const Model& model) const {
+        const FileStamp stream = stamp_of(path_);
+        const auto is_it = [&](const std::string& path) { return stream.is_same_file(stamp_of(path)); };
+        return !model.path().empty() &&
+               (is_it(storage_of(model)->folder.model_path()) || std::ranges::any_of(model.data_paths(), is_it));
+    }
+
     /// A stream has no folder, so the weights go inside.
     Result<void> save_to_stream() {
         if (options_.weights == edit::WeightPlace::External) {
             return Error(ErrorCode::Io, "cannot write other files beside ", Quoted{path_}, ": it is not a plain file");
+        }
+        for (const EditOrigin* origin : sources_.origins()) {
+            if (is_file_of(origin->model())) {
+                return file_error("write", path_, "it leads into a file of the model that was read");
+            }
         }
         mode_ = Mode::Inside;
         Result<void> outcome = encode({});
