@@ -1,6 +1,7 @@
 // The tools tell nodes apart whatever they are called, and wherever they stand.
 #include "support/catch.hpp"
 #include "support/functions.hpp"
+#include "support/temporary_folder.hpp"
 
 namespace onnxlite::test::identity {
 namespace {
@@ -95,6 +96,17 @@ TEST_CASE("the checker blames the right one of nodes that messages describe alik
               Names{"Square#0"});
         CHECK(places_of(with_node_names(lookups.output("y").bytes(), name), "load-failed") == Names{"#2"});
     }
+}
+
+TEST_CASE("the profile names the nodes of a file, though the executor keeps a copy of it without the weights") {
+    TestGraph graph;
+    const std::string x = graph.input(random_tensor({8, 64}, 1));
+    graph.node("Constant", {}, {"w"}, {{"value", random_tensor({64, 64}, 2)}});
+    graph.node("MatMul", {x, "w"}, {"first"});
+    graph.node("MatMul", {"first", graph.constant(random_tensor({64, 64}, 3))}, {"y"});
+    const TemporaryFolder folder;
+    folder.write("m", graph.output("y").bytes());
+    CHECK(layers_in_profile(Model::open(folder.path("m")).value(), graph.feeds()) == Names{"first", "y"});
 }
 
 TEST_CASE("the profile and the workload charge the layers of an unsorted graph, through fusion and functions") {

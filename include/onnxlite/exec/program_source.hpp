@@ -1,6 +1,8 @@
 // The model that a Program is made from, and how the program comes to need its files no longer.
 #pragma once
 
+#include <algorithm>
+
 #include "onnxlite/exec/options.hpp"
 #include "onnxlite/graph/load_sparse.hpp"
 #include "onnxlite/model/external_files.hpp"
@@ -64,6 +66,13 @@ public:
 
     Result<void> check_unchanged() const { return files_.check_unchanged(); }
 
+    /// For a profile: where a node that begins at `offset` in `model()` begins in the model that the user gave.
+    int64_t offset_in_file(int64_t offset) const {
+        const int64_t* found = std::lower_bound(offsets_in_skeleton_.begin(), offsets_in_skeleton_.end(), offset);
+        const auto index = static_cast<size_t>(found - offsets_in_skeleton_.begin());
+        return offset >= 0 && index < offsets_in_file_.size() ? offsets_in_file_[index] : offset;
+    }
+
     /// Whether a program has been made from it already.
     bool is_in_use() const { return is_in_use_; }
 
@@ -123,6 +132,10 @@ private:
     ONNXLITE_COLD Result<void> detach(const Model& mapped, const Options& options) {
         const ModelStorage& storage = *storage_of(mapped);
         const Result<Model> skeleton = Model::parse(ModelBytes::own(SkeletonWriter<>::skeleton_of(mapped.bytes())));
+        if (skeleton && options.profile) {
+            list_node_offsets(mapped.bytes(), mapped.bytes(), MessageKind::Model, offsets_in_file_);
+            list_node_offsets(skeleton->bytes(), skeleton->bytes(), MessageKind::Model, offsets_in_skeleton_);
+        }
         release_pages(mapped.bytes());
         if (!skeleton) {
             const Result<void> unchanged = check_unchanged();
@@ -188,7 +201,9 @@ private:
 
     std::optional<Model> model_;
     ExternalFiles files_;
-    FileTable used_;  // By location.
+    FileTable used_;                       // By location.
+    Vector<int64_t> offsets_in_skeleton_;  // Of the nodes, if there is a skeleton and a profile.
+    Vector<int64_t> offsets_in_file_;
     bool files_are_needed_ = true;
     bool is_in_memory_ = false;
     bool is_in_use_ = false;

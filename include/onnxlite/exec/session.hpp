@@ -106,7 +106,8 @@ private:
             const int64_t offset =
                 node.source.worker != none ? program->graph().file_nodes[node.source.worker].offset : -1;
             profile.push_back({node.name, node.op_type, step.request.label, shape, before - start, after - before,
-                               step.request.multiply_adds, node.source.index, offset});
+                               step.request.multiply_adds, node.source.index,
+                               program->source().offset_in_file(offset)});
             before = steady_seconds();
         });
     }

@@ -89,4 +89,21 @@ private:
     Rope out_;
 };
 
+/// Appends where each node within `message` begins in `model`, in ascending order. A model and its skeleton have the
+/// same nodes, so their lists match item for item.
+ONNXLITE_LAZY ONNXLITE_COLD void list_node_offsets(std::string_view model, std::string_view message, MessageKind kind,
+                                                   Vector<int64_t>& offsets, int depth = 0) {
+    Reader reader(message);
+    for (Field field; depth < WireValidator::max_depth && reader.next(field);) {
+        const NestedField* nested = nested_field_index.find(kind, field);
+        if (nested == nullptr || nested->kind == MessageKind::Tensor) {
+            continue;
+        }
+        if (nested->kind == MessageKind::Node) {
+            offsets.push_back(field.bytes().data() - model.data());
+        }
+        list_node_offsets(model, field.bytes(), nested->kind, offsets, depth + 1);
+    }
+}
+
 }  // namespace onnxlite::detail

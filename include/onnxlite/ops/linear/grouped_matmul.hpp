@@ -41,7 +41,7 @@ struct GroupedMatMul {
                                 " and its group_indices ", picks,
                                 "; expected [M, K], [G, K, N] or with transB [G, N, K], and [M, S]");
         }
-        context.output().set_shape(Dims{input[0], picks[1], weights[2]});
+        context.output().set_shape(Dims{picks[0].is_known() ? picks[0] : input[0], picks[1], weights[2]});
         return expect_input_shape(context, 3, "bias", Dims{weights[0], weights[2]});
     }
 

@@ -20,7 +20,12 @@ struct GatedActivation {
     }
 
     ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
-        context.output().set_shape_like(context.input());
+        TensorInfo& output = context.output();
+        output.set_shape_like(context.input());
+        const Dims& other = context.input(1).dims;
+        for (int axis = 0; other.size() == output.rank() && axis < other.size(); ++axis) {
+            output.dims[axis] = other[axis].is_known() && other[axis] != 1 ? other[axis] : output.dims[axis];
+        }
         return expect_input_shape(context, 1, "B", context.input().dims);
     }
 
