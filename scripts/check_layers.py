@@ -18,7 +18,7 @@ LAYERS += ["ops/", "passes/", "plan/", "exec/", "backends/plain.hpp", *BACKENDS,
 LAYERS += [*(f"toolkit/{name}/" for name in TOOLKIT), *PUBLIC]
 
 INCLUDE = re.compile(r'\s*#\s*(?:include|define\s+\w+)\s*["<]onnxlite/([\w/.]+)')
-SYSTEM = re.compile(r"\s*#\s*include\s*<(sys/\w+\.h|unistd\.h|fcntl\.h|windows\.h|pthread\.h|sched\.h)>")
+SYSTEM = re.compile(r"\s*#\s*include\s*<(sys/\w+\.h|(?:dirent|fcntl|pthread|sched|unistd|windows)\.h)>")
 
 
 def lines_of(folder: Path) -> Iterator[tuple[Path, str, str]]:

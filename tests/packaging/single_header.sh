@@ -69,8 +69,8 @@ windows)
         #include <windows.h>' -DONNXLITE_COMPILED
     ;;
 macros)
-    # The standard library's headers, the processor's intrinsics and the four POSIX headers that map a file.
-    allowed=$(grep -E '^#include <([a-z_]+|[ie]mmintrin\.h|fcntl\.h|sched\.h|sys/mman\.h|sys/stat\.h|unistd\.h)>' \
+    # The standard library's headers, the processor's intrinsics and the POSIX headers that the manual lists.
+    allowed=$(grep -E '^#include <([a-z_]+|[ie]mmintrin\.h|(dirent|fcntl|sched|sys/file|sys/mman|sys/stat|unistd)\.h)>' \
         vendor/onnxlite.hpp)
     leaked=$(comm -23 <(macros_of '#include <onnxlite.hpp>') <(macros_of "$allowed"))
     is_empty "$(grep -v '^ONNXLITE_' <<<"$leaked")"

@@ -12,7 +12,7 @@ struct CDist {
 
     using Companions = OpSet<Abs, Add, Gemm, ReduceSumSquare, Sqrt>;
 
-    /// |a|² - 2ab + |b|², as ONNX Runtime computes it. Rounding can take that just below 0.
+    /// |a|^2 - 2ab + |b|^2, as ONNX Runtime computes it. Rounding can take that just below 0.
     ONNXLITE_COLD static constexpr bool expand(Rewriter& r) {
         bool takes_root = false;
         if (!read_choice(r, "metric", {"sqeuclidean", "euclidean"}, takes_root)) {
