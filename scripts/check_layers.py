@@ -11,6 +11,7 @@ LIBRARY = ROOT / "include" / "onnxlite"
 PUBLIC = ["operators.hpp", "static.hpp", "run.hpp", "toolkit.hpp"]
 TOOLKIT = ["io", "edit", "check", "compare", "inspect", "convert", "simplify", "quantize"]
 BACKENDS = ["backends/cpu/", "backends/mcu/"]
+CHOICES = ["backends/choice.hpp", "backends/static_choice.hpp"]
 
 # A file belongs to the longest of these that its path starts with.
 LAYERS = ["core/", "platform/", "ops/loops/", "backends/cpu/isa/", "wire/", "model/", "graph/", "backends/target.hpp"]
@@ -38,8 +39,8 @@ def objection(name: str, included: str) -> str | None:
         return "it is in none of the layers"
     if LAYERS.index(other) > LAYERS.index(own):
         return f"{own} stands under {other}"
-    if included.startswith(tuple(BACKENDS)) and not name.startswith((*BACKENDS, "backends/choice.hpp")):
-        return "only backends/choice.hpp names a back end"
+    if included.startswith(tuple(BACKENDS)) and not name.startswith((*BACKENDS, *CHOICES)):
+        return f"only {' and '.join(CHOICES)} name a back end"
     if name.startswith(tuple(BACKENDS)) and other == "exec/":
         return "a back end serves both executors, and knows neither"
     if own.startswith("toolkit/") and other == "backends/":

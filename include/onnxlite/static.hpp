@@ -9,6 +9,6 @@
 #include "onnxlite/ops/ready_made_sets.hpp"
 
 // The kernels come last: each instantiation costs g++ more, the more names the namespace holds by then.
-#include "onnxlite/backends/choice.hpp"
+#include "onnxlite/backends/static_choice.hpp"
 
 #include "onnxlite/platform/restore_macros.inl"

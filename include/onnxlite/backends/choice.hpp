@@ -1,22 +1,19 @@
-// The one place that names the back ends.
+// Names the back end of an Executor. Only this file and static_choice.hpp name any.
 #pragma once
 
 #include "onnxlite/backends/plain.hpp"
 #include "onnxlite/exec/operators.hpp"
 
 #ifndef ONNXLITE_NO_BACKENDS
-#include "onnxlite/backends/mcu/backend.hpp"
+#include "onnxlite/backends/cpu/backend.hpp"
 #endif
 
 namespace onnxlite::detail {
 
-template <bool CopiesWeights>
-struct BackendChoice {
 #ifdef ONNXLITE_NO_BACKENDS
-    using type = std::conditional_t<CopiesWeights, PlainBackend, PlainBackendInPlace>;
+using ExecutorBackend = PlainBackend;
 #else
-    using type = std::conditional_t<CopiesWeights, CpuBackend, McuBackend>;
+using ExecutorBackend = CpuBackend;
 #endif
-};
 
 }  // namespace onnxlite::detail

@@ -8,8 +8,6 @@
 
 namespace onnxlite::detail {
 
-using ExecutorBackend = BackendChoice<true>::type;
-
 using BuiltinOps = FlatSet<OpSet<AllOps, ExecutorBackend::Operators>>;
 
 template <class Set>

@@ -12,6 +12,8 @@ struct PlainBackend {
     template <class Plain>
     using Loops = Plain;
 
+    ONNXLITE_ALWAYS_INLINE static void with_isa(Isa /*isa*/, const auto& body) { body(NoIsa{}); }
+
     static OpSet<> introduced_for(const void*);
 
     using Operators = OpSet<>;

@@ -4,6 +4,7 @@
 //
 //     target               its Target
 //     Loops<Plain>         what takes the place of an operator's `Loops`
+//     with_isa(isa, body)  calls `body` with the tag that its operators' `run_fixed` takes
 //     introduced_for(op*)  declared only: returns the OpSet that its rules may make of that operator
 //     Operators            all operators of its own
 //     AlwaysOffered        what its rules add where an operator set happens to have it, and a StaticExecutor always has

@@ -10,7 +10,7 @@ using AddOperators = void (*)(OpRegistry& registry);
 /// Stands for every built-in operator.
 struct DefaultOps {};
 
-/// Its `type` is a back end. Defined in backends/choice.hpp, so that no executor knows one by name.
+/// Its `type` is a back end. Defined in backends/static_choice.hpp, so that no executor knows one by name.
 template <bool CopiesWeights>
 struct BackendChoice;
 

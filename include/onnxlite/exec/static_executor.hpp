@@ -125,7 +125,7 @@ public:
         constexpr size_t index = position_of(Name.view(), input_names);
         static_assert(index < input_names.size(), "the model has no such input");
         static_assert(!tables.inputs[index].is_state, "an input that is tied as state cannot be bound");
-        machine_.bind_input(index, checked<tables.inputs[index].slot, true>(memory));
+        machine_.memory.bind_input(index, checked<tables.inputs[index].slot, true>(memory));
     }
 
     /// Later runs write the output there. It may overlap an input, but no other output.
@@ -133,7 +133,7 @@ public:
     void bind_output(Memory&& memory) & {
         constexpr size_t index = position_of(Name.view(), output_names);
         static_assert(index < output_names.size(), "the model has no such output");
-        machine_.bind_output(index, checked<tables.outputs[index].slot, false>(memory));
+        machine_.memory.bind_output(index, checked<tables.outputs[index].slot, false>(memory));
     }
 
     /// Sets the inputs that are tied as state back to zeros.
@@ -151,7 +151,7 @@ private:
         using Element = detail::ElementType<layout.type>;
         using Viewed = std::conditional_t<IsConst, const Element, Element>;
         constexpr auto count = static_cast<size_t>(layout.count);
-        return std::span<Viewed, count>(static_cast<Viewed*>(machine_.data(Slot)), count);
+        return std::span<Viewed, count>(static_cast<Viewed*>(machine_.memory.template data<Slot>()), count);
     }
 
     /// Compiles only for memory of the slot's type and size.

@@ -91,6 +91,12 @@ private:
     uint32_t current_ = saved_;
 };
 
+/// Stands in for a DenormalMode that would never change, since the register is slow to read too.
+struct SameDenormalMode {
+    explicit SameDenormalMode(Denormals /*mode*/) {}
+    static void set(Denormals /*mode*/) {}
+};
+
 /// False where a thread may flush denormal numbers, and the library cannot stop it.
 #if defined(__arm__) || defined(_M_ARM)
 inline constexpr bool can_keep_denormals = false;

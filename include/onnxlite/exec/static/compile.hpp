@@ -150,6 +150,7 @@ struct StaticImage<Compiler, std::index_sequence<Used...>>
         });
         image.tables.arena_bytes = linker.tables().arena_bytes;
         image.tables.storage_bytes = linker.tables().storage_bytes;
+        image.tables.root_count = linker.tables().root_count;
         (image.StaticParams<Compiler, static_sizes<Compiler>.used_ops[Used]>::fill(linker), ...);
         return image;
     }

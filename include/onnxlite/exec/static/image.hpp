@@ -13,13 +13,13 @@ struct StaticAddress {
         Pointer,  ///< The model's bytes or the user's array.
         Pool,     ///< Constants that the compiler has written out, aligned.
         Arena,
-        Storage,  ///< Inputs, outputs and prepared weights.
-        Bound,    ///< An input or a capture of a subgraph.
+        Storage,  ///< Prepared weights, and the homes of the ports.
+        Bound,    ///< After a root: a pointer to a port, or to an input or a capture of a subgraph.
     };
 
     const void* pointer = nullptr;
     size_t offset = 0;
-    uint16_t input = 0;
+    uint16_t root = 0;
     Base base = Base::None;
 };
 
@@ -33,19 +33,20 @@ struct StaticStep {
     int kernel = 0;   ///< Its position in the operator's `Kernels`.
     int ordinal = 0;  ///< Among the steps of that operator.
     int first_operand = 0;
+    int operands = 0;  ///< The inputs, the outputs and the captures.
     int inputs = 0;
     int outputs = 0;
     int scratch = 0;
     int first_subgraph = 0;  ///< A block; a step's subgraphs follow one another.
     bool flushes_denormals = false;
-    TextRange label = {};  ///< Names the node, if the step can fail.
+    bool is_fixed = false;  ///< Its operator has `run_fixed`.
+    TextRange label = {};   ///< Names the node, if the step can fail.
 };
 
 struct StaticBlock {
     int first_step = 0;
     int end_step = 0;
-    int first_slot = 0;
-    int end_slot = 0;
+    int first_root = 0;
     int inputs = 0;
     int first_output = 0;   ///< In the operands: slots.
     int first_capture = 0;  ///< In the operands: for each capture, its position among those of the outer step.
@@ -68,10 +69,11 @@ struct StaticMove {
     bool is_state = false;
 };
 
-/// Each has a part of the storage to itself.
+/// The first roots are those of the inputs, and then of the outputs.
 struct StaticPort {
     TextRange name;
     int slot = 0;
+    size_t home = 0;  ///< In the storage: where it lies until it is bound.
     bool is_state = false;
 };
 
@@ -91,6 +93,7 @@ struct StaticTables {
     List<StaticMove, 10> moves = {};
     size_t arena_bytes = 0;
     size_t storage_bytes = 0;
+    size_t root_count = 0;
 
     static constexpr size_t list_count = 11;
 

@@ -38,6 +38,10 @@ public:
             }
         }
         tables_.arena_bytes = prologue_bytes > tables_.arena_bytes ? prologue_bytes : tables_.arena_bytes;
+        if (tables_.root_count > most_roots) {
+            return fail(error_, ErrorCode::LimitExceeded, "the graph and its subgraphs have more than ", most_roots,
+                        " inputs and outputs");
+        }
         for (const StaticTie& names : state) {
             if (!tie(names)) {
                 return false;
@@ -55,6 +59,8 @@ public:
     constexpr int steps_of(size_t op) const { return op < counts_.size() ? counts_[op] : 0; }
 
 private:
+    static constexpr size_t most_roots = 65536;
+
     constexpr bool link_block(size_t index) {
         const BlockId id = order_[index];
         Plan& plan = plans_[plans_.add()];
@@ -64,11 +70,11 @@ private:
         }
         // Slot 0 is shared by all blocks.
         slot_shift_ = static_cast<int>(tables_.addresses.size()) - 1;
-        StaticBlock block{.first_step = static_cast<int>(tables_.steps.size()), .first_slot = slot_shift_ + 1};
+        StaticBlock block{.first_step = static_cast<int>(tables_.steps.size()),
+                          .first_root = static_cast<int>(tables_.root_count)};
         add_slots(plan, id);
         add_steps(plan);
         block.end_step = static_cast<int>(tables_.steps.size());
-        block.end_slot = static_cast<int>(tables_.addresses.size());
         block.inputs = static_cast<int>(graph_.blocks[id].inputs.size());
         block.first_output = add_operands(plan.outputs, slot_shift_);
         block.first_capture = add_operands(graph_.blocks[id].capture_places, 0);
@@ -147,16 +153,23 @@ private:
         return constants_[constant];
     }
 
+    static constexpr StaticAddress at_root(size_t root) {
+        return {.root = static_cast<uint16_t>(root), .base = Base::Bound};
+    }
+
     /// The memory that the caller of a block provides.
     constexpr Vector<StaticAddress> bound_addresses(const Plan& plan, BlockId id) {
         Vector<StaticAddress> bound;
         for (int i = 0; i < plan.bound_inputs; ++i) {
-            const StaticAddress in_subgraph{.input = static_cast<uint16_t>(i), .base = Base::Bound};
-            bound.push_back(id == Graph::main ? add_storage(bytes_of(plan.layouts[i + 1])) : in_subgraph);
+            bound.push_back(at_root(tables_.root_count++));
         }
         for (size_t i = 0; i < plan.outputs.size(); ++i) {
-            bound.push_back(plan.writes_output(i) ? add_storage(bytes_of(plan.layouts[plan.outputs[i]]))
-                                                  : StaticAddress());
+            if (id == Graph::main) {
+                bound.push_back(at_root(tables_.root_count++));
+            } else {
+                bound.push_back(plan.writes_output(i) ? add_storage(bytes_of(plan.layouts[plan.outputs[i]]))
+                                                      : StaticAddress());
+            }
         }
         return bound;
     }
@@ -206,10 +219,11 @@ private:
             const Node& node = graph_.nodes[step.node];
             const int op = registry_.find(node.op->schema->name, node.op->kind)->position;
             counts_.resize(std::max(counts_.size(), static_cast<size_t>(op) + 1));
-            tables_.steps.push_back({op, step.request.kernel, counts_[op]++, first_operand + step.first_operand,
-                                     node.input_count(), node.output_count(),
-                                     step.scratch == 0 ? 0 : step.scratch + slot_shift_,
-                                     static_cast<int>(order_.size()), step.request.flushes_denormals()});
+            const int operands = node.input_count() + node.output_count() + static_cast<int>(node.captures.size());
+            tables_.steps.push_back(
+                {op, step.request.kernel, counts_[op]++, first_operand + step.first_operand, operands,
+                 node.input_count(), node.output_count(), step.scratch == 0 ? 0 : step.scratch + slot_shift_,
+                 static_cast<int>(order_.size()), step.request.flushes_denormals(), node.op->runs_fixed});
             if (node.op->can_fail) {
                 tables_.steps.back().label = add_text(Error(ErrorCode::RunFailed, &node).message());
             }
@@ -235,18 +249,22 @@ private:
         }
     }
 
+    constexpr StaticPort add_port(std::string_view name, int slot) {
+        return {add_text(name), slot, add_storage(bytes_of(tables_.layouts[slot])).offset};
+    }
+
     constexpr bool add_ports(const Plan& plan) {
         const Block& block = graph_.blocks[Graph::main];
         for (size_t i = 0; i < block.inputs.size(); ++i) {
             tables_.inputs.push_back(
-                {add_text(graph_.values[block.inputs[i]].name), slot_shift_ + 1 + static_cast<int>(i)});
+                add_port(graph_.values[block.inputs[i]].name, slot_shift_ + 1 + static_cast<int>(i)));
         }
         for (size_t i = 0; i < block.outputs.size(); ++i) {
             if (has_indirect_elements(plan.layouts[plan.outputs[i]].type)) {
                 return fail(error_, ErrorCode::Unsupported, "strings and containers need a heap: the output ",
                             Quoted{graph_.output_names[i]});
             }
-            tables_.outputs.push_back({add_text(graph_.output_names[i]), own_slot_of_output(plan, i)});
+            tables_.outputs.push_back(add_port(graph_.output_names[i], own_slot_of_output(plan, i)));
         }
         return true;
     }
@@ -260,7 +278,7 @@ private:
         }
         const Layout& layout = plan.layouts[plan.outputs[index]];
         const int copy = static_cast<int>(tables_.addresses.size());
-        tables_.addresses.push_back(add_storage(bytes_of(layout)));
+        tables_.addresses.push_back(at_root(static_cast<size_t>(plan.bound_inputs) + index));
         tables_.layouts.push_back(layout);
         tables_.moves.push_back({slot, copy, static_cast<size_t>(bytes_of(layout))});
         return copy;

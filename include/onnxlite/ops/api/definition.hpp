@@ -33,6 +33,9 @@ struct OpDefinition {
     /// `run` returns whether it succeeded.
     bool can_fail = false;
 
+    /// A StaticExecutor calls its `run_fixed`.
+    bool runs_fixed = false;
+
     /// The entry of `Kernels` for an element type, or `none`. An operator without typed kernels takes every type.
     constexpr int kernel_for(DataType type) const {
         bool is_typed = false;

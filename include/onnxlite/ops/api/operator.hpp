@@ -1,6 +1,7 @@
 // The one header that an operator needs. docs/architecture.md describes the parts of an operator.
 #pragma once
 
+#include "onnxlite/ops/api/fixed_operands.hpp"
 #include "onnxlite/ops/api/infer_context.hpp"
 #include "onnxlite/ops/api/plan_context.hpp"
 #include "onnxlite/ops/api/rewriter.hpp"

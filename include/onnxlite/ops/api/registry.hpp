@@ -98,7 +98,10 @@ constexpr OpDefinition define() {
     if constexpr (Runs<Op>) {
         definition.plan = &plan_operator<Op>;
         definition.kernel_types = KernelTable<Op>::types;
-        definition.can_fail = can_fail<Op>(KernelsOf<Op>{});
+        definition.runs_fixed = RunsFixed<Op>;
+        if constexpr (!RunsFixed<Op>) {
+            definition.can_fail = can_fail<Op>(KernelsOf<Op>{});
+        }
     }
     return definition;
 }
