@@ -17,6 +17,8 @@ constexpr int64_t int64_max = std::numeric_limits<int64_t>::max();
 static_assert(Dim(6) * 7 - 2 == 40 && Dim(-7) / 2 == -3 && Dim(7) % 4 == 3);
 static_assert(batch * 1 + 0 == batch && batch - batch == 0 && batch * 0 == 0);
 static_assert((batch + 1).is_unknown() && batch != Dim::symbol(1) && !differ(batch, 3));
+static_assert(6 + Dim::frames() - 6 == Dim::frames() && Dim::frames(2).is_symbol() && !batch.is_frames());
+static_assert((Dim::frames(2) - 3).is_unknown() && (Dim::frames() + batch).is_unknown());
 static_assert(Dim::unknown() != Dim::unknown());  // NOLINT(misc-redundant-expression): that is the point.
 static_assert(differ(Dim(2), Dim(3)));
 static_assert((Dim(int64_max) + 1).is_unknown() && (Dim(int64_max) * 2).is_unknown() && (Dim(1) / 0).is_unknown());

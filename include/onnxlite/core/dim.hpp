@@ -21,11 +21,18 @@ public:
     /// A size that is not known yet, but is the same wherever the symbol appears. Never negative.
     static constexpr Dim symbol(int id) { return from_bits(unknown_bits + 1 + id); }
 
+    /// The symbol for the frames in one run of a stream, plus a number that is not negative. Unlike other symbols it
+    /// survives adding and subtracting, so a layer that reads its history and the frames is known to give the frames.
+    static constexpr Dim frames(int64_t extra = 0) {
+        return extra >= 0 && extra <= most_extra_frames ? from_bits(frames_bits + extra) : unknown();
+    }
+
     /// An element of a floating-point tensor. Read it with `real()`; the integer arithmetic does not apply.
     static constexpr Dim from_real(double number) { return {std::bit_cast<int64_t>(number)}; }
 
     constexpr bool is_known() const { return bits_ < unknown_bits || bits_ > last_symbol_bits; }
     constexpr bool is_symbol() const { return bits_ > unknown_bits && bits_ <= last_symbol_bits; }
+    constexpr bool is_frames() const { return bits_ >= frames_bits && bits_ <= last_symbol_bits; }
     constexpr bool is_unknown() const { return bits_ == unknown_bits; }
 
     /// Only meaningful if `is_known()`.
@@ -40,7 +47,10 @@ public:
             return a.bits_ == 0 ? b : a;
         }
         const bool fits = b.bits_ > 0 ? a.bits_ <= highest - b.bits_ : a.bits_ >= lowest - b.bits_;
-        return fits && a.is_known() && b.is_known() ? Dim(a.bits_ + b.bits_) : unknown();
+        if (a.is_known() && b.is_known()) {
+            return fits ? Dim(a.bits_ + b.bits_) : unknown();
+        }
+        return a.is_frames() ? a.plus_frames(b) : (b.is_frames() ? b.plus_frames(a) : unknown());
     }
 
     friend constexpr Dim operator-(Dim a, Dim b) {
@@ -85,7 +95,9 @@ private:
 
     // A range of numbers that models have no use for. A real element that falls in it is merely not carried.
     static constexpr int64_t unknown_bits = lowest + (int64_t{0x1357} << 32);
-    static constexpr int64_t last_symbol_bits = unknown_bits + (int64_t{1} << 31);
+    static constexpr int64_t frames_bits = unknown_bits + (int64_t{1} << 31) + 1;
+    static constexpr int64_t most_extra_frames = int64_t{1} << 30;
+    static constexpr int64_t last_symbol_bits = frames_bits + most_extra_frames;
 
     static constexpr Dim from_bits(int64_t bits) {
         Dim dim{};
@@ -95,6 +107,11 @@ private:
 
     static constexpr bool can_divide(Dim a, Dim b) {
         return a.is_known() && b.is_known() && b.bits_ != 0 && !(a.bits_ == lowest && b.bits_ == -1);
+    }
+
+    constexpr Dim plus_frames(Dim number) const {
+        const bool fits = number.is_known() && number.bits_ <= most_extra_frames;
+        return fits ? frames(bits_ - frames_bits + number.bits_) : unknown();
     }
 
     constexpr uint64_t magnitude() const {

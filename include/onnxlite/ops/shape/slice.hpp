@@ -96,13 +96,24 @@ private:
         return index < low ? low : (index > high ? high : index);
     }
 
-    /// A part whose size is known is known entirely.
+    /// The last few of a stream's frames, or all but those. `count` is negative, and the axis is sure to be that long.
+    static constexpr bool counts_back(Dim dim, Dim count) {
+        return dim.is_frames() && count.is_known() && count.value() < 0 && (dim + count).is_frames();
+    }
+
+    /// A part of a known axis whose size is known is known entirely.
     static constexpr Part part_of(Dim dim, Dim start, Dim end, Dim step) {
         if (start == 0 && step == 1 && (end == dim || is_beyond_any_size(end))) {
             return {0, 1, dim};
         }
         if (dim == 0) {
             return {0, 1, 0};
+        }
+        if (step == 1 && counts_back(dim, start) && is_beyond_any_size(end)) {
+            return {dim + start, 1, -start.value()};
+        }
+        if (step == 1 && start == 0 && counts_back(dim, end)) {
+            return {0, 1, dim + end};
         }
         if (!dim.is_known() || !start.is_known() || !end.is_known() || !step.is_known()) {
             return {Dim::unknown(), step, Dim::unknown()};
