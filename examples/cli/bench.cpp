@@ -79,6 +79,7 @@ void print_json(const Timings& timings, const ol::Executor<>& executor, bool wit
     }
     if (with_profile) {
         json["profile"] = timings.profile.json_steps();
+        json["planning_ms"] = 1e3 * timings.profile.median_planning_seconds();
     }
     print_line(json_line(json));
 }

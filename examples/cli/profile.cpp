@@ -59,6 +59,10 @@ Json step_json(const ol::StepProfile& step) {
     };
 }
 
+Json trace_event(std::string_view name, double start_seconds, double seconds) {
+    return {{"name", name}, {"ph", "X"}, {"pid", 1}, {"tid", 1}, {"ts", 1e6 * start_seconds}, {"dur", 1e6 * seconds}};
+}
+
 }  // namespace
 
 double percentile(std::vector<double> samples, double share) {
@@ -72,6 +76,12 @@ void Profile::add_run(std::span<const ol::StepProfile> steps) {
     constexpr size_t most_runs = 1000;  // Enough for a median, and it bounds the memory.
     last_run_.assign(steps.begin(), steps.end());
     seconds_.resize(steps.size());
+    if (planning_seconds_.size() < most_runs) {
+        planning_seconds_.push_back(0);
+        for (const ol::StepProfile& step : steps) {
+            planning_seconds_.back() += step.planning_seconds;
+        }
+    }
     for (size_t index = 0; index < steps.size() && seconds_[index].size() < most_runs; ++index) {
         seconds_[index].push_back(steps[index].seconds);
     }
@@ -83,6 +93,10 @@ std::vector<ol::StepProfile> Profile::median_steps() const {
         steps[index].seconds = seconds_[index].empty() ? steps[index].seconds : percentile(seconds_[index], 0.5);
     }
     return steps;
+}
+
+double Profile::median_planning_seconds() const {
+    return planning_seconds_.empty() ? 0 : percentile(planning_seconds_, 0.5);
 }
 
 void Profile::print() const {
@@ -104,6 +118,10 @@ void Profile::print() const {
     Table by_operator("rrrr");
     by_operator.add({"ms", "%", "GFLOP/s", "steps", "operator and kernel"}, Style::Heading);
     std::vector<Total> totals = totals_by_operator(steps);
+    if (const double planning = median_planning_seconds(); planning > 0) {
+        totals.push_back({"planning for new shapes", 0, planning});
+        all.seconds += planning;
+    }
     totals.push_back(all);
     totals.back().label = "total";
     for (const Total& total : totals) {
@@ -124,13 +142,11 @@ Json Profile::json_steps() const {
 std::string Profile::trace() const {
     Json events = Json::array();
     for (const ol::StepProfile& step : last_run_) {
-        events.push_back({{"name", step.op_type},
-                          {"ph", "X"},
-                          {"pid", 1},
-                          {"tid", 1},
-                          {"ts", 1e6 * step.start_seconds},
-                          {"dur", 1e6 * step.seconds},
-                          {"args", step_json(step)}});
+        if (step.planning_seconds > 0) {
+            events.push_back(trace_event("planning", step.start_seconds - step.planning_seconds, step.planning_seconds));
+        }
+        events.push_back(trace_event(step.op_type, step.start_seconds, step.seconds));
+        events.back()["args"] = step_json(step);
     }
     return json_line({{"traceEvents", std::move(events)}}) + '\n';
 }

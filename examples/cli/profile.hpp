@@ -26,10 +26,12 @@ public:
     std::string trace() const;
 
     std::vector<ol::StepProfile> median_steps() const;
+    double median_planning_seconds() const;
 
 private:
     std::vector<ol::StepProfile> last_run_;
     std::vector<std::vector<double>> seconds_;  ///< By step, then by run.
+    std::vector<double> planning_seconds_;      ///< By run.
 };
 
 /// The value that `share` of the samples lie at or below. There is at least one sample.

@@ -3,6 +3,7 @@
 #include <thread>
 #include <vector>
 
+#include "onnxlite/core/buffer_pool.hpp"
 #include "onnxlite/core/dim.hpp"
 #include "onnxlite/core/name_map.hpp"
 #include "onnxlite/core/tensor.hpp"

@@ -1,46 +1,14 @@
 // Runs that must not allocate: warm ones, those in a range of shapes, and those on the caller's memory.
 #include <array>
 #include <atomic>
-#include <cstdlib>
 
+
+#include "support/allocations.hpp"
 #include "support/catch.hpp"
 #include "support/models.hpp"
 
-namespace {
-
-std::atomic<long> allocations = 0;
-
-}  // namespace
-
-// Under a sanitizer, this form does not call the other.
-void* operator new(std::size_t size, const std::nothrow_t&) noexcept {
-    ++allocations;
-    return std::malloc(size == 0 ? 1 : size);
-}
-
-void* operator new(std::size_t size) {
-    if (void* memory = operator new(size, std::nothrow)) {
-        return memory;
-    }
-    throw std::bad_alloc();
-}
-
-void operator delete(void* memory) noexcept {
-    std::free(memory);
-}
-
-void operator delete(void* memory, std::size_t) noexcept {
-    std::free(memory);
-}
-
 namespace onnxlite::test {
 namespace {
-
-/// The allocations that `body` makes, or -1 if it returns false.
-long allocations_in(const auto& body) {
-    const long before = allocations;
-    return body() ? allocations - before : -1;
-}
 
 /// Self-attention over `x` of [batch, length, 8], with the shape arithmetic that exporters write.
 std::string attention_model() {

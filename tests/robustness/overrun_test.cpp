@@ -6,6 +6,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "onnxlite/core/buffer_pool.hpp"
 #include "support/catch.hpp"
 #include "support/models.hpp"
 #include "support/temporary_folder.hpp"

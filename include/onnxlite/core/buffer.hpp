@@ -1,4 +1,4 @@
-// Aligned, shared blocks of memory, and a pool that recycles them.
+// Aligned, shared blocks of memory.
 #pragma once
 
 #include <atomic>
@@ -29,6 +29,7 @@ struct alignas(buffer_alignment) BufferHeader {
     void* allocation = nullptr;
     PoolState* pool = nullptr;
     BufferHeader* next = nullptr;
+    uint64_t last_run = 0;  ///< In which its pool last handed it out.
 
     std::byte* bytes() { return reinterpret_cast<std::byte*>(this + 1); }
 
@@ -128,96 +129,6 @@ private:
     }
 
     BufferHeader* header_ = nullptr;
-};
-
-/// One thread takes buffers. They may outlive the pool.
-class BufferPool {
-public:
-    BufferPool() = default;
-    BufferPool(const BufferPool&) = delete;
-    BufferPool& operator=(const BufferPool&) = delete;
-
-    ~BufferPool() {
-        collect();
-        for (BufferHeader* list : idle_) {
-            BufferHeader::destroy_list(list);
-        }
-        state_->release();
-    }
-
-    /// Uninitialised; converts to false if there is not enough memory.
-    Buffer take(uint64_t bytes) {
-        // Four sizes per power of two: a buffer that grows a little on every run is mostly reused.
-        const int shift = static_cast<int>(std::bit_width((bytes < 256 ? 256 : bytes) - 1)) - 3;
-        const uint64_t steps = divide_up(bytes < 256 ? 256 : bytes, uint64_t{1} << shift);
-        const int size_class = shift * 4 + static_cast<int>(steps) - 5;
-        if (size_class >= size_classes) {
-            return {};
-        }
-        BufferHeader* header = reuse(size_class);
-        for (int larger = size_class + 1; lends_larger_ && header == nullptr && larger < size_classes; ++larger) {
-            header = idle_[larger] != nullptr ? reuse(larger) : nullptr;
-        }
-        if (header == nullptr) {
-            drop_outgrown(size_class);
-            header = BufferHeader::create(steps << shift);
-            if (header == nullptr) {
-                return {};
-            }
-            header->size_class = size_class;
-            header->pool = state_;
-        }
-        state_->owners.fetch_add(1, std::memory_order_relaxed);
-        Buffer buffer(header);
-        buffer.expose(static_cast<size_t>(bytes));
-        return buffer;
-    }
-
-    /// From now on, `take` prefers a buffer that is too large to allocating one.
-    void lend_larger() { lends_larger_ = true; }
-
-private:
-    static constexpr int size_classes = sizeof(size_t) == 8 ? 200 : 120;
-
-    BufferHeader* reuse(int size_class) {
-        if (idle_[size_class] == nullptr) {
-            collect();
-        }
-        BufferHeader* header = idle_[size_class];
-        if (header != nullptr) {
-            idle_[size_class] = std::exchange(header->next, nullptr);
-            header->owners.store(1, std::memory_order_relaxed);
-            idle_bytes_ -= header->capacity;
-        }
-        return header;
-    }
-
-    /// A cache that keeps growing would otherwise leave buffers of every size that it has passed, six times its own.
-    /// Only smaller ones go, so a loop over a fixed set of sizes still stops allocating.
-    void drop_outgrown(int size_class) {
-        constexpr size_t most_idle_bytes = size_t{32} << 20;
-        for (int smaller = 0; smaller < size_class && idle_bytes_ > most_idle_bytes; ++smaller) {
-            for (const BufferHeader* header = idle_[smaller]; header != nullptr; header = header->next) {
-                idle_bytes_ -= header->capacity;
-            }
-            BufferHeader::destroy_list(std::exchange(idle_[smaller], nullptr));
-        }
-    }
-
-    void collect() {
-        BufferHeader* header = state_->returned.exchange(nullptr, std::memory_order_acquire);
-        while (header != nullptr) {
-            BufferHeader* next = std::exchange(header->next, idle_[header->size_class]);
-            idle_[header->size_class] = header;
-            idle_bytes_ += header->capacity;
-            header = next;
-        }
-    }
-
-    PoolState* state_ = new PoolState;
-    BufferHeader* idle_[size_classes] = {};
-    size_t idle_bytes_ = 0;
-    bool lends_larger_ = false;
 };
 
 }  // namespace onnxlite::detail

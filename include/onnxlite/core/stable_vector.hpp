@@ -12,10 +12,13 @@ public:
     constexpr StableVector(StableVector&& other) noexcept = default;
     StableVector& operator=(StableVector&& other) = delete;
 
-    ONNXLITE_COLD constexpr ~StableVector() {
+    constexpr ~StableVector() { clear(); }
+
+    ONNXLITE_COLD constexpr void clear() {
         for (T* item : items_) {
             delete item;
         }
+        items_.clear();
     }
 
     constexpr int size() const { return static_cast<int>(items_.size()); }

@@ -7,6 +7,11 @@ namespace onnxlite::detail {
 
 class Arena {
 public:
+    Arena() = default;
+    Arena(const Arena&) = delete;
+    Arena& operator=(const Arena&) = delete;
+    ~Arena() { release(); }
+
     /// Null after a failure.
     std::byte* fit(Workspace& workspace, int64_t bytes) {
         if (!borrowed_.empty()) {
@@ -14,15 +19,22 @@ public:
         }
         if (!own_ || own_.capacity() < static_cast<uint64_t>(bytes)) {
             // Shapes that have grown once tend to grow again.
-            const int64_t roomy = own_ && bytes + bytes / 4 <= workspace.planner.limit() ? bytes + bytes / 4 : bytes;
-            own_ = {};
-            own_ = workspace.allocate(roomy, false);
+            const int64_t roomy = own_ && bytes + bytes / 8 <= workspace.planner.limit() ? bytes + bytes / 8 : bytes;
+            release();
+            own_ = workspace.allocate(roomy, Use::Lasting);
         }
         return own_.data();
     }
 
     void borrow(std::span<std::byte> memory) {
         borrowed_ = memory;
+        release();
+    }
+
+    
+
+    void release() {
+        discard_pages(own_.data(), own_.capacity());
         own_ = {};
     }
 
@@ -30,6 +42,7 @@ public:
     static int64_t with_padding(int64_t bytes) { return bytes + static_cast<int64_t>(buffer_alignment); }
 
 private:
+
     std::byte* fit_borrowed(int64_t bytes, Error& error) const {
         if (borrowed_.size() < static_cast<uint64_t>(with_padding(bytes))) {
             fail(error, ErrorCode::OutOfMemory, "the arena has ", borrowed_.size(), " bytes, and these shapes need ",
@@ -47,12 +60,12 @@ private:
 /// Where one output of the main block or the prologue goes.
 struct ResultPlace {
     std::byte* data = nullptr;  ///< Null if the steps do not write it in its final place.
-    Buffer owner;               ///< Empty if `data` is the caller's.
-    std::span<std::byte> target;
+    Buffer owner = {};  ///< Empty if `data` is the caller's.
+    std::span<std::byte> target = {};
     int64_t reserved_bytes = 0;  ///< Always asking for the same size lets the pool serve every shape of a range.
 
-    Buffer allocate(Workspace& workspace, int64_t bytes, bool is_recycled) const {
-        Buffer buffer = workspace.allocate(bytes > reserved_bytes ? bytes : reserved_bytes, is_recycled);
+    Buffer allocate(Workspace& workspace, int64_t bytes, Use use) const {
+        Buffer buffer = workspace.allocate(bytes > reserved_bytes ? bytes : reserved_bytes, use);
         buffer.expose(static_cast<size_t>(bytes));
         return buffer;
     }
@@ -68,7 +81,7 @@ ONNXLITE_COLD inline bool place_results_together(Workspace& workspace, const Pla
             total += spaced_size(bytes_of(plan.layouts[plan.outputs[i]]));
         }
     }
-    const Buffer all = workspace.allocate(total, false);
+    const Buffer all = workspace.allocate(total, Use::Lasting);
     all.expose(0);
     for (size_t i = 0; all && i < places.size(); ++i) {
         if (plan.writes_output(i)) {
@@ -80,7 +93,7 @@ ONNXLITE_COLD inline bool place_results_together(Workspace& workspace, const Pla
     return static_cast<bool>(all);
 }
 
-inline bool place_results(Workspace& workspace, const Plan& plan, Vector<ResultPlace>& places, bool is_recycled) {
+inline bool place_results(Workspace& workspace, const Plan& plan, Vector<ResultPlace>& places, Use use) {
     for (size_t i = 0; i < places.size(); ++i) {
         ResultPlace& place = places[i];
         place.owner = {};
@@ -93,7 +106,7 @@ inline bool place_results(Workspace& workspace, const Plan& plan, Vector<ResultP
             place.data = place.target.data();
             continue;
         }
-        place.owner = place.allocate(workspace, bytes, is_recycled);
+        place.owner = place.allocate(workspace, bytes, use);
         place.data = place.owner.data();
         if (!place.owner) {
             return false;

@@ -4,6 +4,7 @@
 #include "onnxlite/exec/arena_poison.hpp"
 #include "onnxlite/exec/block_memory.hpp"
 #include "onnxlite/exec/deferred_step.hpp"
+#include "onnxlite/exec/plan_cache.hpp"
 
 namespace onnxlite::detail {
 
@@ -50,6 +51,7 @@ public:
         for (int index = 0; index < steps; ++index) {
             arena_poison.enter_step(index);
             if (!run_step(index) || !workspace_.watch.lets_run(workspace_.error)) {
+                live_->drop_buffers();
                 return false;
             }
             after_step(index);
@@ -57,11 +59,20 @@ public:
         return true;
     }
 
-    /// Finds or makes the plan for the shapes of the inputs.
-    bool select_plan() {
+    /// Finds or makes the plan for the shapes of the inputs. A new one that `is_kept` never gives way to another.
+    bool select_plan(bool is_kept = false) {
         make_key();
-        live_ = &cache_.find(key_);
-        if (live_->last_use == 0 && !make_plan()) {
+        LivePlan* found = cache_.find(key_);
+        if (live_ != nullptr && live_ != found) {
+            live_->drop_outputs();
+        }
+        live_ = found;
+        if (live_ == nullptr) {
+            const PlanningTimer timer(workspace_);
+            live_ = revised_plan();
+            live_ = live_ != nullptr ? live_ : new_plan(is_kept);
+        }
+        if (live_ == nullptr) {
             return false;
         }
         cache_.mark_used(*live_);
@@ -80,6 +91,17 @@ public:
                       plan.releases, live_->data, live_->buffers, live_->bound, live_->steps);
         live_->link(workspace_.program, *this);  // The steps point into what may just have moved.
         workspace_.planner.leave_room();
+    }
+
+    ONNXLITE_COLD void release_memory() {
+        live_ = revisable_ = nullptr;
+        reviser_ = nullptr;
+        cache_.clear();
+        subgraphs_ = {};
+        arena_.release();
+        for (ResultPlace& result : results_) {
+            result = {.target = result.target};
+        }
     }
 
     const Plan& plan() const { return live_->plan; }
@@ -109,7 +131,7 @@ public:
         } else if (live_->buffers[slot] && !has_indirect_elements(view.type())) {
             tensor = Tensor(view, std::move(live_->buffers[slot]));
         } else {
-            Buffer copy = place.allocate(workspace_, static_cast<int64_t>(deep_size(view)), id_ == Graph::main);
+            Buffer copy = place.allocate(workspace_, static_cast<int64_t>(deep_size(view)), use_of_results());
             if (!copy) {
                 return false;
             }
@@ -120,6 +142,8 @@ public:
     }
 
 private:
+    Use use_of_results() const { return id_ == Graph::main ? Use::Recycled : Use::Lasting; }
+
     ValueId input_id(size_t index) const {
         return index < block_.inputs.size() ? block_.inputs[index] : block_.captures[index - block_.inputs.size()];
     }
@@ -146,28 +170,62 @@ private:
         }
     }
 
-    ONNXLITE_COLD bool make_plan() {
-        Planner& planner = workspace_.planner;
+    void describe_input(auto& planner, size_t index) const {
+        const TensorView& input = inputs_[index];
+        TensorInfo& info = planner.set_actual(input_id(index), input.shape());
+        if (is_planned_by_value(index)) {
+            load_values(info, static_cast<const unsigned char*>(input.data()), input.size());
+        }
+    }
+
+    ONNXLITE_COLD void describe_inputs(auto& planner) const {
         planner.infos().forget();
         for (size_t i = 0; i < inputs_.size(); ++i) {
             const TensorInfo& known = graph_.values[input_id(i)].info;
             const bool is_as_known = known.is_concrete() && known.shape() == inputs_[i].shape();
-            if (is_container(inputs_[i].type()) || (is_as_known && !is_planned_by_value(i))) {
-                continue;
-            }
-            TensorInfo& info = planner.set_actual(input_id(i), inputs_[i].shape());
-            if (is_planned_by_value(i)) {
-                load_values(info, static_cast<const unsigned char*>(inputs_[i].data()), inputs_[i].size());
+            if (!is_container(inputs_[i].type()) && (!is_as_known || is_planned_by_value(i))) {
+                describe_input(planner, i);
             }
         }
-        for (Buffer& buffer : live_->buffers) {
-            buffer = {};
+    }
+
+    /// Null after a failure.
+    ONNXLITE_COLD LivePlan* new_plan(bool is_kept) {
+        revisable_ = nullptr;
+        if (!reviser_ && !cache_.is_empty() && !cache_.is_reserved()) {
+            reviser_ = workspace_.make_reviser(id_);
         }
-        if (!planner.plan_block(id_, live_->plan)) {
-            return false;
+        LivePlan& live = cache_.claim(key_, is_kept);
+        live.drop_buffers();
+        reviser_ ? describe_inputs(*reviser_) : describe_inputs(workspace_.planner);
+        if (!(reviser_ ? reviser_->plan_afresh(live.plan) : workspace_.planner.plan_block(id_, live.plan))) {
+            return nullptr;
         }
-        live_->link(workspace_.program, *this);
-        return true;
+        live.link(workspace_.program, *this);
+        revisable_ = reviser_ ? &live : nullptr;
+        return &live;
+    }
+
+    /// Null if a plan has to be made afresh.
+    ONNXLITE_NOINLINE LivePlan* revised_plan() {
+        LivePlan* live = std::exchange(revisable_, nullptr);
+        if (live == nullptr || !cache_.claim_for_revision(*live, key_)) {
+            return nullptr;
+        }
+        for (size_t i = 0; i < inputs_.size(); ++i) {
+            const bool is_same = live->plan.layouts[i + 1].shape == inputs_[i].shape() && !is_planned_by_value(i);
+            if (!is_same && !is_container(inputs_[i].type())) {
+                describe_input(*reviser_, i);
+                reviser_->input_has_changed(input_id(i));
+            }
+        }
+        const Revision* revision = reviser_->revise();
+        if (revision == nullptr) {
+            return nullptr;
+        }
+        live->relink(*revision, workspace_.program);
+        revisable_ = live;
+        return live;
     }
 
     /// Gives the plan its memory.
@@ -178,7 +236,7 @@ private:
         }
         live_->set_arena(arena);
         const bool are_together = id_ == Graph::prologue && place_results_together(workspace_, live_->plan, results_);
-        if (!are_together && !place_results(workspace_, live_->plan, results_, id_ == Graph::main)) {
+        if (!are_together && !place_results(workspace_, live_->plan, results_, use_of_results())) {
             return false;
         }
         for (const int index : live_->bound) {
@@ -239,6 +297,8 @@ private:
     Vector<int64_t> key_;
     PlanCache cache_;
     LivePlan* live_ = nullptr;
+    std::unique_ptr<Reviser<>> reviser_;  // Once the block has seen a second set of shapes.
+    LivePlan* revisable_ = nullptr;       // The reviser's latest plan.
     Arena arena_;
     Vector<std::unique_ptr<BlockRunner>> subgraphs_;  // The main block's runner owns them all, by block id.
     Vector<std::unique_ptr<BlockRunner>>* all_subgraphs_ = nullptr;

@@ -23,7 +23,9 @@ ONNXLITE_COLD inline bool resize_slot(Workspace& workspace, LivePlan& live, int 
     const int64_t old_bytes = buffer ? bytes_of(layout) : 0;
     const Layout resized{shape, shape.count(), layout.type};
     if (!buffer || static_cast<uint64_t>(bytes_of(resized)) > buffer.capacity()) {
-        Buffer larger = workspace.allocate(bytes_of(resized));
+        // The pool's sizes leave room, which an output that grows step by step needs.
+        const bool is_passing = !buffer && live.plan.is_released(slot);
+        Buffer larger = workspace.allocate(bytes_of(resized), is_passing ? Use::WithinRun : Use::Recycled);
         if (!larger) {
             return false;
         }
@@ -52,11 +54,8 @@ public:
         for (int i = 0; i < node_.output_count(); ++i) {
             live_.buffers[output_slot(i)] = {};
         }
-        if (!infer()) {
-            return false;
-        }
-        const bool is_empty = node_.subgraphs.empty() && planner_.outputs_are_empty(node_);
-        if (!is_empty && !plan()) {
+        bool is_empty = false;
+        if (!prepare(is_empty)) {
             return false;
         }
         return (allocate_outputs() && (is_empty || execute())) || blame(workspace_.error, node_);
@@ -64,6 +63,15 @@ public:
 
 private:
     int output_slot(int index) const { return operands_[node_.input_count() + index]; }
+
+    bool prepare(bool& is_empty) {
+        const PlanningTimer timer(workspace_);
+        if (!infer()) {
+            return false;
+        }
+        is_empty = node_.subgraphs.empty() && planner_.outputs_are_empty(node_);
+        return is_empty || plan();
+    }
 
     void describe(ValueId id, int slot, bool with_long_lists) {
         const Layout& layout = live_.plan.layouts[slot];
@@ -164,7 +172,7 @@ private:
 
     bool execute() {
         if (step_.request.scratch_bytes > 0) {
-            live_.buffers[step_.scratch] = workspace_.allocate(step_.request.scratch_bytes);
+            live_.buffers[step_.scratch] = workspace_.allocate(step_.request.scratch_bytes, Use::WithinRun);
             live_.data[step_.scratch] = live_.buffers[step_.scratch].data();
             if (!live_.buffers[step_.scratch]) {
                 return false;

@@ -69,6 +69,12 @@ public:
 
     void reset() override { state_.reset(); }
 
+    ONNXLITE_COLD void release_memory() override {
+        session_->release_memory();
+        overrides_.release_memory();
+        profile = std::vector<StepProfile>();
+    }
+
     ONNXLITE_COLD Result<void> bind_input(std::string_view name, const TensorView& value) override {
         Error& error = session_->workspace.error;
         const SessionInput* input = session_->find_input(name);
@@ -121,7 +127,7 @@ public:
         if (arena_bytes_ >= 0 && arena.fit(session_->workspace, arena_bytes_) == nullptr) {
             return session_->workspace.error;
         }
-        session_->main.arena() = std::move(arena);
+        session_->main.arena().borrow(memory);
         return {};
     }
 

@@ -35,6 +35,7 @@ public:
     virtual Result<size_t> arena_bytes() = 0;
     virtual Result<void> set_arena(std::span<std::byte> memory) = 0;
     virtual void reset() = 0;
+    virtual void release_memory() = 0;
     virtual Result<std::unique_ptr<EngineInterface>> clone() const = 0;
 
     std::vector<Port> inputs;
@@ -82,6 +83,10 @@ public:
 
     /// Takes `Options::state` back to where it started.
     void reset() { engine_->reset(); }
+
+    /// Gives back the plans and the working memory, also what `Options::ranges` has reserved. The weights, the state
+    /// and what is bound stay, and later runs allocate what they need.
+    void release_memory() { engine_->release_memory(); }
 
     /// Every run that is not given this input reads it from there. `TensorView()` ends that.
     Result<void> bind_input(std::string_view name, const TensorView& value) { return engine_->bind_input(name, value); }

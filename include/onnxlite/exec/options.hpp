@@ -103,6 +103,7 @@ struct StepProfile {
     int node_index = -1;  ///< Where `node` stands in its graph or function, for files whose nodes have no names.
     /// The `Outline::Node::offset` of the node to which the time is due, or -1. For a fused step that is its layer.
     int64_t node_offset = -1;
+    double planning_seconds = 0;  ///< Spent on planning for new shapes since the step before. It is not in `seconds`.
 };
 
 }  // namespace onnxlite

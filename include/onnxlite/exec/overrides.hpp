@@ -63,6 +63,12 @@ public:
         return sessions_.back().get();
     }
 
+    void release_memory() {
+        for (const std::unique_ptr<Session>& session : sessions_) {
+            session->release_memory();
+        }
+    }
+
     ONNXLITE_COLD static void report_unknown_input(std::string_view name, const Session& session, Error& error) {
         Suggestion suggestion(name);
         for (size_t i = 0; session.inputs.size() > 1 && i < session.inputs.size(); ++i) {

@@ -8,7 +8,7 @@
 #include "onnxlite/graph/import.hpp"
 #include "onnxlite/passes/pipeline.hpp"
 #include "onnxlite/plan/constant_needs.hpp"
-#include "onnxlite/platform/huge_pages.hpp"
+#include "onnxlite/platform/pages.hpp"
 
 namespace onnxlite::detail {
 

@@ -17,18 +17,19 @@ public:
 
     /// `ranges` has one for each input of the main block.
     ONNXLITE_COLD bool measure(const Vector<ShapeRange>& ranges) {
-        // The first plan of a block stays, so the usual shapes go first.
-        if (!plan_corner(ranges, &ShapeRange::usual, "usual") || !plan_corner(ranges, &ShapeRange::max, "max") ||
+        keeps_plans_ = true;
+        const bool has_usual = plan_corner(ranges, &ShapeRange::usual, "usual");
+        keeps_plans_ = false;
+        if (!has_usual || !plan_corner(ranges, &ShapeRange::max, "max") ||
             !plan_corner(ranges, &ShapeRange::min, "min")) {
             return false;
         }
-        for (const RangeSample& sample : sample_ranges(ranges)) {
-            has_samples_ = true;
-            for (size_t i = 0; i < ranges.size(); ++i) {
-                set_shape(i, sample.shape_in(ranges[i]));
-            }
-            // Not every point is one that the model accepts, and a run there fails before it needs memory.
-            plan(main_, Graph::main);
+        const Vector<RangeSample> samples = sample_ranges(ranges);
+        has_samples_ = !samples.empty();
+        plan_samples(ranges, samples);
+        if (is_worth_keeping_all(ranges, samples.size())) {
+            keeps_plans_ = true;
+            plan_samples(ranges, samples);
         }
         workspace_.planner.infos().reserve_elements();
         return true;
@@ -62,7 +63,7 @@ public:
                 return false;
             }
         }
-        workspace_.lend_larger_buffers();
+        workspace_.reserve_buffers();
         return true;
     }
 
@@ -87,6 +88,25 @@ private:
         main_.set_input(static_cast<int>(index), {type, nullptr, shape});
     }
 
+    /// Not every point is one that the model accepts, and a run there fails before it needs memory.
+    void plan_samples(const Vector<ShapeRange>& ranges, const Vector<RangeSample>& samples) {
+        for (const RangeSample& sample : samples) {
+            for (size_t i = 0; i < ranges.size(); ++i) {
+                set_shape(i, sample.shape_in(ranges[i]));
+            }
+            plan(main_, Graph::main);
+        }
+    }
+
+    /// If the samples are every size that one dimension can have, runs then never plan.
+    bool is_worth_keeping_all(const Vector<ShapeRange>& ranges, size_t samples) const {
+        constexpr size_t most_nodes = 32768;  // In all the plans, which take about 700 bytes for each.
+        size_t nodes = 0;
+        graph_.for_each_block(Graph::main, [&](BlockId id) { nodes += graph_.blocks[id].nodes.size(); });
+        const Vector<int64_t> spans = spans_of(ranges);
+        return spans.size() == 1 && spans[0] < static_cast<int64_t>(samples) && nodes * samples <= most_nodes;
+    }
+
     bool plan_corner(const Vector<ShapeRange>& ranges, Shape ShapeRange::* corner, const char* name) {
         for (size_t i = 0; i < ranges.size(); ++i) {
             set_shape(i, ranges[i].*corner);
@@ -99,10 +119,12 @@ private:
     }
 
     ONNXLITE_COLD bool plan(BlockRunner& runner, BlockId id) {
-        if (!runner.select_plan()) {
+        if (!runner.select_plan(keeps_plans_)) {
             return false;
         }
-        runner.leave_room();
+        if (!runner.live().is_kept) {
+            runner.leave_room();
+        }
         const LivePlan& live = runner.live();
         arena_bytes_[id] = std::max(arena_bytes_[id], live.plan.arena_bytes);
         for (size_t i = 0; id == Graph::main && i < live.plan.outputs.size(); ++i) {
@@ -145,6 +167,7 @@ private:
     BlockRunner& main_;
     Vector<int64_t> arena_bytes_;  // For each block; -1 if it has not been planned.
     bool has_samples_ = false;
+    bool keeps_plans_ = false;
 };
 
 }  // namespace onnxlite::detail

@@ -49,11 +49,12 @@ public:
 
     /// Runs on what the inputs have been fed. `profile` may be null.
     bool run(Outputs& results, std::vector<StepProfile>* profile) {
-        workspace.end_run();
+        workspace.start_run();
         Buffer storage = workspace.allocate(static_cast<int64_t>(main.results().size() * sizeof(Tensor)));
         if (!storage || !set_inputs() || !(profile != nullptr ? run_profiled(*profile) : main.run())) {
             return false;
         }
+        workspace.end_run();
         results = Outputs(program->output_names(), std::move(storage));
         for (size_t i = 0; i < results.size(); ++i) {
             if (!main.take_output(static_cast<int>(i), items_of(results)[i])) {
@@ -61,6 +62,12 @@ public:
             }
         }
         return true;
+    }
+
+    /// It allocates nothing, so it cannot fail.
+    ONNXLITE_COLD void release_memory() {
+        main.release_memory();
+        workspace.release_memory();
     }
 
     const std::shared_ptr<const Program> program;
@@ -95,19 +102,21 @@ private:
 
     ONNXLITE_COLD bool run_profiled(std::vector<StepProfile>& profile) {
         profile.clear();
+        workspace.planning_seconds = 0;
         const double start = steady_seconds();
         double before = start;
         return main.run([&](int index) {
             const double after = steady_seconds();
+            const double planning = std::exchange(workspace.planning_seconds, 0);
             const Plan& plan = main.plan();
             const Step& step = plan.steps[index];
             const Node& node = program->graph().nodes[step.node];
             const Shape& shape = plan.layouts[plan.operands[step.first_operand + node.input_count()]].shape;
             const int64_t offset =
                 node.source.worker != none ? program->graph().file_nodes[node.source.worker].offset : -1;
-            profile.push_back({node.name, node.op_type, step.request.label, shape, before - start, after - before,
+            profile.push_back({node.name, node.op_type, step.request.label, shape, before + planning - start, after - before - planning,
                                step.request.multiply_adds, node.source.index,
-                               program->source().offset_in_file(offset)});
+                               program->source().offset_in_file(offset), planning});
             before = steady_seconds();
         });
     }

@@ -48,11 +48,8 @@ struct RangeSample {
     }
 };
 
-/// Memory grows with the shapes, but not strictly: kernels change at thresholds, and buffers pack more or less well.
-/// So the diagonal of the ranges is walked finely, and each of their edges at `min` and at `max` coarsely.
-ONNXLITE_COLD inline Vector<RangeSample> sample_ranges(const Vector<ShapeRange>& ranges) {
-    constexpr int64_t most_on_diagonal = 256;
-    constexpr int64_t most_on_edge = 16;
+/// The different distances from `min` to `max` that dimensions have, apart from 0.
+ONNXLITE_COLD inline Vector<int64_t> spans_of(const Vector<ShapeRange>& ranges) {
     Vector<int64_t> spans;
     for (const ShapeRange& range : ranges) {
         for (int axis = 0; axis < range.min.rank(); ++axis) {
@@ -62,6 +59,15 @@ ONNXLITE_COLD inline Vector<RangeSample> sample_ranges(const Vector<ShapeRange>&
             }
         }
     }
+    return spans;
+}
+
+/// Memory grows with the shapes, but not strictly: kernels change at thresholds, and buffers pack more or less well.
+/// So the diagonal of the ranges is walked finely, and each of their edges at `min` and at `max` coarsely.
+ONNXLITE_COLD inline Vector<RangeSample> sample_ranges(const Vector<ShapeRange>& ranges) {
+    constexpr int64_t most_on_diagonal = 256;
+    constexpr int64_t most_on_edge = 16;
+    const Vector<int64_t> spans = spans_of(ranges);
     Vector<RangeSample> samples;
     const auto walk = [&](int64_t steps, int64_t only_span, double rest) {
         for (int64_t step = 0; step <= steps; ++step) {

@@ -1,12 +1,21 @@
 // What the runners of one executor share: the planner, the memory pool and the memory that lasts for one run.
 #pragma once
 
+#include "onnxlite/core/buffer_pool.hpp"
 #include "onnxlite/exec/program.hpp"
+#include "onnxlite/exec/run_heap.hpp"
 #include "onnxlite/exec/watch.hpp"
-#include "onnxlite/plan/planner.hpp"
-#include "onnxlite/platform/huge_pages.hpp"
+#include "onnxlite/plan/reviser.hpp"
+#include "onnxlite/platform/clock.hpp"
+#include "onnxlite/platform/pages.hpp"
 
 namespace onnxlite::detail {
+
+enum class Use : uint8_t {
+    Lasting,    ///< For weights and arenas.
+    Recycled,   ///< It may outlive the executor, and otherwise serves a later run.
+    WithinRun,  ///< It is dropped before the run ends.
+};
 
 class Workspace {
 public:
@@ -17,21 +26,26 @@ public:
           planner(shared.graph(), pool_workers.count, shared.setup()->options.limits, error) {}
 
     /// Converts to false after a failure, which `error` describes.
-    Buffer allocate(int64_t bytes, bool is_recycled = true) {
+    Buffer allocate(int64_t bytes, Use use = Use::Recycled) {
         if (bytes > planner.limit()) {
             fail(error, ErrorCode::LimitExceeded, bytes, " bytes of memory are needed, and the limit is ",
                  planner.limit());
             return {};
         }
-        const auto size = static_cast<uint64_t>(bytes);
-        Buffer buffer = is_recycled ? pool_.take(size) : allocate_in_huge_pages(size);
+        Buffer buffer;
+        if (use == Use::WithinRun && bytes >= RunHeap::smallest_block) {
+            buffer = heap_.take(bytes);
+        } else {
+            const auto size = static_cast<uint64_t>(bytes);
+            buffer = use == Use::Lasting ? allocate_in_huge_pages(size) : pool_.take(size);
+        }
         if (!buffer) {
             fail(error, ErrorCode::OutOfMemory, "cannot allocate ", bytes, " bytes of memory");
         }
         return buffer;
     }
 
-    /// Valid until `end_run`.
+    /// Valid until `start_run`.
     std::byte* keep(size_t bytes) {
         constexpr size_t smallest_block = 4096;
         const size_t room = round_up(bytes, deep_copy_alignment) + (poisons_memory ? deep_copy_alignment : 0);
@@ -49,13 +63,36 @@ public:
         return memory;
     }
 
-    void lend_larger_buffers() { pool_.lend_larger(); }
+    /// The recycled buffers that have been allocated since `start_run` stay for good, and serve smaller sizes too.
+    void reserve_buffers() { pool_.reserve_used(); }
 
-    void end_run() {
+    /// Null once a few blocks have one, since each takes memory for every value of the graph.
+    ONNXLITE_COLD std::unique_ptr<Reviser<>> make_reviser(BlockId id) {
+        constexpr int most_revisers = 4;
+        if (revisers_ == most_revisers) {
+            return nullptr;
+        }
+        ++revisers_;
+        return std::make_unique<Reviser<>>(program.graph(), id, workers.count, program.setup()->options.limits, error);
+    }
+
+    void start_run() {
         for (Buffer& block : kept_) {
             block = {};
         }
         kept_.clear();
+        pool_.start_run();
+    }
+
+    void end_run() { heap_.end_run(); }
+
+    /// Call once the runners hold no buffers.
+    ONNXLITE_COLD void release_memory() {
+        start_run();
+        pool_.release();
+        heap_.release();
+        planner.infos().release();
+        revisers_ = 0;
     }
 
     const Program& program;
@@ -64,11 +101,35 @@ public:
     Error error;
     Planner planner;
     Watch watch;
+    double planning_seconds = 0;  ///< Only counted for a profile.
 
 private:
-    BufferPool pool_;
+    BufferPool pool_{discard_pages};
+    RunHeap heap_;
     Vector<Buffer> kept_;
     size_t kept_used_ = 0;
+    int revisers_ = 0;
+};
+
+/// Counts its own life as time spent on planning.
+class PlanningTimer {
+public:
+    explicit PlanningTimer(Workspace& workspace)
+        : total_(workspace.program.setup()->options.profile ? &workspace.planning_seconds : nullptr),
+          start_(total_ != nullptr ? steady_seconds() : 0) {}
+
+    PlanningTimer(const PlanningTimer&) = delete;
+    PlanningTimer& operator=(const PlanningTimer&) = delete;
+
+    ~PlanningTimer() {
+        if (total_ != nullptr) {
+            *total_ += steady_seconds() - start_;
+        }
+    }
+
+private:
+    double* total_;
+    double start_;
 };
 
 }  // namespace onnxlite::detail

@@ -10,6 +10,7 @@ namespace onnxlite::detail {
 class Lifetimes {
 public:
     constexpr void clear() { regions_.clear(); }
+    constexpr Vector<Region>& regions() { return regions_; }
 
     ONNXLITE_COLD constexpr Slot add_region(int64_t bytes, int step) {
         regions_.push_back({.bytes = bytes, .first_step = step, .last_step = step});
@@ -96,7 +97,7 @@ private:
 
     ONNXLITE_COLD constexpr void place(Plan& plan, int index) const {
         Slot& slot = plan.slots[index];
-        if (slot.home == Home::Dynamic && slot.base < static_cast<int>(plan.steps.size())) {
+        if (plan.is_released(index)) {
             const int head = static_cast<int>(plan.releases.size());
             plan.releases.push_back({index, std::exchange(plan.first_release[slot.base], head)});
         } else if (slot.home == Home::Arena) {

@@ -55,6 +55,11 @@ struct Plan {
         return slot.home == Home::Bound && slot.base == bound_inputs + static_cast<int>(index);
     }
 
+    /// A dynamic slot that is no output of the block.
+    constexpr bool is_released(int slot) const {
+        return slots[slot].home == Home::Dynamic && slots[slot].base < static_cast<int>(steps.size());
+    }
+
     constexpr void clear() {
         slots.clear();
         layouts.clear();

@@ -14,7 +14,14 @@ public:
           places_(static_cast<size_t>(graph.values.size())) {}
 
     /// First call `infos().forget()`, and `set_actual` for each input whose shape the graph does not fix.
-    ONNXLITE_COLD constexpr bool plan_block(BlockId id, Plan& plan) {
+    ONNXLITE_COLD constexpr bool plan_block(BlockId id, Plan& plan) { return draft_block(id, plan) && finish_block(); }
+
+    /// So that planning a block much like the last allocates nothing.
+    constexpr void leave_room() { lifetimes_.leave_room(); }
+
+protected:
+    /// Makes the steps and the slots, but gives them no places in memory yet.
+    ONNXLITE_COLD constexpr bool draft_block(BlockId id, Plan& plan) {
         const Block& block = graph_.blocks[id];
         start(block, plan);
         is_subgraph_ = id != Graph::main && id != Graph::prologue;
@@ -26,13 +33,72 @@ public:
         for (const ValueId output : block.outputs) {
             plan.outputs.push_back(slot_of(output));
         }
-        lifetimes_.finish(plan, graph_, !is_subgraph_, limit());
-        return plan.arena_bytes <= limit() ||
+        return true;
+    }
+
+    ONNXLITE_COLD constexpr bool finish_block() {
+        lifetimes_.finish(*plan_, graph_, !is_subgraph_, limit());
+        return plan_->arena_bytes <= limit() ||
                fail(error(), ErrorCode::LimitExceeded, "a run needs more memory than the limit of ", limit(), " bytes");
     }
 
-    /// So that planning a block much like the last allocates nothing.
-    constexpr void leave_room() { lifetimes_.leave_room(); }
+    constexpr Plan& drafted() { return *plan_; }
+    constexpr Lifetimes& lifetimes() { return lifetimes_; }
+
+    /// `none` for a value that is left out, or that no step has needed.
+    constexpr int existing_slot(ValueId id) const {
+        return id != none && places_[id].round == round_ ? places_[id].slot : none;
+    }
+
+    constexpr Slot add_literal_room(size_t bytes) {
+        const size_t offset = round_up(plan_->literals.size(), 8);
+        plan_->literals.resize(offset + bytes);
+        return {Home::Literal, none, static_cast<int64_t>(offset)};
+    }
+
+    constexpr void write_literal(const Slot& slot, const TensorInfo& info) {
+        const size_t size = element_size(info.type);
+        for (size_t i = 0; i < info.values.size(); ++i) {
+            unsigned char* bytes = &plan_->literals[static_cast<size_t>(slot.offset) + i * size];
+            store_little_endian(bytes, bits_of_carried(info.type, info.values[i]), size);
+        }
+    }
+
+    constexpr bool is_folded(const Node& node) {
+        for (const ValueId id : node.outputs) {
+            if (id != none && (!infos().read(id).is_known() || graph_.is_ready(id))) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /// Plans a node that has been inferred, unless that has to wait for the run.
+    constexpr bool request_step(const Node& node, int position, StepRequest& request) {
+        request.is_deferred = !are_concrete(node.inputs) || !are_concrete(node.outputs);
+        while (plan_->params.size() <= position) {
+            plan_->params.add();
+        }
+        return request.is_deferred || plan(node, request, plan_->params[position]);
+    }
+
+    constexpr ViewRequest view_of(const Node& node, int output) const {
+        if (node.op->schema->reshapes) {
+            return {0, 0};
+        }
+        return views().empty() ? ViewRequest() : views()[output];
+    }
+
+    /// If every output of the node that was just planned is a part of an input, no step is needed.
+    ONNXLITE_COLD constexpr bool is_all_views(const Node& node) {
+        for (int i = 0; i < node.output_count(); ++i) {
+            const int input = view_of(node, i).input;
+            if (node.outputs[i] != none && (input == none || !can_view(node, input))) {
+                return false;
+            }
+        }
+        return true;
+    }
 
 private:
     struct Place {
@@ -80,14 +146,9 @@ private:
     }
 
     constexpr Slot add_literal(const TensorInfo& info) {
-        Vector<unsigned char>& literals = plan_->literals;
-        const size_t size = element_size(info.type);
-        const size_t offset = round_up(literals.size(), 8);
-        literals.resize(offset + size * info.values.size());
-        for (size_t i = 0; i < info.values.size(); ++i) {
-            store_little_endian(&literals[offset + i * size], bits_of_carried(info.type, info.values[i]), size);
-        }
-        return {Home::Literal, none, static_cast<int64_t>(offset)};
+        const Slot slot = add_literal_room(element_size(info.type) * info.values.size());
+        write_literal(slot, info);
+        return slot;
     }
 
     constexpr bool have_changed(const Vector<ValueId>& ids) {
@@ -97,15 +158,6 @@ private:
             }
         }
         return false;
-    }
-
-    constexpr bool is_folded(const Node& node) {
-        for (const ValueId id : node.outputs) {
-            if (id != none && (!infos().read(id).is_known() || graph_.is_ready(id))) {
-                return false;
-            }
-        }
-        return true;
     }
 
     ONNXLITE_COLD constexpr bool plan_node(NodeId id, int position) {
@@ -123,14 +175,14 @@ private:
             return define_outputs(node, false);
         }
         Step step{.node = id, .position = position};
-        step.request.is_deferred = !are_concrete(node.inputs) || !are_concrete(node.outputs);
-        while (plan_->params.size() <= position) {
-            plan_->params.add();
-        }
-        if (!step.request.is_deferred && !plan(node, step.request, plan_->params[position])) {
+        if (!request_step(node, position, step.request)) {
             return false;
         }
-        return (!step.request.is_deferred && define_views(node)) || add_step(node, step);
+        if (step.request.is_deferred || !is_all_views(node)) {
+            return add_step(node, step);
+        }
+        define_views(node);
+        return true;
     }
 
     constexpr bool can_view(const Node& node, int input) {
@@ -140,21 +192,7 @@ private:
         return slot.home != Home::Dynamic && !is_loop_state && !may_be_unaligned;
     }
 
-    constexpr ViewRequest view_of(const Node& node, int output) const {
-        if (node.op->schema->reshapes) {
-            return {0, 0};
-        }
-        return views().empty() ? ViewRequest() : views()[output];
-    }
-
-    /// If every output is a part of an input, no step is needed.
-    ONNXLITE_COLD constexpr bool define_views(const Node& node) {
-        for (int i = 0; i < node.output_count(); ++i) {
-            const int input = view_of(node, i).input;
-            if (node.outputs[i] != none && (input == none || !can_view(node, input))) {
-                return false;
-            }
-        }
+    ONNXLITE_COLD constexpr void define_views(const Node& node) {
         for (int i = 0; i < node.output_count(); ++i) {
             if (node.outputs[i] != none) {
                 const ViewRequest view = view_of(node, i);
@@ -164,7 +202,6 @@ private:
                 define(node.outputs[i], slot);
             }
         }
-        return true;
     }
 
     ONNXLITE_COLD constexpr bool define_outputs(const Node& node, bool is_deferred) {

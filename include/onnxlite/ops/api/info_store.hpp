@@ -18,6 +18,14 @@ public:
     /// Goes back to what the graph says, and keeps the memory.
     constexpr void forget() { ++round_; }
 
+    /// Forgets, and gives the memory back.
+    constexpr void release() {
+        overlay_.clear();
+        for (Place& place : places_) {
+            place = {};
+        }
+    }
+
     /// It has been written since `forget`.
     constexpr bool has_changed(ValueId id) const { return editable_ == nullptr && places_[id].round == round_; }
 

@@ -1,0 +1,41 @@
+// The pages under large buffers: asking for large ones, and giving them back.
+#pragma once
+
+#include "onnxlite/core/buffer.hpp"
+
+#ifdef __linux__
+#include <sys/mman.h>
+#include <unistd.h>
+#endif
+
+namespace onnxlite::detail {
+
+/// Like Buffer::allocate, but filling it takes a single page fault where small pages take 512. Only the huge pages that
+/// the buffer fills are asked for, and the system may decline.
+inline Buffer allocate_in_huge_pages(uint64_t bytes) {
+#ifdef MADV_HUGEPAGE
+    constexpr size_t huge_page = size_t{1} << 21;
+    if (bytes >= huge_page) {
+        Buffer buffer(BufferHeader::create(bytes, huge_page));
+        if (buffer) {
+            ::madvise(buffer.data(), buffer.capacity() / huge_page * huge_page, MADV_HUGEPAGE);
+        }
+        return buffer;
+    }
+#endif
+    return Buffer::allocate(bytes);
+}
+
+/// Call before freeing memory that should go back to the system. glibc keeps freed blocks of up to 32 MiB for itself.
+inline void discard_pages([[maybe_unused]] std::byte* bytes, [[maybe_unused]] size_t size) {
+#if defined(__linux__) && defined(MADV_DONTNEED)
+    constexpr size_t worth_a_system_call = size_t{1} << 17;
+    if (size >= worth_a_system_call) {
+        const auto page = static_cast<size_t>(::sysconf(_SC_PAGESIZE));
+        const size_t skipped = (page - reinterpret_cast<uintptr_t>(bytes) % page) % page;
+        ::madvise(bytes + skipped, size > skipped ? (size - skipped) / page * page : 0, MADV_DONTNEED);
+    }
+#endif
+}
+
+}  // namespace onnxlite::detail
