@@ -143,7 +143,8 @@ std::string Profile::trace() const {
     Json events = Json::array();
     for (const ol::StepProfile& step : last_run_) {
         if (step.planning_seconds > 0) {
-            events.push_back(trace_event("planning", step.start_seconds - step.planning_seconds, step.planning_seconds));
+            events.push_back(
+                trace_event("planning", step.start_seconds - step.planning_seconds, step.planning_seconds));
         }
         events.push_back(trace_event(step.op_type, step.start_seconds, step.seconds));
         events.back()["args"] = step_json(step);

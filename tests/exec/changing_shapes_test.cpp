@@ -12,7 +12,8 @@ namespace {
 class RandomGraph {
 public:
     explicit RandomGraph(unsigned seed) : random_(seed) {
-        values_ = {graph_.declare("a", DataType::Float, Shape{-1, 4}), graph_.declare("b", DataType::Float, Shape{-1, 4})};
+        values_ = {graph_.declare("a", DataType::Float, Shape{-1, 4}),
+                   graph_.declare("b", DataType::Float, Shape{-1, 4})};
         for (int node = 0; node < 10; ++node) {
             values_.push_back(add_node(pick()));
         }
@@ -101,10 +102,11 @@ int inferences = 0;
 CustomOperator counted_operator() {
     return {.schema = {.domain = "test", .name = "Counted", .inputs = "X:float", .outputs = "Y:float"},
             .infer = [](InferContext& context) { return ++inferences > 0 && like_first_input(context); },
-            .run = [](const RunContext& context, const Attributes& /*attributes*/) {
-                std::memcpy(context.output(), context.input(), context.input_view().size_bytes());
-                return true;
-            }};
+            .run =
+                [](const RunContext& context, const Attributes& /*attributes*/) {
+                    std::memcpy(context.output(), context.input(), context.input_view().size_bytes());
+                    return true;
+                }};
 }
 
 /// A token goes through `Counted`, and is then appended to a cache.

@@ -2,7 +2,6 @@
 #include <array>
 #include <atomic>
 
-
 #include "support/allocations.hpp"
 #include "support/catch.hpp"
 #include "support/models.hpp"

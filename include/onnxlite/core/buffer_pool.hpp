@@ -64,7 +64,7 @@ public:
         lends_larger_ = true;
     }
 
-/// Frees every buffer that is not in use, and forgets what runs have needed.
+    /// Frees every buffer that is not in use, and forgets what runs have needed.
     ONNXLITE_COLD void release() {
         start_run();
         drop_spare(0);

@@ -31,8 +31,6 @@ public:
         release();
     }
 
-    
-
     void release() {
         discard_pages(own_.data(), own_.capacity());
         own_ = {};
@@ -42,7 +40,6 @@ public:
     static int64_t with_padding(int64_t bytes) { return bytes + static_cast<int64_t>(buffer_alignment); }
 
 private:
-
     std::byte* fit_borrowed(int64_t bytes, Error& error) const {
         if (borrowed_.size() < static_cast<uint64_t>(with_padding(bytes))) {
             fail(error, ErrorCode::OutOfMemory, "the arena has ", borrowed_.size(), " bytes, and these shapes need ",
@@ -60,7 +57,7 @@ private:
 /// Where one output of the main block or the prologue goes.
 struct ResultPlace {
     std::byte* data = nullptr;  ///< Null if the steps do not write it in its final place.
-    Buffer owner = {};  ///< Empty if `data` is the caller's.
+    Buffer owner = {};          ///< Empty if `data` is the caller's.
     std::span<std::byte> target = {};
     int64_t reserved_bytes = 0;  ///< Always asking for the same size lets the pool serve every shape of a range.
 

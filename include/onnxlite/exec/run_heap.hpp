@@ -24,7 +24,7 @@ public:
         const auto size = static_cast<uint64_t>(spaced_size(bytes)) + sizeof(BufferHeader);
         const size_t index = best_gap(size);
         const uint64_t offset = gap_start(index);
-        if (offset + size > memory_.capacity() && !replace_memory(2 * (offset + size)) &&
+        if (offset + size > memory_.capacity() && !replace_memory(std::bit_ceil(offset + size)) &&
             !replace_memory(offset + size)) {
             return {};
         }
@@ -38,7 +38,7 @@ public:
         return buffer;
     }
 
-    /// After a run that had to grow the memory: cuts it to size, and has it ready so that the next run waits for no page.
+    /// After a run that had to grow the memory, touches it, so that the next run waits for no page.
     void end_run() {
         if (has_grown_) {
             settle();
@@ -63,7 +63,9 @@ private:
     };
 
     /// Of the gap in front of that block.
-    uint64_t gap_start(size_t index) const { return index > 0 ? blocks_[index - 1].offset + blocks_[index - 1].size : 0; }
+    uint64_t gap_start(size_t index) const {
+        return index > 0 ? blocks_[index - 1].offset + blocks_[index - 1].size : 0;
+    }
 
     size_t best_gap(uint64_t size) const {
         size_t best = blocks_.size();
@@ -94,9 +96,9 @@ private:
         blocks_.resize(alive);
     }
 
-    /// Pages that nothing has touched take no memory, so a generous size costs nothing for the rest of the run.
+    /// Pages that nothing has touched take no memory, so a generous size costs only addresses.
     ONNXLITE_COLD bool replace_memory(uint64_t bytes) {
-        Buffer fresh = allocate_in_huge_pages(bytes);
+        Buffer fresh = Buffer::allocate(bytes);
         if (!fresh) {
             return false;
         }
@@ -112,8 +114,7 @@ private:
 
     ONNXLITE_COLD void settle() {
         remove_dead_blocks();
-        const uint64_t roomy = top_ + top_ / 8;
-        if (blocks_.empty() && (memory_.capacity() <= roomy || replace_memory(roomy))) {
+        if (blocks_.empty()) {
             constexpr uint64_t smallest_page = 4096;
             memory_.expose(static_cast<size_t>(top_));
             for (uint64_t offset = 0; offset < top_; offset += smallest_page) {

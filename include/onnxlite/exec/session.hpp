@@ -114,8 +114,8 @@ private:
             const Shape& shape = plan.layouts[plan.operands[step.first_operand + node.input_count()]].shape;
             const int64_t offset =
                 node.source.worker != none ? program->graph().file_nodes[node.source.worker].offset : -1;
-            profile.push_back({node.name, node.op_type, step.request.label, shape, before + planning - start, after - before - planning,
-                               step.request.multiply_adds, node.source.index,
+            profile.push_back({node.name, node.op_type, step.request.label, shape, before + planning - start,
+                               after - before - planning, step.request.multiply_adds, node.source.index,
                                program->source().offset_in_file(offset), planning});
             before = steady_seconds();
         });

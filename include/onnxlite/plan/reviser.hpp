@@ -205,7 +205,8 @@ private:
             }
             const ViewRequest view = view_of(node, i);
             const int source = existing_slot(node.inputs[view.input]);
-            if (source == none || slots_[source].home != slots_[slot].home || slots_[source].base != slots_[slot].base) {
+            if (source == none || slots_[source].home != slots_[slot].home ||
+                slots_[source].base != slots_[slot].base) {
                 return false;
             }
             const int64_t offset = slots_[source].offset + view.offset;
