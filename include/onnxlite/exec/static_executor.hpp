@@ -95,10 +95,14 @@ public:
     /// Uses the best instruction set if the processor lacks this one.
     explicit StaticExecutor(Isa isa) : machine_(is_supported(isa) ? isa : best_isa()) {}
 
-    /// A run leaves the inputs as they are, apart from state.
+    /// A run leaves the inputs as they are, apart from state. Asking for state that is a stream's history has every
+    /// later run copy all of it; `set_state` and `output` do not.
     template <size_t Index>
     auto input() & {
         static_assert(Index < input_names.size(), "the model has no such input");
+        if constexpr (tables.inputs[Index].history != detail::none) {
+            machine_.histories.show_always(machine_.memory, tables.inputs[Index].history);
+        }
         return elements<tables.inputs[Index].slot, false>();
     }
 
@@ -106,6 +110,9 @@ public:
     template <size_t Index>
     auto output() const& {
         static_assert(Index < output_names.size(), "the model has no such output");
+        if constexpr (tables.outputs[Index].history != detail::none) {
+            machine_.histories.show(machine_.memory, tables.outputs[Index].history);
+        }
         return elements<tables.outputs[Index].slot, true>();
     }
 
@@ -133,7 +140,26 @@ public:
     void bind_output(Memory&& memory) & {
         constexpr size_t index = position_of(Name.view(), output_names);
         static_assert(index < output_names.size(), "the model has no such output");
-        machine_.memory.bind_output(index, checked<tables.outputs[index].slot, false>(memory));
+        constexpr detail::StaticPort port = tables.outputs[index];
+        if constexpr (port.history != detail::none) {
+            machine_.histories.bind_output(port.history, checked<port.slot, false>(memory));
+        } else {
+            machine_.memory.bind_output(index, checked<port.slot, false>(memory));
+        }
+    }
+
+    /// Copies an array, or a span of the input's fixed size, into an input that is tied as state.
+    template <detail::Text Name>
+    void set_state(const auto& values) {
+        constexpr size_t index = position_of(Name.view(), input_names);
+        static_assert(index < input_names.size(), "the model has no such input");
+        constexpr detail::StaticPort port = tables.inputs[index];
+        static_assert(port.is_state, "the input is not tied as state");
+        const auto state = elements<port.slot, false>();
+        std::memmove(state.data(), checked<port.slot, true>(values), state.size_bytes());
+        if constexpr (port.history != detail::none) {
+            machine_.histories.take(machine_.memory, port.history);
+        }
     }
 
     /// Sets the inputs that are tied as state back to zeros.

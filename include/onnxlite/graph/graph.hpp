@@ -5,6 +5,7 @@
 #include "onnxlite/graph/attribute.hpp"
 #include "onnxlite/graph/constant.hpp"
 #include "onnxlite/graph/params_box.hpp"
+#include "onnxlite/graph/tie.hpp"
 
 namespace onnxlite::detail {
 
@@ -151,6 +152,7 @@ struct Graph {
     StableVector<Vector<char>> texts;
     StableVector<OwnedParams> specs;
     Vector<std::string_view> output_names;  ///< Passes may replace the main block's outputs; these stay.
+    Vector<Tie> ties;
     int symbol_count = 0;
 
     ONNXLITE_COLD constexpr Graph() {

@@ -17,9 +17,9 @@
 
 namespace onnxlite::detail {
 
-using shape_ops =
-    OpSet<ops::CenterCropPad, ops::Concat, ops::ConstantOfShape, ops::DepthToSpace, ops::Expand, ops::EyeLike,
-          ops::Flatten, ops::Pad, ops::Range, ops::Reshape, ops::ReverseSequence, ops::Shape, ops::Size, ops::Slice,
-          ops::SpaceToDepth, ops::Split, ops::Squeeze, ops::Tile, ops::Transpose, ops::Trilu, ops::Unsqueeze>;
+using shape_ops = OpSet<ops::CenterCropPad, ops::Concat, ops::ConstantOfShape, ops::DepthToSpace, ops::Expand,
+                        ops::EyeLike, ops::Flatten, ops::Pad, ops::Range, ops::Reshape, ops::ReverseSequence,
+                        ops::Shape, ops::Size, ops::Slice, ops::SpaceToDepth, ops::Split, ops::Squeeze, ops::Tile,
+                        ops::Transpose, ops::Trilu, ops::Unsqueeze, ReadHistory>;
 
 }  // namespace onnxlite::detail

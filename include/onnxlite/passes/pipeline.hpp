@@ -3,6 +3,7 @@
 
 #include "onnxlite/graph/sort.hpp"
 #include "onnxlite/passes/bind.hpp"
+#include "onnxlite/passes/history.hpp"
 #include "onnxlite/passes/hoist_constants.hpp"
 #include "onnxlite/passes/separate_outputs.hpp"
 #include "onnxlite/passes/sweep.hpp"
@@ -22,6 +23,9 @@ constexpr bool check_and_lower(Sweeper& sweeper, const ExternalReader& external,
 
 /// Applies the target's rules, a phase at a time.
 ONNXLITE_COLD constexpr bool optimize(Sweeper& sweeper, const Target& target) {
+    if (!sweeper.graph().ties.empty() && !sweeper.apply({leave_history_to_executor, read_only_taps})) {
+        return false;
+    }
     for (int phase = 0; phase < static_cast<int>(Phase::Count); ++phase) {
         Vector<Rule> rules;
         for (const ListedRule& listed : target.rules) {

@@ -64,13 +64,16 @@ struct StaticPipeline {
             OpRegistry registry = make_registry();
             const RuleSelection<Backend> selection(registry);
             registry.target = selection.target();
+            // A ring takes three times the memory of its state.
+            const PassOptions options{.keeps_rings = registry.target.copies_weights, .shifts_state = true};
             Error error;
             if (!(apply_option<Options>(graph, error) && ...) || !settle_inputs(graph, error) ||
-                !run_passes(graph, registry, {}, {nullptr, read_embedded_file<Source>}, error)) {
+                !add_ties(graph, ports.state, error) ||
+                !run_passes(graph, registry, options, {nullptr, read_embedded_file<Source>}, error)) {
                 return refuse(error);
             }
             StaticLinker linker(graph, registry, error);
-            return linker.link(ports.state) ? use(linker) : refuse(error);
+            return linker.link() ? use(linker) : refuse(error);
         };
         return with_source_graph<Source>(ports.outputs, plan, refuse);
     }
@@ -151,6 +154,7 @@ struct StaticImage<Compiler, std::index_sequence<Used...>>
         image.tables.arena_bytes = linker.tables().arena_bytes;
         image.tables.storage_bytes = linker.tables().storage_bytes;
         image.tables.root_count = linker.tables().root_count;
+        image.tables.max_frames = linker.tables().max_frames;
         (image.StaticParams<Compiler, static_sizes<Compiler>.used_ops[Used]>::fill(linker), ...);
         return image;
     }

@@ -75,6 +75,15 @@ struct StaticPort {
     int slot = 0;
     size_t home = 0;  ///< In the storage: where it lies until it is bound.
     bool is_state = false;
+    int history = none;
+};
+
+struct StaticHistory {
+    History history;
+    int root = 0;      ///< Of its input.
+    int recent = 0;    ///< The slot of a run's new rows.
+    size_t home = 0;   ///< In the storage: the rows that steps read,
+    size_t shown = 0;  ///< and those that users see.
 };
 
 /// `List<T, I>` is a growing vector while the tables are made, and an array in what is kept.
@@ -91,11 +100,13 @@ struct StaticTables {
     List<unsigned char, 8> pool = {};
     List<char, 9> text = {};
     List<StaticMove, 10> moves = {};
+    List<StaticHistory, 11> histories = {};
     size_t arena_bytes = 0;
     size_t storage_bytes = 0;
     size_t root_count = 0;
+    size_t max_frames = 1;
 
-    static constexpr size_t list_count = 11;
+    static constexpr size_t list_count = 12;
 
     /// Calls `visit(mine, theirs)` for each list.
     constexpr void pair_with(const auto& other, const auto& visit) {
@@ -110,6 +121,7 @@ struct StaticTables {
         visit(pool, other.pool);
         visit(text, other.text);
         visit(moves, other.moves);
+        visit(histories, other.histories);
     }
 };
 

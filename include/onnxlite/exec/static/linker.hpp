@@ -22,7 +22,9 @@ public:
           constants_(needs_.size()),
           precomputed_(static_cast<size_t>(graph.values.size()), none) {}
 
-    constexpr bool link(const Vector<StaticTie>& state) {
+    /// An axis of an input that is still free is time, and is planned for `max_frames`.
+    constexpr bool link(size_t max_frames = 1) {
+        tables_.max_frames = max_frames;
         tables_.addresses.push_back({});
         tables_.layouts.push_back({});
         order_ = {Graph::main, Graph::prologue};
@@ -42,8 +44,8 @@ public:
             return fail(error_, ErrorCode::LimitExceeded, "the graph and its subgraphs have more than ", most_roots,
                         " inputs and outputs");
         }
-        for (const StaticTie& names : state) {
-            if (!tie(names)) {
+        for (const Tie& tie : graph_.ties) {
+            if (!add_tie(tie)) {
                 return false;
             }
         }
@@ -65,6 +67,9 @@ private:
         const BlockId id = order_[index];
         Plan& plan = plans_[plans_.add()];
         planner_.infos().forget();
+        if (id == Graph::main) {
+            settle_frames();
+        }
         if (!planner_.plan_block(id, plan) || !check_steps(plan)) {
             return false;
         }
@@ -84,6 +89,18 @@ private:
             keep_results(plan);
         }
         return id != Graph::main || add_ports(plan);
+    }
+
+    constexpr void settle_frames() {
+        for (const ValueId id : graph_.blocks[Graph::main].inputs) {
+            if (const TensorInfo& info = graph_.values[id].info; !info.is_concrete()) {
+                Shape shape;
+                for (const Dim dim : info.dims) {
+                    shape.push_back(dim.is_known() ? dim.value() : static_cast<int64_t>(tables_.max_frames));
+                }
+                planner_.set_actual(id, shape);
+            }
+        }
     }
 
     constexpr bool check_steps(const Plan& plan) {
@@ -284,35 +301,40 @@ private:
         return copy;
     }
 
-    constexpr bool tie(const StaticTie& names) {
-        const StaticPort* output = find_port(tables_.outputs, names.output);
-        StaticPort* input = find_port(tables_.inputs, names.input);
-        if (output == nullptr || input == nullptr) {
-            return fail(error_, ErrorCode::InvalidArgument, "the model has no ",
-                        output == nullptr ? "output " : "input ",
-                        Quoted{output == nullptr ? names.output : names.input}, " to tie as state");
+    constexpr bool add_tie(const Tie& tie) {
+        StaticPort& output = tables_.outputs[tie.output];
+        StaticPort& input = tables_.inputs[tie.input];
+        const Quoted name{graph_.values[graph_.blocks[Graph::main].inputs[tie.input]].name};
+        if (std::exchange(input.is_state, true)) {
+            return fail(error_, ErrorCode::InvalidArgument, "the input ", name, " is tied twice");
         }
-        if (std::exchange(input->is_state, true)) {
-            return fail(error_, ErrorCode::InvalidArgument, "the input ", Quoted{names.input}, " is tied twice");
+        if (tie.history.kind != History::Kind::None) {
+            add_history(tie, output, input);
+            return true;
         }
-        const Layout& from = tables_.layouts[output->slot];
-        const Layout& to = tables_.layouts[input->slot];
+        const Layout& from = tables_.layouts[output.slot];
+        const Layout& to = tables_.layouts[input.slot];
         if (from.type != to.type || !(from.shape == to.shape)) {
-            return fail(error_, ErrorCode::InvalidArgument, "cannot tie the output ", Quoted{names.output}, ", ",
-                        from.type, " ", from.shape, ", to the input ", Quoted{names.input}, ", ", to.type, " ",
-                        to.shape);
+            return fail(error_, ErrorCode::InvalidArgument, "cannot tie the output ",
+                        Quoted{graph_.output_names[tie.output]}, ", ", from.type, " ", from.shape, ", to the input ",
+                        name, ", ", to.type, " ", to.shape);
         }
-        tables_.moves.push_back({output->slot, input->slot, static_cast<size_t>(bytes_of(to)), true});
+        tables_.moves.push_back({output.slot, input.slot, static_cast<size_t>(bytes_of(to)), true});
         return true;
     }
 
-    constexpr StaticPort* find_port(Vector<StaticPort>& ports, std::string_view name) const {
-        for (StaticPort& port : ports) {
-            if (std::string_view(tables_.text.data() + port.name.begin, port.name.size) == name) {
-                return &port;
-            }
+    /// Both ports then show the state as ONNX has it, whatever their roots point to.
+    constexpr void add_history(const Tie& tie, StaticPort& output, StaticPort& input) {
+        const size_t shown = input.home;
+        if (tie.history.kind == History::Kind::Ring) {
+            input.home = add_storage(static_cast<int64_t>(2 * tie.history.bytes())).offset;
         }
-        return nullptr;
+        input.history = output.history = static_cast<int>(tables_.histories.size());
+        tables_.histories.push_back({tie.history, tie.input, output.slot, input.home, shown});
+        const DataType type = tables_.layouts[input.slot].type;
+        input.slot = output.slot = static_cast<int>(tables_.addresses.size());
+        tables_.addresses.push_back({.offset = shown, .base = Base::Storage});
+        tables_.layouts.push_back({tie.shape, tie.shape.count(), type});
     }
 
     const Graph& graph_;

@@ -2,7 +2,7 @@
 // operands at constant offsets. Any other gets a RunContext, as in an Executor.
 #pragma once
 
-#include "onnxlite/exec/static/memory.hpp"
+#include "onnxlite/exec/static/histories.hpp"
 #include "onnxlite/exec/static/plain_steps.hpp"
 
 namespace onnxlite::detail {
@@ -13,6 +13,7 @@ public:
     static constexpr const auto& tables = static_image<Compiler>.tables;
 
     StaticMemory<Compiler> memory;
+    StaticHistories<Compiler> histories;
     Isa isa;
 
     explicit StaticMachine(Isa chosen) : isa(chosen), plain_(*this, chosen) {
@@ -29,24 +30,33 @@ public:
         }
     }
 
-    Result<void> run() {
+    /// A stream fills `frames` of its time axis, from 1 to `tables.max_frames`.
+    Result<void> run(size_t frames = tables.max_frames) {
+        if constexpr (tables.max_frames > 1) {
+            frames_ = static_cast<uint32_t>(frames);
+            if constexpr (has_plain_steps) {
+                plain_.frames = frames;
+                plain_.max_frames = tables.max_frames;
+            }
+        }
         if constexpr (block_can_fail<Compiler>(Graph::prologue)) {
             if (!prologue_) {
                 return prologue_;
             }
         }
+        histories.before_run(memory);
         return run_block<Graph::main>();
     }
 
-    void reset() { clear_states(Moves{}); }
+    void reset() {
+        clear_states(Moves{});
+        histories.reset(memory);
+    }
 
 private:
     friend PlainSteps<Compiler, StaticMachine>;
 
     using Moves = std::make_index_sequence<tables.moves.size()>;
-
-    // Clang limits the length of a fold expression, and not that of a list.
-    using InOrder = bool[];
 
     template <size_t Op, size_t Ordinal>
     static constexpr auto params_at =
@@ -86,10 +96,13 @@ private:
         }
         if constexpr (Block == Graph::main) {
             make_moves(Moves{});
+            histories.after_run(memory, frames());
             memory.deliver_outputs();
         }
         return true;
     }
+
+    ONNXLITE_ALWAYS_INLINE size_t frames() const { return tables.max_frames > 1 ? frames_ : 1; }
 
     template <size_t... Indices>
     ONNXLITE_ALWAYS_INLINE void make_moves(std::index_sequence<Indices...>) {
@@ -166,13 +179,13 @@ private:
                               memory.template data<step.scratch>()};
         using Operator = typename Compiler::template Operator<step.op>;
         Operator::template run_fixed<params_at<step.op, step.ordinal>>(
-            tag, FixedOperands{data, step.inputs, step.outputs, frames_});
+            tag, FixedOperands{data, step.inputs, step.outputs, frames(), tables.max_frames});
         end_step();
     }
 
     std::conditional_t<has_plain_steps, PlainSteps<Compiler, StaticMachine>, Nothing> plain_;
     std::conditional_t<block_can_fail<Compiler>(Graph::prologue), Result<void>, Nothing> prologue_{};
-    int32_t frames_ = 0;
+    uint32_t frames_ = 1;
 };
 
 }  // namespace onnxlite::detail

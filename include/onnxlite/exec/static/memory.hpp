@@ -5,6 +5,9 @@
 
 namespace onnxlite::detail {
 
+/// A list of calls, which are made in order. Clang limits the length of a fold expression, and not that of a list.
+using InOrder = bool[];
+
 template <class Compiler>
 class StaticMemory {
     using Base = StaticAddress::Base;
@@ -55,6 +58,9 @@ public:
                 return nullptr;
         }
     }
+
+    std::byte* storage(size_t offset) const { return bytes_ + offset; }
+    std::byte* root(int index) const { return roots_.data()[index]; }
 
     void bind_root(int root, const void* memory) {
         roots_.data()[root] = static_cast<std::byte*>(const_cast<void*>(memory));

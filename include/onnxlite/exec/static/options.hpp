@@ -59,6 +59,27 @@ constexpr bool pin_shape(Graph& graph, std::string_view name, const Shape& shape
     return true;
 }
 
+constexpr bool add_ties(Graph& graph, const Vector<StaticTie>& state, Error& error) {
+    const Vector<ValueId>& inputs = graph.blocks[Graph::main].inputs;
+    for (const StaticTie& names : state) {
+        size_t output = 0;
+        size_t input = 0;
+        while (output < graph.output_names.size() && !same_text(graph.output_names[output], names.output)) {
+            ++output;
+        }
+        while (input < inputs.size() && !same_text(graph.values[inputs[input]].name, names.input)) {
+            ++input;
+        }
+        const bool lacks_output = output == graph.output_names.size();
+        if (lacks_output || input == inputs.size()) {
+            return fail(error, ErrorCode::InvalidArgument, "the model has no ", lacks_output ? "output " : "input ",
+                        Quoted{lacks_output ? names.output : names.input}, " to tie as state");
+        }
+        graph.ties.push_back({static_cast<int>(output), static_cast<int>(input)});
+    }
+    return true;
+}
+
 /// `word` is sign-extended to 64 bits.
 constexpr bool holds_integer(DataType type, uint64_t word) {
     const size_t unused = type == DataType::Bool ? 63 : 64 - 8 * element_size(type);

@@ -16,7 +16,11 @@ struct FixedOperands {
     void* const* data = nullptr;  ///< The inputs, the outputs, and then the scratch memory.
     int inputs = 0;
     int outputs = 0;
-    int64_t frames = 0;  ///< How much of a stream's time axis this run fills.
+    size_t frames = 1;      ///< A run of a stream may fill only this much of its time axis,
+    size_t max_frames = 1;  ///< which was planned for this much.
+
+    /// The part that this run fills of something that grows with the time axis.
+    ONNXLITE_ALWAYS_INLINE size_t filled(size_t planned) const { return planned * frames / max_frames; }
 
     /// Null for an operand that is left out.
     template <class T = std::byte>

@@ -13,6 +13,10 @@ struct PassOptions {
     bool optimize = true;
     Limits limits = {};
     bool is_for_file = false;  ///< The nodes will be saved, so an `expand` that can should add only standard ones.
+
+    /// The kinds of History that the executor can keep.
+    bool keeps_rings = false;
+    bool shifts_state = false;
 };
 
 class Lowering {

@@ -32,6 +32,7 @@ public:
         : NodeContext(lowering.cursor(node)), lowering_(lowering), graph_(lowering.graph()) {}
 
     constexpr const Node& node() const { return *cursor_.node; }
+    constexpr detail::Graph& graph() const { return graph_; }
     constexpr const detail::PassOptions& options() const { return lowering_.options(); }
 
     /// The ids of the node's operands; `none` for one that is left out.

@@ -75,6 +75,8 @@ public:
     Workers workers;
     Error* error = nullptr;
     uint64_t* seed = nullptr;
+    size_t frames = 1;  ///< As in FixedOperands.
+    size_t max_frames = 1;
 
     virtual bool resize_output(const RunContext& context, int index, const Shape& shape) = 0;
     virtual std::byte* keep(size_t bytes) = 0;

@@ -1,6 +1,7 @@
 // Concat.
 #pragma once
 
+#include "onnxlite/ops/shape/read_history.hpp"
 #include "onnxlite/ops/shared/given_numbers.hpp"
 #include "onnxlite/ops/shared/strided_move.hpp"
 
@@ -36,6 +37,7 @@ struct Concat {
         .family = OpFamily::Movement,
     };
 
+    using Companions = OpSet<ReadHistory>;
     using Params = JoinedRows;
 
     /// Only opsets before 4 may leave the axis out.
