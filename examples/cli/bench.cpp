@@ -110,15 +110,18 @@ int run_bench(const Arguments& arguments) {
     options.profile = arguments.has("--profile") || arguments.has("--trace");
 
     Timings timings;
-    const Stopwatch loading;
+    const Stopwatch opening;
     const ol::Model model = open_model(arguments.operands()[0], arguments);
-    ol::Executor<> executor{model, options};
-    timings.load_ms = loading.milliseconds();
-
+    timings.load_ms = opening.milliseconds();
     if (const auto path = arguments.get("--trace")) {
         ReadFiles(arguments, model).refuse(*path);
     }
-    const Values inputs = given_or_made_up_inputs(model, arguments);
+    const Values inputs =
+        inputs_before_loading(model, options, [&] { return given_or_made_up_inputs(model, arguments); });
+
+    const Stopwatch loading;
+    ol::Executor<> executor{model, options};
+    timings.load_ms += loading.milliseconds();
     time_runs(executor, inputs, seconds, timings);
 
     if (const auto path = arguments.get("--trace")) {

@@ -78,9 +78,9 @@ int run_model(const Arguments& arguments) {
 
     const Progress progress("running");
     const ol::Model model = open_model(arguments.operands()[0], arguments);
-    ol::Executor<> executor{model, options};
     std::vector<std::string> notes;
-    const Values inputs = read_inputs(model, arguments, &notes);
+    const Values inputs = inputs_before_loading(model, options, [&] { return read_inputs(model, arguments, &notes); });
+    ol::Executor<> executor{model, options};
     for (const std::string& note : notes) {
         print_line(paint(Style::Faint, note));
     }

@@ -65,4 +65,15 @@ std::map<std::string, ol::Shape> read_shapes(const ol::Model& model, const Argum
 /// The result points into `values`.
 std::vector<ol::NamedTensor> as_named_tensors(const Values& values);
 
+/// Calls `read` before the executor is made. A look at the model brings pages of its file into memory, up to 2 MB for
+/// each tensor that it passes, and making the executor gives them back. A fault of the model is still reported first.
+Values inputs_before_loading(const ol::Model& model, const ol::Options& options, const auto& read) {
+    try {
+        return read();
+    } catch (const std::exception&) {
+        ol::Executor<>::create(model, options).value();
+        throw;
+    }
+}
+
 }  // namespace cli
