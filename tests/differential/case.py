@@ -37,7 +37,7 @@ def generates(names, domain=""):
 def every_generator():
     """The domain and the function for each operator, once every family has registered its own."""
     families = "elementwise movement numeric spatial quantized sequential language recent classical contrib graphs"
-    for family in families.split():
+    for family in [*families.split(), "blocks"]:
         importlib.import_module(family)
     return GENERATORS
 

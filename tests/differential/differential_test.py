@@ -23,6 +23,7 @@ EXTRA_TURNS = dict.fromkeys(
     "Conv ConvTranspose MatMul Gemm Resize MaxPool AveragePool Attention QLinearConv".split(), 3
 )
 EXTRA_TURNS |= {"convolutional_graph": 16, "transformer_graph": 10, "movement_graph": 8}
+EXTRA_TURNS |= {"matmul_of_blocks": 3, "product_of_dequantized_blocks": 1}
 SETTINGS = [[], ["--threads", "2"], ["--isa", "scalar"], ["--no-optimize"]]
 
 

@@ -9,7 +9,7 @@ from support.programs import run
 # ONNX cannot express these, or only with weights of several times the size.
 STAY = {"CropAndResize", "DynamicTimeWarping", "Inverse", "MurmurHash3", "Tokenizer"}
 STAY |= {"DynamicQuantizeLSTM", "GatherBlockQuantized", "MatMulBnb4", "MatMulNBits", "QMoE"}
-STAY |= {"gather_blocks_of_every_type", "matmul_with_group_indices"}
+STAY |= {"gather_blocks_of_every_type", "matmul_of_blocks", "matmul_with_group_indices"}
 # Older opsets cannot express these, so the model is converted first.
 NEEDS_OPSET = {"com.microsoft.GridSample": 16, "MicrosoftCausalConvWithState": 27, "MicrosoftLinearAttention": 27}
 

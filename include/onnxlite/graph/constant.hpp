@@ -21,6 +21,7 @@ struct Constant {
     const void* pointer = nullptr;
     Vector<uint64_t> words;  ///< A literal's elements, as their bits; a sparse tensor's positions.
     Vector<std::string_view> texts;
+    int flat_value = -1;  ///< What `Graph::stored_bytes` has made of it.
 
     /// The elements as they lie in the file, at any alignment; empty if they have to be written out.
     constexpr std::string_view in_place() const {

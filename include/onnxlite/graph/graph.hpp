@@ -238,6 +238,31 @@ struct Graph {
         return add_literal(info.type, info.shape(), std::move(words));
     }
 
+    /// A constant as one row, and the same value for all its reshaped views. Elements of 2 or 4 bits that the file has
+    /// as raw data stay packed, in a row of uint8. Any other value is returned as it is.
+    ONNXLITE_COLD constexpr ValueId stored_bytes(ValueId id) {
+        if (id == none || values[id].constant == none) {
+            return id;
+        }
+        Constant& constant = constants[values[id].constant];
+        if (constant.flat_value != none) {
+            return constant.flat_value;
+        }
+        constant.flat_value = add_value(values[id].name);
+        Value& flat = values[constant.flat_value];
+        flat.is_constant = true;
+        flat.constant = values[id].constant;
+        flat.info.type = values[id].info.type;
+        flat.info.set_shape(Dims{values[id].info.count()});
+        const bool is_raw = constant.origin == Constant::Origin::Stored && !constant.elements.raw().empty();
+        if (is_raw && facts_of(flat.info.type).stored_bits < 8) {
+            make_constant(constant.flat_value, Constant::Origin::Stored).elements = constant.elements.as_bytes();
+            flat.info.type = DataType::UInt8;
+            flat.info.dims[0] = constant.elements.raw().size();
+        }
+        return constant.flat_value;
+    }
+
     /// Gives each unknown dimension a symbol, so that values computed from this one are known to share its sizes.
     constexpr void name_unknown_dims(TensorInfo& info) {
         for (Dim& dim : info.dims) {

@@ -69,6 +69,14 @@ public:
         return facts_of(type_).stored_bits >= 8 && type_ != DataType::Bool ? raw_ : std::string_view();
     }
 
+    /// The bytes of `raw()` as elements of their own.
+    constexpr StoredElements as_bytes() const {
+        StoredElements bytes = *this;
+        bytes.type_ = DataType::UInt8;
+        bytes.count_ = raw_.size();
+        return bytes;
+    }
+
     /// Writes `count() * element_size(type())` bytes.
     constexpr void decode(unsigned char* out) const {
         const size_t size = unit_size();

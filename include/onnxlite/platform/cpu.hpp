@@ -17,6 +17,7 @@ struct CpuFeatures {
     bool avx512_vnni = false;
     bool avx_vnni = false;
     bool neon_dot = false;
+    bool neon_matrix = false;  ///< I8MM.
 };
 
 #if ONNXLITE_X86
@@ -93,15 +94,22 @@ unsigned long read_auxiliary_vector(unsigned long type) __asm__("getauxval");
 #endif
 
 inline CpuFeatures cpu_features() {
-#ifdef __ARM_FEATURE_DOTPROD
-    return {.neon_dot = true};
-#elif ONNXLITE_ARM64 && defined(__linux__)
+    CpuFeatures features;
+#if ONNXLITE_ARM64 && defined(__linux__)
     constexpr unsigned long at_hwcap = 16;
+    constexpr unsigned long at_hwcap2 = 26;
     constexpr unsigned long hwcap_asimddp = 1UL << 20;
-    return {.neon_dot = (read_auxiliary_vector(at_hwcap) & hwcap_asimddp) != 0};
-#else
-    return {};
+    constexpr unsigned long hwcap2_i8mm = 1UL << 13;
+    features.neon_dot = (read_auxiliary_vector(at_hwcap) & hwcap_asimddp) != 0;
+    features.neon_matrix = (read_auxiliary_vector(at_hwcap2) & hwcap2_i8mm) != 0;
 #endif
+#ifdef __ARM_FEATURE_DOTPROD
+    features.neon_dot = true;
+#endif
+#ifdef __ARM_FEATURE_MATMUL_INT8
+    features.neon_matrix = true;
+#endif
+    return features;
 }
 
 #endif

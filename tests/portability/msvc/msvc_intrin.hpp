@@ -86,7 +86,7 @@ msvc___forceinline auto operator,(const T& value, Result /*unused*/) {
 
 // By the intrinsic's prefix.
 #define MSVC_mm(...) MSVC_CALL("avx2,fma,f16c", __VA_ARGS__)
-#define MSVC_mm256(...) MSVC_mm(__VA_ARGS__)
+#define MSVC_mm256(...) MSVC_CALL("avx2,fma,f16c,avxvnni", __VA_ARGS__)
 #define MSVC_mm512(...) MSVC_CALL("avx512f,avx512bw,avx512dq,avx512vl,avx512vnni", __VA_ARGS__)
 
 // <cpuid.h> and <immintrin.h> have these too, but not for code without the target.

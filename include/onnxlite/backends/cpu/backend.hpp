@@ -2,6 +2,7 @@
 #pragma once
 
 #include "onnxlite/backends/cpu/attention/loops.hpp"
+#include "onnxlite/backends/cpu/blocks/block_rules.hpp"
 #include "onnxlite/backends/cpu/conv/fuse_epilogue.hpp"
 #include "onnxlite/backends/cpu/conv/read_in_place.hpp"
 #include "onnxlite/backends/cpu/conv/unstrided_conv_transpose.hpp"
@@ -40,9 +41,12 @@ inline constexpr auto cpu_rules = after_general_rules({
     {Phase::Layout, fuse_conv_epilogue, "onnxlite.ChannelsLastConv"},
     {Phase::ReadInPlace, read_image_channels_first, "onnxlite.ChannelsLastConv"},
     {Phase::ReadInPlace, read_conv_operands_in_place, "onnxlite.ChannelsLastConv"},
+    {Phase::Products, make_block_product, "onnxlite.BlockProduct"},
+    {Phase::Products, absorb_into_block_product, "onnxlite.BlockProduct"},
     {Phase::Products, make_linear, "onnxlite.Linear"},
     {Phase::Products, absorb_into_linear, "onnxlite.Linear"},
     {Phase::Products, pack_recurrent, "onnxlite.PackedRecurrent"},
+    {Phase::Chains, gather_packed_blocks, "onnxlite.GatherBlocks"},
     {Phase::Chains, fuse_element_chains, "onnxlite.ElementChain"},
     {Phase::Indices, gather_constant_indices, "Gather"},
     {Phase::Indices, scatter_constant_indices, "ScatterND"},
@@ -56,6 +60,7 @@ struct CpuBackend : PlainBackend {
 
     using ConvOps = OpSet<ChannelsLastConv, PackFilter, ScaleChannels, ops::Reshape, ops::Transpose>;
     using IntegerOps = OpSet<BatchedIntegerProduct, BytePool, PackedIntegerProduct, PackIntegerWeights>;
+    using BlockOps = OpSet<BlockProduct, GatherBlocks, PackBlocks>;
 
     template <bool IsGlobal>
     using PoolOps = OpSet<std::conditional_t<IsGlobal, ChannelsLastGlobalPool, ChannelsLastPool>, ops::Transpose>;
@@ -66,6 +71,8 @@ struct CpuBackend : PlainBackend {
     static OpSet<Linear, PackWeights> introduced_for(const ops::Gemm*);
     static OpSet<Linear, PackWeights> introduced_for(const ops::MatMul*);
     static IntegerOps introduced_for(const IntegerConv*);
+    static BlockOps introduced_for(const ops::MatMulNBits*);
+    static OpSet<GatherBlocks, PackBlocks> introduced_for(const ops::GatherBlockQuantized*);
     static OpSet<FindIndexRuns, GatherRuns> introduced_for(const ops::Gather*);
     static OpSet<FindIndexRuns, ScatterRuns> introduced_for(const ops::ScatterND*);
     template <bool IsGlobal>
@@ -80,7 +87,7 @@ struct CpuBackend : PlainBackend {
 
     using Operators = OpSet<ChannelsLastConv, PackFilter, ScaleChannels, OverlapAdd, Linear, PackWeights, IntegerOps,
                             FindIndexRuns, GatherRuns, ScatterRuns, ChannelsLastGlobalPool, ChannelsLastPool,
-                            PackRecurrent, PackedRecurrent, ElementChain>;
+                            PackRecurrent, PackedRecurrent, ElementChain, BlockOps>;
     using AlwaysOffered = OpSet<PlainBackend::AlwaysOffered, BytePool, ChannelsLastGlobalPool, ScaleChannels>;
 };
 

@@ -179,6 +179,9 @@ public:
         return graph_.add_literal(type, shape, std::move(words));
     }
 
+    /// For an operator that packs weights: see `Graph::stored_bytes`.
+    constexpr ValueId stored_bytes(ValueId id) { return graph_.stored_bytes(graph_.resolve(id)); }
+
     /// Every reader of `old` reads `fresh` instead. Returns true, so that a rule can end with it.
     ONNXLITE_COLD constexpr bool replace(ValueId old, ValueId fresh) {
         lowering_.replace(old, fresh);

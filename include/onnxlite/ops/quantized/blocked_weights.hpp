@@ -1,5 +1,5 @@
-// ONNX Runtime's operators on weights of few bits, with a scale for each block. The products dequantise their weights
-// once and then run in float, so they take the memory of a float model.
+// ONNX Runtime's operators on weights of few bits, with a scale for each block. They expand into plain nodes that
+// dequantise the weights, in which a back end can find the blocks again and keep them as they are.
 #pragma once
 
 #include <array>
@@ -24,10 +24,12 @@ constexpr bool check_weight_sizes(const Rewriter& r) {
     return true;
 }
 
-/// Multiplies the first input by float weights, which have a row for each output unless `as_given`.
+/// Multiplies the first input by float weights, which have a row for each output unless `as_given`. The MatMul
+/// carries the node's `accuracy_level`, for a back end that can use it.
 ONNXLITE_COLD constexpr bool finish_weight_product(Rewriter& r, ValueId weights, ValueId bias, bool as_given = false) {
     weights = as_given ? weights : r.add("Transpose", {weights}, {{"perm", {1, 0}}});
-    ValueId y = r.add("MatMul", {r.cast(r.in(), DataType::Float), weights});
+    ValueId y = r.add("MatMul", {r.cast(r.in(), DataType::Float), weights},
+                      {{"accuracy_level", r.attributes().integer("accuracy_level")}});
     y = bias != none ? r.add("Add", {y, r.cast(bias, DataType::Float)}) : y;
     return r.replace(r.out(), r.narrow(y, r.input().type));
 }
@@ -80,8 +82,12 @@ struct MatMulNBits {
             const ValueId zeros = zeros_are_packed ? unpack(r, r.in(3), blocks, false) : rows(r, r.in(3), blocks);
             weights = r.add("Sub", {weights, r.add("Gather", {r.cast(zeros, DataType::Float), groups}, {{"axis", 1}})});
         }
-        return finish_weight_product(r, r.add("Mul", {weights, r.add("Gather", {scales, groups}, {{"axis", 1}})}),
-                                     r.in(5));
+        Attributes mark;  // Tells a back end that the blocks lie in order.
+        if (group_count == 0) {
+            mark.set({"block_size", block});
+        }
+        weights = r.add("Mul", {weights, r.add("Gather", {scales, groups}, {{"axis", 1}})}, mark);
+        return finish_weight_product(r, weights, r.in(5));
     }
 
 private:

@@ -59,4 +59,20 @@ ONNXLITE_ALWAYS_INLINE Vec rounded_product(Vec a, Vec b) {
 }  // namespace onnxlite::detail::isa_avx2
 ONNXLITE_TARGET_POP
 
+#define ONNXLITE_TARGET_AVX_VNNI ONNXLITE_TARGET_PUSH("avx2,fma,f16c,avxvnni")
+
+ONNXLITE_TARGET_AVX_VNNI
+namespace onnxlite::detail::isa_avx2::with_dot {
+
+struct DotQuads {
+    /// Each lane gains the dot product of its four unsigned bytes in `x` with its four signed ones in `w`.
+    ONNXLITE_ALWAYS_INLINE static void add(IVec& sum, const IVec& x, const IVec& w) {
+        sum = _mm256_dpbusd_avx_epi32(sum, x, w);
+        settle(sum);
+    }
+};
+
+}  // namespace onnxlite::detail::isa_avx2::with_dot
+ONNXLITE_TARGET_POP
+
 #endif

@@ -13,6 +13,8 @@ inline constexpr int byte_vectors = 4;
 ONNXLITE_ALWAYS_INLINE IVec load_int(const void* from) { return wasm_v128_load(from); }
 ONNXLITE_ALWAYS_INLINE void store_int(void* to, IVec v) { wasm_v128_store(to, v); }
 ONNXLITE_ALWAYS_INLINE Vec at_least(Vec v, Vec low) { return maximum(v, low); }
+ONNXLITE_ALWAYS_INLINE IVec short_pair_products(IVec a, IVec b) { return wasm_i32x4_dot_i16x8(a, b); }
+ONNXLITE_ALWAYS_INLINE IVec splat_quad(const uint8_t* four) { return wasm_v128_load32_splat(four); }
 /// SIMD128 has no fused multiply-add.
 ONNXLITE_ALWAYS_INLINE Vec rounded_product(Vec a, Vec b) { return a * b; }
 // clang-format on
@@ -43,7 +45,7 @@ struct WideningQuads {
     using Weights = Inputs;
 
     ONNXLITE_ALWAYS_INLINE static Inputs inputs(const uint8_t* four) {
-        const IVec x = wasm_v128_load32_splat(four);
+        const IVec x = splat_quad(four);
         return {and_int(x, wasm_i16x8_splat(0xFF)), wasm_u16x8_shr(x, 8)};
     }
 

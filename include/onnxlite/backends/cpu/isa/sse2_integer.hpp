@@ -15,7 +15,14 @@ inline constexpr int byte_vectors = 4;
 ONNXLITE_ALWAYS_INLINE IVec load_int(const void* from) { return _mm_loadu_si128(static_cast<const IVec*>(from)); }
 ONNXLITE_ALWAYS_INLINE void store_int(void* to, IVec v) { _mm_storeu_si128(static_cast<IVec*>(to), v); }
 ONNXLITE_ALWAYS_INLINE Vec at_least(Vec v, Vec low) { return _mm_max_ps(v, low); }
+ONNXLITE_ALWAYS_INLINE IVec short_pair_products(IVec a, IVec b) { return _mm_madd_epi16(a, b); }
 // clang-format on
+
+ONNXLITE_ALWAYS_INLINE IVec splat_quad(const uint8_t* four) {
+    int32_t word = 0;
+    std::memcpy(&word, four, sizeof word);
+    return splat_int(word);
+}
 
 ONNXLITE_ALWAYS_INLINE void widen_bytes(const uint8_t* from, uint8_t flip, IVec* to) {
     const IVec zero = _mm_setzero_si128();
@@ -49,9 +56,7 @@ struct WideningQuads {
     using Weights = Inputs;
 
     ONNXLITE_ALWAYS_INLINE static Inputs inputs(const uint8_t* four) {
-        int32_t word = 0;
-        std::memcpy(&word, four, sizeof word);
-        const IVec x = splat_int(word);
+        const IVec x = splat_quad(four);
         return {and_int(x, _mm_set1_epi16(0xFF)), _mm_srli_epi16(x, 8)};
     }
 
