@@ -1,4 +1,4 @@
-// The quantize command: makes an 8-bit model, and reports its size and how far its outputs move.
+// The quantize command: makes a model of 8 or 4 bits, and reports its size and how far its outputs move.
 #include <cmath>
 
 #include "commands.hpp"
@@ -112,10 +112,23 @@ ol::edit::QuantizeReport quantize_as_asked(ol::edit::Document& document, const s
                                       .skip = arguments.all("--skip"),
                                       .executor = executor_options(arguments),
                                       .progress = [&](double done, double total) { progress.update(done, total); }};
+    options.bits = arguments.number("--bits", options.bits);
+    options.block_size = arguments.number("--block-size", options.block_size);
+    options.float_inputs = arguments.has("--float-inputs");
     for (const Values& run : calibration) {
         options.calibration.push_back(as_named_tensors(run));
     }
     return ol::edit::quantize(document, options).value();
+}
+
+std::string summary_of(const ol::edit::QuantizeReport& report, const Arguments& arguments) {
+    if (arguments.number("--bits", 8) == 4) {
+        return std::to_string(report.integer_node_count + report.stored_node_count) +
+               " node(s) have 4-bit weights, and " + std::to_string(report.integer_node_count) +
+               " of them may round their inputs to 8 bits";
+    }
+    return (arguments.has("--calibration") ? "static, " : "dynamic, ") + std::to_string(report.integer_node_count) +
+           " node(s) compute in 8 bits and " + std::to_string(report.stored_node_count) + " more store 8-bit weights";
 }
 
 int run_quantize(const Arguments& arguments) {
@@ -130,9 +143,7 @@ int run_quantize(const Arguments& arguments) {
     const std::string errors = error_report(model, document, calibration, arguments);
     destination.save(document);
 
-    print_line("wrote " + paint(Style::Name, destination.path()) + (folder ? ": static, " : ": dynamic, ") +
-               std::to_string(report.integer_node_count) + " node(s) compute in 8 bits and " +
-               std::to_string(report.stored_node_count) + " more store 8-bit weights");
+    print_line("wrote " + paint(Style::Name, destination.path()) + ": " + summary_of(report, arguments));
     print_sizes(report, file_before, size_of_file(destination.path()));
     print_text(errors);
     return 0;
@@ -142,8 +153,11 @@ int run_quantize(const Arguments& arguments) {
 
 Command quantize_command() {
     return {
-        "quantize", "MODEL", "Makes an 8-bit model, and reports its size and output error.",
+        "quantize", "MODEL", "Makes a model of 8 or 4 bits, and reports its size and output error.",
         with_executor_options(with_save_options({
+            {"--bits", "N", "8, or 4 for blocks of weights in matrix products and embedding tables. The default is 8."},
+            {"--block-size", "N", "With 4 bits: how many weights share a scale, from 16 to 256. The default is 32."},
+            {"--float-inputs", "", "With 4 bits: products may not round their inputs to 8 bits, which is slower."},
             {"--calibration", "DIR", "Quantise statically, with the ranges that the data sets in DIR reach."},
             {"--per-tensor", "", "One scale for each weight, not for each of its channels."},
             {"--signed-weights", "", "Store the weights of products as int8, not as uint8 around 128."},

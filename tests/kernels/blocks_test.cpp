@@ -53,7 +53,8 @@ TEST_CASE("an input that is not finite reaches its own row of a product on block
 TEST_CASE("scales are narrowed to float16 only if every one of them is exact") {
     const BlockFormat format{.columns = 16, .depth = 64, .block = 32};
     for (const bool has_half_values : {false, true}) {
-        const std::vector<uint32_t> packed = RandomBlocks(format, {.has_half_values = has_half_values}, 5).pack(best_isa());
+        const std::vector<uint32_t> packed =
+            RandomBlocks(format, {.has_half_values = has_half_values}, 5).pack(best_isa());
         CHECK(detail::PackedBlocks(reinterpret_cast<const uint8_t*>(packed.data())).format.scale_bytes ==
               (has_half_values ? 2 : 4));
     }
@@ -79,7 +80,8 @@ constexpr bool fits_scratch(const detail::BlockTile& tile, int lanes) {
 
 static_assert(std::ranges::all_of(all_isas, [](Isa isa) {
     const int lanes = isa == Isa::Avx512 ? 16 : 8;
-    return fits_scratch(detail::block_tiles_of(isa).floats, lanes) && fits_scratch(detail::block_tiles_of(isa).rounded, lanes);
+    return fits_scratch(detail::block_tiles_of(isa).floats, lanes) &&
+           fits_scratch(detail::block_tiles_of(isa).rounded, lanes);
 }));
 
 }  // namespace

@@ -96,7 +96,8 @@ TEST_CASE("a gated layer with a residual is three steps, also in float16") {
     const NBits up{.depth = 32, .columns = 160};
     const NBits down{.depth = 160, .columns = 32};
     TestGraph graph;
-    const std::string x = graph.feed(graph.declare("x", real, Shape{-1, -1, 32}), random_tensor({1, GENERATE(1, 9), 32}, 3, -1, 1, real));
+    const std::string x =
+        graph.feed(graph.declare("x", real, Shape{-1, -1, 32}), random_tensor({1, GENERATE(1, 9), 32}, 3, -1, 1, real));
     const std::string gate = up.multiply(graph, x, up.weights(graph, real));
     const std::string active = graph.add("Mul", {gate, graph.add("Sigmoid", {gate})});
     const std::string gated = graph.add("Mul", {active, up.multiply(graph, x, up.weights(graph, real))});
@@ -121,7 +122,9 @@ TEST_CASE("a product reads the blocks of a DequantizeLinear, along either axis")
     for (const auto& [depth, columns, block] : {std::array{64, 40, 32}, {50, 19, 24}, {33, 20, 0}}) {
         for (const int axis : {0, 1}) {
             CAPTURE(type, has_zeros, block, axis);
-            const auto shape = [&](int64_t length) { return axis == 0 ? Shape{length, columns} : Shape{columns, length}; };
+            const auto shape = [&](int64_t length) {
+                return axis == 0 ? Shape{length, columns} : Shape{columns, length};
+            };
             const Shape factors = block > 0 ? shape((depth + block - 1) / block) : Shape{columns};
             TestGraph graph;
             const std::string weights =
@@ -130,7 +133,8 @@ TEST_CASE("a product reads the blocks of a DequantizeLinear, along either axis")
                            has_zeros ? graph.constant(codes_of(type, factors, 2)) : ""},
                           {{"axis", block > 0 ? axis : 1 - axis}, {"block_size", block}});
             const std::string x = graph.input(random_tensor({2, depth}, 3));
-            graph.output(graph.add("Gemm", {x, weights, graph.constant(random_tensor({columns}, 4))}, {{"transB", axis}}));
+            graph.output(
+                graph.add("Gemm", {x, weights, graph.constant(random_tensor({columns}, 4))}, {{"transB", axis}}));
             const bool is_left_alone = block == 0 && detail::facts_of(type).stored_bits == 8;
             CHECK(graph.steps() == Names{is_left_alone ? "Linear" : "BlockProduct"});
             CHECK(graph.optimization_mismatch() == "");
@@ -174,9 +178,9 @@ TEST_CASE("a table of 4-bit elements is never widened") {
     const Names w{graph.constant(codes_of(type, {21, 45}, 1)), graph.constant(scales_of({21, 3}))};
     const std::string tokens = graph.free_input(tensor<int32_t>({2, 2}, {20, 0, -1, 16}));
     const std::string table = graph.add("DequantizeLinear", w, {{"axis", 1}, {"block_size", 16}});
-    const std::string rows = is_standard
-                                 ? graph.add("Gather", {table, tokens})
-                                 : graph.add("com.microsoft.GatherBlockQuantized", {w[0], tokens, w[1]}, {{"block_size", 16}});
+    const std::string rows =
+        is_standard ? graph.add("Gather", {table, tokens})
+                    : graph.add("com.microsoft.GatherBlockQuantized", {w[0], tokens, w[1]}, {{"block_size", 16}});
     graph.output(rows).output(graph.add("MatMul", {rows, graph.add("Transpose", {table})}));
     CHECK(graph.steps() == Names{"GatherBlocks", "BlockProduct"});
     CHECK(packings_of(graph) == 1);

@@ -116,7 +116,50 @@ TEST_CASE("what cannot be quantised is refused, and nothing changes") {
     CHECK_THAT(refusal({.skip = {"MatMul"}}), ContainsSubstring("no float32 weights"));
     CHECK_THAT(refusal({.skip = {"Matmul"}}), ContainsSubstring("did you mean 'MatMul'?"));
     CHECK_THAT(refusal({.calibration = {graph.feeds(), {}}}), ContainsSubstring("calibration run 1: the input"));
+    CHECK_THAT(refusal({.bits = 3}), ContainsSubstring("expected 4 or 8"));
+    CHECK_THAT(refusal({.bits = 4}), ContainsSubstring("fill a block"));
+    CHECK_THAT(refusal({.bits = 4, .block_size = 48}), ContainsSubstring("the block size is 48"));
+    CHECK_THAT(refusal({.per_channel = false, .bits = 4}), ContainsSubstring("need 8 bits"));
+    CHECK_THAT(refusal({.float_inputs = true}), ContainsSubstring("need 4 bits"));
     CHECK(document.to_bytes().value() == before);
+}
+
+TEST_CASE("with 4 bits, a table and the heads that are tied to it are stored once") {
+    const Tensor table = noise({300, 64});
+    const std::vector<int64_t> tokens{7, 299, 0};
+    TestGraph graph(17);
+    const std::string stored = graph.constant(table);
+    const std::string rows = graph.add("Gather", {stored, graph.input(Tensor::copy_of({tokens, {3}}).value())});
+    const Tensor copy = test::graph_of({"Transpose", {table}}).run().value()[0];
+    const std::string heads[] = {graph.add("MatMul", {rows, graph.add("Transpose", {stored})}),
+                                 graph.add("MatMul", {rows, graph.constant(copy)}),
+                                 graph.add("Gemm", {rows, stored, graph.constant(noise({300}))}, {{"transB", 1}})};
+    graph.output(graph.add("Sum", {heads[0], heads[1], heads[2]}));
+
+    const bool float_inputs = GENERATE(false, true);
+    const int block = GENERATE(16, 64);
+    const Quantized result = quantized(graph, {.bits = 4, .block_size = block, .float_inputs = float_inputs}, false);
+    CHECK(result.report.integer_node_count == (float_inputs ? 0 : 3));
+    CHECK(result.report.stored_node_count == (float_inputs ? 4 : 1));
+    CHECK(result.report.bytes_after == 300 * (32 + 4 * 64 / block) + 300 * 4 + 2 * 8);
+    CHECK((result.error > 0.02 && result.error < 0.12));
+}
+
+TEST_CASE("with 4 bits, a depth need not be whole blocks, and a table that is no embedding stays float") {
+    const DataType type = GENERATE(DataType::Float, DataType::Float16);
+    const auto typed = [&](const Shape& shape) {
+        return test::graph_of({"Cast", {noise(shape)}, {{"to", type}}}).run().value()[0];
+    };
+    const std::vector<int64_t> positions{1, 2};
+    TestGraph graph(17);
+    const std::string y = graph.add("MatMul", {graph.input(typed({2, 75})), graph.constant(typed({75, 32}))});
+    const std::string sines =
+        graph.add("Gather", {graph.constant(typed({40, 32})), graph.input(Tensor::copy_of({positions, {2}}).value())});
+    graph.output(graph.add("Mul", {y, sines}));
+    const Quantized result = quantized(graph, {.bits = 4}, false);
+    CHECK(result.report.integer_node_count == 1);
+    CHECK(result.report.stored_node_count == 0);
+    CHECK((result.error > 0.02 && result.error < 0.12));
 }
 
 }  // namespace quantize_test

@@ -13,7 +13,7 @@ namespace onnxlite::testing {
 struct BlockStorage {
     bool is_across = false;  ///< [depth, columns], and not [columns, depth].
     bool is_signed = false;
-    bool is_widened = false;      ///< A byte for each code.
+    bool is_widened = false;       ///< A byte for each code.
     bool has_half_values = false;  ///< The scales are floats that float16 holds exactly.
     bool is_extreme = false;       ///< Every code is the largest.
 };
@@ -163,7 +163,9 @@ void for_each_block_method(const auto& visit) {
 /// Multiplies a random case with every method. Names those that are wrong.
 inline std::string block_product_faults(uint32_t seed) {
     std::minstd_rand random(seed * 7919 + 1);
-    const auto pick = [&](std::initializer_list<int> choices) { return choices.begin()[(random() >> 8) % choices.size()]; };
+    const auto pick = [&](std::initializer_list<int> choices) {
+        return choices.begin()[(random() >> 8) % choices.size()];
+    };
     const auto flag = [&] { return pick({0, 1}) == 1; };
     const int rows = pick({1, 1, 2, 3, 4, 7, 13, seed % 16 == 0 ? 197 : 5});
     detail::BlockFormat format{pick({1, 15, 16, 17, 40, 64, 70, rows > 100 ? 8 : 146}),

@@ -1,4 +1,4 @@
-// Turns a model's float weights, and the products that read them, into 8-bit ones.
+// Turns a model's float weights, and the products that read them, into ones of 8 or 4 bits.
 #pragma once
 
 #include <functional>
@@ -25,11 +25,17 @@ struct QuantizeOptions {
 
     /// Is told how many of the calibration runs are done.
     std::function<void(double done, double total)> progress = {};
+
+    /// 4 stores the weights of matrix products and embedding tables in blocks, for ONNX Runtime's MatMulNBits and
+    /// GatherBlockQuantized. That takes no `calibration`, `per_channel` or `signed_weights`, but the next two.
+    int bits = 8;
+    int block_size = 32;        ///< The weights that share a scale: 16, 32, 64, 128 or 256.
+    bool float_inputs = false;  ///< Products may not round their inputs to 8 bits, which is exact and slower.
 };
 
 struct QuantizeReport {
     int64_t integer_node_count = 0;  ///< Those that now multiply bytes.
-    int64_t stored_node_count = 0;   ///< Those whose weights are stored as bytes, while they compute in float.
+    int64_t stored_node_count = 0;   ///< Those whose weights are quantised, while they compute in float.
     int64_t bytes_before = 0;        ///< Of all stored tensors.
     int64_t bytes_after = 0;
 };
@@ -51,8 +57,9 @@ ONNXLITE_ONCE Result<edit::QuantizeReport> quantize_with(const QuantizeTools& to
 
 namespace edit {
 
-/// Optimises the document, raises its opset as far as needed, and quantises it with standard operators. Inputs and
-/// outputs keep their types. Fails if there is no float32 weight to quantise. A failure changes nothing.
+/// Optimises the document, raises its opset as far as needed, and quantises it with standard operators. For 4 bits,
+/// it changes only the nodes that it quantises. Inputs and outputs keep their types. Fails if there is no weight to
+/// quantise. A failure changes nothing.
 template <class Ops = detail::DefaultOps>
 Result<QuantizeReport> quantize(Document& document, const QuantizeOptions& options = {}) {
     return detail::quantize_with({detail::Operators<Ops>::add_definitions, detail::Operators<Ops>::add_runnable},

@@ -3,8 +3,11 @@
 
 #include "onnxlite/core/guard_allocations.hpp"
 #include "onnxlite/toolkit/edit/inline_functions.hpp"
+#include "onnxlite/toolkit/edit/unlist_initializers.hpp"
+#include "onnxlite/toolkit/quantize/blocks.hpp"
 #include "onnxlite/toolkit/quantize/dynamic.hpp"
 #include "onnxlite/toolkit/quantize/static.hpp"
+#include "onnxlite/toolkit/simplify/branches.hpp"
 
 namespace onnxlite::detail {
 
@@ -60,20 +63,45 @@ ONNXLITE_LAZY std::vector<std::string> skipped_nodes(edit::Document& document, c
     return skipped;
 }
 
-/// Afterwards `options.skip` is a sorted list of nodes, weights are initializers with normalisation folded in, and
-/// every name is unique across subgraphs.
+ONNXLITE_LAZY Result<void> check_quantize_options(const edit::QuantizeOptions& options) {
+    const int block = options.block_size;
+    if (options.bits != 4 && options.bits != 8) {
+        return Error(ErrorCode::InvalidArgument, "cannot quantise to ", options.bits, " bits; expected 4 or 8");
+    }
+    if (block < 16 || block > 256 || (block & (block - 1)) != 0) {
+        return Error(ErrorCode::InvalidArgument, "the block size is ", block, "; expected 16, 32, 64, 128 or 256");
+    }
+    if (options.bits == 4 && (!options.calibration.empty() || !options.per_channel || options.signed_weights)) {
+        return Error(ErrorCode::InvalidArgument, "calibration, per-tensor scales and signed weights need 8 bits");
+    }
+    if (options.bits == 8 && (block != edit::QuantizeOptions().block_size || options.float_inputs)) {
+        return Error(ErrorCode::InvalidArgument, "a block size and float inputs need 4 bits");
+    }
+    return {};
+}
+
+/// Afterwards `options.skip` is a sorted list of nodes, and every name is unique across subgraphs. For 8 bits, weights
+/// are initializers with normalisation folded in.
 ONNXLITE_LAZY Result<void> prepare_to_quantize(const QuantizeTools& tools, const OpRegistry& registry,
                                                edit::Document& document, edit::QuantizeOptions& options) {
     const Limits& limits = options.executor.limits;
-    // DynamicQuantizeLinear came with opset 11, and a DequantizeLinear along an axis with 13.
-    const int needed = options.calibration.empty() ? 11 : 13;
-    Result<void> outcome = inline_functions(document, registry, limits);
+    // DynamicQuantizeLinear came with opset 11, and a DequantizeLinear along an axis with 13. Add has broadcast
+    // since 7.
+    const int needed = options.bits == 4 ? 7 : options.calibration.empty() ? 11 : 13;
+    Result<void> outcome = check_quantize_options(options);
+    outcome = outcome ? inline_functions(document, registry, limits) : outcome;
     if (outcome) {
         outcome = check_skipped_names(document, options.skip);
         options.skip = skipped_nodes(document, options.skip);
     }
     if (outcome && document.opset() < needed) {
         outcome = convert_opset_with(tools.add_operators, document, needed, nullptr, limits);
+    }
+    if (outcome && options.bits == 4) {
+        edit::UniqueNames names(document.graph);
+        take_initializers_out_of_inputs(document);
+        make_names_unique(document.graph, names);
+        return document.sort();
     }
     return outcome ? optimize_document(tools.add_operators, tools.add_runnable, document, {.limits = limits}) : outcome;
 }
@@ -94,6 +122,17 @@ ONNXLITE_LAZY void quantize_graph(Quantization& job, edit::Graph& graph, StaticQ
     });
 }
 
+ONNXLITE_LAZY Result<void> quantize_to_bytes(const QuantizeTools& tools, edit::Document& document, Quantization& job) {
+    CalibratedValues activations(document.graph, job.rewriter, job.options);
+    const bool is_static = !job.options.calibration.empty();
+    const Result<void> ran = is_static ? activations.calibrate(tools, document, job.options) : Result<void>();
+    if (ran) {
+        StaticQuantizer calibrated(job, activations);
+        quantize_graph(job, document.graph, is_static ? &calibrated : nullptr);
+    }
+    return ran;
+}
+
 ONNXLITE_LAZY Result<edit::QuantizeReport> quantize_in_place(const QuantizeTools& tools, edit::Document& document,
                                                              edit::QuantizeOptions options) {
     OpRegistry registry;
@@ -106,19 +145,20 @@ ONNXLITE_LAZY Result<edit::QuantizeReport> quantize_in_place(const QuantizeTools
     if (const Result<void> inferred = rewriter.infer(options.executor.limits); !inferred) {
         return inferred.error();
     }
-    CalibratedValues activations(document.graph, rewriter, options);
-    const bool is_static = !options.calibration.empty();
-    if (const Result<void> ran = is_static ? activations.calibrate(tools, document, options) : Result<void>(); !ran) {
-        return ran.error();
-    }
     Quantization job{options, rewriter};
-    StaticQuantizer calibrated(job, activations);
-    quantize_graph(job, document.graph, is_static ? &calibrated : nullptr);
+    if (options.bits == 4) {
+        BlockQuantizer(job).quantize(document.graph);
+        document.set_opset(microsoft_domain, 1);
+    } else if (const Result<void> done = quantize_to_bytes(tools, document, job); !done) {
+        return done.error();
+    }
     if (rewriter.load_error) {
         return *rewriter.load_error;
     }
     if (job.report.integer_node_count + job.report.stored_node_count == 0) {
-        return Error(ErrorCode::Unsupported, "the model has no float32 weights that can be quantised");
+        return Error(ErrorCode::Unsupported, options.bits == 4
+                                                 ? "the model has no matrix product whose float weights fill a block"
+                                                 : "the model has no float32 weights that can be quantised");
     }
     document.graph.clean_up();
     return job.report;

@@ -75,15 +75,6 @@ private:
     size_t total_ = 0;
 };
 
-ONNXLITE_LAZY void take_initializers_out_of_inputs(edit::Document& document) {
-    unlist_initializers(document.graph);
-    // Version 3 has no other kind of initializer, and earlier ones imply their opset.
-    if (document.ir_version < 3 && document.opsets.empty()) {
-        document.set_opset({}, 1);
-    }
-    document.ir_version = std::max<int64_t>(document.ir_version, 4);
-}
-
 /// Returns whether another round is due. The last one brings the declared shapes up to date.
 ONNXLITE_LAZY Result<bool> run_round(Optimization& optimization, const OpRegistry& registry, bool is_last) {
     Round round(optimization, registry);

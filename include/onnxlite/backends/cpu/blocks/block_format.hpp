@@ -1,10 +1,10 @@
 // The one format in which every kernel reads quantised blocks, on every instruction set.
 //
-// A weight is (code - zero) * scale. Sixteen columns form a *panel*, which is one stream of *records*, a record for each
-// block along the depth. A record holds the 16 scales, perhaps the 16 zero points, and then *lines* of codes. A line
-// has a 32-bit word for each column, so a vector of any width loads the words of neighbouring columns, and no sum ever
-// crosses lanes. Code k of a word lies in its byte k % 4, so one shift and one mask give four consecutive codes, which
-// is what dot product instructions take.
+// A weight is (code - zero) * scale. Sixteen columns form a *panel*, which is one stream of *records*, a record for
+// each block along the depth. A record holds the 16 scales, perhaps the 16 zero points, and then *lines* of codes. A
+// line has a 32-bit word for each column, so a vector of any width loads the words of neighbouring columns, and no sum
+// ever crosses lanes. Code k of a word lies in its byte k % 4, so one shift and one mask give four consecutive codes,
+// which is what dot product instructions take.
 #pragma once
 
 #include <cstring>

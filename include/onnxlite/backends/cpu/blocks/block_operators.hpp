@@ -47,7 +47,8 @@ struct PackBlocks {
             return StoredPart{order, context.input<uint8_t>(index),
                               layout.count * static_cast<int64_t>(element_size(layout.type))};
         };
-        const BlockPacker<> packer(params.format, {part(0, params.codes), part(1, params.scales), part(2, params.zeros)});
+        const BlockPacker<> packer(params.format,
+                                   {part(0, params.codes), part(1, params.scales), part(2, params.zeros)});
         packer.pack(context.isa(), context.workers(), context.output<uint8_t>());
     }
 };
@@ -153,7 +154,8 @@ private:
         const uint8_t* record = table.panel(column / block_columns);
         for (int64_t start = 0; start < format.depth; start += format.block, record += format.record_bytes()) {
             const uint8_t* const factor = record + lane * format.scale_bytes;
-            const float scale = format.scale_bytes == 2 ? isa_scalar::load_half(factor) : isa_scalar::load_bytes(factor);
+            const float scale =
+                format.scale_bytes == 2 ? isa_scalar::load_half(factor) : isa_scalar::load_bytes(factor);
             const bool is_centred = format.zeros == ZeroPoints::Centre;
             const int zero = is_centred ? format.centre() : record[block_columns * format.scale_bytes + lane];
             const uint8_t* word = record + format.factor_bytes() + 4 * lane;

@@ -9,8 +9,8 @@ namespace onnxlite::detail {
 
 class BlockFinder {
 public:
-    /// The weights are a matrix, and are summed along `depth_axis`. With `indices`, they are instead the rows that those
-    /// pick from a table, whose depth is its second axis.
+    /// The weights are a matrix, and are summed along `depth_axis`. With `indices`, they are instead the rows that
+    /// those pick from a table, whose depth is its second axis.
     constexpr BlockFinder(Rewriter& rewriter, int depth_axis, ValueId indices = none)
         : rewriter_(rewriter), depth_axis_(depth_axis), indices_(indices) {}
 
@@ -133,8 +133,8 @@ private:
         return indices_ == none || table == none || rewriter_.info(table).dims[0] == spec_.format.columns;
     }
 
-    /// What MatMulNBits expands to when its zero points are floats: Mul(Sub(Cast(codes), Gather(zeros)), Gather(scales)),
-    /// where the Mul is marked with the size of the blocks.
+    /// What MatMulNBits expands to when its zero points are floats: Mul(Sub(Cast(codes), Gather(zeros)),
+    /// Gather(scales)), where the Mul is marked with the size of the blocks.
     ONNXLITE_COLD constexpr bool find_float_zeros(const Node& node) {
         const bool is_marked = node.is("Mul") && node.attributes.has("block_size");
         const Node* sub = is_marked ? rewriter_.producer(node.input(0), "Sub") : nullptr;

@@ -77,7 +77,8 @@ ONNXLITE_FLAT void unpack_floats(const BlockChunk& job) {
                     ONNXLITE_UNROLL
                     for (int quad = 0; quad < 8 / Bits; ++quad, word = shift_right<Bits>(word)) {
                         const Vec code = to_float(and_int(word, splat_int((1 << Bits) - 1)));
-                        store(to + (4 * quad + byte) * Strip + v * lanes, (code - factors.zeros[v]) * factors.scales[v]);
+                        store(to + (4 * quad + byte) * Strip + v * lanes,
+                              (code - factors.zeros[v]) * factors.scales[v]);
                     }
                 }
             }

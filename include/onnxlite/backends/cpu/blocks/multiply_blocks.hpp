@@ -91,8 +91,8 @@ private:
         const int64_t at = part.row * width + part.column;
         if (args_.epilogue != nullptr) {
             const float* residual = args_.residual != nullptr ? args_.residual + at : nullptr;
-            return args_.apply_steps(*args_.epilogue,
-                                     {part.sums, args_.y + at, residual, columns, part.rows, part.stride, width, width}, 0);
+            return args_.apply_steps(
+                *args_.epilogue, {part.sums, args_.y + at, residual, columns, part.rows, part.stride, width, width}, 0);
         }
         for (int64_t row = 0; row < part.rows; ++row) {
             std::copy_n(part.sums + row * part.stride, columns, args_.y + at + row * width);

@@ -75,7 +75,8 @@ ONNXLITE_ALWAYS_INLINE void for_each_group(const BlockChunk& job, const Visit& v
     }
 }
 
-/// Streams each panel past each row. `add_group(factors, lines, group_depth, column, inputs, sums)` does the arithmetic.
+/// Streams each panel past each row. `add_group(factors, lines, group_depth, column, inputs, sums)` does the
+/// arithmetic.
 template <int Bits, class Group, class AddGroup>
 ONNXLITE_ALWAYS_INLINE void stream_records(const BlockStream& job, const AddGroup& add_group) {
     constexpr int passes = block_columns / (panel_vectors * lanes);

@@ -35,7 +35,7 @@ ONNXLITE_ALWAYS_INLINE void round_group(const float* values, int64_t count, int 
 template <class Tag>
 ONNXLITE_FLAT void round_groups(const BlockFormat& format, const float* row, void* groups, int64_t stride) {
     const int centre = format.centre();
-    cut_into_groups<RoundedGroup>(format, row, groups, stride, [&](const float* values, int64_t count, RoundedGroup& to) {
-        round_group(values, count, centre, to);
-    });
+    cut_into_groups<RoundedGroup>(
+        format, row, groups, stride,
+        [&](const float* values, int64_t count, RoundedGroup& to) { round_group(values, count, centre, to); });
 }

@@ -37,8 +37,8 @@ template <int Bits>
 ONNXLITE_FLAT void stream_rounded(const BlockStream& job) {
     using Dot = CodeDot<Bits == 8>;
     const bool has_zeros = job.format.zeros != ZeroPoints::Centre;
-    stream_records<Bits, RoundedGroup>(job, [&](const BlockFactors& factors, const uint8_t* lines, int depth, int column,
-                                                const RoundedGroup& inputs, Vec* sums) {
+    stream_records<Bits, RoundedGroup>(job, [&](const BlockFactors& factors, const uint8_t* lines, int depth,
+                                                int column, const RoundedGroup& inputs, Vec* sums) {
         IVec dots[panel_vectors];
         ONNXLITE_UNROLL
         for (int v = 0; v < panel_vectors; ++v) {
@@ -139,7 +139,8 @@ ONNXLITE_ALWAYS_INLINE void add_tile_group(const float* weights, const RoundedGr
         for (int row = 0; row < Rows; ++row) {
             IVec dot = dots[row][v];
             if constexpr (Dot::pairs_rows) {
-                dot = add_int(Dot::row_of(dots[row & ~1][v], dots[row | 1][v], row % 2), Dot::start(inputs[row].centred));
+                dot =
+                    add_int(Dot::row_of(dots[row & ~1][v], dots[row | 1][v], row % 2), Dot::start(inputs[row].centred));
             }
             float* const out = sums + row * Strip + v * lanes;
             const Vec factor = scales * splat(inputs[row].scale);
@@ -175,9 +176,9 @@ BlockKernels rounded_block_kernels(Tag /*tag*/) {
     return {round_groups<Tag>,
             stream_rounded<Bits>,
             unpack_rounded<Bits, strip>,
-            multiply_rounded_tile<Bits == 8, tile.rows, tile.vectors, strip>,
-            tile,
-            strip,
-            sizeof(RoundedGroup),
-            rounded_group_lines};
+            multiply_rounded_tile < Bits == 8,
+            tile.rows,
+            tile.vectors,
+            strip >
+            , tile, strip, sizeof(RoundedGroup), rounded_group_lines};
 }

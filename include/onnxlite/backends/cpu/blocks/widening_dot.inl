@@ -1,5 +1,5 @@
-// A CodeDot on 16-bit lanes, the even bytes apart from the odd. An input stays in the high byte of its lane, which keeps
-// its sign at no cost, and makes the sums 256 times too large. They still fit.
+// A CodeDot on 16-bit lanes, the even bytes apart from the odd. An input stays in the high byte of its lane, which
+// keeps its sign at no cost, and makes the sums 256 times too large. They still fit.
 
 template <bool IsWide>
 struct WideningDot {
