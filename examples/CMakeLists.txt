@@ -4,7 +4,7 @@ if(ONNXLITE_JSON_DIR)
     add_library(examples-json INTERFACE)
     target_include_directories(examples-json SYSTEM INTERFACE ${ONNXLITE_JSON_DIR})
 else()
-    message(WARNING "The command line and the example 'generate' are left out: install nlohmann-json3-dev")
+    message(WARNING "The command line and the example 'chat' are left out: install nlohmann-json3-dev")
 endif()
 
 find_package(PkgConfig QUIET)

@@ -1,26 +1,14 @@
 // The bench command: times loading, the first run and the runs after it.
-#include <chrono>
-#include <fstream>
-
 #include "commands.hpp"
 #include "opening.hpp"
 #include "profile.hpp"
 #include "read_files.hpp"
 #include "running.hpp"
+#include "stopwatch.hpp"
 #include "text.hpp"
 
 namespace cli {
 namespace {
-
-class Stopwatch {
-public:
-    double milliseconds() const { return std::chrono::duration<double, std::milli>(Clock::now() - start_).count(); }
-
-private:
-    using Clock = std::chrono::steady_clock;
-
-    Clock::time_point start_ = Clock::now();
-};
 
 struct Timings {
     double load_ms = 0;
@@ -29,18 +17,6 @@ struct Timings {
     std::vector<double> runs_ms;
     Profile profile;
 };
-
-/// 0 where the system does not tell. getrusage() would count the memory of the process that started this one.
-double peak_memory_mb() {
-    std::ifstream status("/proc/self/status");
-    double kilobytes = 0;
-    for (std::string word; status >> word;) {
-        if (word == "VmHWM:") {
-            status >> kilobytes;
-        }
-    }
-    return kilobytes / 1024;
-}
 
 void time_runs(ol::Executor<>& executor, const Values& values, double seconds, Timings& timings) {
     const std::vector<ol::NamedTensor> inputs = as_named_tensors(values);

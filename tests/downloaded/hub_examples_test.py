@@ -1,4 +1,4 @@
-"""The examples whose models are downloaded, against PyTorch."""
+"""The example `classify`, against PyTorch."""
 
 import re
 import subprocess
@@ -7,9 +7,8 @@ from pathlib import Path
 
 import timm
 import torch
-from exports import WORK, export
+from exports import WORK
 from PIL import Image
-from transformers import AutoModelForCausalLM, AutoTokenizer
 
 ROOT = Path(__file__).resolve().parents[2]
 sys.path.append(str(ROOT / "tests" / "examples"))
@@ -33,16 +32,3 @@ def test_classify(cli):
 
         options = ["--resize", "crop", "--normalize", "imagenet", "--top", "3", "--labels", labels]
         assert best in run(cli, "run", model, "--input", photograph(name), *options)
-
-
-def test_generate(cli):
-    model = export("distilbert/distilgpt2", "text-generation-with-past", "model.onnx")
-    tokenizer = AutoTokenizer.from_pretrained("distilbert/distilgpt2")
-    network = AutoModelForCausalLM.from_pretrained("distilbert/distilgpt2").eval()
-    for prompt in ["The quick brown fox", "A", 'She wrote "naïve café" \\ 日本語 and then\n\tsaid that']:
-        ids = tokenizer(prompt, return_tensors="pt")
-        expected = network.generate(**ids, max_new_tokens=40, do_sample=False, pad_token_id=tokenizer.eos_token_id)[0]
-        text = tokenizer.decode(expected, skip_special_tokens=True, clean_up_tokenization_spaces=False)
-        program = cli.parent / "examples" / "generate" / "generate"
-        actual = run(program, model, model.parent / "vocab.json", 40, *ids["input_ids"][0].tolist())
-        assert actual == text + "\n", (actual, text)

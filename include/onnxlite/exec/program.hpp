@@ -32,8 +32,8 @@ public:
         output_names_ =
             std::make_shared<std::vector<std::string>>(graph_.output_names.begin(), graph_.output_names.end());
         const PassOptions pass_options{options.optimize, options.limits};
-        return run_passes(graph_, setup_->registry, pass_options, source_.reader(), error) && load_constants(error) &&
-               load_state_defaults(error);
+        return setup_->passes(graph_, setup_->registry, pass_options, source_.reader(), error) &&
+               load_constants(error) && load_state_defaults(error);
     }
 
     /// Null for a graph that was built in C++.

@@ -6,6 +6,7 @@
 #include "onnxlite/exec/callable_operator.hpp"
 #include "onnxlite/exec/observe.hpp"
 #include "onnxlite/exec/operators.hpp"
+#include "onnxlite/passes/pipeline.hpp"
 #include "onnxlite/platform/cpu.hpp"
 #include "onnxlite/platform/processors.hpp"
 #include "onnxlite/platform/thread_pool.hpp"
@@ -57,6 +58,7 @@ public:
     const Isa isa;
     int threads = 1;
     OpRegistry registry;
+    Passes passes = nullptr;
 
 private:
     static constexpr int max_threads = 1024;

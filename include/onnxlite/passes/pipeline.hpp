@@ -40,10 +40,12 @@ ONNXLITE_COLD constexpr bool optimize(Sweeper& sweeper, const Target& target) {
     return true;
 }
 
-ONNXLITE_COLD constexpr bool run_passes(Graph& graph, const OpRegistry& registry, const PassOptions& options,
-                                        const ExternalReader& external, Error& error) {
-    Sweeper sweeper(graph, registry, options, error);
-    if (!check_and_lower(sweeper, external, error) || (options.optimize && !optimize(sweeper, registry.target))) {
+/// All that follows the lowering.
+ONNXLITE_COLD constexpr bool finish_passes(Sweeper& sweeper) {
+    Graph& graph = sweeper.graph();
+    const OpRegistry& registry = sweeper.lowering().registry();
+    const PassOptions& options = sweeper.lowering().options();
+    if (options.optimize && !optimize(sweeper, registry.target)) {
         return false;
     }
     separate_outputs(graph, registry);
@@ -52,5 +54,14 @@ ONNXLITE_COLD constexpr bool run_passes(Graph& graph, const OpRegistry& registry
     }
     return true;
 }
+
+ONNXLITE_COLD constexpr bool run_passes(Graph& graph, const OpRegistry& registry, const PassOptions& options,
+                                        const ExternalReader& external, Error& error) {
+    Sweeper sweeper(graph, registry, options, error);
+    return check_and_lower(sweeper, external, error) && finish_passes(sweeper);
+}
+
+/// `run_passes`, or a function that edits the graph between its parts.
+using Passes = decltype(&run_passes);
 
 }  // namespace onnxlite::detail

@@ -1,0 +1,6 @@
+find_package(ICU QUIET COMPONENTS i18n uc)
+if(NOT ICU_FOUND)
+    message(STATUS "The example 'chat' is left out: install libicu-dev")
+elseif(TARGET examples-json)
+    onnxlite_add_example(chat examples-json ICU::i18n ICU::uc)
+endif()
