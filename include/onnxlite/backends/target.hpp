@@ -18,6 +18,8 @@ class Rewriter;
 
 namespace onnxlite::detail {
 
+class Lowering;
+
 /// Each phase visits every node once, so rules share a phase unless one needs the finished work of another.
 enum class Phase : uint8_t {
     Simplify,              ///< What does nothing, or can be said in fewer nodes.
@@ -53,6 +55,10 @@ struct Target {
 
     /// What follows from the weights may be computed once and kept. Otherwise they are read where they lie.
     bool copies_weights = true;
+
+    /// Gives a role to the ties that can be paged caches, once attentions are recognised. It is no rule, because all
+    /// readers of a cache must agree. It needs the operator `onnxlite.CachedAttention`, and may be null.
+    bool (*page_caches)(Lowering& lowering) = nullptr;
 };
 
 }  // namespace onnxlite::detail

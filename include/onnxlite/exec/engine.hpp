@@ -67,12 +67,26 @@ public:
         });
     }
 
-    void reset() override { state_.reset(); }
+    /// What runs needed for a long state is of no use to the short one that follows.
+    void reset() override {
+        if (state_.reset() && options().ranges.empty()) {
+            session_->release_memory();
+            overrides_.release_memory();
+            return_freed_memory();
+        }
+    }
+
+    size_t cache_length() const override { return state_.length(); }
+
+    Result<void> rewind(size_t length) override {
+        return guard_allocations<void>([&] { return state_.rewind(length); });
+    }
 
     ONNXLITE_COLD void release_memory() override {
         session_->release_memory();
         overrides_.release_memory();
         profile = std::vector<StepProfile>();
+        return_freed_memory();
     }
 
     ONNXLITE_COLD Result<void> bind_input(std::string_view name, const TensorView& value) override {
@@ -155,7 +169,7 @@ private:
         }
         const Graph& graph = session_->program->graph();
         for (size_t i = 0; i < graph.output_names.size(); ++i) {
-            outputs.push_back(port_of(graph.output_names[i], graph.values[graph.blocks[Graph::main].outputs[i]].info));
+            outputs.push_back(port_of(graph.output_names[i], session_->program->output_info(static_cast<int>(i))));
         }
     }
 
@@ -245,8 +259,9 @@ private:
     }
 
     bool run_fed(Session& session, const RunOptions& run_options, Outputs& results) {
-        for (const StreamState<>::Tie& tie : state_.ties()) {
-            feed_unless_given(session, tie.input, tie.current.view());
+        std::shared_ptr<CacheSet> caches;
+        if (!state_.feed(session, caches)) {
+            return false;
         }
         for (const NamedTensor& bound : bound_inputs_) {
             if (bound.value.type() != DataType::Undefined) {
@@ -262,7 +277,7 @@ private:
             !(targets_.empty() || targets_.deliver(results, error))) {
             return false;
         }
-        state_.advance(results);
+        state_.advance(session, std::move(caches), results);
         return true;
     }
 

@@ -35,6 +35,8 @@ public:
     virtual Result<size_t> arena_bytes() = 0;
     virtual Result<void> set_arena(std::span<std::byte> memory) = 0;
     virtual void reset() = 0;
+    virtual Result<void> rewind(size_t length) = 0;
+    virtual size_t cache_length() const = 0;
     virtual void release_memory() = 0;
     virtual Result<std::unique_ptr<EngineInterface>> clone() const = 0;
 
@@ -83,6 +85,13 @@ public:
 
     /// Takes `Options::state` back to where it started.
     void reset() { engine_->reset(); }
+
+    /// Cuts the state that grows, such as an attention's cache, back to its first `length` positions. It is an error,
+    /// which changes nothing, if there are fewer, or if other state would still remember the later ones.
+    Result<void> rewind(size_t length) { return engine_->rewind(length); }
+
+    /// The positions in the shortest state that grows, or 0 if none does.
+    size_t cache_length() const { return engine_->cache_length(); }
 
     /// Gives back the plans and the working memory, also what `Options::ranges` has reserved. The weights, the state
     /// and what is bound stay, and later runs allocate what they need.

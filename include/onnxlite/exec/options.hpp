@@ -70,6 +70,9 @@ struct Options {
     /// Weights that need no packing are used where they lie in the model's files, not copied, so processes share them
     /// and only those that runs read take memory. The files must then not be written to while the executor lives.
     bool map_weights = false;
+
+    /// Attention caches that grow in place hold float16, which halves their memory and the time to read them.
+    bool half_cache = false;
 };
 
 /// Ways to end one run early, with `ErrorCode::Cancelled`. They take effect between steps, between turns of a loop,

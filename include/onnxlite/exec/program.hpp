@@ -4,6 +4,7 @@
 #include "onnxlite/exec/executor.hpp"
 #include "onnxlite/exec/program_source.hpp"
 #include "onnxlite/exec/setup.hpp"
+#include "onnxlite/exec/tie_caches.hpp"
 #include "onnxlite/graph/builder.hpp"
 #include "onnxlite/graph/import.hpp"
 #include "onnxlite/passes/pipeline.hpp"
@@ -31,6 +32,7 @@ public:
         }
         output_names_ =
             std::make_shared<std::vector<std::string>>(graph_.output_names.begin(), graph_.output_names.end());
+        tie_caches(graph_, options);
         const PassOptions pass_options{options.optimize, options.limits};
         return setup_->passes(graph_, setup_->registry, pass_options, source_.reader(), error) &&
                load_constants(error) && load_state_defaults(error);
@@ -50,6 +52,16 @@ public:
     ONNXLITE_COLD int output_index(std::string_view name) const {
         const auto found = std::find(output_names_->begin(), output_names_->end(), name);
         return found != output_names_->end() ? static_cast<int>(found - output_names_->begin()) : none;
+    }
+
+    /// As callers get it.
+    ONNXLITE_COLD const TensorInfo& output_info(int index) const {
+        for (const CacheTie& tie : graph_.caches) {
+            if (tie.output == index && tie.role != CacheRole::None) {
+                return tie.result;
+            }
+        }
+        return graph_.values[graph_.blocks[Graph::main].outputs[index]].info;
     }
 
     const RunFunction* kernels_of(const Node& node) const {

@@ -5,6 +5,7 @@
 #include "onnxlite/exec/program.hpp"
 #include "onnxlite/exec/run_heap.hpp"
 #include "onnxlite/exec/watch.hpp"
+#include "onnxlite/ops/api/paged_cache.hpp"
 #include "onnxlite/plan/reviser.hpp"
 #include "onnxlite/platform/clock.hpp"
 #include "onnxlite/platform/pages.hpp"
@@ -101,7 +102,8 @@ public:
     Error error;
     Planner planner;
     Watch watch;
-    double planning_seconds = 0;  ///< Only counted for a profile.
+    PagedCache* caches = nullptr;  ///< During a run, one for each tie of the graph.
+    double planning_seconds = 0;   ///< Only counted for a profile.
 
 private:
     BufferPool pool_{discard_pages};

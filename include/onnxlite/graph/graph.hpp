@@ -3,6 +3,7 @@
 
 #include "onnxlite/core/stable_vector.hpp"
 #include "onnxlite/graph/attribute.hpp"
+#include "onnxlite/graph/cache_tie.hpp"
 #include "onnxlite/graph/constant.hpp"
 #include "onnxlite/graph/params_box.hpp"
 #include "onnxlite/graph/tie.hpp"
@@ -153,6 +154,7 @@ struct Graph {
     StableVector<OwnedParams> specs;
     Vector<std::string_view> output_names;  ///< Passes may replace the main block's outputs; these stay.
     Vector<Tie> ties;
+    Vector<CacheTie> caches;  ///< For each of an Executor's `Options::state`.
     int symbol_count = 0;
 
     ONNXLITE_COLD constexpr Graph() {

@@ -3,6 +3,7 @@
 
 #include "onnxlite/graph/sort.hpp"
 #include "onnxlite/passes/bind.hpp"
+#include "onnxlite/passes/cache_ties.hpp"
 #include "onnxlite/passes/history.hpp"
 #include "onnxlite/passes/hoist_constants.hpp"
 #include "onnxlite/passes/separate_outputs.hpp"
@@ -18,7 +19,18 @@ constexpr bool check_and_lower(Sweeper& sweeper, const ExternalReader& external,
     }
     prune(graph);
     const Lowering& lowering = sweeper.lowering();
-    return Binder(graph, lowering.registry(), external, error, lowering.options().limits).bind() && sweeper.lower();
+    if (!Binder(graph, lowering.registry(), external, error, lowering.options().limits).bind()) {
+        return false;
+    }
+    if (graph.caches.empty()) {
+        return sweeper.lower();
+    }
+    find_private_ties(graph);
+    if (!sweeper.lower()) {
+        return false;
+    }
+    find_carried_ties(graph);
+    return true;
 }
 
 /// Applies the target's rules, a phase at a time.
@@ -34,6 +46,10 @@ ONNXLITE_COLD constexpr bool optimize(Sweeper& sweeper, const Target& target) {
             }
         }
         if (!rules.empty() && !sweeper.apply(rules)) {
+            return false;
+        }
+        const bool may_page = static_cast<Phase>(phase) == Phase::RecognizeLayers && !sweeper.graph().caches.empty();
+        if (may_page && target.page_caches != nullptr && !target.page_caches(sweeper.lowering())) {
             return false;
         }
     }

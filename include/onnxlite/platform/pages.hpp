@@ -8,6 +8,10 @@
 #include <unistd.h>
 #endif
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
 namespace onnxlite::detail {
 
 /// Like Buffer::allocate, but filling it takes a single page fault where small pages take 512. Only the huge pages that
@@ -35,6 +39,13 @@ inline void discard_pages([[maybe_unused]] std::byte* bytes, [[maybe_unused]] si
         const size_t skipped = (page - reinterpret_cast<uintptr_t>(bytes) % page) % page;
         ::madvise(bytes + skipped, size > skipped ? (size - skipped) / page * page : 0, MADV_DONTNEED);
     }
+#endif
+}
+
+/// Call after freeing many small blocks, which glibc would keep for itself.
+inline void return_freed_memory() {
+#ifdef __GLIBC__
+    ::malloc_trim(0);
 #endif
 }
 

@@ -3,6 +3,7 @@
 
 #include "onnxlite/backends/cpu/attention/loops.hpp"
 #include "onnxlite/backends/cpu/blocks/block_rules.hpp"
+#include "onnxlite/backends/cpu/cache/page_caches.hpp"
 #include "onnxlite/backends/cpu/conv/fuse_epilogue.hpp"
 #include "onnxlite/backends/cpu/conv/read_in_place.hpp"
 #include "onnxlite/backends/cpu/conv/unstrided_conv_transpose.hpp"
@@ -53,7 +54,7 @@ inline constexpr auto cpu_rules = after_general_rules({
 });
 
 struct CpuBackend : PlainBackend {
-    static constexpr Target target{.rules = cpu_rules};
+    static constexpr Target target{.rules = cpu_rules, .page_caches = page_caches<>};
 
     template <class Plain>
     using Loops = VectorLoops<Plain>;
@@ -66,6 +67,8 @@ struct CpuBackend : PlainBackend {
     using PoolOps = OpSet<std::conditional_t<IsGlobal, ChannelsLastGlobalPool, ChannelsLastPool>, ops::Transpose>;
 
     using PlainBackend::introduced_for;
+    static OpSet<CacheOps, ops::Add, ops::Cast, ops::Concat, ops::Mul, ops::Reshape, ops::Shape> introduced_for(
+        const ops::Attention*);
     static ConvOps introduced_for(const ops::Conv*);
     static OpSet<ConvOps, OverlapAdd, ops::Conv, ops::Slice> introduced_for(const ops::ConvTranspose*);
     static OpSet<Linear, PackWeights> introduced_for(const ops::Gemm*);
@@ -85,9 +88,9 @@ struct CpuBackend : PlainBackend {
         requires(Op <= BinaryOp::PRelu)
     static OpSet<ElementChain> introduced_for(const BinaryOperator<Op>*);
 
-    using Operators = OpSet<ChannelsLastConv, PackFilter, ScaleChannels, OverlapAdd, Linear, PackWeights, IntegerOps,
-                            FindIndexRuns, GatherRuns, ScatterRuns, ChannelsLastGlobalPool, ChannelsLastPool,
-                            PackRecurrent, PackedRecurrent, ElementChain, BlockOps>;
+    using Operators = OpSet<CacheOps, ChannelsLastConv, PackFilter, ScaleChannels, OverlapAdd, Linear, PackWeights,
+                            IntegerOps, FindIndexRuns, GatherRuns, ScatterRuns, ChannelsLastGlobalPool,
+                            ChannelsLastPool, PackRecurrent, PackedRecurrent, ElementChain, BlockOps>;
     using AlwaysOffered = OpSet<PlainBackend::AlwaysOffered, BytePool, ChannelsLastGlobalPool, ScaleChannels>;
 };
 

@@ -69,17 +69,21 @@ public:
                 rules_[count_++] = listed;
             }
         }
+        constexpr OpName cached = "onnxlite.CachedAttention";
+        pages_caches_ = registry.find(cached.op_type, cached.kind) != nullptr;
     }
 
     constexpr Target target() const {
         Target selected = Backend::target;
         selected.rules = {rules_, count_};
+        selected.page_caches = pages_caches_ ? selected.page_caches : nullptr;
         return selected;
     }
 
 private:
     ListedRule rules_[Backend::target.rules.size()];
     size_t count_ = 0;
+    bool pages_caches_ = false;
 };
 
 }  // namespace onnxlite::detail

@@ -195,6 +195,8 @@ public:
         return resolved(graph_.blocks[block].outputs);
     }
 
+    friend constexpr detail::Graph& graph_of(const Rewriter& rewriter) { return rewriter.graph_; }
+
 private:
     static constexpr std::string_view narrowing_mark = "onnxlite.narrowing";
 

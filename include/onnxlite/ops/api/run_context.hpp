@@ -47,6 +47,8 @@ struct Layout {
 
 namespace detail {
 
+class PagedCache;
+
 /// What an operator gets that asks for a subgraph which its node lacks. It holds nothing, so all executors share one.
 class AbsentSubgraph final : public SubgraphRunner {
 public:
@@ -82,6 +84,9 @@ public:
     virtual std::byte* keep(size_t bytes) = 0;
     virtual SubgraphRunner& subgraph(const RunContext& context, int index) = 0;
     virtual bool is_cancelled() const { return false; }
+
+    /// Of a `CacheTie` that has a role.
+    virtual PagedCache* cache(int /*tie*/) { return nullptr; }
 
 protected:
     ~RunServices() = default;

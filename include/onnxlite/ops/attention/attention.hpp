@@ -128,7 +128,6 @@ struct Attention {
         return true;
     }
 
-private:
     /// By Newton's method, since the compiler has no square root.
     static constexpr double inverse_root(int64_t number) {
         const auto square = static_cast<double>(std::max<int64_t>(number, 1));
@@ -139,6 +138,25 @@ private:
         return 1 / root;
     }
 
+    /// What depends on no size but `plan.depth`.
+    ONNXLITE_COLD static constexpr void read_options(const NodeContext& context, AttentionPlan& plan) {
+        const Attributes& attributes = context.attributes();
+        const auto window = [&](std::string_view name) {
+            const int64_t size = attributes.integer(name, -1);
+            return size < 0 ? unlimited_window : std::min(size, unlimited_window);
+        };
+        plan.scale = attributes.has("scale") ? static_cast<double>(attributes.real("scale")) : inverse_root(plan.depth);
+        plan.softcap = attributes.real("softcap");
+        plan.zeroed_rows = ZeroedRows::FullyMasked;
+        plan.left_window = window("left_window_size");
+        plan.right_window = attributes.flag("is_causal") ? 0 : window("right_window_size");
+        if (context.has_input(In::Mask)) {
+            const bool is_bool = context.input(In::Mask).type == DataType::Bool;
+            plan.masks[0] = {is_bool ? MaskKind::FillWhereFalse : MaskKind::Add, -float_infinity};
+        }
+    }
+
+private:
     /// Of [batch, heads, length, depth], or if merged, of [batch, length, heads * depth].
     static constexpr HeadStrides strides_of(int64_t heads, int64_t length, int64_t depth, bool is_merged) {
         return {heads * length * depth, is_merged ? depth : length * depth, is_merged ? heads * depth : depth};
@@ -160,24 +178,13 @@ private:
     }
 
     ONNXLITE_COLD static constexpr void plan_options(const PlanContext& context, Params& params) {
-        const Attributes& attributes = context.attributes();
-        const auto window = [&](std::string_view name) {
-            const int64_t size = attributes.integer(name, -1);
-            return size < 0 ? unlimited_window : std::min(size, unlimited_window);
-        };
         AttentionPlan& plan = params.plan;
-        plan.scale = attributes.has("scale") ? static_cast<double>(attributes.real("scale")) : inverse_root(plan.depth);
-        plan.softcap = attributes.real("softcap");
-        plan.zeroed_rows = ZeroedRows::FullyMasked;
+        read_options(context, plan);
         plan.first_position = params.past;
-        plan.left_window = window("left_window_size");
-        plan.right_window = attributes.flag("is_causal") ? 0 : window("right_window_size");
-        params.stage = static_cast<ScoreStage>(attributes.integer("qk_matmul_output_mode"));
+        params.stage = static_cast<ScoreStage>(context.attributes().integer("qk_matmul_output_mode"));
         if (context.has_input(In::Mask)) {
             const Shape shape = context.input_shape(In::Mask);
-            const bool is_bool = context.input(In::Mask).type == DataType::Bool;
-            plan.masks[0] = {is_bool ? MaskKind::FillWhereFalse : MaskKind::Add, -float_infinity,
-                             head_strides(broadcast_strides(shape, 4))};
+            plan.masks[0].strides = head_strides(broadcast_strides(shape, 4));
             plan.visible_keys = shape.empty() ? plan.keys : shape.back();
         }
     }

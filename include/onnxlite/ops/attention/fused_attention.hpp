@@ -50,6 +50,24 @@ struct FusedAttention {
         return result;
     }
 
+    ONNXLITE_COLD static constexpr HeadStrides result_strides(const Shape& y, const Shape& y_perm) {
+        const Shape stored = y.strides();
+        Shape strides = stored;
+        for (int axis = 0; axis < y.rank(); ++axis) {
+            strides[y_perm[axis]] = stored[axis];
+        }
+        return head_strides(strides);
+    }
+
+    /// What does not depend on shapes.
+    ONNXLITE_COLD static constexpr void read_options(const Spec& spec, AttentionPlan& plan) {
+        plan.scale = static_cast<double>(spec.scale);
+        plan.zeroed_rows = spec.zeroes_nan ? ZeroedRows::AllUndefined : ZeroedRows::None;
+        for (int i = 0; i < spec.masks.size(); ++i) {
+            plan.masks[i] = {spec.masks[i].kind, spec.masks[i].fill};
+        }
+    }
+
     ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         Dims scores;
         Dims y;
@@ -76,17 +94,10 @@ struct FusedAttention {
         plan.k = strides_of(context, 1);
         plan.v = strides_of(context, 2);
         const Spec& spec = context.spec<Spec>();
-        Shape out = context.output_shape().strides();
-        const Shape stored = out;
-        for (int axis = 0; axis < rank; ++axis) {
-            out[spec.y_perm[axis]] = stored[axis];
-        }
-        plan.out = head_strides(out);
-        plan.scale = static_cast<double>(spec.scale);
-        plan.zeroed_rows = spec.zeroes_nan ? ZeroedRows::AllUndefined : ZeroedRows::None;
+        plan.out = result_strides(context.output_shape(), spec.y_perm);
+        read_options(spec, plan);
         for (int i = 0; i < spec.masks.size(); ++i) {
-            plan.masks[i] = {spec.masks[i].kind, spec.masks[i].fill,
-                             head_strides(broadcast_strides(context.input_shape(3 + i), rank))};
+            plan.masks[i].strides = head_strides(broadcast_strides(context.input_shape(3 + i), rank));
         }
         Loop::reserve(context, plan);
         return true;

@@ -27,6 +27,9 @@ struct AttentionMask {
     MaskKind kind = MaskKind::None;
     float fill = 0;
     HeadStrides strides = {};  ///< Its column stride is 0 or 1.
+
+    /// Where the scores are floats.
+    constexpr int64_t element_bytes() const { return kind == MaskKind::Add ? 4 : 1; }
 };
 
 /// The rows of the result that are zeros, where the softmax is NaN.

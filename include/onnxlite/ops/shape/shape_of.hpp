@@ -48,7 +48,7 @@ struct ShapeOf {
                    context.output_view().size_bytes());
     }
 
-private:
+    /// The attribute `start` or `end` as an axis.
     static constexpr int bound(const NodeContext& context, std::string_view name, int fallback) {
         const int rank = context.input().rank();
         const int64_t given = context.attributes().integer(name, fallback);

@@ -1,6 +1,6 @@
 // ONNX Runtime's GroupQueryAttention. The past may be exactly as long as what it holds, or a larger buffer, and each
 // sequence of a batch has its own length. So the new rows are written into the cache with TensorScatter, and ONNX's
-// Attention reads that with `nonpad_kv_seqlen`.
+// Attention reads that with `nonpad_kv_seqlen`. Where the cache is an executor's state, one step on its pages does all.
 #pragma once
 
 #include "onnxlite/ops/attention/attention.hpp"
@@ -19,6 +19,9 @@ public:
     ONNXLITE_COLD constexpr bool expand() {
         if (!check_attributes() || !check_inputs()) {
             return false;
+        }
+        if (can_page()) {
+            return attend_on_pages();
         }
         read_heads();
         read_lengths();
@@ -105,6 +108,49 @@ private:
                come_together(PastKey, PastValue) && has_shape(Query, {any, any, any}) &&
                has_shape(Key, {batch, any, any}) && has_shape(PastKey, {batch, cache_heads(), any, any}) &&
                has_shape(PastValue, {batch, cache_heads(), dim(r.in(PastKey), 2), any}) && has_shape(Sink, {heads()});
+    }
+
+    /// The tie from this output to that input, if it may become a paged cache.
+    ONNXLITE_COLD constexpr int private_tie(int past) const {
+        const Graph& graph = graph_of(r);
+        for (int i = 0; i < static_cast<int>(graph.caches.size()); ++i) {
+            const CacheTie& tie = graph.caches[i];
+            if (tie.is_private && tie.input == r.in(past) && r.input(past).type == r.input().type &&
+                graph.blocks[Graph::main].outputs[tie.output] == r.out(1 + past - PastKey)) {
+                return i;
+            }
+        }
+        return none;
+    }
+
+    constexpr bool can_page() const {
+        return private_tie(PastKey) != none && private_tie(PastValue) != none && !r.has_output(Scores) &&
+               r.has("onnxlite.CachedGroupAttention");
+    }
+
+    ONNXLITE_COLD constexpr bool attend_on_pages() const {
+        const auto floats = [&](int index) { return r.cast(r.in(index), DataType::Float); };
+        const bool rotates = r.attributes().flag("do_rotary");
+        const auto if_rotating = [&](int index) { return rotates ? r.in(index) : none; };
+        ValueId sink = floats(Sink);
+        if (sink == none && has_sink()) {
+            sink = apply("Expand", r.number(DataType::Float, 0), whole(heads()));
+        }
+        Attributes attributes = r.attributes();
+        for (const int past : {PastKey, PastValue}) {
+            attributes.set({past == PastKey ? "key_cache" : "value_cache", private_tie(past)});
+            CacheTie& tie = graph_of(r).caches[private_tie(past)];
+            tie.role = past == PastKey ? CacheRole::Keys : CacheRole::Values;
+            tie.result = r.input(past);
+            tie.result.dims[1] = cache_heads();
+            tie.result.dims[2] = Dim::unknown();
+        }
+        const Vector<ValueId> results =
+            r.add_with_outputs("onnxlite.CachedGroupAttention",
+                               {floats(Query), floats(Key), floats(Value), r.in(LastPositions), r.in(Total),
+                                if_rotating(Cos), if_rotating(Sin), if_rotating(Positions), floats(Bias), sink},
+                               std::move(attributes), 2);
+        return finish({r.narrow(results[0], r.input().type), results[1], results[1]});
     }
 
     ONNXLITE_COLD constexpr void read_heads() {

@@ -54,6 +54,18 @@ struct AttentionKernels {
     void (*scale)(float* row, int64_t size, float factor);
 };
 
+/// Divides the weighted values of a query by the sum of their weights.
+inline void finish_attention_row(const AttentionPlan& plan, decltype(AttentionKernels::scale) scale, float* out,
+                                 float sum) {
+    if (sum > 0) {
+        scale(out, plan.value_depth, 1 / sum);
+        return;
+    }
+    const bool is_zero = plan.zeroed_rows == ZeroedRows::AllUndefined || plan.keys == 0 ||
+                         (plan.zeroed_rows == ZeroedRows::FullyMasked && sum == 0);
+    std::fill_n(out, plan.value_depth, is_zero ? 0 : std::numeric_limits<float>::quiet_NaN());
+}
+
 /// One block of queries of one head.
 class AttentionBlock {
 public:
@@ -83,7 +95,7 @@ public:
             add_values(key, count, key > first);
         }
         for (int64_t row = 0; row < rows_; ++row) {
-            finish(out_ + row * plan_.out.row, states_[row].sum);
+            finish_attention_row(plan_, kernels_.scale, out_ + row * plan_.out.row, states_[row].sum);
         }
     }
 
@@ -189,7 +201,7 @@ private:
         ask(operands_.out, plan_.out, plan_.value_depth);
     }
 
-    int64_t mask_bytes(int index) const { return plan_.masks[index].kind == MaskKind::Add ? 4 : 1; }
+    int64_t mask_bytes(int index) const { return plan_.masks[index].element_bytes(); }
 
     void add_values(int64_t key, int64_t count, bool accumulates) const {
         const float* weights = scratch_ + layout_.scores;
@@ -210,16 +222,6 @@ private:
         } else {
             start_row_product(kernels_.stream[v.transposed], product, nullptr);
         }
-    }
-
-    void finish(float* out, float sum) const {
-        if (sum > 0) {
-            kernels_.scale(out, plan_.value_depth, 1 / sum);
-            return;
-        }
-        const bool is_zero = plan_.zeroed_rows == ZeroedRows::AllUndefined || plan_.keys == 0 ||
-                             (plan_.zeroed_rows == ZeroedRows::FullyMasked && sum == 0);
-        std::fill_n(out, plan_.value_depth, is_zero ? 0 : std::numeric_limits<float>::quiet_NaN());
     }
 
     const AttentionKernels& kernels_;

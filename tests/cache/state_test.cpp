@@ -1,0 +1,181 @@
+// What a caller sees of a cache: ordinary tensors that never change, and a length that can be cut back.
+#include <thread>
+
+#include "support/cached_layers.hpp"
+#include "support/catch.hpp"
+
+namespace onnxlite::test {
+namespace {
+
+/// A layer with its executor.
+struct Talk {
+    explicit Talk(const CachedLayer& given = {}, const Options& options = {})
+        : layer(given), graph(given.graph()), executor(executor_of(graph, given.options(options))) {}
+
+    Outputs say(int64_t count, unsigned seed) {
+        layer.feed(graph, static_cast<int64_t>(executor.cache_length()), count, seed);
+        return executor.run(graph.feeds()).value();
+    }
+
+    CachedLayer layer;
+    TestGraph graph;
+    Executor<> executor;
+};
+
+/// As Optimum merges Whisper's decoders. The first run computes the encoder's cache, and later ones read it.
+TestGraph merged_decoders(const CachedLayer& layer) {
+    const auto branch = [&](bool has_past) {
+        TestGraph inner;
+        Names results;
+        for (const std::string kind : {"key", "value"}) {
+            const std::string rows = layer.split(inner, kind);
+            results.push_back(has_past ? inner.add("Concat", {"past_" + kind, rows}, {{"axis", 2}}) : rows);
+        }
+        for (const std::string kind : {"key", "value"}) {
+            results.push_back(has_past ? "heard_" + kind : layer.split(inner, inner.add("Sin", {kind})));
+        }
+        inner.output(inner.add("Add", {layer.spelled_out(inner, results[0], results[1], ""),
+                                       layer.spelled_out(inner, results[2], results[3], "")}));
+        for (size_t i = 0; i < results.size(); ++i) {
+            const Tensor nothing = floats({0, layer.heads, 1, layer.depth}, {});
+            inner.output(has_past && i >= 2 ? inner.add("Constant", {}, {{"value", nothing}}) : results[i]);
+        }
+        return inner;
+    };
+    TestGraph graph;
+    for (const char* name : {"q", "key", "value"}) {
+        graph.declare(name, DataType::Float, Shape{-1, -1, layer.heads * layer.depth});
+    }
+    for (const char* name : {"past_key", "past_value", "heard_key", "heard_value"}) {
+        graph.declare(name, DataType::Float, Shape{-1, layer.heads, -1, layer.depth});
+    }
+    const Names outputs{"y", "present_key", "present_value", "kept_key", "kept_value"};
+    graph.node("If", {graph.declare("has_past", DataType::Bool, Shape{1})}, outputs,
+               {{"then_branch", branch(true)}, {"else_branch", branch(false)}});
+    for (const std::string& name : outputs) {
+        graph.output(name);
+    }
+    return graph;
+}
+
+}  // namespace
+
+TEST_CASE("a cache that is cut back continues as if the rest had not been") {
+    for (const Spelling spelling : {Spelling::GroupQuery, Spelling::Torch}) {
+        for (const bool optimize : {true, false}) {
+            for (const int64_t kept : {0, 7, 64}) {
+                Talk talk({.spelling = spelling}, {.optimize = optimize});
+                Talk direct({.spelling = spelling}, {.optimize = optimize});
+                if (kept > 0) {
+                    talk.say(kept, 1);
+                    direct.say(kept, 1);
+                }
+                talk.say(60, 5);
+                CHECK(talk.executor.cache_length() == static_cast<size_t>(kept) + 60);
+                talk.executor.rewind(static_cast<size_t>(kept)).value();
+                CHECK(first_mismatch(talk.say(2, 9), direct.say(2, 9), 0) == "");
+            }
+        }
+    }
+}
+
+TEST_CASE("state is not cut back beyond its length, or beside state that does not grow") {
+    Talk talk;
+    talk.say(3, 1);
+    CHECK_THAT(talk.executor.rewind(4).error().what(), ContainsSubstring("back to 4 positions: it has 3"));
+    CHECK(talk.executor.cache_length() == 3);
+
+    TestGraph graph = talk.layer.graph();
+    graph.node("Neg", {graph.declare("sign", DataType::Float, Shape{1})}, {"other_sign"});
+    Options options = talk.layer.options();
+    options.state.push_back({"other_sign", "sign"});
+    Executor<> mixed = executor_of(graph.output("other_sign"), options);
+    CHECK_THAT(mixed.rewind(0).error().what(), ContainsSubstring("the state 'sign' does not grow"));
+}
+
+TEST_CASE("the outputs of a run keep its cache, whatever happens to the executor") {
+    Talk plain({}, {.optimize = false});
+    const Outputs expected = plain.say(70, 1);
+    std::vector<Outputs> kept;
+    {
+        Talk talk;
+        kept.assign(2, talk.say(70, 1));
+        talk.say(1, 5);
+        talk.executor.rewind(66).value();
+        talk.say(9, 9);
+        talk.executor.reset();
+        CHECK(talk.executor.cache_length() == 0);
+        talk.say(70, 13);
+        CHECK(talk.executor.outputs()[1].type == DataType::Float);
+        CHECK(talk.executor.outputs()[1].shape == Shape{-1, 2, -1, 16});
+    }
+    std::string other_fault;
+    std::thread other([&] { other_fault = first_mismatch(kept[1], expected); });
+    CHECK(mismatch(kept[0].begin()[2], expected["present_value"]) == "");
+    CHECK(mismatch(*kept[0].find("present_key"), expected["present_key"]) == "");
+    other.join();
+    CHECK(other_fault == "");
+}
+
+TEST_CASE("a cache that the caller feeds takes the place of the executor's") {
+    for (const DataType type : {DataType::Float, DataType::Float16}) {
+        Talk first({.type = type});
+        const Outputs saved = first.say(66, 1);
+        Talk second({.type = type});
+        second.say(3, 5);
+        TestGraph restoring = second.graph;
+        restoring.feed("past_key", saved["present_key"]);
+        restoring.feed("past_value", saved["present_value"]);
+        second.layer.feed(restoring, 66, 1, 9);
+        CHECK(first_mismatch(second.executor.run(restoring.feeds()).value(), first.say(1, 9), 0) == "");
+        CHECK(first_mismatch(second.say(1, 13), first.say(1, 13), 0) == "");
+    }
+}
+
+TEST_CASE("a cache grows though only it is asked for, and no further than the limit on memory") {
+    Talk talk({}, {.outputs = {"present_value"}, .limits = {.max_buffer_bytes = 1 << 20}});
+    CHECK(talk.say(2, 1)[0].shape() == Shape{1, 2, 2, 16});
+    Talk small({.heads = 1, .cache_heads = 1, .depth = 512}, {.limits = {.max_buffer_bytes = 64 * 512 * 4 + 20000}});
+    while (small.executor.cache_length() < 64) {
+        small.say(1, 1);
+    }
+    small.layer.feed(small.graph, 64, 1, 1);
+    CHECK(small.executor.run(small.graph.feeds()).error().code() == ErrorCode::LimitExceeded);
+    CHECK(small.executor.cache_length() == 64);
+}
+
+TEST_CASE("merged decoders extend one cache under an If, and keep the encoder's") {
+    const CachedLayer layer{.spelling = Spelling::Torch, .heads = 2};
+    TestGraph graph = merged_decoders(layer);
+    Options options = layer.options();
+    options.state.push_back({"kept_key", "heard_key", options.state[0].shape});
+    options.state.push_back({"kept_value", "heard_value", options.state[0].shape});
+    Executor<> paged = executor_of(graph, options);
+    options.optimize = false;
+    Executor<> plain = executor_of(graph, options);
+    // The second text starts again, with no reset.
+    const int64_t steps[][3] = {{0, 4, 4}, {4, 1, 4}, {5, 2, 4}, {3, 1, 4}, {0, 2, 2}, {2, 1, 2}};
+    for (const auto& [past, count, heard] : steps) {
+        if (past > 0) {
+            paged.rewind(static_cast<size_t>(past)).value();
+            plain.rewind(static_cast<size_t>(past)).value();
+        }
+        layer.feed(graph, past, count, static_cast<unsigned>(past + count));
+        graph.feed("has_past", tensor<bool>({1}, {past > 0}));
+        const Outputs actual = paged.run(graph.feeds()).value();
+        CHECK(first_mismatch(actual, plain.run(graph.feeds()).value()) == "");
+        CHECK(actual["present_key"].shape() == Shape{1, 2, past + count, 16});
+        CHECK(actual["kept_value"].shape() == Shape{1, 2, heard, 16});
+    }
+    // Only a paged cache takes this option, which shows in the last bits.
+    options.optimize = options.half_cache = true;
+    graph.feed("has_past", tensor<bool>({1}, {false}));
+    const Outputs rounded = graph.run(options).value();
+    const Outputs exact = paged.run(graph.feeds()).value();
+    for (size_t i = 1; i < exact.size(); ++i) {
+        CHECK(mismatch(rounded[i], exact[i], 0, 0) != "");
+        CHECK(mismatch(rounded[i], exact[i], 1e-3, 1e-6) == "");
+    }
+}
+
+}  // namespace onnxlite::test
