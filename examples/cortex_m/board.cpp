@@ -1,4 +1,4 @@
-// Start-up code and semihosting for a Cortex-M4F.
+// Start-up code and semihosting for a Cortex-M.
 #include "board.hpp"
 
 #include <cstdint>
@@ -29,9 +29,9 @@ void semihost([[maybe_unused]] std::uint32_t operation, [[maybe_unused]] const v
 }
 
 void enable_floating_point() {
+#if defined(__ARM_FP) || defined(__ARM_FEATURE_MVE)
     auto* coprocessor_access = reinterpret_cast<volatile std::uint32_t*>(0xe000ed88);
     *coprocessor_access = *coprocessor_access | 0xfU << 20;
-#ifdef __arm__
     __asm__ volatile("dsb\n isb" : : : "memory");
 #endif
 }

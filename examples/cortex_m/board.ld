@@ -1,7 +1,8 @@
-/* The Arm MPS2 board with the AN386 image, a Cortex-M4F, as QEMU emulates it. */
+/* The Arm MPS2 board with the AN386 image, a Cortex-M4F, as QEMU emulates it. For another board, define these
+   symbols with --defsym before this script. */
 MEMORY {
-    FLASH (rx) : ORIGIN = 0x00000000, LENGTH = 4M
-    RAM (rwx) : ORIGIN = 0x20000000, LENGTH = 4M
+    FLASH (rx) : ORIGIN = DEFINED(flash_origin) ? flash_origin : 0x00000000, LENGTH = 4M
+    RAM (rwx) : ORIGIN = DEFINED(ram_origin) ? ram_origin : 0x20000000, LENGTH = DEFINED(ram_bytes) ? ram_bytes : 4M
 }
 
 ENTRY(on_reset)

@@ -1,6 +1,7 @@
 // Where the elements of a constant come from.
 #pragma once
 
+#include "onnxlite/graph/formula.hpp"
 #include "onnxlite/graph/tensor_info.hpp"
 #include "onnxlite/model/stored_elements.hpp"
 
@@ -8,14 +9,18 @@ namespace onnxlite::detail {
 
 struct Constant {
     enum class Origin : uint8_t {
-        Stored,   ///< A tensor of the file.
-        Sparse,   ///< A sparse tensor of the file.
-        Pointer,  ///< The user's array.
-        Literal,  ///< `words` or `texts`, made by a pass.
+        Stored,    ///< A tensor of the file.
+        Sparse,    ///< A sparse tensor of the file.
+        Pointer,   ///< The user's array.
+        Literal,   ///< `words` or `texts`, made by a pass.
+        Computed,  ///< By a formula. Only a StaticExecutor takes it.
     };
 
     Origin origin = Origin::Literal;
     bool is_open = true;  ///< What comes from the file is only examined once it is known to be used.
+    /// In `Graph::formulas`: its own if it is computed, and the last one of which it is the first operand.
+    int formula = none;
+    int last_reader = none;
     Message message;
     StoredElements elements;
     const void* pointer = nullptr;
@@ -40,7 +45,7 @@ constexpr void write_sparse(const Constant& constant, size_t size, size_t count,
     }
 }
 
-/// Writes the elements of a constant that holds no strings and is not the user's array.
+/// Writes the elements of a constant that holds no strings, and is neither computed nor the user's array.
 constexpr void write_constant(const Constant& constant, const TensorInfo& info, unsigned char* out) {
     const size_t size = element_size(info.type);
     if (constant.origin == Constant::Origin::Stored) {

@@ -150,6 +150,7 @@ struct Graph {
     Vector<FileNode> file_nodes;  ///< For the first `nodes`, which were imported. Passes add the others.
     StableVector<Block> blocks;
     StableVector<Constant> constants;
+    Vector<Formula> formulas;
     StableVector<Vector<char>> texts;
     StableVector<OwnedParams> specs;
     Vector<std::string_view> output_names;  ///< Passes may replace the main block's outputs; these stay.
@@ -263,6 +264,26 @@ struct Graph {
             flat.info.dims[0] = constant.elements.raw().size();
         }
         return constant.flat_value;
+    }
+
+    /// A constant that follows from others. Layers that share their weights get the same one.
+    constexpr ValueId add_computed(DataType type, const Shape& shape, Formula formula) {
+        const ValueId source = formula.operands[0].value;
+        if (source != none) {
+            const int last = constant_of(source).last_reader;
+            if (last != none && formulas[last].is_same_as(formula) &&
+                values[formulas[last].result].info.admits(shape)) {
+                return formulas[last].result;
+            }
+            constants[values[source].constant].last_reader = static_cast<int>(formulas.size());
+        }
+        const ValueId id = add_value();
+        values[id].info.type = type;
+        values[id].info.set_shape(shape);
+        make_constant(id, Constant::Origin::Computed).formula = static_cast<int>(formulas.size());
+        formula.result = id;
+        formulas.push_back(formula);
+        return id;
     }
 
     /// Gives each unknown dimension a symbol, so that values computed from this one are known to share its sizes.

@@ -14,6 +14,7 @@ struct Region {
     int output = none;       ///< The output of the block that it is, if the caller provides the memory.
     int next_dying = none;
     int64_t offset = 0;
+    int64_t spare_bytes = 0;  ///< After it, during its first step alone.
 };
 
 /// Lets each vector grow to twice its size without allocating.
@@ -26,14 +27,20 @@ ONNXLITE_COLD constexpr void leave_room_in(Vector<Items>&... vectors) {
 class ArenaPacker {
 public:
     /// `regions` are in the order of their first step. Returns the arena's size, or stops once it passes `limit`.
-    ONNXLITE_COLD constexpr int64_t pack(Vector<Region>& regions, int steps, int64_t limit) {
+    /// An arena that is expected to have `room` bytes is filled from both ends, which is best for a chain of layers.
+    ONNXLITE_COLD constexpr int64_t pack(Vector<Region>& regions, int steps, int64_t limit, int64_t room = 0) {
         gaps_.clear();
-        top_ = 0;
+        top_ = room;
+        room_ = room;
+        Gap spare{0, room};
         dying_.clear();
         dying_.resize(static_cast<size_t>(steps), none);
         int step = 0;
         for (size_t i = 0; i < regions.size() && top_ <= limit; ++i) {
             Region& region = regions[i];
+            if (spare.bytes > 0 && (i == 0 || step < region.first_step)) {
+                give_back(std::exchange(spare, {}));
+            }
             for (; step < region.first_step; ++step) {
                 for (int dead = dying_[step]; dead != none; dead = regions[dead].next_dying) {
                     give_back({regions[dead].offset, padded(regions[dead])});
@@ -42,7 +49,10 @@ public:
             if (region.merged_into != none || region.output != none || region.bytes == 0) {
                 continue;
             }
-            region.offset = take(padded(region));
+            region.offset = take(padded(region) + region.spare_bytes);
+            if (region.spare_bytes > 0) {
+                spare = {region.offset + padded(region), region.spare_bytes};
+            }
             if (region.last_step < steps) {
                 region.next_dying = std::exchange(dying_[region.last_step], static_cast<int>(i));
             }
@@ -82,11 +92,12 @@ private:
             return grow(bytes);
         }
         const Gap gap = gaps_[best];
-        gaps_[best] = {gap.offset + bytes, gap.bytes - bytes};
+        const bool takes_end = gap.offset > 0 && gap.offset + gap.bytes == room_;
+        gaps_[best] = {takes_end ? gap.offset : gap.offset + bytes, gap.bytes - bytes};
         if (gap.bytes == bytes) {
             gaps_.erase(best);
         }
-        return gap.offset;
+        return takes_end ? room_ - bytes : gap.offset;
     }
 
     constexpr int64_t grow(int64_t bytes) {
@@ -121,6 +132,7 @@ private:
     Vector<Gap> gaps_;  // In order of their offsets.
     Vector<int> dying_;
     int64_t top_ = 0;
+    int64_t room_ = 0;
 };
 
 }  // namespace onnxlite::detail

@@ -1,6 +1,8 @@
 // Once a plan has its steps: how long each buffer lives, which are overwritten in place, and where they all lie.
 #pragma once
 
+#include <algorithm>
+
 #include "onnxlite/plan/arena.hpp"
 #include "onnxlite/plan/plan.hpp"
 
@@ -30,7 +32,9 @@ public:
         for (const int output : plan.outputs) {
             touch(plan.slots[output], steps);
         }
+        bool may_overlap = false;
         for (int step = 0; step < steps; ++step) {
+            may_overlap = may_overlap || plan.steps[step].request.overlap_bytes > 0;
             if (plan.steps[step].request.in_place != 0) {
                 run_in_place(plan, step, graph.nodes[plan.steps[step].node].input_count());
             }
@@ -38,7 +42,7 @@ public:
         for (size_t i = 0; binds_outputs && i < plan.outputs.size(); ++i) {
             bind_output(plan, i);
         }
-        plan.arena_bytes = packer_.pack(regions_, steps, limit);
+        plan.arena_bytes = may_overlap ? pack_tightly(plan, graph, limit) : packer_.pack(regions_, steps, limit);
         plan.first_release.resize(plan.steps.size(), none);
         for (size_t i = 0; i < plan.slots.size(); ++i) {
             place(plan, static_cast<int>(i));
@@ -84,6 +88,60 @@ private:
             }
         }
         return true;
+    }
+
+    /// Lets outputs overlap inputs in those steps where that lowers the peak, since it costs them a copy.
+    ONNXLITE_COLD constexpr int64_t pack_tightly(const Plan& plan, const Graph& graph, int64_t limit) {
+        const int steps = static_cast<int>(plan.steps.size());
+        Vector<int64_t> live(plan.steps.size() + 2);
+        for (const Region& region : regions_) {
+            const int64_t bytes = region.merged_into == none && region.output == none ? spaced_size(region.bytes) : 0;
+            live[region.first_step] += bytes;
+            live[region.last_step + 1] -= bytes;
+        }
+        Vector<Overlap> overlaps(plan.steps.size());
+        int64_t peak = 0;
+        for (int step = 0; step < steps; ++step) {
+            live[step + 1] += live[step];
+            overlaps[step] = overlap_in(plan, step, graph.nodes[plan.steps[step].node].input_count());
+            peak = std::max(peak, live[step] - overlaps[step].saved_bytes);
+        }
+        for (int step = 0; step < steps; ++step) {
+            if (live[step] > peak) {
+                regions_[overlaps[step].source].last_step = step - 1;
+                regions_[overlaps[step].target].spare_bytes = overlaps[step].spare_bytes;
+            }
+        }
+        const int64_t from_one_end = packer_.pack(regions_, steps, limit);
+        if (from_one_end <= peak || from_one_end > limit) {
+            return from_one_end;
+        }
+        const int64_t from_both_ends = packer_.pack(regions_, steps, limit, peak);
+        return from_both_ends < from_one_end ? from_both_ends : packer_.pack(regions_, steps, limit);
+    }
+
+    struct Overlap {
+        int source = none;
+        int target = none;
+        int64_t spare_bytes = 0;
+        int64_t saved_bytes = 0;
+    };
+
+    constexpr Overlap overlap_in(const Plan& plan, int step, int inputs) const {
+        const int64_t needed = plan.steps[step].request.overlap_bytes;
+        const int* operands = plan.operands.data() + plan.steps[step].first_operand;
+        const int source = needed > 0 ? root_of(plan.slots[operands[0]]) : none;
+        const int target = needed > 0 ? root_of(plan.slots[operands[inputs]]) : none;
+        bool is_possible = source != none && target != none && regions_[source].last_step == step &&
+                           regions_[source].output == none && regions_[target].output == none;
+        for (int i = 1; is_possible && i < inputs; ++i) {
+            is_possible = root_of(plan.slots[operands[i]]) != source;
+        }
+        if (!is_possible) {
+            return {};
+        }
+        const int64_t spare = std::max<int64_t>(spaced_size(needed) - spaced_size(regions_[target].bytes), 0);
+        return {source, target, spare, std::max<int64_t>(spaced_size(regions_[source].bytes) - spare, 0)};
     }
 
     constexpr void bind_output(const Plan& plan, size_t index) {

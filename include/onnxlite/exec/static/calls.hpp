@@ -2,7 +2,7 @@
 // instantiated, and no other step leaves anything in these tables.
 #pragma once
 
-#include "onnxlite/exec/static/compile.hpp"
+#include "onnxlite/exec/static/computed.hpp"
 
 namespace onnxlite::detail {
 
@@ -173,7 +173,8 @@ public:
 
     /// For each operand.
     static constexpr auto slots = gather<frames.operand_count>(frames.slots.data(), nullptr);
-    static constexpr auto addresses = gather<frames.operand_count>(tables.addresses.data(), frames.planned.data());
+    static constexpr auto addresses =
+        point_at_computed<Compiler>(gather<frames.operand_count>(tables.addresses.data(), frames.planned.data()));
 
     /// For each slot.
     static constexpr auto layouts = gather<frames.slot_count>(tables.layouts.data(), frames.layout_of.data());

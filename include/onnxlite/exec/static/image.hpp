@@ -10,8 +10,9 @@ namespace onnxlite::detail {
 struct StaticAddress {
     enum class Base : uint8_t {
         None,
-        Pointer,  ///< The model's bytes or the user's array.
-        Pool,     ///< Constants that the compiler has written out, aligned.
+        Pointer,   ///< The model's bytes or the user's array.
+        Pool,      ///< Constants that the compiler has written out, aligned.
+        Computed,  ///< The result of a formula, whose number is in `root`.
         Arena,
         Storage,  ///< Prepared weights, and the homes of the ports.
         Bound,    ///< After a root: a pointer to a port, or to an input or a capture of a subgraph.
@@ -86,6 +87,22 @@ struct StaticHistory {
     size_t shown = 0;  ///< and those that users see.
 };
 
+/// Where the compiler finds an operand of a formula.
+struct StaticSource {
+    enum class Kind : uint8_t { Absent, File, Decoded, Computed };
+
+    Kind kind = Kind::Absent;
+    const char* file = nullptr;
+    size_t offset = 0;  ///< From there, in the decoded constants, or in the result of `formula`.
+    size_t formula = 0;
+};
+
+struct StaticFormula {
+    Formula formula;
+    size_t bytes = 0;
+    StaticSource sources[Formula::most_operands] = {};
+};
+
 /// `List<T, I>` is a growing vector while the tables are made, and an array in what is kept.
 template <template <class, size_t> class List>
 struct StaticTables {
@@ -101,12 +118,14 @@ struct StaticTables {
     List<char, 9> text = {};
     List<StaticMove, 10> moves = {};
     List<StaticHistory, 11> histories = {};
+    List<StaticFormula, 12> formulas = {};
+    List<char, 13> decoded = {};  ///< Operands of formulas that no file holds as they are.
     size_t arena_bytes = 0;
     size_t storage_bytes = 0;
     size_t root_count = 0;
     size_t max_frames = 1;
 
-    static constexpr size_t list_count = 12;
+    static constexpr size_t list_count = 14;
 
     /// Calls `visit(mine, theirs)` for each list.
     constexpr void pair_with(const auto& other, const auto& visit) {
@@ -122,6 +141,8 @@ struct StaticTables {
         visit(text, other.text);
         visit(moves, other.moves);
         visit(histories, other.histories);
+        visit(formulas, other.formulas);
+        visit(decoded, other.decoded);
     }
 };
 

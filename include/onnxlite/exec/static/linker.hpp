@@ -1,7 +1,7 @@
 // Plans every block of a graph, and joins the plans into the tables of a StaticExecutor.
 #pragma once
 
-#include "onnxlite/exec/static/image.hpp"
+#include "onnxlite/exec/static/formula_linker.hpp"
 #include "onnxlite/exec/static/options.hpp"
 #include "onnxlite/plan/constant_needs.hpp"
 #include "onnxlite/plan/planner.hpp"
@@ -19,6 +19,7 @@ public:
           error_(error),
           planner_(graph, 1, {}, error),
           needs_(constant_needs(graph)),
+          formulas_(graph, needs_, tables_),
           constants_(needs_.size()),
           precomputed_(static_cast<size_t>(graph.values.size()), none) {}
 
@@ -43,6 +44,9 @@ public:
         if (tables_.root_count > most_roots) {
             return fail(error_, ErrorCode::LimitExceeded, "the graph and its subgraphs have more than ", most_roots,
                         " inputs and outputs");
+        }
+        if (tables_.formulas.size() > most_roots) {
+            return fail(error_, ErrorCode::LimitExceeded, "the graph has more than ", most_roots, " constants");
         }
         for (const Tie& tie : graph_.ties) {
             if (!add_tie(tie)) {
@@ -139,6 +143,9 @@ private:
         const std::string_view bytes = constant.in_place();
         if (constant.origin == Constant::Origin::Pointer) {
             return {.pointer = constant.pointer, .base = Base::Pointer};
+        }
+        if (!registry_.target.copies_weights && formulas_.takes(need)) {
+            return formulas_.place(need.value);
         }
         const StaticAddress in_place{.pointer = bytes.data(), .base = Base::Pointer};
         // Weights that runs stream from the cache are quicker to read when no load straddles two of its lines.
@@ -346,6 +353,7 @@ private:
     GrowingTables tables_;
     Vector<BlockId> order_;  // The graph's block for each of the tables'.
     Vector<ConstantNeed> needs_;
+    FormulaLinker formulas_;
     Vector<StaticAddress> constants_;  // For each constant of the graph.
     Vector<int> precomputed_;          // For each value, its place in `results_`.
     Vector<StaticAddress> results_;

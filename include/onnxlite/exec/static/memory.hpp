@@ -1,7 +1,7 @@
 // The memory of a compiled model, and where its inputs and outputs lie.
 #pragma once
 
-#include "onnxlite/exec/static/compile.hpp"
+#include "onnxlite/exec/static/computed.hpp"
 
 namespace onnxlite::detail {
 
@@ -34,6 +34,9 @@ public:
             return static_cast<std::byte*>(const_cast<void*>(address.pointer)) + address.offset;
         } else if constexpr (address.base == Base::Pool) {
             return const_cast<unsigned char*>(pool.data()) + address.offset;
+        } else if constexpr (address.base == Base::Computed) {
+            constexpr const void* words = computed_words<Compiler, address.root>.items;
+            return static_cast<std::byte*>(const_cast<void*>(words)) + address.offset;
         } else if constexpr (address.base == Base::Bound) {
             return roots_[address.root] + address.offset;
         } else {

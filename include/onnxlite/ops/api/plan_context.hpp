@@ -11,6 +11,7 @@ struct StepRequest {
     int kernel = none;
     int64_t scratch_bytes = 0;
     uint32_t in_place = 0;  ///< A bit for each input.
+    int64_t overlap_bytes = 0;
     bool is_deferred = false;
     double multiply_adds = 0;
     const char* label = "";
@@ -80,6 +81,10 @@ public:
 
     /// The first output may take this input's memory, if it is as large and nothing reads it later.
     constexpr void allow_in_place(int index = 0) const { request_.in_place |= index < 32 ? uint32_t{1} << index : 0; }
+
+    /// The first output and the scratch memory may lie anywhere over the first input, if nothing reads that later. The
+    /// step then has `bytes` from the start of the output to itself, so that it can move the input out of its way.
+    constexpr void allow_overlap(int64_t bytes) const { request_.overlap_bytes = bytes; }
 
     /// An output is a contiguous part of an input. If all are, the step usually vanishes; `run` must still copy.
     constexpr void set_view(int output_index, int input_index, int64_t byte_offset) const {

@@ -71,9 +71,11 @@ public:
         return known.is_known() && known.values.size() == 1 ? std::optional(known.number()) : std::nullopt;
     }
 
+    constexpr NodeContext context_of(const Node& other) const { return NodeContext(lowering_.cursor(other)); }
+
     /// As `int_list`, for another node.
     constexpr IntList int_list_of(const Node& other, int index, std::string_view attribute_name) const {
-        return NodeContext(lowering_.cursor(other)).int_list(index, attribute_name);
+        return context_of(other).int_list(index, attribute_name);
     }
 
     /// The operator set has the built-in operator. Ask before an optional rewrite.
@@ -181,6 +183,17 @@ public:
 
     /// For an operator that packs weights: see `Graph::stored_bytes`.
     constexpr ValueId stored_bytes(ValueId id) { return graph_.stored_bytes(graph_.resolve(id)); }
+
+    /// Null unless the value's elements are there without any node.
+    constexpr const detail::Constant* stored(ValueId id) const {
+        return id != detail::none && value(id).constant != detail::none ? &graph_.constants[value(id).constant]
+                                                                        : nullptr;
+    }
+
+    /// Only for a back end of StaticExecutor that does not copy weights.
+    constexpr ValueId computed(DataType type, const Shape& shape, const detail::Formula& formula) {
+        return graph_.add_computed(type, shape, formula);
+    }
 
     /// Every reader of `old` reads `fresh` instead. Returns true, so that a rule can end with it.
     ONNXLITE_COLD constexpr bool replace(ValueId old, ValueId fresh) {
