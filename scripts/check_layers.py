@@ -10,7 +10,7 @@ ROOT = Path(__file__).resolve().parent.parent
 LIBRARY = ROOT / "include" / "onnxlite"
 PUBLIC = ["operators.hpp", "static.hpp", "run.hpp", "toolkit.hpp"]
 TOOLKIT = ["io", "edit", "check", "compare", "inspect", "convert", "simplify", "quantize"]
-BACKENDS = ["backends/cpu/", "backends/mcu/"]
+BACKENDS = ["backends/cpu/", "backends/fixed/", "backends/mcu/"]
 CHOICES = ["backends/choice.hpp", "backends/static_choice.hpp"]
 
 # A file belongs to the longest of these that its path starts with.

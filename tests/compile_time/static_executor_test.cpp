@@ -100,13 +100,13 @@ using Decided = StaticExecutor<branches, PinShape<"x", 1, 2>, PinValue<"flag", t
 
 static_assert(model_view<branches>.opset() == 21 && model_view<branches>.graph().nodes().size() == 1);
 static_assert(Undecided::operators[0] == "If" && Undecided::input_names.size() == 2);
-static_assert(Decided::operators.size() == 1 && Decided::operators[0] == "Neg", "a decided branch vanishes");
+static_assert(Decided::operators.size() == 1 && Decided::operators[0] == "FixedChain", "a decided branch vanishes");
 static_assert(Decided::input_names == std::array<std::string_view, 1>{"x"} && Decided::arena_bytes == 0);
 
 using Selected = StaticExecutor<accumulator, SelectOutputs<"before">, TieState<"total", "sum">>;
 
 static_assert(Selected::output_names == std::array<std::string_view, 2>{"before", "total"}, "state is computed too");
-static_assert(Selected::operators == std::array<std::string_view, 1>{"Add"}, "what no output needs vanishes");
+static_assert(Selected::operators == std::array<std::string_view, 1>{"FixedChain"}, "what no output needs vanishes");
 static_assert(StaticExecutor<accumulator, SelectOutputs<"shares">>::operators.back() == "Softmax");
 
 template <size_t Count>

@@ -87,13 +87,17 @@ def raised_limits(compiler: str) -> list[str]:
     return ["-fconstexpr-ops-limit=68719476736", "-fconstexpr-loop-limit=2147483647"]
 
 
+def embed(cli: Path, model: Path, name: str, work: Path) -> None:
+    subprocess.run([cli, "embed", model, "--name", name, "-o", work / f"{name}.hpp"], check=True)
+
+
 def write_source(cli: Path, models: list[tuple[Path, str]], work: Path) -> Path:
     work.mkdir(parents=True, exist_ok=True)
     lines = [f'#include "{TOP}/tests/compile_time/exported.hpp"']
     entries = []
     for index, (model, options) in enumerate(models):
         name = f"model_{index}"
-        subprocess.run([cli, "embed", model, "--name", name, "-o", work / f"{name}.hpp"], check=True)
+        embed(cli, model, name, work)
         lines.append(f'#include "{name}.hpp"')
         entries.append(f"    Exported<StaticExecutor<{', '.join(filter(None, [name, options]))}>>::model,  // {model}")
     lines += ["using namespace onnxlite;", 'extern "C" __attribute__((visibility("default")))']

@@ -4,6 +4,7 @@
 #include "onnxlite/backends/choice.hpp"
 
 #ifndef ONNXLITE_NO_BACKENDS
+#include "onnxlite/backends/fixed/backend.hpp"
 #include "onnxlite/backends/mcu/backend.hpp"
 #endif
 
@@ -14,7 +15,7 @@ struct BackendChoice {
 #ifdef ONNXLITE_NO_BACKENDS
     using type = std::conditional_t<CopiesWeights, PlainBackend, PlainBackendInPlace>;
 #else
-    using type = std::conditional_t<CopiesWeights, CpuBackend, McuBackend>;
+    using type = std::conditional_t<CopiesWeights, FixedBackend, McuBackend>;
 #endif
 };
 

@@ -1,6 +1,55 @@
 // Each step makes its own pass over a block that fits the first-level cache, so steps combine freely at the price of
 // one loop each.
 
+/// A step that reads no residual, with its parameters.
+template <EpilogueOp Op>
+ONNXLITE_ALWAYS_INLINE Vec activate(Vec x, [[maybe_unused]] Vec a, [[maybe_unused]] Vec b) {
+    if constexpr (Op == EpilogueOp::Affine) {
+        return mul_add(a, x, b);
+    } else if constexpr (Op == EpilogueOp::Clamp) {
+        return clamp(x, a, b);
+    } else if constexpr (Op == EpilogueOp::LeakyRelu) {
+        return select(is_less(x, zeros()), a * x, x);
+    } else if constexpr (Op == EpilogueOp::HardSigmoid) {
+        return clamp(mul_add(a, x, b), zeros(), splat(1.0F));
+    } else if constexpr (Op == EpilogueOp::HardSwish) {
+        return x * clamp(mul_add(a, x, b), zeros(), splat(1.0F));
+    } else if constexpr (Op == EpilogueOp::Sigmoid) {
+        return sigmoid(x);
+    } else if constexpr (Op == EpilogueOp::Silu) {
+        return x / one_plus_exp(-a * x);
+    } else if constexpr (Op == EpilogueOp::Tanh) {
+        return tanh(x);
+    } else if constexpr (Op == EpilogueOp::Gelu) {
+        return gelu(x);
+    } else if constexpr (Op == EpilogueOp::GeluTanh) {
+        return gelu_tanh(x);
+    } else if constexpr (Op == EpilogueOp::Exp) {
+        return exp(x);
+    } else if constexpr (Op == EpilogueOp::Log) {
+        return log(x);
+    } else if constexpr (Op == EpilogueOp::Erf) {
+        return erf(x);
+    } else if constexpr (Op == EpilogueOp::Sqrt) {
+        return square_root(x);
+    } else if constexpr (Op == EpilogueOp::Square) {
+        return x * x;
+    } else if constexpr (Op == EpilogueOp::Abs) {
+        return absolute(x);
+    } else if constexpr (Op == EpilogueOp::Reciprocal) {
+        return splat(1.0F) / x;
+    } else if constexpr (Op == EpilogueOp::Divide) {
+        return x / a;
+    } else if constexpr (Op == EpilogueOp::Elu) {
+        return select(is_less(x, zeros()), a * exp_minus_one(b * x), x);
+    } else if constexpr (Op == EpilogueOp::Softplus) {
+        return softplus(x);
+    } else {
+        static_assert(Op == EpilogueOp::Mish);
+        return mish(x);
+    }
+}
+
 /// out = function(in, residual). A function of a few instructions is worth `Unroll` vectors to a turn of the loop.
 template <bool UsesResidual = false, int Unroll = 1, class Function>
 ONNXLITE_ALWAYS_INLINE void map_block(const EpilogueBlock& block, const Function& function) {
@@ -32,54 +81,53 @@ template <class Tag>
 ONNXLITE_NOINLINE void apply_step_to_vectors(Tag /*tag*/, const EpilogueStep& step, const EpilogueBlock& block) {
     const Vec a = splat(step.a);
     const Vec b = splat(step.b);
-    const Vec one = splat(1.0F);
     switch (step.op) {
         case EpilogueOp::Affine:
-            return map_block<false, 2>(block, [&](Vec x) { return mul_add(a, x, b); });
+            return map_block<false, 2>(block, [&](Vec x) { return activate<EpilogueOp::Affine>(x, a, b); });
         case EpilogueOp::Clamp:
-            return map_block<false, 2>(block, [&](Vec x) { return clamp(x, a, b); });
+            return map_block<false, 2>(block, [&](Vec x) { return activate<EpilogueOp::Clamp>(x, a, b); });
         case EpilogueOp::AddResidual:
             return map_block<true>(block, [&](Vec x, Vec r) { return x + r; });
         case EpilogueOp::MulResidual:
             return map_block<true>(block, [&](Vec x, Vec r) { return x * r; });
         case EpilogueOp::LeakyRelu:
-            return map_block<false, 2>(block, [&](Vec x) { return select(is_less(x, zeros()), a * x, x); });
+            return map_block<false, 2>(block, [&](Vec x) { return activate<EpilogueOp::LeakyRelu>(x, a, b); });
         case EpilogueOp::HardSigmoid:
-            return map_block(block, [&](Vec x) { return clamp(mul_add(a, x, b), zeros(), one); });
+            return map_block(block, [&](Vec x) { return activate<EpilogueOp::HardSigmoid>(x, a, b); });
         case EpilogueOp::HardSwish:
-            return map_block<false, 2>(block, [&](Vec x) { return x * clamp(mul_add(a, x, b), zeros(), one); });
+            return map_block<false, 2>(block, [&](Vec x) { return activate<EpilogueOp::HardSwish>(x, a, b); });
         case EpilogueOp::Sigmoid:
-            return map_block(block, [&](Vec x) { return sigmoid(x); });
+            return map_block(block, [&](Vec x) { return activate<EpilogueOp::Sigmoid>(x, a, b); });
         case EpilogueOp::Silu:
-            return map_block(block, [&](Vec x) { return x / one_plus_exp(-a * x); });
+            return map_block(block, [&](Vec x) { return activate<EpilogueOp::Silu>(x, a, b); });
         case EpilogueOp::Tanh:
-            return map_block(block, [&](Vec x) { return tanh(x); });
+            return map_block(block, [&](Vec x) { return activate<EpilogueOp::Tanh>(x, a, b); });
         case EpilogueOp::Gelu:
-            return map_block(block, [&](Vec x) { return gelu(x); });
+            return map_block(block, [&](Vec x) { return activate<EpilogueOp::Gelu>(x, a, b); });
         case EpilogueOp::GeluTanh:
-            return map_block(block, [&](Vec x) { return gelu_tanh(x); });
+            return map_block(block, [&](Vec x) { return activate<EpilogueOp::GeluTanh>(x, a, b); });
         case EpilogueOp::Exp:
-            return map_block(block, [&](Vec x) { return exp(x); });
+            return map_block(block, [&](Vec x) { return activate<EpilogueOp::Exp>(x, a, b); });
         case EpilogueOp::Log:
-            return map_block(block, [&](Vec x) { return log(x); });
+            return map_block(block, [&](Vec x) { return activate<EpilogueOp::Log>(x, a, b); });
         case EpilogueOp::Erf:
-            return map_block(block, [&](Vec x) { return erf(x); });
+            return map_block(block, [&](Vec x) { return activate<EpilogueOp::Erf>(x, a, b); });
         case EpilogueOp::Sqrt:
-            return map_block(block, [&](Vec x) { return square_root(x); });
+            return map_block(block, [&](Vec x) { return activate<EpilogueOp::Sqrt>(x, a, b); });
         case EpilogueOp::Square:
-            return map_block(block, [&](Vec x) { return x * x; });
+            return map_block(block, [&](Vec x) { return activate<EpilogueOp::Square>(x, a, b); });
         case EpilogueOp::Abs:
-            return map_block(block, [&](Vec x) { return absolute(x); });
+            return map_block(block, [&](Vec x) { return activate<EpilogueOp::Abs>(x, a, b); });
         case EpilogueOp::Reciprocal:
-            return map_block(block, [&](Vec x) { return one / x; });
+            return map_block(block, [&](Vec x) { return activate<EpilogueOp::Reciprocal>(x, a, b); });
         case EpilogueOp::Divide:
-            return map_block(block, [&](Vec x) { return x / a; });
+            return map_block(block, [&](Vec x) { return activate<EpilogueOp::Divide>(x, a, b); });
         case EpilogueOp::Elu:
-            return map_block(block, [&](Vec x) { return select(is_less(x, zeros()), a * exp_minus_one(b * x), x); });
+            return map_block(block, [&](Vec x) { return activate<EpilogueOp::Elu>(x, a, b); });
         case EpilogueOp::Softplus:
-            return map_block(block, [&](Vec x) { return softplus(x); });
+            return map_block(block, [&](Vec x) { return activate<EpilogueOp::Softplus>(x, a, b); });
         case EpilogueOp::Mish:
-            return map_block(block, [&](Vec x) { return mish(x); });
+            return map_block(block, [&](Vec x) { return activate<EpilogueOp::Mish>(x, a, b); });
     }
 }
 

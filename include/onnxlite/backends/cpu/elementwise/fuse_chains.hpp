@@ -56,6 +56,9 @@ public:
         return !links_.overflowed() && inputs_.size() <= most_chain_inputs;
     }
 
+    constexpr const Vector<ValueId>& inputs() const { return inputs_; }
+    constexpr const ChainLinks& links() const { return links_; }
+
     constexpr ValueId finish(Rewriter& rewriter) const { return rewriter.add<ElementChain>(inputs_, links_); }
 
 private:

@@ -66,19 +66,42 @@ ONNXLITE_ALWAYS_INLINE Vec log_one_plus(Vec x) {
     return log(sum) + (x - (sum - splat(1.0F))) / sum;
 }
 
+/// 1 + e^(Factor x), for a product from -88 to 89. `Factor` is a power of two, so the constants take it in exactly.
+/// A recurrent layer waits for this twice in each step, and so the polynomial goes in pairs, which overlap.
+template <int Factor>
+ONNXLITE_ALWAYS_INLINE Vec one_plus_scaled_exp(Vec x) {
+    constexpr float k = Factor;
+    const Vec power = mul_add(x, splat(1.44269502F * k), splat(exponent_rounder));
+    const Vec n = power - splat(exponent_rounder);
+    const Vec r = mul_add(n, splat(-1.42860677e-6F / k), mul_add(n, splat(-0.693145752F / k), x));
+    const Vec square = r * r;
+    const Vec high = polynomial(r, 0.0418984145F * k * k * k * k, 0.00829023868F * k * k * k * k * k);
+    const Vec middle = mul_add(high, square, polynomial(r, 0.499991447F * k * k, 0.166676402F * k * k * k));
+    const Vec fraction = mul_add(middle, square, polynomial(r, 1.0F, 0.999999702F * k));
+    return mul_add(fraction, from_bits(shift_left<23>(bits_of(power))), splat(1.0F));
+}
+
 /// 1 / (1 + e^-x) with a relative error below 4e-7; zero below -88.3.
 ONNXLITE_ALWAYS_INLINE Vec sigmoid(Vec x) {
-    return splat(1.0F) / one_plus_exp(-x);
+    return splat(1.0F) / one_plus_scaled_exp<-1>(clamp(x, splat(-89.0F), splat(88.0F)));
+}
+
+/// Below this size, `tanh` is `tanh_near_zero`.
+inline constexpr float tanh_series_limit = 0.55F;
+
+ONNXLITE_ALWAYS_INLINE Vec tanh_near_zero(Vec x) {
+    const Vec size = absolute(x);
+    const Vec square = x * x;
+    const Vec series = polynomial(square, -0.333329469F, 0.133207232F, -0.052671738F, 0.0164374318F);
+    return with_sign_of(mul_add(size * square, series, size), x);
 }
 
 /// tanh x with a relative error below 4e-7.
 ONNXLITE_ALWAYS_INLINE Vec tanh(Vec x) {
     const Vec size = absolute(x);
-    const Vec square = x * x;
-    const Vec series = polynomial(square, -0.333329469F, 0.133207232F, -0.052671738F, 0.0164374318F);
-    const Vec near_zero = mul_add(size * square, series, size);
-    const Vec far = splat(1.0F) - splat(2.0F) / one_plus_exp(size + size);
-    return with_sign_of(select(is_less(size, splat(0.55F)), near_zero, far), x);
+    const Vec one = with_sign_of(splat(1.0F), x);
+    const Vec far = one - (one + one) / one_plus_scaled_exp<2>(minimum(splat(10.0F), size));
+    return select(is_less(size, splat(tanh_series_limit)), tanh_near_zero(x), far);
 }
 
 /// The standard normal distribution's mass above t >= 0, with an absolute error below 1.5e-7.
