@@ -55,6 +55,7 @@ ol::GeneratorOptions generator_options(const Arguments& arguments) {
     options.threads = options.executor.threads;
     options.seed = options.executor.seed;
     options.piece_length = arguments.number<size_t>("--piece-length", options.piece_length, 1);
+    options.executor.half_cache = arguments.has("--half-cache");
     options.executor.profile = arguments.has("--profile");
     return options;
 }

@@ -78,10 +78,7 @@ public:
     }
 
     void release_memory() override {
-        if (valid_ == 0) {
-            engine->reset();
-            cached_ = 0;
-        }
+        cut_cache();
         engine->release_memory();
     }
 
@@ -122,48 +119,52 @@ private:
         }
     }
 
-    /// Leaves in the cache only what is in the text, and at least one token to read.
+    /// Leaves in the cache only tokens that are still in the text.
     void cut_cache() {
-        valid_ = std::min(valid_, tokens_.size() - 1);
-        // A token by itself costs about as much as this many among others.
-        constexpr size_t cost_of_one = 8;
-        if (const size_t missing = tokens_.size() - valid_;
-            reading_ == Reading::WholeOrOne && missing > 1 && missing * cost_of_one > tokens_.size()) {
-            valid_ = 0;
-        }
-        if (cached_ > valid_) {
+        // Recurrent state cannot be cut, and neither can a cache that the model itself keeps short.
+        if (cached_ > valid_ && (engine->cache_length() != cached_ || !engine->rewind(valid_))) {
             engine->reset();
             valid_ = 0;
         }
         cached_ = valid_;
     }
 
-    size_t next_piece() const {
-        const size_t missing = tokens_.size() - cached_;
-        if (reading_ == Reading::Pieces) {
-            return std::min(missing, piece_length_);
+    /// Returns how many tokens the next run reads, and cuts the cache back to where they begin.
+    size_t prepare_piece(Reading reading) {
+        // A token by itself costs about as much as this many among others.
+        constexpr size_t cost_of_one = 8;
+        const size_t length = tokens_.size();
+        const bool starts_over =
+            reading == Reading::WholeOrOne && valid_ + 1 < length && (length - valid_) * cost_of_one > length;
+        valid_ = starts_over ? 0 : std::min(valid_, length - 1);
+        cut_cache();
+        if (reading == Reading::Pieces) {
+            return std::min(length - cached_, piece_length_);
         }
-        return reading_ == Reading::WholeOrOne && cached_ == 0 ? missing : 1;
+        return reading == Reading::WholeOrOne && cached_ == 0 ? length : 1;
     }
 
     /// Brings the cache and the logits up to the end of the text.
     Result<void> catch_up(RunOptions options) {
         const std::optional<double> timeout = options.timeout_seconds;
         const double start = timeout ? steady_seconds() : 0;
+        Reading reading = reading_;
         while (latest_.length != tokens_.size()) {
-            cut_cache();
-            const size_t count = next_piece();
+            const size_t count = prepare_piece(reading);
             if (Result<void> outcome = read_piece(count, options); !outcome) {
                 // Some exporters build a mask that fits several tokens or a past, but not both.
-                if (outcome.error().code() != ErrorCode::ShapeMismatch || count == 1 || cached_ == 0) {
+                const ErrorCode code = outcome.error().code();
+                const bool may_be_mask = code == ErrorCode::ShapeMismatch || code == ErrorCode::RunFailed;
+                if (!may_be_mask || count == 1 || cached_ == 0 || reading != Reading::Pieces) {
                     return outcome;
                 }
-                reading_ = Reading::WholeOrOne;
+                reading = Reading::WholeOrOne;
             }
             if (timeout) {
                 options.timeout_seconds = std::max(0.0, *timeout - (steady_seconds() - start));
             }
         }
+        reading_ = reading;
         return {};
     }
 
