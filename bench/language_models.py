@@ -86,7 +86,7 @@ def generate(runtime: str, model: Path, threads: int, ids: str, options: argpars
         peer = HERE / "language_peer.py"
         return run_for_json(options.python, peer, runtime, twins_of(model, options), threads, options.tokens, ids)
     arguments = ["--ids", ids, "--max-tokens", options.tokens, "--threads", threads, "--json"]
-    return run_for_json(options.onnxlite, "generate", model, *arguments)
+    return run_for_json(options.onnxlite.resolve(), "generate", model, *arguments)
 
 
 def twins_of(model: Path, options: argparse.Namespace) -> Path:

@@ -214,6 +214,7 @@ Command generate_command() {
             {"--top-k", "K", "Sample among the K likeliest tokens."},
             {"--top-p", "P", "Sample among the likeliest tokens that have P of the probability."},
             {"--piece-length", "N", "How many tokens of the prompt one run reads."},
+            {"--half-cache", "", "Keep the attention cache in float16."},
             {"--perplexity", "", "Read the given ids one by one, and show the model's perplexity on them."},
             {"--logits", "FILE", "Write the logits that each new token was chosen from, as a .npy file."},
             {"--json", "", "Print JSON."},

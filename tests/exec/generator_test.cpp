@@ -88,6 +88,16 @@ TEST_CASE("a second answer starts from the same bits, and another text does not"
     CHECK(logit_mismatch(generator, decoder) == "");
 }
 
+TEST_CASE("rewinding keeps the cache of the text that stays") {
+    Generator<> generator{TinyDecoder().model(), {.executor = {.profile = true}}};
+    generator.append(prompt).value();
+    generator.rewind(7).value();
+    generator.append({1, 2}).value();
+    const auto product =
+        std::ranges::find_if(generator.profile(), [](const auto& step) { return step.multiply_adds > 0; });
+    CHECK(product->output_shape[1] == 2);
+}
+
 TEST_CASE("the layers after the last attention see only the last token") {
     Generator<> generator{TinyDecoder().model(), {.executor = {.profile = true}}};
     generator.append(prompt).value();

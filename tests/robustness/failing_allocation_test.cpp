@@ -5,6 +5,7 @@
 #include <new>
 
 #include "support/catch.hpp"
+#include "support/decoders.hpp"
 #include "support/models.hpp"
 #include "support/temporary_folder.hpp"
 #include "support/values.hpp"
@@ -135,6 +136,30 @@ TEST_CASE("Each allocation may fail: the result is right or OutOfMemory, and not
         REQUIRE(leaked == 0);
     }
     CHECK(failing > 100);
+}
+
+TEST_CASE("A generator keeps its text when an allocation fails") {
+    const TinyDecoder decoder;
+    const std::vector<int64_t> text = {1, 2, 3, 4, 5, 6};
+    const Tensor expected = decoder.expected_logits(text);
+    Generator<> generator{decoder.model(), {.piece_length = 3}};
+    generator.append(std::span(text).first(2)).value();
+    long failing = 0;
+    for (bool has_failed = true; has_failed;) {
+        generator.rewind(2).value();
+        generator.release_memory();
+        allocations_to_failure = ++failing;
+        const Result<void> outcome = generator.append(std::span(text).subspan(2));
+        has_failed = allocations_to_failure.exchange(0) <= 0;
+        CAPTURE(failing);
+        if (!outcome) {
+            REQUIRE((outcome.error().code() == ErrorCode::OutOfMemory && generator.length() == 2));
+            generator.append(std::span(text).subspan(2)).value();
+        }
+        const std::span<const float> logits = generator.logits().value();
+        REQUIRE(difference({logits, {logits.size()}}, expected, 1e-4, 1e-4) == "");
+    }
+    CHECK(failing > 10);
 }
 
 }  // namespace
