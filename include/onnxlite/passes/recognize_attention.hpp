@@ -1,4 +1,4 @@
-// Recognises MatMul(Softmax(masks(scale MatMul(Q, K'))), V), where nothing else reads the scores.
+// Recognises MatMul(Softmax(masks(softcap(scale MatMul(Q, K')))), V), where nothing else reads the scores.
 #pragma once
 
 #include "onnxlite/ops/attention/fused_attention.hpp"
@@ -10,6 +10,7 @@ namespace onnxlite::detail {
 struct AttentionScores {
     const Node* product = nullptr;
     double scale = 1;
+    double softcap = 0;
     Vector<ValueId> masks;  ///< In the order in which they apply.
     InlineVector<FusedAttention::Mask, most_attention_masks> meanings;
 
@@ -35,13 +36,18 @@ struct AttentionScores {
 private:
     constexpr bool read_product(const Rewriter& rewriter, ValueId id) {
         double factor = 1;
+        double cap = 0;
         while (id != none && rewriter.readers(id) == 1) {
             product = rewriter.producer(id, "MatMul");
             if (product != nullptr) {
                 scale = factor;
+                softcap = cap;
                 return true;
             }
-            id = before_scaling(rewriter, id, factor);
+            // cap tanh(x) is cap tanh(cap x / cap), so the factor goes on as it is.
+            const Node* tanh = cap == 0 ? rewriter.producer(id, "Tanh") : nullptr;
+            cap = tanh != nullptr ? factor : cap;
+            id = tanh != nullptr ? tanh->input(0) : before_scaling(rewriter, id, factor);
         }
         return false;
     }
@@ -108,6 +114,7 @@ ONNXLITE_COLD constexpr bool recognize_attention(Rewriter& rewriter) {
     const FusedAttention::Spec spec{.operands = {{q.perm}, {k.perm, k.repeat}, {v.perm, v.repeat}},
                                     .y_perm = identity,
                                     .scale = static_cast<float>(scores.scale),
+                                    .softcap = static_cast<float>(scores.softcap),
                                     .masks = scores.meanings,
                                     .zeroes_nan = guarded != none};
     return rewriter.replace(rewriter.out(), rewriter.add<FusedAttention>(std::move(inputs), spec));

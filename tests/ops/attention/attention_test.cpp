@@ -18,6 +18,7 @@ struct SpelledAttention {
     bool guards_nan = false;
     bool shows_weights = false;
     int axis = -1;
+    double softcap = 0;
 
     static constexpr int64_t depth = 10;
 
@@ -44,13 +45,18 @@ struct SpelledAttention {
             k = graph.add("Transpose", {k}, {{"perm", {0, 1, 3, 2}}});
         }
         const std::string factor = graph.constant(scalar(0.7));
+        const std::string root = graph.add("Pow", {graph.constant(scalar(depth)), graph.constant(scalar(0.5))});
         return scales_operands ? graph.add("MatMul", {graph.add("Mul", {q, factor}), graph.add("Mul", {factor, k})})
-                               : graph.add("Div", {graph.add("MatMul", {q, k}), factor});
+                               : graph.add("Div", {graph.add("MatMul", {q, k}), root});
     }
 
     TestGraph graph() const {
         TestGraph graph;
         std::string x = scores(graph);
+        if (softcap != 0) {
+            const std::string cap = graph.constant(scalar(softcap));
+            x = graph.add("Mul", {graph.add("Tanh", {graph.add("Div", {x, cap})}), cap});
+        }
         if (kept) {
             const std::string flags = graph.input(random_tensor(*kept, 4, 0, 2, DataType::Bool));
             const std::string filler = graph.constant(scalar(fill));
@@ -140,6 +146,7 @@ TEST_CASE("Attention is recognised in every spelling") {
         {.keys = 70, .added = Shape{4, 7, 70}, .kept = Shape{7, 70}, .fill = -3},
         {.kept = Shape{2, 1, 7, 1}, .fills_true = true},
         {.kept = Shape{2, 1, 7, 1}, .guards_nan = true},
+        {.scales_operands = true, .added = Shape{7, 11}, .softcap = 2.5},
     };
     for (const SpelledAttention& spelling : spellings) {
         CAPTURE(&spelling - spellings);
@@ -152,6 +159,33 @@ TEST_CASE("What only resembles attention keeps its meaning") {
     for (const SpelledAttention& spelling : {SpelledAttention{.shows_weights = true}, SpelledAttention{.axis = 2}}) {
         CHECK(std::ranges::count(spelling.graph().steps(), "FusedAttention") == 0);
         CHECK(spelling.graph().optimization_mismatch() == "");
+    }
+}
+
+TEST_CASE("PyTorch's rotary embedding is one step, and what resembles it keeps its meaning") {
+    const auto spelled = [](const Shape& table, int64_t second_start, bool is_reversed) {
+        TestGraph graph;
+        const std::string x = graph.add("Transpose", {graph.input(random_tensor({2, 5, 3, 38}, 1))}, {{"perm", {0, 2, 1, 3}}});
+        const auto half = [&](int64_t start) {
+            return graph.add("Slice", {x, graph.constant(ints({start})), graph.constant(ints({start + 19})),
+                                       graph.constant(ints({-1}))});
+        };
+        const auto apply = [&](const char* op, const std::string& a, const std::string& b) {
+            return graph.add(op, is_reversed ? Names{b, a} : Names{a, b});
+        };
+        const std::string swapped = graph.add("Concat", {graph.add("Neg", {half(second_start)}), half(0)}, {{"axis", 3}});
+        return graph.output(apply("Add", apply("Mul", x, graph.input(random_tensor(table, 2))),
+                                  apply("Mul", swapped, graph.input(random_tensor(table, 3)))));
+    };
+    const std::pair<TestGraph, bool> cases[] = {
+        {spelled({2, 1, 5, 38}, 19, false), true},
+        {spelled({5, 38}, 19, true), true},
+        {spelled({5, 1}, 19, false), false},
+        {spelled({5, 38}, 18, false), false},
+    };
+    for (const auto& [graph, is_rotation] : cases) {
+        CHECK((graph.steps() == Names{"RotateHalves"}) == is_rotation);
+        CHECK(graph.optimization_mismatch() == "");
     }
 }
 

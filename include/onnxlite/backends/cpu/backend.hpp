@@ -2,6 +2,7 @@
 #pragma once
 
 #include "onnxlite/backends/cpu/attention/loops.hpp"
+#include "onnxlite/backends/cpu/attention/rotate_halves.hpp"
 #include "onnxlite/backends/cpu/blocks/block_rules.hpp"
 #include "onnxlite/backends/cpu/cache/page_caches.hpp"
 #include "onnxlite/backends/cpu/conv/fuse_epilogue.hpp"
@@ -24,6 +25,7 @@ namespace onnxlite::detail {
 
 inline constexpr auto cpu_rules = after_general_rules({
     {Phase::Simplify, unstrided_conv_transpose_to_conv, "ConvTranspose"},
+    {Phase::RecognizeLayers, recognize_rotated_halves, "onnxlite.RotateHalves"},
     {Phase::ExposeConvolutions, delay_squeeze, "Squeeze"},
     {Phase::ExposeConvolutions, merge_reshapes},
     {Phase::FoldIntoConvolutions, fold_normalization_into_conv, "BatchNormalization"},
@@ -67,7 +69,7 @@ struct CpuBackend : PlainBackend {
     using PoolOps = OpSet<std::conditional_t<IsGlobal, ChannelsLastGlobalPool, ChannelsLastPool>, ops::Transpose>;
 
     using PlainBackend::introduced_for;
-    static OpSet<CacheOps, ops::Add, ops::Cast, ops::Concat, ops::Mul, ops::Reshape, ops::Shape> introduced_for(
+    static OpSet<DecoderOps, ops::Add, ops::Cast, ops::Concat, ops::Mul, ops::Reshape, ops::Shape> introduced_for(
         const ops::Attention*);
     static ConvOps introduced_for(const ops::Conv*);
     static OpSet<ConvOps, OverlapAdd, ops::Conv, ops::Slice> introduced_for(const ops::ConvTranspose*);
@@ -88,7 +90,7 @@ struct CpuBackend : PlainBackend {
         requires(Op <= BinaryOp::PRelu)
     static OpSet<ElementChain> introduced_for(const BinaryOperator<Op>*);
 
-    using Operators = OpSet<CacheOps, ChannelsLastConv, PackFilter, ScaleChannels, OverlapAdd, Linear, PackWeights,
+    using Operators = OpSet<DecoderOps, ChannelsLastConv, PackFilter, ScaleChannels, OverlapAdd, Linear, PackWeights,
                             IntegerOps, FindIndexRuns, GatherRuns, ScatterRuns, ChannelsLastGlobalPool,
                             ChannelsLastPool, PackRecurrent, PackedRecurrent, ElementChain, BlockOps>;
     using AlwaysOffered = OpSet<PlainBackend::AlwaysOffered, BytePool, ChannelsLastGlobalPool, ScaleChannels>;

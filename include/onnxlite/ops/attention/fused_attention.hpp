@@ -6,7 +6,7 @@
 
 namespace onnxlite::detail {
 
-/// Y = MatMul(Softmax(masks(scale MatMul(Q, K'))), V), with all the broadcasting of those operators.
+/// Y = MatMul(Softmax(masks(softcap(scale MatMul(Q, K')))), V), with all the broadcasting of those operators.
 ///
 /// Q, K and V have one rank, from 2 to 4. Each is first transposed to [..., row, column], and the heads
 /// of K and V are then repeated. Y is transposed too. The rule sees to it that columns stay last in Q and Y,
@@ -34,6 +34,7 @@ struct FusedAttention {
         Operand operands[3];  ///< Q, K and V.
         Shape y_perm;
         float scale = 1;
+        float softcap = 0;
         InlineVector<Mask, most_attention_masks> masks;
         bool zeroes_nan = false;
     };
@@ -62,6 +63,7 @@ struct FusedAttention {
     /// What does not depend on shapes.
     ONNXLITE_COLD static constexpr void read_options(const Spec& spec, AttentionPlan& plan) {
         plan.scale = static_cast<double>(spec.scale);
+        plan.softcap = spec.softcap;
         plan.zeroed_rows = spec.zeroes_nan ? ZeroedRows::AllUndefined : ZeroedRows::None;
         for (int i = 0; i < spec.masks.size(); ++i) {
             plan.masks[i] = {spec.masks[i].kind, spec.masks[i].fill};

@@ -3,6 +3,7 @@
 
 #include "onnxlite/graph/tensor_info.hpp"
 #include "onnxlite/ops/binary/elements.hpp"
+#include "onnxlite/ops/unary/carried.hpp"
 
 namespace onnxlite::detail {
 
@@ -106,6 +107,10 @@ ONNXLITE_COLD constexpr Dim combine_carried_integers(BinaryOp op, Dim a, Dim b) 
 ONNXLITE_NOINLINE constexpr Dim combine_carried(BinaryOp op, DataType type, Dim a, Dim b) {
     if (!is_real(type)) {
         return combine_carried_integers(op, a, b);
+    }
+    // Exporters scale an attention by `depth ** 0.5`.
+    if (op == BinaryOp::Pow && b == Dim::from_real(0.5) && a.is_known() && a.real() > 0) {
+        return carried_sqrt(type, a);
     }
     return a.is_known() && b.is_known() ? combine_carried_reals(op, a.real(), b.real()) : Dim::unknown();
 }

@@ -102,13 +102,13 @@ private:
         if ((keys.batch() != plan.batch && keys.batch() != 1) || keys.heads() == 0 || plan.heads % keys.heads() != 0 ||
             keys.depth() != plan.depth || values.batch() != keys.batch() || values.heads() != keys.heads() ||
             values.length() != keys.length() || values.depth() != plan.value_depth) {
-            return context.fail("queries of shape ", Shape{plan.batch, plan.heads, plan.queries, plan.depth},
+            return refuse_shapes(context, "queries of shape ", Shape{plan.batch, plan.heads, plan.queries, plan.depth},
                                 ", keys of shape ", keys.shape(), " and values of shape ", values.shape(),
                                 " do not fit together");
         }
         for (const int64_t columns : params.mask_columns) {
             if (columns != 1 && (params.spec.mask_may_be_short ? columns > keys.length() : columns != keys.length())) {
-                return context.fail("a mask has ", columns, " columns, but there are ", keys.length(), " keys");
+                return refuse_shapes(context, "a mask has ", columns, " columns, but there are ", keys.length(), " keys");
             }
         }
         return true;

@@ -14,6 +14,12 @@ inline Error& error_of(const RunContext& context) {
     return *frame_of(context).services->error;
 }
 
+/// For what inference would have refused, had it known the shape of a cache.
+template <class... Parts>
+ONNXLITE_COLD bool refuse_shapes(const RunContext& context, Parts... parts) {
+    return fail(error_of(context), ErrorCode::ShapeMismatch, parts...);
+}
+
 ONNXLITE_LAZY PageKernels page_kernels_for(const RunContext& context) {
     return dispatch(context.isa(), [&](auto tag) { return page_kernels(tag); });
 }
@@ -24,7 +30,7 @@ inline bool fit_cache(const RunContext& context, PagedCache& cache, const Shape&
         return true;
     }
     if (cache.length() > 0) {
-        return context.fail("a past of shape ", cache.shape(), " cannot be continued by the shape ", rows);
+        return refuse_shapes(context, "a past of shape ", cache.shape(), " cannot be continued by the shape ", rows);
     }
     return cache.restart(rows[0], rows[1], rows[3], error_of(context));
 }

@@ -1,6 +1,7 @@
 // Rewrites the writers and readers of the state that becomes a PagedCache. What lay between them then goes away.
 #pragma once
 
+#include "onnxlite/backends/cpu/attention/rotate_halves.hpp"
 #include "onnxlite/backends/cpu/cache/cached_group_attention.hpp"
 #include "onnxlite/backends/cpu/cache/choose_caches.hpp"
 #include "onnxlite/graph/prune.hpp"
@@ -183,6 +184,7 @@ ONNXLITE_LAZY bool page_caches(Lowering& lowering) {
     return std::none_of(ties.begin(), ties.end(), is_open) || CachePager<>(lowering).run();
 }
 
-using CacheOps = OpSet<CachedAttention, CachedGroupAttention, ExtendCache>;
+/// What a decoder becomes. They come with Attention alone, since a Softmax is mostly no part of one.
+using DecoderOps = OpSet<CachedAttention, CachedGroupAttention, ExtendCache, RotateHalves>;
 
 }  // namespace onnxlite::detail

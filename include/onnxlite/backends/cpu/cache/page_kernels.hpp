@@ -2,6 +2,7 @@
 #pragma once
 
 #include "onnxlite/backends/cpu/attention/attention.hpp"
+#include "onnxlite/backends/cpu/attention/rotation.hpp"
 #include "onnxlite/backends/cpu/elementwise/half.hpp"
 #include "onnxlite/ops/api/paged_cache.hpp"
 
@@ -24,18 +25,10 @@ struct PageProduct {
     const std::byte* ahead = nullptr;
 };
 
-/// Turns the first `2 * pairs` elements of a head by the angles of one position.
-struct Rotation {
-    const float* cos = nullptr;
-    const float* sin = nullptr;
-    int64_t pairs = 0;
-    bool is_interleaved = false;
-};
-
 struct PageKernels {
     void (*multiply[2])(const PageProduct& product);  ///< By floats, and by float16.
     void (*store)(const PagedCache& cache, std::byte* row, const float* elements);
-    void (*rotate)(const Rotation& rotation, const float* from, float* to, int64_t depth);
+    RotationKernel rotate;
     void (*widen)(const std::byte* halves, float* to, int64_t count);  ///< Whole vectors.
     void (*weigh)(const AttentionPlan&, const ScoreRow&, QueryState&);
     void (*scale)(float* row, int64_t size, float factor);

@@ -54,6 +54,12 @@ ONNXLITE_NOINLINE void multiply_page_rows(Tag /*tag*/, const PageProduct& given)
 
 template <bool IsHalf, class Tag>
 void multiply_page(const PageProduct& product) {
+    // Asking for a line of each of the system's pages first has their addresses translated in time.
+    constexpr int64_t page_floats = 1024;
+    const int64_t floats = product.depth * product.b_stride / (IsHalf ? 2 : 1);
+    for (int64_t at = page_floats; product.ahead != nullptr && at <= floats; at += page_floats) {
+        prefetch_floats<1>(product.ahead, at - 1);
+    }
     PageProduct part = product;
     while (part.rows > 0) {
         // The 8 heads of a group are two tiles of 4, since one of 2 would wait for its sums.
@@ -95,26 +101,6 @@ void store_cache_row(const PagedCache& cache, std::byte* row, const float* eleme
         }
     } else {
         std::memcpy(row, elements, static_cast<size_t>(depth) * sizeof(float));
-    }
-}
-
-template <class Tag>
-void rotate_head(const Rotation& rotation, const float* from, float* to, int64_t depth) {
-    const int64_t pairs = rotation.pairs;
-    for (int64_t i = 0; rotation.is_interleaved && i < pairs; ++i) {
-        to[2 * i] = rotation.cos[i] * from[2 * i] - rotation.sin[i] * from[2 * i + 1];
-        to[2 * i + 1] = rotation.sin[i] * from[2 * i] + rotation.cos[i] * from[2 * i + 1];
-    }
-    for (int64_t i = 0; !rotation.is_interleaved && i < pairs; i += lanes) {
-        const Vec cos = load_up_to(rotation.cos + i, pairs - i);
-        const Vec sin = load_up_to(rotation.sin + i, pairs - i);
-        const Vec first = load_up_to(from + i, pairs - i);
-        const Vec second = load_up_to(from + pairs + i, pairs - i);
-        store_up_to(to + i, cos * first - sin * second, pairs - i);
-        store_up_to(to + pairs + i, sin * first + cos * second, pairs - i);
-    }
-    for (int64_t i = 2 * pairs; i < depth; ++i) {
-        to[i] = from[i];
     }
 }
 
