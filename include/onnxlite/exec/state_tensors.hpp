@@ -6,7 +6,7 @@
 namespace onnxlite::detail {
 
 ONNXLITE_LAZY ONNXLITE_COLD Result<Tensor> first_value(const State& state, const Tensor& initializer,
-                                                const SessionInput& input) {
+                                                       const SessionInput& input) {
     const TensorInfo& info = input.value->info;
     if (state.shape) {
         return Tensor::zeros(info.type, *state.shape);

@@ -165,7 +165,8 @@ TEST_CASE("What only resembles attention keeps its meaning") {
 TEST_CASE("PyTorch's rotary embedding is one step, and what resembles it keeps its meaning") {
     const auto spelled = [](const Shape& table, int64_t second_start, bool is_reversed) {
         TestGraph graph;
-        const std::string x = graph.add("Transpose", {graph.input(random_tensor({2, 5, 3, 38}, 1))}, {{"perm", {0, 2, 1, 3}}});
+        const std::string x =
+            graph.add("Transpose", {graph.input(random_tensor({2, 5, 3, 38}, 1))}, {{"perm", {0, 2, 1, 3}}});
         const auto half = [&](int64_t start) {
             return graph.add("Slice", {x, graph.constant(ints({start})), graph.constant(ints({start + 19})),
                                        graph.constant(ints({-1}))});
@@ -173,7 +174,8 @@ TEST_CASE("PyTorch's rotary embedding is one step, and what resembles it keeps i
         const auto apply = [&](const char* op, const std::string& a, const std::string& b) {
             return graph.add(op, is_reversed ? Names{b, a} : Names{a, b});
         };
-        const std::string swapped = graph.add("Concat", {graph.add("Neg", {half(second_start)}), half(0)}, {{"axis", 3}});
+        const std::string swapped =
+            graph.add("Concat", {graph.add("Neg", {half(second_start)}), half(0)}, {{"axis", 3}});
         return graph.output(apply("Add", apply("Mul", x, graph.input(random_tensor(table, 2))),
                                   apply("Mul", swapped, graph.input(random_tensor(table, 3)))));
     };

@@ -40,7 +40,8 @@ struct RotateHalves {
         params.shape = context.output_shape();
         for (int i = 0; i < 3; ++i) {
             const Shape strides = broadcast_strides(context.input_shape(i), 4);
-            params.strides[i] = head_strides(i == 0 ? FusedAttention::permuted(strides, context.spec<Spec>().perm) : strides);
+            params.strides[i] =
+                head_strides(i == 0 ? FusedAttention::permuted(strides, context.spec<Spec>().perm) : strides);
         }
         return true;
     }
@@ -118,7 +119,8 @@ ONNXLITE_COLD constexpr bool recognize_rotated_halves(Rewriter& rewriter) {
         if (before_swapped_halves(rewriter, swapped->input(order >> 2)) == x && is_table(cos) && is_table(sin)) {
             AttentionOperand source(rewriter, x);
             source.look_back(rewriter, nullptr, true);
-            return rewriter.replace(rewriter.out(), rewriter.add<RotateHalves>({source.value, cos, sin}, {source.perm}));
+            return rewriter.replace(rewriter.out(),
+                                    rewriter.add<RotateHalves>({source.value, cos, sin}, {source.perm}));
         }
     }
     return false;

@@ -103,12 +103,13 @@ private:
             keys.depth() != plan.depth || values.batch() != keys.batch() || values.heads() != keys.heads() ||
             values.length() != keys.length() || values.depth() != plan.value_depth) {
             return refuse_shapes(context, "queries of shape ", Shape{plan.batch, plan.heads, plan.queries, plan.depth},
-                                ", keys of shape ", keys.shape(), " and values of shape ", values.shape(),
-                                " do not fit together");
+                                 ", keys of shape ", keys.shape(), " and values of shape ", values.shape(),
+                                 " do not fit together");
         }
         for (const int64_t columns : params.mask_columns) {
             if (columns != 1 && (params.spec.mask_may_be_short ? columns > keys.length() : columns != keys.length())) {
-                return refuse_shapes(context, "a mask has ", columns, " columns, but there are ", keys.length(), " keys");
+                return refuse_shapes(context, "a mask has ", columns, " columns, but there are ", keys.length(),
+                                     " keys");
             }
         }
         return true;

@@ -146,7 +146,7 @@ private:
         const int64_t past = keys.length();
         if (values.length() != past) {
             return refuse_shapes(context, "a past_key of shape ", keys.shape(), " does not fit a past_value of shape ",
-                                values.shape());
+                                 values.shape());
         }
         if (!fit_cache(context, keys, {plan.batch, params.cache_heads, params.fresh, plan.depth}) ||
             !fit_cache(context, values, {plan.batch, params.cache_heads, params.fresh, plan.value_depth})) {
@@ -162,7 +162,8 @@ private:
                                     " new ones and total_sequence_length give a cache of ", length);
             }
             if (used > params.bias_columns) {
-                return refuse_shapes(context, "attention_bias has ", params.bias_columns, " columns for ", used, " keys");
+                return refuse_shapes(context, "attention_bias has ", params.bias_columns, " columns for ", used,
+                                     " keys");
             }
             const int64_t start = start_of(context, batch, params.fresh);
             if (!keys.open(batch, start, params.fresh, error_of(context)) ||
