@@ -13,7 +13,7 @@ set(onnxlite_operator_units
     CACHE INTERNAL "")
 set(onnxlite_other_units
     "opening|model/opening"
-    "engine|exec/make_engine exec/make_generator"
+    "engine|exec/make_engine exec/make_generator exec/stream/make_stream"
     "files|toolkit/io/reading_and_writing"
     "editing|toolkit/edit/editing"
     "converting|toolkit/convert/converting toolkit/simplify/simplifying toolkit/quantize/quantizing"

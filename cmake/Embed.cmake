@@ -23,6 +23,10 @@ function(onnxlite_embed target model)
     add_custom_target(${target}-embed-${arg_NAME} DEPENDS "${header}")
     add_dependencies(${target} ${target}-embed-${arg_NAME})
     target_include_directories(${target} PRIVATE "${folder}")
+    onnxlite_raise_constexpr_limits(${target})
+endfunction()
+
+function(onnxlite_raise_constexpr_limits target)
     set(most 2147483647)
     set(to_clang "$<$<BOOL:${MSVC}>:/clang:>")
     target_compile_options(${target} PRIVATE

@@ -29,7 +29,7 @@ tidy "$(source_of_group tests-second "${second[@]}")" -DONNXLITE_COMPILED '-DONN
 awk '{ print "#define LLVMFuzzerTestOneInput target_" NR "\n" $0 "\n#undef LLVMFuzzerTestOneInput" }' \
     "$(source_of_group targets tests/fuzz/*.cpp)" >"$WORK/fuzz.cpp"
 tidy "$WORK/fuzz.cpp" -DONNXLITE_COMPILED
-tidy "$(source_of_group benchmarks bench/*_bench.cpp)" -DONNXLITE_COMPILED
+tidy "$(source_of_group benchmarks bench/*_bench.cpp)" -DONNXLITE_COMPILED -fconstexpr-steps=2000000000
 
 # side_by_side NAME FILE... gives each program a namespace, after the headers that any of them includes.
 side_by_side() {
@@ -45,8 +45,9 @@ side_by_side() {
 
 # Programs of one file. Some include the digits model as a header. In a namespace, main no longer returns 0 unasked.
 cmake -DMODEL="$PWD/examples/digits/digits.onnx" -DNAME=digits -DHEADER="$WORK/digits.hpp" -P cmake/WriteModelHeader.cmake
+cmake -DMODEL="$PWD/examples/amplifier/overdrive.onnx" -DNAME=overdrive -DHEADER="$WORK/overdrive.hpp" -P cmake/WriteModelHeader.cmake
 flags=(-isystem "$WORK" -Iexamples/digits -Iexamples/cortex_m -Itests/packaging -Wno-return-type -fconstexpr-steps=2000000000)
-header_only=(examples/digits/{main,three_ways}.cpp examples/cortex_m/{compiled,loaded}.cpp scripts/list_schemas.cpp
+header_only=(examples/amplifier/plugin.cpp examples/digits/{main,three_ways}.cpp examples/cortex_m/{compiled,loaded}.cpp scripts/list_schemas.cpp
     tests/compile_time/refused_models.cpp tests/packaging/planned.cpp bench/exported_executor.cpp
     tests/portability/{casts,dot_product,every_isa}.cpp)
 # They join every header of the library. Templates that nothing instantiates would be checked only in part.

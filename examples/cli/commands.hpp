@@ -16,6 +16,7 @@ Command compare_command();
 Command test_command();
 Command bench_command();
 Command generate_command();
+Command stream_command();
 Command embed_command();
 Command infer_command();
 Command optimize_command();

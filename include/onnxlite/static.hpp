@@ -1,10 +1,11 @@
-// Models that the compiler reads: StaticExecutor and GraphBuilder.
+// Models that the compiler reads: StaticExecutor, StaticStream and GraphBuilder.
 #pragma once
 
 #include "onnxlite/platform/hide_macros.inl"
 
 #include "onnxlite/core/version.hpp"
 #include "onnxlite/exec/static_executor.hpp"
+#include "onnxlite/exec/static_stream.hpp"
 #include "onnxlite/graph/builder.hpp"
 #include "onnxlite/ops/ready_made_sets.hpp"
 

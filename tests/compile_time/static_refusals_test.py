@@ -1,4 +1,4 @@
-"""Each model of refused_models.cpp fails to compile, and the first lines of the compiler's message say why."""
+"""Each model of refused_models.cpp gives one error, and the first lines of the compiler's message say why."""
 
 import re
 import subprocess
@@ -20,6 +20,7 @@ def test_the_refusal_is_explained(precompiled, compiler, number, words):
         [compiler, *flags, f"-DREFUSED={number}", SOURCE], capture_output=True, text=True, check=False
     )
     assert done.returncode != 0
+    assert done.stderr.count(" error: ") == 1, done.stderr
     lines = [line for line in done.stderr.splitlines() if not re.search("included from|^ *from ", line)]
     for word in words.split():
         assert word in "\n".join(lines[:2])

@@ -76,4 +76,9 @@ struct Operators : NeedsExactMath<Ops> {
     }
 };
 
+template <class Ops>
+struct WithStreamOps {
+    using type = OpSet<Ops, stream_ops>;
+};
+
 }  // namespace onnxlite::detail

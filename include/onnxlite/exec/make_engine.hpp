@@ -6,21 +6,29 @@
 
 namespace onnxlite::detail {
 
+/// May throw `std::bad_alloc`.
+ONNXLITE_LAZY Result<std::unique_ptr<EngineInterface>> load_engine(EngineSource source,
+                                                                   const std::shared_ptr<Setup>& setup,
+                                                                   AddOperators add_operators) {
+    if (source.builder != nullptr && error_of(*source.builder)) {
+        return *error_of(*source.builder);
+    }
+    Error error;
+    Result<std::unique_ptr<EngineInterface>> engine =
+        setup->start(add_operators, error) ? Engine<>::load(source, setup) : error;
+    if (engine && setup->options.on_message && source.model != nullptr) {
+        send_load_messages(*source.model, setup->registry, setup->options);
+    }
+    return engine;
+}
+
 ONNXLITE_LAZY Result<std::unique_ptr<EngineInterface>> start_engine(EngineSource source, const Options& options,
-                                                                    AddOperators add_operators, Passes passes) {
-    using Pointer = std::unique_ptr<EngineInterface>;
-    return guard_allocations<Pointer>([&]() -> Result<Pointer> {
-        if (source.builder != nullptr && error_of(*source.builder)) {
-            return *error_of(*source.builder);
-        }
+                                                                    AddOperators add_operators,
+                                                                    decltype(&run_passes) passes) {
+    return guard_allocations<std::unique_ptr<EngineInterface>>([&] {
         auto setup = std::make_shared<Setup>(options);
         setup->passes = passes;
-        Error error;
-        Result<Pointer> engine = setup->start(add_operators, error) ? Engine<>::load(source, setup) : error;
-        if (engine && options.on_message && source.model != nullptr) {
-            send_load_messages(*source.model, setup->registry, options);
-        }
-        return engine;
+        return load_engine(source, setup, add_operators);
     });
 }
 

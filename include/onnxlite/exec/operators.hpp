@@ -19,6 +19,15 @@ struct BackendChoice;
 template <class Ops>
 struct Operators;
 
+/// Its `type` is the set with what a stream adds to a graph. Defined there too.
+template <class Ops>
+struct WithStreamOps;
+
+template <>
+struct WithStreamOps<DefaultOps> {
+    using type = DefaultOps;
+};
+
 #ifdef ONNXLITE_COMPILED
 void add_compiled_families(OpRegistry& registry);
 

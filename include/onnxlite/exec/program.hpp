@@ -30,12 +30,14 @@ public:
             (options.observer && !add_observer_nodes(graph_, error))) {
             return false;
         }
-        output_names_ =
-            std::make_shared<std::vector<std::string>>(graph_.output_names.begin(), graph_.output_names.end());
         tie_caches(graph_, options);
         const PassOptions pass_options{options.optimize, options.limits};
-        return setup_->passes(graph_, setup_->registry, pass_options, source_.reader(), error) &&
-               load_constants(error) && load_state_defaults(error);
+        if (!setup_->passes(graph_, setup_->registry, pass_options, source_.reader(), error)) {
+            return false;
+        }
+        output_names_ =
+            std::make_shared<std::vector<std::string>>(graph_.output_names.begin(), graph_.output_names.end());
+        return load_constants(error) && load_state_defaults(error);
     }
 
     /// Null for a graph that was built in C++.

@@ -13,6 +13,9 @@
 
 namespace onnxlite::detail {
 
+/// `run_passes`, or a function that edits the graph between its parts.
+using Passes = std::function<decltype(run_passes)>;
+
 class Setup {
 public:
     explicit Setup(Options given) : options(std::move(given)), isa(options.isa.value_or(best_isa())) {}
@@ -54,11 +57,11 @@ public:
         return names;
     }
 
-    const Options options;
+    Options options;  ///< The passes of a stream add to its state and its ranges.
     const Isa isa;
     int threads = 1;
     OpRegistry registry;
-    Passes passes = nullptr;
+    Passes passes;
 
 private:
     static constexpr int max_threads = 1024;

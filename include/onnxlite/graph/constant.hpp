@@ -21,6 +21,7 @@ struct Constant {
     /// In `Graph::formulas`: its own if it is computed, and the last one of which it is the first operand.
     int formula = none;
     int last_reader = none;
+    bool is_replaceable = false;  ///< Other elements may be loaded later, so nothing may rely on these.
     Message message;
     StoredElements elements;
     const void* pointer = nullptr;
@@ -124,7 +125,7 @@ ONNXLITE_COLD constexpr bool open_constant(Constant& constant, TensorInfo& info,
     info.reset();
     info.type = constant.elements.type();
     info.set_shape(shape);
-    if (shape.count() <= max_carried(info.type)) {
+    if (shape.count() <= max_carried(info.type) && !constant.is_replaceable) {
         const auto count = static_cast<size_t>(shape.count());
         Vector<unsigned char> bytes(count * element_size(info.type));
         write_constant(constant, info, bytes.data());

@@ -77,7 +77,4 @@ ONNXLITE_COLD constexpr bool run_passes(Graph& graph, const OpRegistry& registry
     return check_and_lower(sweeper, external, error) && finish_passes(sweeper);
 }
 
-/// `run_passes`, or a function that edits the graph between its parts.
-using Passes = decltype(&run_passes);
-
 }  // namespace onnxlite::detail

@@ -8,6 +8,7 @@
 #include "onnxlite/exec/static/diagnostic.hpp"
 #include "onnxlite/exec/static/linker.hpp"
 #include "onnxlite/exec/static/needed_ops.hpp"
+#include "onnxlite/graph/replaceable.hpp"
 #include "onnxlite/passes/pipeline.hpp"
 
 namespace onnxlite::detail {
@@ -24,9 +25,49 @@ struct DefinitionList<Backend, OpSet<Ops...>> {
     static constexpr const OpDefinition* items[size] = {&definition_of<OnBackend<Backend, Ops>>...};
 };
 
-template <size_t OpCount>
+/// What becomes of a model's ports, unless an option has `Ports` of its own.
+class PlainPorts {
+public:
+    struct Notes {};
+
+    constexpr explicit PlainPorts(const StaticPortRequest& ports) : ports_(ports) {}
+
+    constexpr bool run_passes(Graph& graph, const OpRegistry& registry, const PassOptions& options,
+                              const ExternalReader& external, Error& error) const {
+        if (!ports_.stream.axes.empty() || ports_.stream.max_frames != 0) {
+            return fail(error, ErrorCode::InvalidArgument, "StreamAlong and MaxFrames are options of a StaticStream");
+        }
+        return settle_inputs(graph, error) && add_ties(graph, ports_.state, error) &&
+               detail::run_passes(graph, registry, options, external, error);
+    }
+
+    static constexpr size_t max_frames() { return 1; }
+    static constexpr Notes notes() { return {}; }
+
+private:
+    const StaticPortRequest& ports_;
+};
+
+template <class... Options>
+struct PortsOf {
+    using type = PlainPorts;
+    using Builtins = OpSet<>;
+};
+
+template <class First, class... Others>
+struct PortsOf<First, Others...> : PortsOf<Others...> {};
+
+template <class First, class... Others>
+    requires requires { typename First::Ports; }
+struct PortsOf<First, Others...> {
+    using type = typename First::Ports;
+    using Builtins = typename First::Builtins;  ///< What its edit may add.
+};
+
+template <size_t OpCount, class Notes>
 struct StaticSizes {
     bool is_accepted = false;
+    Notes notes = {};
     Error error = {};
     std::array<size_t, GrowingTables::list_count> lists = {};
     std::array<size_t, OpCount> steps_of_op = {};
@@ -41,7 +82,8 @@ struct StaticPipeline {
     using Ops = typename JoinedSets<typename Builtins::type, UserOps>::type;
     using Backend = StaticBackend<Options...>;
     using Definitions = DefinitionList<Backend, Ops>;
-    using Sizes = StaticSizes<Definitions::size>;
+    using Ports = typename PortsOf<Options...>::type;
+    using Sizes = StaticSizes<Definitions::size, typename Ports::Notes>;
 
     template <size_t Index>
     using Operator = OnBackend<Backend, TypeAt<Index, Ops>>;
@@ -57,9 +99,20 @@ struct StaticPipeline {
         return registry;
     }
 
-    /// Returns `use(linker)`, or `refuse(error)`.
+    /// Comes first, so that the constants have the numbers that they get in `load_weights`.
+    static constexpr bool mark_weights([[maybe_unused]] Graph& graph, [[maybe_unused]] Error& error) {
+        if constexpr (replaces_weights<Options...>) {
+            ReplaceableMarker<>(graph).mark();
+            return (prepares_weights<Options...> && !is_builder_source<Source>) ||
+                   fail(error, ErrorCode::InvalidArgument,
+                        "ReplaceableWeights needs an embedded model and WeightsPrepared");
+        }
+        return true;
+    }
+
+    /// Returns `use(linker, ports)`, or `refuse(error)`.
     static constexpr auto compile(const auto& use, const auto& refuse) {
-        const StaticPortRequest ports = port_request<Options...>();
+        const StaticPortRequest request = port_request<Options...>();
         const auto plan = [&](Graph& graph) {
             OpRegistry registry = make_registry();
             const RuleSelection<Backend> selection(registry);
@@ -67,19 +120,19 @@ struct StaticPipeline {
             // A ring takes three times the memory of its state.
             const PassOptions options{.keeps_rings = registry.target.copies_weights, .shifts_state = true};
             Error error;
-            if (!(apply_option<Options>(graph, error) && ...) || !settle_inputs(graph, error) ||
-                !add_ties(graph, ports.state, error) ||
-                !run_passes(graph, registry, options, {nullptr, read_embedded_file<Source>}, error)) {
+            Ports ports(request);
+            if (!mark_weights(graph, error) || !(apply_option<Options>(graph, error) && ...) ||
+                !ports.run_passes(graph, registry, options, {nullptr, read_embedded_file<Source>}, error)) {
                 return refuse(error);
             }
             StaticLinker linker(graph, registry, error);
-            return linker.link() ? use(linker) : refuse(error);
+            return linker.link(ports.max_frames()) ? use(linker, ports) : refuse(error);
         };
-        return with_source_graph<Source>(ports.outputs, plan, refuse);
+        return with_source_graph<Source>(request.outputs, plan, refuse);
     }
 
-    static constexpr Sizes sizes_of(const StaticLinker& linker) {
-        Sizes sizes{.is_accepted = true};
+    static constexpr Sizes sizes_of(const StaticLinker& linker, const Ports& ports) {
+        Sizes sizes{.is_accepted = true, .notes = ports.notes()};
         size_t next = 0;
         GrowingTables().pair_with(linker.tables(), [&](auto&, const auto& list) { sizes.lists[next++] = list.size(); });
         for (size_t op = 0; op < Definitions::size; ++op) {
@@ -103,8 +156,10 @@ inline constexpr auto static_sizes = Compiler::measure();
 template <const auto& Source, class... Options>
 struct StaticPipelineFor {
     using Backend = StaticBackend<Options...>;
-    using Narrow = StaticPipeline<NeededBuiltins<Backend, Source, OpSet<typename OpsOfOption<Options>::type...>>,
-                                  Source, Options...>;
+    using Narrow = StaticPipeline<
+        NeededBuiltins<Backend, Source,
+                       OpSet<typename OpsOfOption<Options>::type..., typename PortsOf<Options...>::Builtins>>,
+        Source, Options...>;
     using type = std::conditional_t<static_sizes<Narrow>.error.code() != ErrorCode::UnsupportedOperator, Narrow,
                                     StaticPipeline<EveryBuiltin<Backend>, Source, Options...>>;
 };
@@ -143,7 +198,7 @@ struct StaticImage<Compiler, std::index_sequence<Used...>>
 
     StaticTables<FixedList> tables = {};
 
-    static constexpr StaticImage from(const StaticLinker& linker) {
+    static constexpr StaticImage from(const StaticLinker& linker, const typename Compiler::Ports& /*ports*/) {
         StaticImage image;
         image.tables.pair_with(linker.tables(), [](auto& fixed, const auto& list) {
             auto* next = fixed.data();
@@ -168,11 +223,7 @@ struct StaticImage<Compiler, std::index_sequence<Used...>>
 template <class Compiler>
 inline constexpr auto static_image = StaticImage<Compiler>::make();
 
-struct ModelAccepted {};
-
-/// As a base class, fails to compile if the model is refused.
-template <class Compiler>
-using ModelVerdict = typename std::conditional_t<static_sizes<Compiler>.is_accepted, std::type_identity<ModelAccepted>,
-                                                 Diagnostic<static_error<Compiler>>>::type;
+template <const auto& Source, class... Options>
+inline constexpr bool is_refused = !static_sizes<StaticCompiler<Source, Options...>>.is_accepted;
 
 }  // namespace onnxlite::detail

@@ -1,4 +1,4 @@
-// Puts the reason why a model is refused into the first lines of the compiler's error.
+// Puts the reason why a model or the name of a port is refused into the first lines of the compiler's error.
 #pragma once
 
 #include "onnxlite/exec/static/options.hpp"
@@ -6,12 +6,13 @@
 namespace onnxlite::detail {
 
 template <Text... Reason>
-inline constexpr bool onnxlite_accepts_model = false;
+inline constexpr bool onnxlite_accepts = false;
 
+/// Asking for its type gives the error. A class would be broken from then on, and each use of it another error.
 template <Text... Reason>
-struct ModelRefused {
-    static_assert(onnxlite_accepts_model<Reason...>, "onnxlite cannot compile this model, for the reason shown");
-};
+auto refused() {
+    static_assert(onnxlite_accepts<Reason...>, "onnxlite cannot compile this, for the reason shown");
+}
 
 /// Clang cuts each string of a diagnostic short, so there the message is broken between words.
 #ifdef __clang__
@@ -51,9 +52,11 @@ struct Diagnostic {
     }
 
     template <size_t... Indices>
-    static auto name_type(std::index_sequence<Indices...>) -> std::type_identity<ModelRefused<piece<Indices>()...>>;
+    static auto report(std::index_sequence<Indices...>) {
+        refused<piece<Indices>()...>();
+    }
 
-    using type = typename decltype(name_type(std::make_index_sequence<count_pieces()>{}))::type;
+    using type = decltype(report(std::make_index_sequence<count_pieces()>{}));
 };
 
 }  // namespace onnxlite::detail

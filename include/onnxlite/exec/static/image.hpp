@@ -60,6 +60,7 @@ struct StaticCopy {
     size_t to = 0;  ///< In the storage.
     size_t bytes = 0;
     bool is_after_prologue = false;
+    int weight = none;  ///< The graph's constant, if it is replaceable.
 };
 
 /// Follows each run: to an output that no step writes, and then from an output to the input that it is tied to.

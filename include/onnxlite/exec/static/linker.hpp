@@ -148,6 +148,13 @@ private:
             return formulas_.place(need.value);
         }
         const StaticAddress in_place{.pointer = bytes.data(), .base = Base::Pointer};
+        if (constant.is_replaceable) {
+            const auto size = static_cast<size_t>(bytes_of(layout_of(info)));
+            const StaticAddress first = bytes.empty() ? write_to_pool(constant, info) : in_place;
+            const StaticAddress copy = add_storage(static_cast<int64_t>(size));
+            tables_.copies.push_back({first, copy.offset, size, false, graph_.values[need.value].constant});
+            return copy;
+        }
         // Weights that runs stream from the cache are quicker to read when no load straddles two of its lines.
         constexpr size_t most_cached_bytes = size_t{1} << 20;
         const bool gains_by_alignment =
@@ -161,6 +168,10 @@ private:
             tables_.copies.push_back({in_place, copy.offset, bytes.size(), false});
             return copy;
         }
+        return write_to_pool(constant, info);
+    }
+
+    constexpr StaticAddress write_to_pool(const Constant& constant, const TensorInfo& info) {
         const StaticAddress address = add_to_pool(static_cast<size_t>(bytes_of(layout_of(info))));
         write_constant(constant, info, tables_.pool.data() + address.offset);
         return address;

@@ -4,6 +4,7 @@
 
 #include "onnxlite/exec/static/histories.hpp"
 #include "onnxlite/exec/static/plain_steps.hpp"
+#include "onnxlite/exec/static/refused.hpp"
 
 namespace onnxlite::detail {
 
@@ -22,12 +23,13 @@ public:
     }
 
     /// Computes what follows from the weights.
-    void prepare() {
+    IgnorableResult prepare() {
         Result<void> prepared = run_block<Graph::prologue>();
         memory.copy_weights(true);
         if constexpr (block_can_fail<Compiler>(Graph::prologue)) {
             prologue_ = prepared;
         }
+        return {prepared};
     }
 
     /// A stream fills `frames` of its time axis, from 1 to `tables.max_frames`.

@@ -65,6 +65,9 @@ public:
     std::byte* storage(size_t offset) const { return bytes_ + offset; }
     std::byte* root(int index) const { return roots_.data()[index]; }
 
+    /// The inputs, and then the outputs.
+    std::byte* port(size_t index) const { return roots_.data()[index]; }
+
     void bind_root(int root, const void* memory) {
         roots_.data()[root] = static_cast<std::byte*>(const_cast<void*>(memory));
     }

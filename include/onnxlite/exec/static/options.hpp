@@ -1,10 +1,12 @@
 // The options of a StaticExecutor.
 #pragma once
 
+#include <algorithm>
 #include <array>
 
-#include "onnxlite/graph/graph.hpp"
+#include "onnxlite/graph/find_port.hpp"
 #include "onnxlite/ops/api/schema.hpp"
+#include "onnxlite/passes/stream/facts.hpp"
 
 namespace onnxlite {
 namespace detail {
@@ -34,20 +36,16 @@ struct StaticTie {
 struct StaticPortRequest {
     Vector<std::string_view> outputs;  ///< Empty for the model's own.
     Vector<StaticTie> state;
+    StreamRequest stream;
 };
 
-constexpr Value* find_input(Graph& graph, std::string_view name, Error& error) {
-    for (const ValueId id : graph.blocks[Graph::main].inputs) {
-        if (graph.values[id].name == name) {
-            return &graph.values[id];
-        }
-    }
-    fail(error, ErrorCode::InvalidArgument, "the model has no input ", Quoted{name}, " to pin");
-    return nullptr;
+constexpr Value* input_to_pin(Graph& graph, std::string_view name, Error& error) {
+    const ValueId id = find_input(graph, name, " to pin", error);
+    return id != none ? &graph.values[id] : nullptr;
 }
 
 constexpr bool pin_shape(Graph& graph, std::string_view name, const Shape& shape, Error& error) {
-    Value* input = find_input(graph, name, error);
+    Value* input = input_to_pin(graph, name, error);
     if (input == nullptr) {
         return false;
     }
@@ -61,21 +59,18 @@ constexpr bool pin_shape(Graph& graph, std::string_view name, const Shape& shape
 
 constexpr bool add_ties(Graph& graph, const Vector<StaticTie>& state, Error& error) {
     const Vector<ValueId>& inputs = graph.blocks[Graph::main].inputs;
+    const std::span<const std::string_view> outputs(graph.output_names.data(), graph.output_names.size());
     for (const StaticTie& names : state) {
-        size_t output = 0;
-        size_t input = 0;
-        while (output < graph.output_names.size() && !same_text(graph.output_names[output], names.output)) {
-            ++output;
+        const auto output = std::find(outputs.begin(), outputs.end(), names.output);
+        if (output == outputs.end()) {
+            return report_unknown_port(error, "output", names.output, " to tie as state", outputs);
         }
-        while (input < inputs.size() && !same_text(graph.values[inputs[input]].name, names.input)) {
-            ++input;
+        const ValueId* input =
+            std::find(inputs.begin(), inputs.end(), find_input(graph, names.input, " to tie as state", error));
+        if (input == inputs.end()) {
+            return false;
         }
-        const bool lacks_output = output == graph.output_names.size();
-        if (lacks_output || input == inputs.size()) {
-            return fail(error, ErrorCode::InvalidArgument, "the model has no ", lacks_output ? "output " : "input ",
-                        Quoted{lacks_output ? names.output : names.input}, " to tie as state");
-        }
-        graph.ties.push_back({static_cast<int>(output), static_cast<int>(input)});
+        graph.ties.push_back({static_cast<int>(output - outputs.begin()), static_cast<int>(input - inputs.begin())});
     }
     return true;
 }
@@ -90,7 +85,7 @@ constexpr bool holds_integer(DataType type, uint64_t word) {
 
 /// The input becomes a constant. `bits_of(type)` gives its elements.
 constexpr bool pin_value(Graph& graph, std::string_view name, const auto& bits_of, Error& error) {
-    Value* input = find_input(graph, name, error);
+    Value* input = input_to_pin(graph, name, error);
     if (input == nullptr) {
         return false;
     }
@@ -147,6 +142,7 @@ template <detail::Text Output, detail::Text Input>
 struct TieState {
     static constexpr void request(detail::StaticPortRequest& ports) {
         ports.state.push_back({Output.view(), Input.view()});
+        ports.stream.state_inputs.push_back(Input.view());
     }
 };
 
@@ -161,6 +157,23 @@ struct SelectOutputs {
     }
 };
 
+/// For a `StaticStream`: the axis of an input that is time. It may count from the back.
+template <detail::Text Input, int Axis>
+struct StreamAlong {
+    static constexpr void request(detail::StaticPortRequest& ports) {
+        ports.stream.axes.push_back({Input.view(), Axis});
+    }
+};
+
+/// For a `StaticStream`: the most frames that the network computes at once. Longer blocks are cut.
+template <int64_t Frames>
+struct MaxFrames {
+    static constexpr void request(detail::StaticPortRequest& ports) { ports.stream.max_frames = Frames; }
+};
+
+/// Keeps every weight as data in the object, so that `load_weights` can replace it.
+struct ReplaceableWeights {};
+
 /// Weights are read from the model's bytes, which can stay in flash. The default on bare metal.
 struct WeightsInPlace {};
 
@@ -173,9 +186,10 @@ template <class Option>
 struct OpsOfOption {
     static_assert(
         requires { Option::apply; } || requires { Option::request; } || std::is_same_v<Option, WeightsInPlace> ||
-            std::is_same_v<Option, WeightsPrepared>,
-        "an option of StaticExecutor is PinShape, PinValue, TieState, SelectOutputs, WeightsInPlace, WeightsPrepared "
-        "or an OpSet");
+            std::is_same_v<Option, WeightsPrepared> || std::is_same_v<Option, ReplaceableWeights> ||
+            requires { typename Option::Ports; },
+        "an option is PinShape, PinValue, TieState, SelectOutputs, WeightsInPlace, WeightsPrepared, ReplaceableWeights "
+        "or an OpSet, and for a StaticStream also StreamAlong or MaxFrames");
     using type = OpSet<>;
 };
 
@@ -216,6 +230,9 @@ constexpr StaticPortRequest port_request() {
     }
     return ports;
 }
+
+template <class... Options>
+inline constexpr bool replaces_weights = (std::is_same_v<Options, ReplaceableWeights> || ...);
 
 template <class... Options>
 inline constexpr bool prepares_weights = ONNXLITE_HAS_OS ? !(std::is_same_v<Options, WeightsInPlace> || ...)

@@ -77,6 +77,11 @@ public:
     /// An input that is left out has the type Undefined.
     constexpr const TensorInfo& input(int index = 0) const { return cursor_.infos->read(cursor_.node->input(index)); }
 
+    /// What the load found of an input. In a StaticStream, the sizes that it left free are those of time.
+    constexpr const TensorInfo& input_at_load(int index = 0) const {
+        return cursor_.infos->graph().values[cursor_.infos->graph().resolve(cursor_.node->input(index))].info;
+    }
+
     /// The type, the shape and, if it is small, the elements of a tensor attribute. Undefined if there is none.
     constexpr const TensorInfo& tensor_attribute(std::string_view name) const {
         const Attribute* attribute = attributes().find(name);

@@ -143,6 +143,14 @@ public:
         return reinterpret_cast<T*>(static_cast<std::byte*>(frame_.data[frame_.scratch]) + offset);
     }
 
+    /// The part that this run fills of a size that grows with time. Only a StaticStream fills less than was planned.
+    int64_t filled(int64_t planned) const {
+        const detail::RunServices& services = *frame_.services;
+        return services.frames == services.max_frames
+                   ? planned
+                   : planned / static_cast<int64_t>(services.max_frames) * static_cast<int64_t>(services.frames);
+    }
+
     Isa isa() const { return frame_.services->isa; }
     const detail::Workers& workers() const { return frame_.services->workers; }
 

@@ -24,6 +24,7 @@ struct RecurrentLayer {
     int gates = 0;  ///< 1 for RNN, 3 for GRU and 4 for LSTM.
     RecurrentDirection direction = RecurrentDirection::Forward;
     bool is_batch_first = false;
+    bool is_timed = false;  ///< A run of a stream may fill only some of the steps.
 
     constexpr int directions() const { return direction == RecurrentDirection::Both ? 2 : 1; }
 
@@ -55,6 +56,8 @@ struct RecurrentLayer {
         layer.steps = x[layer.is_batch_first ? 1 : 0].value();
         layer.batch = x[layer.is_batch_first ? 0 : 1].value();
         layer.inputs = x[2].value();
+        const TensorInfo& at_load = context.input_at_load();
+        layer.is_timed = at_load.ranked && !at_load.dims[layer.is_batch_first ? 1 : 0].is_known();
         return layer;
     }
 
@@ -93,7 +96,8 @@ ONNXLITE_COLD constexpr bool infer_recurrent_states(InferContext& context, Dim i
 class SequenceLengths {
 public:
     SequenceLengths(const RecurrentLayer& layer, const RunContext& context)
-        : steps_(layer.steps), given_(context.unaligned_input<int32_t>(recurrent_operand::lengths)) {}
+        : steps_(layer.is_timed ? context.filled(layer.steps) : layer.steps),
+          given_(context.unaligned_input<int32_t>(recurrent_operand::lengths)) {}
 
     int64_t operator[](int64_t item) const { return given_ ? given_[item] : steps_; }
 

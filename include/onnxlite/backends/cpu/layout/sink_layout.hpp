@@ -223,7 +223,8 @@ constexpr bool sink_past_single_input(Rewriter& rewriter) {
     Attributes attributes = node.attributes;
     if (node.is("Resize")) {
         attributes.set({"axes", channels_last_axes(rewriter.int_list(rewriter.input_count(), "axes"), rank, rank)});
-    } else if (node.is("Split") || ((node.is("Softmax") || node.is("LogSoftmax")) && node.version >= 13)) {
+    } else if (node.is("Split") || node.is("onnxlite.BeforeStart") ||
+               ((node.is("Softmax") || node.is("LogSoftmax")) && node.version >= 13)) {
         attributes.set({"axis", channels_last_axis(attributes.integer("axis", node.is("Split") ? 0 : -1), rank)});
     } else {
         return false;
