@@ -96,6 +96,35 @@ TEST_CASE("GroupQueryAttention is one step, and PyTorch's spelling repeats no he
           Names{"ExtendCache", "ExtendCache", "CachedAttention"});
 }
 
+TEST_CASE("layers share the step that hides the length from their plans, and a profile still counts it") {
+    TestGraph graph;
+    const std::string x = graph.declare("x", DataType::Float, Shape{1, -1, 3});
+    const std::string length = graph.add("Size", {graph.declare("mask", DataType::Float, Shape{-1})});
+    const std::string total = graph.add("Cast", {length}, {{"to", DataType::Int32}});
+    const std::string last = graph.declare("last", DataType::Int32, Shape{1});
+    Options options;
+    for (const std::string layer : {"0", "1"}) {
+        Names outputs{"y" + layer};
+        for (const std::string& past : {"key" + layer, "value" + layer}) {
+            graph.declare(past, DataType::Float, Shape{1, 1, -1, 1});
+            graph.output(outputs.emplace_back("new_" + past));
+            options.state.push_back({outputs.back(), past, Shape{1, 1, 0, 1}});
+        }
+        graph.node("com.microsoft.GroupQueryAttention", {x, "", "", "key" + layer, "value" + layer, last, total},
+                   outputs, {{"num_heads", 1}, {"kv_num_heads", 1}});
+    }
+    Executor<> executor = executor_of(graph.output("y1"), options);
+    for (const int keys : {1, 2, 3}) {
+        graph.feed("x", floats({1, 1, 3}, {0, 0, 2.0 * keys}));
+        graph.feed("mask", random_tensor({keys}, 0));
+        graph.feed("last", tensor<int32_t>({1}, {keys - 1}));
+        CHECK(mismatch(executor.run(graph.feeds()).value()["y1"], floats({1, 1, 1}, {keys + 1.0})) == "");
+        REQUIRE(executor.profile().size() == 3);
+        CHECK(executor.profile()[0].op_type == "HideLength");
+        CHECK(executor.profile()[2].multiply_adds == 2 * keys);
+    }
+}
+
 TEST_CASE("sequences of a batch have their own lengths, in a cache that grows or in a buffer") {
     const CachedLayer layer{.batch = 2, .rotated_pairs = 8};
     TestGraph graph = layer.graph();

@@ -272,6 +272,7 @@ private:
 
     std::byte* keep(size_t bytes) override { return workspace_.keep(bytes); }
     bool is_cancelled() const override { return workspace_.watch.is_over(); }
+    void add_work(double multiply_adds) override { workspace_.unplanned_work += multiply_adds; }
     PagedCache* cache(int tie) override { return workspace_.caches + tie; }
 
     SubgraphRunner& subgraph(const RunContext& context, int index) override {

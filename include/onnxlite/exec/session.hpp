@@ -103,6 +103,7 @@ private:
     ONNXLITE_COLD bool run_profiled(std::vector<StepProfile>& profile) {
         profile.clear();
         workspace.planning_seconds = 0;
+        workspace.unplanned_work = 0;
         const double start = steady_seconds();
         double before = start;
         return main.run([&](int index) {
@@ -115,8 +116,9 @@ private:
             const int64_t offset =
                 node.source.worker != none ? program->graph().file_nodes[node.source.worker].offset : -1;
             profile.push_back({node.name, node.op_type, step.request.label, shape, before + planning - start,
-                               after - before - planning, step.request.multiply_adds, node.source.index,
-                               program->source().offset_in_file(offset), planning});
+                               after - before - planning,
+                               step.request.multiply_adds + std::exchange(workspace.unplanned_work, 0),
+                               node.source.index, program->source().offset_in_file(offset), planning});
             before = steady_seconds();
         });
     }

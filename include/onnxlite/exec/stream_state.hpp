@@ -186,7 +186,8 @@ private:
         }
         // Planning may look at the elements of a very small input, though nothing depends on them.
         static constexpr float unread[max_carried(DataType::Float)] = {};
-        tie.hollow = {tie.start.type(), unread, cache.shape()};
+        // A shape that nothing reads had better stay the same, so that the plan does.
+        tie.hollow = {tie.start.type(), unread, input.value->uses > 0 ? cache.shape() : tie.start.shape()};
         input.fed = &tie.hollow;
         return true;
     }

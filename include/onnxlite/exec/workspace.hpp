@@ -103,6 +103,7 @@ public:
     Planner planner;
     Watch watch;
     PagedCache* caches = nullptr;  ///< During a run, one for each tie of the graph.
+    double unplanned_work = 0;     ///< Multiply-adds, for a profile.
     double planning_seconds = 0;   ///< Only counted for a profile.
 
 private:

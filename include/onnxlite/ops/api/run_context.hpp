@@ -85,6 +85,9 @@ public:
     virtual SubgraphRunner& subgraph(const RunContext& context, int index) = 0;
     virtual bool is_cancelled() const { return false; }
 
+    /// For profiles: multiply-adds of this step that its plan could not know of.
+    virtual void add_work(double /*multiply_adds*/) {}
+
     /// Of a `CacheTie` that has a role.
     virtual PagedCache* cache(int /*tie*/) { return nullptr; }
 

@@ -93,7 +93,23 @@ protected:
                r.has("onnxlite.CachedGroupAttention");
     }
 
+    /// Exporters compute it from a shape, so it would be known, and each token would have every layer planned again.
+    /// The layers share one step that hides it.
+    ONNXLITE_COLD constexpr ValueId hidden_total() const {
+        const Graph& graph = graph_of(r);
+        for (const CacheTie& tie : graph.caches) {
+            const ValueId output = tie.role != CacheRole::None ? graph.blocks[Graph::main].outputs[tie.output] : none;
+            const Node* layer = r.producer(output, "onnxlite.CachedGroupAttention");
+            const Node* step = layer != nullptr ? r.producer(layer->input(4), "onnxlite.HideLength") : nullptr;
+            if (step != nullptr && step->input(0) == r.in(Total)) {
+                return step->output();
+            }
+        }
+        return r.producer(r.in(Total)) != nullptr ? r.add("onnxlite.HideLength", {r.in(Total)}) : r.in(Total);
+    }
+
     ONNXLITE_COLD constexpr bool attend_on_pages() const {
+        const ValueId total = hidden_total();
         const auto floats = [&](int index) { return r.cast(r.in(index), DataType::Float); };
         const bool rotates = r.attributes().flag("do_rotary");
         const auto if_rotating = [&](int index) { return rotates ? r.in(index) : none; };
@@ -112,8 +128,8 @@ protected:
         }
         const Vector<ValueId> results =
             r.add_with_outputs("onnxlite.CachedGroupAttention",
-                               {floats(Query), floats(Key), floats(Value), r.in(LastPositions), r.in(Total),
-                                if_rotating(Cos), if_rotating(Sin), if_rotating(Positions), floats(Bias), sink},
+                               {floats(Query), floats(Key), floats(Value), r.in(LastPositions), total, if_rotating(Cos),
+                                if_rotating(Sin), if_rotating(Positions), floats(Bias), sink},
                                std::move(attributes), 2);
         return finish({r.narrow(results[0], r.input().type), results[1], results[1]});
     }

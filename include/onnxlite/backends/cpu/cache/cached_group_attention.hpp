@@ -58,8 +58,7 @@ struct CachedGroupAttention : CachedGroupShapes {
         if (context.has_input(Cos)) {
             plan_rotation(context, params);
         }
-        const Dim keys = context.input(Total).is_known() ? context.input(Total).values[0] : q[2];
-        context.describe_work("paged", q[0] * q[1] * q[2] * keys * (plan.depth + plan.value_depth));
+        context.describe_work("paged", q[0] * q[1] * q[2] * q[2] * (plan.depth + plan.value_depth));
         return true;
     }
 
@@ -73,6 +72,9 @@ struct CachedGroupAttention : CachedGroupShapes {
         *context.output<int64_t>(1) = keys.length();
         AttentionPlan plan = params.plan;
         plan.keys = keys.length();
+        frame_of(context).services->add_work(static_cast<double>(plan.batch * plan.heads * plan.queries) *
+                                             static_cast<double>(plan.keys - plan.queries) *
+                                             static_cast<double>(plan.depth + plan.value_depth));
         const PageKernels kernels = page_kernels_for<Lazy...>(context);
         context.workers().for_ranges(plan.batch * params.cache_heads, 32 * plan.queries * plan.depth,
                                      [&](int64_t first, int64_t last, int worker) {

@@ -5,6 +5,29 @@
 
 namespace onnxlite::detail {
 
+/// Copies one number, which planning then does not know. Its readers need no new plan when it changes.
+struct HideLength {
+    static constexpr Schema schema{
+        .domain = own_domain,
+        .name = "HideLength",
+        .inputs = "length:int32",
+        .outputs = "hidden:int32",
+        .family = OpFamily::Movement,
+    };
+
+    struct Params {};
+
+    static constexpr bool infer(InferContext& context) {
+        context.output().set_shape_like(context.input());
+        return true;
+    }
+
+    template <class = void>
+    static void run(const Params&, const RunContext& context) {
+        copy_bytes(context.output(), context.input(), context.output_view().size_bytes());
+    }
+};
+
 /// It has the attributes of GroupQueryAttention, which has checked them, and the numbers of the two caches.
 /// Its second output, their length, keeps it in a graph that wants only the state.
 struct CachedGroupShapes {

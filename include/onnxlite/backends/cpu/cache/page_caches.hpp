@@ -185,6 +185,6 @@ ONNXLITE_LAZY bool page_caches(Lowering& lowering) {
 }
 
 /// What a decoder becomes. They come with Attention alone, since a Softmax is mostly no part of one.
-using DecoderOps = OpSet<CachedAttention, CachedGroupAttention, ExtendCache, RotateHalves>;
+using DecoderOps = OpSet<CachedAttention, CachedGroupAttention, ExtendCache, HideLength, RotateHalves>;
 
 }  // namespace onnxlite::detail
