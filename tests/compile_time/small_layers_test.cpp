@@ -16,12 +16,13 @@ constexpr GraphBuilder dense_layers() {
     x = graph.add("Relu", {graph.add("Add", {x, graph.add("MatMul", {x, graph.seeded({16, 16})})})});
     graph.output("wide", wide);
     graph.output("hidden", x);
+    graph.output("shares", graph.add("Softmax", {wide}));
     graph.output("y", graph.add("Relu", {graph.add("Gemm", {wide, graph.seeded({83, 1}), graph.seeded({1})})}));
     return graph;
 }
 
 static_assert(steps_of<StaticExecutor<dense_layers<1>>>("FixedProduct") == 5);
-static_assert(StaticExecutor<dense_layers<1>>::operators.size() == 6, "one row absorbs any activation");
+static_assert(StaticExecutor<dense_layers<1>>::operators.size() == 7, "one row absorbs any activation");
 
 constexpr GraphBuilder convolutions() {
     SeededGraph graph;
@@ -35,11 +36,15 @@ constexpr GraphBuilder convolutions() {
                       {{"auto_pad", "SAME_LOWER"}, {"strides", {2, 1}}});
     const auto spread =
         graph.add("Conv", {image, graph.seeded({5, 5, 2, 3})}, {{"dilations", {2, 2}}, {"pads", {2, 2, 0, 2}}});
-    graph.output("picture", graph.add("Relu", {graph.add("Add", {spread, image})}));
+    image = graph.add("Relu", {graph.add("Add", {spread, image})});
+    graph.output("picture", image);
+    graph.output("peaks", graph.add("MaxPool", {signal}, {{"kernel_shape", {3}}, {"strides", {2}}, {"ceil_mode", 1}}));
+    graph.output("pooled", graph.add("MaxPool", {image}, {{"kernel_shape", {3, 2}}, {"pads", {2, 1, 1, 1}}}));
     return graph;
 }
 
 static_assert(steps_of<StaticExecutor<convolutions>>("FixedProduct") == 5);
+static_assert(steps_of<StaticExecutor<convolutions>>("FixedMaxPool") == 2);
 static_assert(steps_of<StaticExecutor<convolutions>>("FixedChain") == 0);
 
 constexpr GraphBuilder chains() {

@@ -110,6 +110,8 @@ public:
     std::byte* data() const { return header_ != nullptr ? header_->bytes() : nullptr; }
     size_t capacity() const { return header_ != nullptr ? header_->capacity : 0; }
 
+    bool is_only_owner() const { return header_ != nullptr && header_->owners.load(std::memory_order_acquire) == 1; }
+
     /// Under AddressSanitizer, only the first `bytes` may then be touched.
     void expose(size_t bytes) const {
         poison(data(), capacity());

@@ -277,8 +277,7 @@ private:
             !(targets_.empty() || targets_.deliver(results, error))) {
             return false;
         }
-        state_.advance(session, std::move(caches), results);
-        return true;
+        return state_.advance(session, std::move(caches), results);
     }
 
 #if ONNXLITE_HAS_OS

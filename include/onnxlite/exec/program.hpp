@@ -31,7 +31,7 @@ public:
             return false;
         }
         tie_caches(graph_, options);
-        const PassOptions pass_options{options.optimize, options.limits};
+        const PassOptions pass_options{.optimize = options.optimize, .limits = options.limits, .keeps_rings = true};
         if (!setup_->passes(graph_, setup_->registry, pass_options, source_.reader(), error)) {
             return false;
         }
@@ -58,6 +58,11 @@ public:
 
     /// As callers get it.
     ONNXLITE_COLD const TensorInfo& output_info(int index) const {
+        for (const Tie& tie : graph_.ties) {
+            if (tie.output == index && tie.history.kind == History::Kind::Ring) {
+                return graph_.values[graph_.blocks[Graph::main].inputs[tie.input]].info;
+            }
+        }
         for (const CacheTie& tie : graph_.caches) {
             if (tie.output == index && tie.role != CacheRole::None) {
                 return tie.result;

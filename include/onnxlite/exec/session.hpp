@@ -13,6 +13,7 @@ struct SessionInput {
     const Value* value = nullptr;
     const ShapeRange* range = nullptr;
     const TensorView* fed = nullptr;  ///< For the run that is being prepared.
+    const History* ring = nullptr;    ///< If it is state that the program keeps as one.
 };
 
 class Session {
@@ -23,6 +24,12 @@ public:
         for (const ValueId id : graph.blocks[Graph::main].inputs) {
             input_names_.insert(graph.values[id].name, static_cast<int>(inputs.size()));
             inputs.push_back({&graph.values[id]});
+        }
+        for (const Tie& tie : graph.ties) {
+            if (tie.history.kind == History::Kind::Ring) {
+                inputs[tie.input].ring = &tie.history;
+                has_transposed_rings = has_transposed_rings || tie.history.is_transposed;
+            }
         }
         for (const ShapeRange& range : program->setup()->options.ranges) {
             if (SessionInput* input = find_input(range.input)) {
@@ -74,6 +81,7 @@ public:
     Workspace workspace;
     BlockRunner main;
     Vector<SessionInput> inputs;
+    bool has_transposed_rings = false;
 
 private:
     bool set_inputs() {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "onnxlite/exec/cache_tensors.hpp"
+#include "onnxlite/exec/history_rings.hpp"
 #include "onnxlite/exec/state_tensors.hpp"
 
 namespace onnxlite::detail {
@@ -35,8 +36,15 @@ public:
             const bool is_carried = known != nullptr && known->is_carried;
             const int axis = is_carried ? none : growing_axis(role_of(session, ties_.size()), *first);
             ties_.push_back({state.input, output, *first, *first, axis, is_carried});
+            if (!rings_[rings_.add()].reserve(session, *input)) {
+                error = session.workspace.error;
+                return false;
+            }
         }
-        return true;
+        const bool is_ready =
+            !session.has_transposed_rings || late_outputs_.reserve(session.workspace, late_bytes(session));
+        error = session.workspace.error;
+        return is_ready;
     }
 
     const Vector<Tie>& ties() const { return ties_; }
@@ -54,30 +62,45 @@ public:
         for (size_t i = 0; i < ties_.size(); ++i) {
             SessionInput& input = *session.find_input(ties_[i].input);
             if (role_of(session, i) != CacheRole::None) {
+                ring(i).skip();
                 if (!feed_pages(session, i, input, next)) {
                     return false;
                 }
-            } else if (input.fed == nullptr) {
-                if (pages_of(i) != nullptr && !unpage(i, session.workspace.error)) {
-                    return false;
-                }
-                input.fed = &ties_[i].current.view();
+            } else if ((input.fed == nullptr && pages_of(i) != nullptr && !unpage(i, session.workspace.error)) ||
+                       !ring(i).feed(session, input, ties_[i].current)) {
+                return false;
             }
         }
         return true;
     }
 
     /// After a run that has succeeded. Shares the outputs' buffers, so nothing is copied.
-    void advance(const Session& session, std::shared_ptr<CacheSet> next, Outputs& outputs) {
-        const Tensor* results = items_of(outputs);
+    bool advance(Session& session, std::shared_ptr<CacheSet> next, Outputs& outputs) {
+        Tensor* results = items_of(outputs);
+        for (size_t i = 0; i < ties_.size(); ++i) {
+            if (!ring(i).append(session.workspace, results[ties_[i].output])) {
+                return false;
+            }
+        }
         if (next != nullptr) {
             defer_caches(session, next, outputs);
+        }
+        if (session.has_transposed_rings) {
+            const Buffer memory = late_outputs_.take(session.workspace, late_bytes(session));
+            if (!memory) {
+                return false;
+            }
+            const Program& program = *session.program;
+            outputs = Outputs(program.output_names(),
+                              RingOutputs<>::make(memory, program.graph().ties, std::move(outputs), results));
         }
         // Nothing can fail from here on.
         caches_ = std::move(next);
         for (size_t i = 0; i < ties_.size(); ++i) {
             ties_[i].current = pages_of(i) != nullptr ? Tensor() : results[ties_[i].output];
+            ring(i).commit();
         }
+        return true;
     }
 
     /// Returns whether any state had grown.
@@ -86,6 +109,9 @@ public:
         for (Tie& tie : ties_) {
             had_grown = had_grown || (tie.axis != none && tie.current.size() > tie.start.size());
             tie.current = tie.start;
+        }
+        for (size_t i = 0; i < ties_.size(); ++i) {
+            ring(i).reset();
         }
         return had_grown;
     }
@@ -130,6 +156,10 @@ public:
     }
 
 private:
+    HistoryRing<>& ring(size_t index) { return rings_[static_cast<int>(index)]; }
+
+    static size_t late_bytes(const Session& session) { return RingOutputs<>::bytes_for(session.program->graph().ties); }
+
     /// The passes may have added state, which is no cache.
     static const CacheTie* cache_tie(const Session& session, size_t index) {
         const Vector<CacheTie>& caches = session.program->graph().caches;
@@ -224,6 +254,8 @@ private:
     }
 
     Vector<Tie> ties_;
+    StableVector<HistoryRing<>> rings_;  // For each tie.
+    BufferPair<> late_outputs_;
     std::shared_ptr<const CacheSet> caches_;  // Null until a run has made any.
 };
 

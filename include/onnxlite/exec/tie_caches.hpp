@@ -26,6 +26,7 @@ ONNXLITE_LAZY ONNXLITE_COLD void tie_caches(Graph& graph, const Options& options
                                   (info.type == DataType::Float || info.type == DataType::Float16) &&
                                   std::count_if(options.state.begin(), options.state.end(), overlaps) == 1;
         graph.caches.back() = {*input, static_cast<int>(output - graph.output_names.begin()), may_be_paged};
+        graph.ties.push_back({graph.caches.back().output, static_cast<int>(input - inputs.begin())});
     }
 }
 

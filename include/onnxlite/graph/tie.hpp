@@ -1,7 +1,7 @@
 // State: an output of the main block that the next run gets as an input.
 #pragma once
 
-#include "onnxlite/core/shape.hpp"
+#include "onnxlite/core/config.hpp"
 
 namespace onnxlite::detail {
 
@@ -28,8 +28,6 @@ struct Tie {
     int output = 0;  ///< Positions among those of the main block.
     int input = 0;
     History history = {};
-    int axis = 0;      ///< Of a history, as ONNX has it,
-    Shape shape = {};  ///< and its shape there.
 };
 
 }  // namespace onnxlite::detail

@@ -80,7 +80,7 @@ ONNXLITE_COLD constexpr History choose_history(Rewriter& rewriter, int axis) {
                     .row_bytes = size(shape.count(axis + 1)) * element_size(state.type)};
     const bool may_ring = rewriter.options().keeps_rings && rewriter.has("onnxlite.ReadHistory");
     if (may_ring && state.type == DataType::Float && shape.rank() == 3 && shape[0] == 1 && axis == 2 &&
-        rewriter.has("Transpose") && is_convolved(rewriter)) {
+        rewriter.has("Transpose") && rewriter.has("Reshape") && is_convolved(rewriter)) {
         return {History::Kind::Ring, true, history.is_timed, 1, history.length, history.outer * sizeof(float)};
     }
     if (may_ring && history.outer == 1 && shape[axis] >= shortest_ring) {
@@ -107,8 +107,6 @@ ONNXLITE_COLD constexpr bool leave_history_to_executor(Rewriter& rewriter) {
     if (tie == nullptr || (tie->history = choose_history(rewriter, axis)).kind == History::Kind::None) {
         return false;
     }
-    tie->axis = axis;
-    tie->shape = state.shape();
     Graph& graph = rewriter.graph();
     const ValueId next = graph.resolve(graph.blocks[Graph::main].outputs[tie->output]);
     const bool is_transposed = tie->history.is_transposed;
@@ -117,12 +115,13 @@ ONNXLITE_COLD constexpr bool leave_history_to_executor(Rewriter& rewriter) {
     if (tie->history.kind == History::Kind::Shifted) {
         return true;
     }
-    if (is_transposed) {
-        Dims& dims = graph.values[rewriter.in(0)].info.dims;
-        std::swap(dims[1], dims[2]);
-    }
+    // The input keeps ONNX's shape, and only its elements have another order.
+    const Shape shape = state.shape();
+    const ValueId past = is_transposed
+                             ? rewriter.add("Reshape", {rewriter.in(0), rewriter.ints({1, shape[2], shape[1]})})
+                             : rewriter.in(0);
     const ValueId window =
-        rewriter.add<ReadHistory>({rewriter.in(0), recent}, {is_transposed ? 1 : axis, 0, tie->history.is_timed});
+        rewriter.add<ReadHistory>({past, recent}, {is_transposed ? 1 : axis, 0, tie->history.is_timed});
     return rewriter.replace(rewriter.out(), is_transposed ? swap_time_and_channels(rewriter, window) : window);
 }
 

@@ -6,6 +6,8 @@
 #include "onnxlite/backends/fixed/chain.hpp"
 #include "onnxlite/backends/fixed/fixed_recurrent.hpp"
 #include "onnxlite/backends/fixed/make_product.hpp"
+#include "onnxlite/backends/fixed/max_pool.hpp"
+#include "onnxlite/backends/fixed/softmax.hpp"
 #include "onnxlite/ops/api/closure.hpp"
 
 namespace onnxlite::detail {
@@ -14,9 +16,11 @@ namespace onnxlite::detail {
 inline constexpr ListedRule small_layer_rules[] = {
     {Phase::Layout, make_fixed_conv, "Conv"},
     {Phase::Layout, absorb_into_fixed_product, "Conv"},
+    {Phase::Layout, make_fixed_max_pool, "onnxlite.FixedMaxPool"},
     {Phase::Products, make_fixed_dense, "onnxlite.FixedProduct"},
     {Phase::Products, absorb_into_fixed_product, "onnxlite.FixedProduct"},
     {Phase::Products, make_fixed_recurrent, "onnxlite.FixedRecurrent"},
+    {Phase::Indices, make_fixed_softmax, "onnxlite.Softmax"},
     {Phase::Indices, make_fixed_chain},
 };
 
@@ -39,6 +43,10 @@ struct FixedBackend : CpuBackend {
             return OpSet<FixedProduct, PackRows>{};
         } else if constexpr (std::is_same_v<Op, PackedRecurrent>) {
             return OpSet<FixedRecurrent, PackCell>{};
+        } else if constexpr (std::is_same_v<Op, ops::MaxPool>) {
+            return OpSet<FixedMaxPool>{};
+        } else if constexpr (std::is_same_v<Op, ops::Softmax>) {
+            return OpSet<FixedSoftmax>{};
         } else {
             return OpSet<>{};
         }
@@ -47,7 +55,8 @@ struct FixedBackend : CpuBackend {
     template <class Op>
     static OpSet<IntroducedFor<CpuBackend, Op>, decltype(small_ops_for<Op>())> introduced_for(const Op*);
 
-    using Operators = OpSet<CpuBackend::Operators, FixedChain, FixedProduct, FixedRecurrent, PackCell, PackRows>;
+    using Operators = OpSet<CpuBackend::Operators, FixedChain, FixedMaxPool, FixedProduct, FixedRecurrent, FixedSoftmax,
+                            PackCell, PackRows>;
     using AlwaysOffered = OpSet<CpuBackend::AlwaysOffered, FixedChain>;
 };
 

@@ -349,10 +349,10 @@ private:
         }
         input.history = output.history = static_cast<int>(tables_.histories.size());
         tables_.histories.push_back({tie.history, tie.input, output.slot, input.home, shown});
-        const DataType type = tables_.layouts[input.slot].type;
+        const Layout layout = tables_.layouts[input.slot];
         input.slot = output.slot = static_cast<int>(tables_.addresses.size());
         tables_.addresses.push_back({.offset = shown, .base = Base::Storage});
-        tables_.layouts.push_back({tie.shape, tie.shape.count(), type});
+        tables_.layouts.push_back(layout);
     }
 
     const Graph& graph_;
