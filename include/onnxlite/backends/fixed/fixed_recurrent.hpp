@@ -107,6 +107,14 @@ struct FixedRecurrent {
     }
 };
 
+/// The general layer multiplies the inputs of all steps at once, but has nothing better for the state.
+constexpr bool has_few_weights(const Rewriter& rewriter) {
+    const int64_t for_inputs = rewriter.input(recurrent_operand::w).count().value();
+    const int64_t for_state = rewriter.input(recurrent_operand::r).count().value();
+    return for_inputs <= most_fixed_weights(rewriter.input().count(0, 2)) &&
+           for_inputs + for_state <= most_fixed_weights(1);
+}
+
 /// One sequence of at least one step, forward, with few constant weights.
 ONNXLITE_COLD constexpr bool is_small_cell(const Rewriter& rewriter, int gates) {
     namespace operand = recurrent_operand;
@@ -119,8 +127,8 @@ ONNXLITE_COLD constexpr bool is_small_cell(const Rewriter& rewriter, int gates) 
            x.dims[rewriter.attributes().flag("layout") ? 0 : 1] == 1 && !rewriter.has_input(operand::lengths) &&
            rewriter.attributes().text("direction", "forward") == "forward" && has_good_bias &&
            rewriter.is_constant(rewriter.in(operand::w)) && rewriter.is_constant(rewriter.in(operand::r)) &&
-           has_checked_weights(rewriter, gates) && has_default_cell(rewriter, gates) &&
-           (r.count() + rewriter.input(operand::w).count()).value() <= most_fixed_weights && is_small_graph(rewriter);
+           has_checked_weights(rewriter, gates) && has_default_cell(rewriter, gates) && has_few_weights(rewriter) &&
+           is_small_graph(rewriter);
 }
 
 ONNXLITE_COLD constexpr bool make_fixed_recurrent(Rewriter& rewriter) {

@@ -9,11 +9,11 @@
 namespace onnxlite::detail {
 
 /// The first input is floats, and the second few constant weights.
-ONNXLITE_COLD constexpr bool is_small_layer(const Rewriter& rewriter) {
+ONNXLITE_COLD constexpr bool is_small_layer(const Rewriter& rewriter, Dim rows) {
     const TensorInfo& weights = rewriter.input(1);
     return rewriter.input().type == DataType::Float && rewriter.input().ranked && rewriter.input().count() != 0 &&
            rewriter.is_constant(rewriter.in(1)) && weights.is_concrete() && weights.count() != 0 &&
-           weights.count().value() <= most_fixed_weights && is_small_graph(rewriter);
+           weights.count().value() <= most_fixed_weights(rows) && is_small_graph(rewriter);
 }
 
 /// `depth` is that of the kernel's form.
@@ -25,7 +25,7 @@ constexpr ValueId pack_rows(Rewriter& rewriter, ValueId weights, LayerSizes size
 ONNXLITE_COLD constexpr bool make_fixed_dense(Rewriter& rewriter) {
     const Node& node = rewriter.node();
     if (!(node.is("MatMul") || (node.is("Gemm") && is_plain_layer(rewriter))) || rewriter.input(1).rank() != 2 ||
-        !is_small_layer(rewriter)) {
+        !is_small_layer(rewriter, rewriter.input().count(0, rewriter.input().rank() - 1))) {
         return false;
     }
     const bool is_transposed = node.attributes.flag("transB");
@@ -37,11 +37,25 @@ ONNXLITE_COLD constexpr bool make_fixed_dense(Rewriter& rewriter) {
                             rewriter.add<FixedProduct>({rewriter.in(), packed, rewriter.in(2), none}, spec));
 }
 
+/// The general convolution would use Winograd's method, which no direct one keeps up with.
+ONNXLITE_COLD constexpr bool saves_multiplications(const Rewriter& rewriter) {
+    const TensorInfo& x = rewriter.input();
+    if (!x.is_concrete()) {
+        return false;
+    }
+    const Slide slide =
+        WindowReader(rewriter, spatial_dims(x), spatial_dims(rewriter.input(1))).window().slide(x.dims[0].value());
+    const FilterShape filter = filter_shape_of(rewriter.input(1).shape(), 1);
+    return suits_winograd(slide, filter) || suits_line_winograd(slide, filter);
+}
+
 ONNXLITE_COLD constexpr bool make_fixed_conv(Rewriter& rewriter) {
     const Node& node = rewriter.node();
     const TensorInfo& x = rewriter.input();
     if (!node.is("Conv") || !(x.rank() == 3 || (x.rank() == 4 && x.dims[0] == 1)) ||
-        node.attributes.integer("group", 1) != 1 || !is_small_layer(rewriter)) {
+        node.attributes.integer("group", 1) != 1 ||
+        !is_small_layer(rewriter, x.dims[0] * rewriter.info(rewriter.out()).count(2)) ||
+        saves_multiplications(rewriter)) {
         return false;
     }
     const Shape w = rewriter.input(1).shape();

@@ -6,8 +6,11 @@
 
 namespace onnxlite::detail {
 
-/// Beyond these many weights, the general kernels are as fast: docs/performance.md has the measurements.
-inline constexpr int64_t most_fixed_weights = 16384;
+/// Beyond these many weights, the general kernels are as fast or faster; docs/performance.md has the measurements. They
+/// cost more to start, which counts most where a layer has one row or time step.
+constexpr int64_t most_fixed_weights(Dim rows) {
+    return rows == 1 ? 65536 : 8192;
+}
 
 /// Each new size of layer is one more kernel for each instruction set. A larger graph has too many to compile quickly.
 inline constexpr size_t most_fixed_nodes = 512;
