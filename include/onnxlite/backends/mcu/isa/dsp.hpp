@@ -105,6 +105,37 @@ struct DspCore : PlainCore {
         store(sums + 2, c, d);
     }
 
+    /// The loop takes the usual case of `Rescale::unbounded`, and stops after any other.
+    ONNXLITE_NOINLINE static void rescale(const int32_t* sums, const Rescale* rescales, int count, int8_t* y) {
+        for (const int8_t* end = y + count; y != end;) {
+            uint32_t low = 0, high = 0, factor = 0, sum = 0, t = 0;
+            __asm__ volatile(
+                "1:\n"
+                "ldr %[factor], [%[rescales], #8]\n"
+                "ldrd %[low], %[high], [%[rescales]], #12\n"
+                "ldr %[sum], [%[sums]], #4\n"
+                "bic %[t], %[factor], #127\n"
+                "smlal %[low], %[high], %[sum], %[t]\n"
+                "cbz %[low], 2f\n"
+                "and %[t], %[factor], #63\n"
+                "subs %[t], #32\n"
+                "bmi 2f\n"
+                "asr %[high], %[high], %[t]\n"
+                "ssat %[high], #8, %[high]\n"
+                "strb %[high], [%[y]], #1\n"
+                "cmp %[y], %[end]\n"
+                "bne 1b\n"
+                "2:"
+                : [sums] "+&r"(sums), [rescales] "+&r"(rescales), [y] "+&r"(y), [low] "=&l"(low), [high] "=&r"(high),
+                  [factor] "=&r"(factor), [sum] "=&r"(sum), [t] "=&r"(t)
+                : [end] "r"(end)
+                : "cc", "memory");
+            if (y != end) {
+                *y++ = static_cast<int8_t>(rescales[-1].exact(sums[-1]));
+            }
+        }
+    }
+
 private:
     static constexpr uint32_t in_both_halves(int number) { return (static_cast<uint32_t>(number) & 0xFFFF) * 0x10001; }
 

@@ -89,17 +89,9 @@ struct PlainCore {
         }
     }
 
-    ONNXLITE_ALWAYS_INLINE static int8_t saturate(int32_t code) {
-#if defined(__ARM_FEATURE_SAT) && ONNXLITE_GNU
-        return static_cast<int8_t>(__builtin_arm_ssat(code, 8));
-#else
-        return static_cast<int8_t>(std::clamp<int32_t>(code, -128, 127));
-#endif
-    }
-
     ONNXLITE_NOINLINE static void rescale(const int32_t* sums, const Rescale* rescales, int count, int8_t* y) {
         for (const int8_t* end = y + count; y != end; ++y) {
-            *y = saturate(rescales++->unbounded(*sums++));
+            *y = static_cast<int8_t>(std::clamp<int32_t>(rescales++->unbounded(*sums++), -128, 127));
         }
     }
 };

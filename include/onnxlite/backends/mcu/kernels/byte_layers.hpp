@@ -78,8 +78,12 @@ ONNXLITE_NOINLINE void finish_channels(const Layer& layer, const LayerOperands& 
     } else {
         Core::rescale(sums, operands.input<Rescale>(In::Terms) + first, count, y);
         const Coding to = layer.to;
-        for (int i = 0; !to.is_plain() && i < count; ++i) {
-            y[i] = static_cast<int8_t>(to.byte_of(y[i]));
+        if (to.clamps()) {
+            for (int i = 0; i < count; ++i) {
+                y[i] = static_cast<int8_t>(to.byte_of(y[i]));
+            }
+        } else if (to.flip != 0) {
+            copy_up(reinterpret_cast<std::byte*>(y), reinterpret_cast<std::byte*>(y), count, to.flip);
         }
     }
 }

@@ -34,10 +34,7 @@ struct Coding {
         return static_cast<uint8_t>(std::clamp<int32_t>(code, low, high) ^ flip);
     }
 
-    /// Saturated signed bytes are already what it asks for.
-    constexpr bool is_plain() const { return flip == 0 && low == -128 && high == 127; }
-
-    constexpr bool operator==(const Coding&) const = default;
+    constexpr bool clamps() const { return low != -128 || high != 127; }
 };
 
 template <class T>
@@ -47,7 +44,7 @@ ONNXLITE_ALWAYS_INLINE T load_unaligned(const void* from) {
     return value;
 }
 
-/// The C library of small firmware copies a byte at a time. `to` may overlap `from` if it comes first.
+/// The C library of small firmware copies a byte at a time. `to` may overlap `from` unless it comes second.
 ONNXLITE_ALWAYS_INLINE void copy_up(std::byte* to, const std::byte* from, int bytes, uint8_t flip = 0) {
     for (; bytes >= 8; bytes -= 8, from += 8, to += 8) {
         const uint32_t first = load_unaligned<uint32_t>(from) ^ (flip * 0x01010101U);
