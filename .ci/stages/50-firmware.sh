@@ -17,10 +17,10 @@ has_no_allocator() {
     symbols=$(arm-none-eabi-nm "$OUT/compiled.elf") && ! grep -E 'malloc|sbrk|_Zn[wa]|_Zd[la]' <<<"$symbols"
 }
 
-check "compiled model" prints "This is a 7." examples/cortex_m/run compiled
+check "digits in 12 KB of flash and 12 KB of RAM" fits examples/digits/digits.onnx 12288 12288
 check "it links no allocator" has_no_allocator
 check "model parsed on the board" prints "This is a 7." examples/cortex_m/run loaded
 
 need_shared
-check "mnist_sm in 24 KB of flash and 16 KB of RAM" fits "$SHARED/models/mnist_sm/model.onnx" 24576 16384
+check "mnist_sm in 12 KB of flash and 8 KB of RAM" fits "$SHARED/models/mnist_sm/model.onnx" 12288 8192
 check "it links no allocator" has_no_allocator

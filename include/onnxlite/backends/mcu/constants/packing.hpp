@@ -98,7 +98,9 @@ constexpr Rescale rescale_for(double scale, double offset, int32_t bias, int zer
     const int shift = std::min({30 - exponent(scale), 61 - exponent(start), 62});
     const double unit = power_of_two(shift);
     const int64_t multiplier = std::clamp<int64_t>(nearest_integer(scale * unit / 128), 1 - (1 << 24), (1 << 24) - 1);
-    const auto fixed = static_cast<uint64_t>(static_cast<int64_t>(start * unit));
+    auto fixed = static_cast<uint64_t>(static_cast<int64_t>(start * unit));
+    // A scale of many digits has no ties to speak of, so a sum of 0, which is common, should not look like one.
+    fixed |= static_cast<uint32_t>(fixed) == 0 && multiplier % 16 != 0 ? 1 : 0;
     return {static_cast<uint32_t>(fixed), static_cast<uint32_t>(fixed >> 32),
             static_cast<int32_t>(multiplier * 128) | (zero % 2 != 0 ? Rescale::odd_zero_bit : 0) | shift};
 }

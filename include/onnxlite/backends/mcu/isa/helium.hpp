@@ -47,11 +47,12 @@ struct HeliumCore : PlainCore {
             ONNXLITE_PAIR_PRODUCT("r4", "r12") ONNXLITE_PAIR_PRODUCT("r6", "lr")
             "subs %[depth], #8\n"
             "bne 1b\n"
-            "stm %[sums], {r0, r2, r4, r6}\n"
-            "add r0, %[sums], %[second]\n"
-            "stm r0, {r8, r10, r12, lr}"
+            "ldr %[x], %[sums]\n"
+            "stm %[x], {r0, r2, r4, r6}\n"
+            "add %[x], %[second]\n"
+            "stm %[x], {r8, r10, r12, lr}"
             : [x] "+&r"(pair), [w] "+&l"(w), [depth] "+&r"(depth)
-            : [sums] "r"(sums), [second] "n"(chunk_channels * sizeof(int32_t))
+            : [sums] "m"(sums), [second] "n"(chunk_channels * sizeof(int32_t))
             : "r0", "r2", "r4", "r6", "r8", "r10", "r12", "lr", "q0", "q1", "q2", "cc", "memory");
 #undef ONNXLITE_PAIR_PRODUCT
     }

@@ -120,7 +120,7 @@ void convolve_bytes(const Layer& layer, const LayerOperands& operands, const Row
 
     auto* y = reinterpret_cast<Out*>(rows.y);
     for (Position next{rows.first}; next.row < rows.last;) {
-        Position at[2];
+        Position at[2] = {next, next};
         int pixels = 0;
         for (; pixels < 2 && next.row < rows.last; next.advance(layer)) {
             at[pixels++] = next;
@@ -128,7 +128,7 @@ void convolve_bytes(const Layer& layer, const LayerOperands& operands, const Row
         const auto* w = operands.input<int8_t>(In::Weights);
         for (int group = 0; group < layer.groups; ++group, w += round_up(outputs, block_channels) * depth) {
             int32_t window_sums[2] = {};
-            for (int pixel = 0; pixel < pixels; ++pixel) {
+            for (int pixel = 0; pixel < 2; ++pixel) {
                 window_sums[pixel] = prepare(rows.x + group * inputs, at[pixel], pixel);
             }
             for (int first = 0; first < outputs; first += chunk_channels) {

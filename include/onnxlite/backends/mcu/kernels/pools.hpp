@@ -36,7 +36,16 @@ ONNXLITE_ALWAYS_INLINE void fold_windows(const Layer& pool, const Rows& rows, Fo
         const T* x = reinterpret_cast<const T*>(rows.x) + (down.source * pool.x.in + across.source) * channels;
         const int line = (across.last - across.first) * step;
         const int lines = (down.last - down.first) * row_step;
-        for (const T* end = x + channels; x != end; ++x) {
+        const T* end = x + channels;
+        // The window of a signal has one column, and is spared the inner loop.
+        for (; line == step && x != end; ++x) {
+            Folded folded = start;
+            for (int row = 0; row != lines; row += row_step) {
+                folded = take(folded, x[row]);
+            }
+            *y++ = finish(folded, divisor);
+        }
+        for (; x != end; ++x) {
             Folded folded = start;
             for (int row = 0; row != lines; row += row_step) {
                 for (int tap = row; tap != row + line; tap += step) {
@@ -60,6 +69,9 @@ inline void average_pool_floats(const Layer& pool, const LayerOperands& /*operan
         [](float sum, int divisor) { return sum / static_cast<float>(divisor); });
 }
 
+/// A maximum is multiplied by this before its `Rescale`, whose scale is then under a half as usual.
+inline constexpr int maximum_divisor = 256;
+
 /// It has a `Rescale` only if the result has another scale or zero point.
 inline void max_pool_bytes(const Layer& pool, const LayerOperands& operands, const Rows& rows) {
     const auto* rescale = operands.input<Rescale>(In::PoolRescales);
@@ -68,7 +80,7 @@ inline void max_pool_bytes(const Layer& pool, const LayerOperands& operands, con
     fold_windows<uint8_t>(
         pool, rows, -128, [&](int largest, uint8_t x) { return std::max(largest, from.signed_code(x)); },
         [&](int largest, int) {
-            return to.byte_of(rescale != nullptr ? rescale->unbounded(largest - from.zero) : largest);
+            return to.byte_of(rescale != nullptr ? rescale->unbounded((largest - from.zero) * maximum_divisor) : largest);
         });
 }
 
