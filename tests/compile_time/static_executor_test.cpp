@@ -187,6 +187,36 @@ constexpr auto halving = [] {
     return graph;
 };
 
+/// Its parameters cannot leave the first evaluation, so its model takes the way of those that outgrow the draft.
+struct Shift {
+    static constexpr Schema schema{.domain = "test", .name = "Shift", .inputs = "X:int32", .outputs = "Y:int32"};
+
+    struct Params {
+        int32_t by = 0;
+
+        constexpr Params() = default;
+        constexpr Params(const Params& other) : by(other.by) {}
+        constexpr Params& operator=(const Params&) = default;
+    };
+
+    static constexpr bool infer(InferContext& context) { return Halve::infer(context); }
+
+    static constexpr bool plan(PlanContext& /*context*/, Params& params) {
+        params.by = 5;
+        return true;
+    }
+
+    static void run(const Params& params, const RunContext& context) {
+        *context.output<int32_t>() = *context.input<int32_t>() + params.by;
+    }
+};
+
+constexpr auto shifting = [] {
+    GraphBuilder graph;
+    graph.output("y", graph.add("test.Shift", {graph.input("x", DataType::Int32, {1})}));
+    return graph;
+};
+
 template <class Net>
 void check_against_executor(Isa isa) {
     const Tensor image = random_tensor({1, 2, 6, 6}, 1);
@@ -209,6 +239,14 @@ TEST_CASE("both weight policies agree with Executor") {
         check_against_executor<StaticExecutor<convolutional, WeightsPrepared>>(isa);
         check_against_executor<StaticExecutor<convolutional, WeightsInPlace>>(isa);
     }
+}
+
+TEST_CASE("a model that does not fit the draft is compiled a second time") {
+    static_assert(!std::is_trivially_copyable_v<Shift::Params>);
+    StaticExecutor<shifting, OpSet<Shift>> net;
+    net.input<0>()[0] = 2;
+    net.run();
+    CHECK(net.output<0>()[0] == 7);
 }
 
 TEST_CASE("a branch that is not pinned is chosen on each run") {

@@ -110,7 +110,7 @@ class StaticCalls {
     using Calls = std::array<StaticCall, tables.steps.size()>;
 
     template <size_t Op>
-    static constexpr auto params = static_cast<const StaticParams<Compiler, Op>&>(static_image<Compiler>).of_steps;
+    static constexpr auto params = params_of<Op>(static_image<Compiler>);
 
     static constexpr bool is_step_of(const StaticStep& step, size_t op, size_t kernel) {
         return static_cast<size_t>(step.op) == op && static_cast<size_t>(step.kernel) == kernel && !step.is_fixed;

@@ -1,13 +1,12 @@
 // Runs the import, the passes and the planner in constant evaluation, and keeps the result as constants.
 //
-// Memory cannot leave an evaluation, so there are two: the first finds the sizes of the tables, and the second
-// fills arrays of those sizes. Each has the compiler's whole budget.
+// Memory cannot leave an evaluation, so the tables leave it in a draft, and are then copied to arrays of their own
+// sizes. If they do not fit the draft, it still tells those sizes, and the pipeline runs a second time.
 #pragma once
 
 #include "onnxlite/exec/operators.hpp"
 #include "onnxlite/exec/static/diagnostic.hpp"
-#include "onnxlite/exec/static/linker.hpp"
-#include "onnxlite/exec/static/needed_ops.hpp"
+#include "onnxlite/exec/static/draft.hpp"
 #include "onnxlite/graph/replaceable.hpp"
 #include "onnxlite/passes/pipeline.hpp"
 
@@ -64,15 +63,19 @@ struct PortsOf<First, Others...> {
     using Builtins = typename First::Builtins;  ///< What its edit may add.
 };
 
+template <size_t OpCount>
+struct StaticExtents {
+    size_t lists[GrowingTables::list_count] = {};
+    size_t steps_of_op[OpCount] = {};
+    size_t used_ops[OpCount] = {};
+    size_t used_op_count = 0;
+};
+
 template <size_t OpCount, class Notes>
-struct StaticSizes {
+struct StaticSizes : StaticExtents<OpCount> {
     bool is_accepted = false;
     Notes notes = {};
     Error error = {};
-    std::array<size_t, GrowingTables::list_count> lists = {};
-    std::array<size_t, OpCount> steps_of_op = {};
-    std::array<size_t, OpCount> used_ops = {};
-    size_t used_op_count = 0;
 };
 
 /// `Builtins::type` is a flat set. It stands in a member so that its names stay out of messages and symbols.
@@ -132,7 +135,9 @@ struct StaticPipeline {
     }
 
     static constexpr Sizes sizes_of(const StaticLinker& linker, const Ports& ports) {
-        Sizes sizes{.is_accepted = true, .notes = ports.notes()};
+        Sizes sizes;
+        sizes.is_accepted = true;
+        sizes.notes = ports.notes();
         size_t next = 0;
         GrowingTables().pair_with(linker.tables(), [&](auto&, const auto& list) { sizes.lists[next++] = list.size(); });
         for (size_t op = 0; op < Definitions::size; ++op) {
@@ -143,14 +148,118 @@ struct StaticPipeline {
         }
         return sizes;
     }
+};
 
-    static constexpr Sizes measure() {
-        return compile(sizes_of, [](const Error& error) { return Sizes{.error = error}; });
+template <class Compiler>
+constexpr StaticDraft<Compiler> make_draft() {
+    using Draft = StaticDraft<Compiler>;
+    const auto use = [](const StaticLinker& linker, const auto& ports) {
+        return Draft::from(linker, Compiler::sizes_of(linker, ports));
+    };
+    const auto refuse = [](const Error& error) {
+        Draft draft = {};
+        draft.sizes.error = error;
+        draft.is_whole = true;
+        return draft;
+    };
+    return Compiler::compile(use, refuse);
+}
+
+template <size_t Op, class Params, size_t Count>
+struct StaticParams {
+    std::array<Params, Count> of_steps = {};
+
+    template <class Operator>
+    constexpr void fill(const DraftParams<Op, Operator>& draft) {
+        Params* items = of_steps.data();
+        for (size_t i = 0; i < Count; ++i) {
+            items[i] = draft.list.cells[i].item;
+        }
+    }
+
+    constexpr void fill(const StaticLinker& linker) {
+        size_t index = 0;
+        for (const StaticStep& step : linker.tables().steps) {
+            const ParamsBox* box = linker.params()[index++];
+            if (static_cast<size_t>(step.op) == Op) {
+                of_steps[static_cast<size_t>(step.ordinal)] = static_cast<const BoxOf<Params>*>(box)->value;
+            }
+        }
+    }
+};
+
+/// Those of each step of an operator, from a StaticImage.
+template <size_t Op, class Params, size_t Count>
+constexpr const std::array<Params, Count>& params_of(const StaticParams<Op, Params, Count>& image) {
+    return image.of_steps;
+}
+
+template <class Compiler, size_t Op, size_t Count>
+using StaticParamsOf = StaticParams<Op, typename Compiler::template Operator<Op>::Params, Count>;
+
+template <class Compiler, auto Extents, class Used = std::make_index_sequence<Extents.used_op_count>>
+struct StaticImage;
+
+template <class Compiler, auto Extents, size_t... Used>
+struct StaticImage<Compiler, Extents, std::index_sequence<Used...>>
+    : StaticParamsOf<Compiler, Extents.used_ops[Used], Extents.steps_of_op[Extents.used_ops[Used]]>... {
+    template <class T, size_t Index>
+    using FixedList = std::array<T, Extents.lists[Index]>;
+
+    typename Compiler::Sizes sizes = {};
+    StaticTables<FixedList> tables = {};
+
+    /// `source` is a whole draft, or the linker.
+    static constexpr StaticImage from(const typename Compiler::Sizes& found, const auto& source, const auto& lists) {
+        StaticImage image;
+        image.sizes = found;
+        image.tables.pair_with(lists, [](auto& fixed, const auto& list) {
+            auto* items = fixed.data();
+            for (size_t i = 0, count = fixed.size(); i < count; ++i) {
+                if constexpr (requires { list.cells; }) {
+                    items[i] = list.cells[i].item;
+                } else {
+                    items[i] = list[i];
+                }
+            }
+        });
+        image.tables.take_totals(lists);
+        (static_cast<StaticParamsOf<Compiler, Extents.used_ops[Used], Extents.steps_of_op[Extents.used_ops[Used]]>&>(
+             image)
+             .fill(source),
+         ...);
+        return image;
     }
 };
 
 template <class Compiler>
-inline constexpr auto static_sizes = Compiler::measure();
+inline constexpr auto static_draft = make_draft<Compiler>();
+
+template <class Compiler>
+constexpr auto make_image() {
+    // Clang would evaluate a local constant twice, and g++ might write a global one into the object file.
+#ifdef __clang__
+    constexpr const auto& draft = static_draft<Compiler>;
+#else
+    constexpr auto draft = make_draft<Compiler>();
+#endif
+    using Image = StaticImage<Compiler, StaticExtents<Compiler::Definitions::size>(draft.sizes)>;
+    if constexpr (draft.is_whole) {
+        return Image::from(draft.sizes, draft, draft.tables);
+    } else {
+        const auto use = [&](const StaticLinker& linker, const auto&... /*unused*/) {
+            return Image::from(draft.sizes, linker, linker.tables());
+        };
+        return Compiler::compile(use, [](const Error&) { return Image(); });
+    }
+}
+
+/// Only read by the compiler: the program gets copies of the parts that it needs.
+template <class Compiler>
+inline constexpr auto static_image = make_image<Compiler>();
+
+template <class Compiler>
+inline constexpr auto static_sizes = static_image<Compiler>.sizes;
 
 /// Tries with the operators that the main graph names, and with all if one turns out to be missing.
 template <const auto& Source, class... Options>
@@ -169,59 +278,6 @@ using StaticCompiler = typename StaticPipelineFor<Source, Options...>::type;
 
 template <class Compiler>
 inline constexpr Error static_error = static_sizes<Compiler>.error;
-
-template <class Compiler, size_t Op>
-struct StaticParams {
-    using Params = typename Compiler::template Operator<Op>::Params;
-
-    std::array<Params, static_sizes<Compiler>.steps_of_op[Op]> of_steps = {};
-
-    constexpr void fill(const StaticLinker& linker) {
-        size_t index = 0;
-        for (const StaticStep& step : linker.tables().steps) {
-            const ParamsBox* box = linker.params()[index++];
-            if (static_cast<size_t>(step.op) == Op) {
-                of_steps[static_cast<size_t>(step.ordinal)] = static_cast<const BoxOf<Params>*>(box)->value;
-            }
-        }
-    }
-};
-
-template <class Compiler, class Used = std::make_index_sequence<static_sizes<Compiler>.used_op_count>>
-struct StaticImage;
-
-template <class Compiler, size_t... Used>
-struct StaticImage<Compiler, std::index_sequence<Used...>>
-    : StaticParams<Compiler, static_sizes<Compiler>.used_ops[Used]>... {
-    template <class T, size_t Index>
-    using FixedList = std::array<T, static_sizes<Compiler>.lists[Index]>;
-
-    StaticTables<FixedList> tables = {};
-
-    static constexpr StaticImage from(const StaticLinker& linker, const typename Compiler::Ports& /*ports*/) {
-        StaticImage image;
-        image.tables.pair_with(linker.tables(), [](auto& fixed, const auto& list) {
-            auto* next = fixed.data();
-            for (const auto& item : list) {
-                *next++ = item;
-            }
-        });
-        image.tables.arena_bytes = linker.tables().arena_bytes;
-        image.tables.storage_bytes = linker.tables().storage_bytes;
-        image.tables.root_count = linker.tables().root_count;
-        image.tables.max_frames = linker.tables().max_frames;
-        (image.StaticParams<Compiler, static_sizes<Compiler>.used_ops[Used]>::fill(linker), ...);
-        return image;
-    }
-
-    static constexpr StaticImage make() {
-        return Compiler::compile(from, [](const Error&) { return StaticImage(); });
-    }
-};
-
-/// Only read by the compiler: the program gets copies of the parts that it needs.
-template <class Compiler>
-inline constexpr auto static_image = StaticImage<Compiler>::make();
 
 template <const auto& Source, class... Options>
 inline constexpr bool is_refused = !static_sizes<StaticCompiler<Source, Options...>>.is_accepted;

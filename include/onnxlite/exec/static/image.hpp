@@ -128,6 +128,13 @@ struct StaticTables {
 
     static constexpr size_t list_count = 14;
 
+    constexpr void take_totals(const auto& other) {
+        arena_bytes = other.arena_bytes;
+        storage_bytes = other.storage_bytes;
+        root_count = other.root_count;
+        max_frames = other.max_frames;
+    }
+
     /// Calls `visit(mine, theirs)` for each list.
     constexpr void pair_with(const auto& other, const auto& visit) {
         visit(addresses, other.addresses);

@@ -61,8 +61,7 @@ private:
     using Moves = std::make_index_sequence<tables.moves.size()>;
 
     template <size_t Op, size_t Ordinal>
-    static constexpr auto params_at =
-        static_cast<const StaticParams<Compiler, Op>&>(static_image<Compiler>).of_steps[Ordinal];
+    static constexpr auto params_at = params_of<Op>(static_image<Compiler>)[Ordinal];
 
     struct Nothing {
         explicit Nothing(const auto&... /*unused*/) {}

@@ -80,7 +80,8 @@ inline void max_pool_bytes(const Layer& pool, const LayerOperands& operands, con
     fold_windows<uint8_t>(
         pool, rows, -128, [&](int largest, uint8_t x) { return std::max(largest, from.signed_code(x)); },
         [&](int largest, int) {
-            return to.byte_of(rescale != nullptr ? rescale->unbounded((largest - from.zero) * maximum_divisor) : largest);
+            return to.byte_of(rescale != nullptr ? rescale->unbounded((largest - from.zero) * maximum_divisor)
+                                                 : largest);
         });
 }
 

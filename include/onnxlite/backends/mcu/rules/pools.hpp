@@ -94,7 +94,9 @@ constexpr bool replace_by_byte_pool(Rewriter& rewriter, Layer pool, ValueId byte
     inputs[In::X] = bytes;
     if (!pool.is_maximum || from.scale != to.scale || from.zero != to.zero) {
         const DivisorsFormula formula{from.scale, to.scale, pool.to.zero,
-                                      pool.is_maximum ? maximum_divisor : pool.has_one_divisor ? pool.taps() : 1,
+                                      pool.is_maximum        ? maximum_divisor
+                                      : pool.has_one_divisor ? pool.taps()
+                                                             : 1,
                                       pool.has_one_divisor ? 1 : pool.taps()};
         inputs[In::PoolRescales] = rewriter.computed(DataType::Int32, {formula.count, 3}, Formula::of(formula, {}));
     }
