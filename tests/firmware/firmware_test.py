@@ -21,11 +21,19 @@ KERNELS = [
 
 # Instructions, bytes of flash and bytes of RAM, with arm-none-eabi-g++ 12 at -O2.
 LIMITS = {
-    "m4": {"inverted_residuals": (1, 1, 1), "signal_classifier": (1, 1, 1), "signal_classifier_float": (1, 1, 1)},
-    "m55": {"inverted_residuals": (1, 1, 1)},
-    "m0": {"signal_classifier": (1, 1, 1)},
+    "m4": {
+        "inverted_residuals": (2_267_000, 17_700, 24_400),
+        "signal_classifier": (688_000, 28_900, 6_250),
+        "signal_classifier_float": (1_121_000, 78_900, 7_950),
+    },
+    "m55": {"inverted_residuals": (1_455_000, 17_700, 24_400)},
+    "m0": {"signal_classifier": (3_411_000, 33_100, 6_250)},
 }
-TINY_LIMITS = {"autoencoder_int8": (1, 1, 1), "ds_cnn_int8": (1, 1, 1), "resnet8_int8": (1, 1, 1)}
+TINY_LIMITS = {
+    "autoencoder_int8": (430_000, 289_400, 5_950),
+    "ds_cnn_int8": (5_133_000, 41_600, 10_800),
+    "resnet8_int8": (18_135_000, 91_800, 46_950),
+}
 
 
 def board_named(name):
@@ -42,7 +50,9 @@ def check_networks(board, cases, limits, work):
         assert all(0.95 * limit <= x <= limit for x, limit in zip(used, limits[case.name], strict=True)), (case, used)
         assert result.stack < 1024
         symbols = run("arm-none-eabi-nm", "--demangle", result.image)
-        assert [word for word in ("_onnx_bytes", "layouts", "malloc") if word in symbols] == []
+        assert "layouts" not in symbols and "malloc" not in symbols
+        # The float weights are too many to copy, so they are read from the file.
+        assert ("_onnx_bytes" in symbols) == case.name.endswith("_float")
 
 
 @pytest.mark.parametrize(("name", "level", "kernels"), KERNELS)
