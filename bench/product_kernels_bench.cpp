@@ -6,13 +6,11 @@
 #include <memory>
 #include <vector>
 
+#include "multiply_add_loop.hpp"
 #include "onnxlite/backends/cpu/conv/depthwise.hpp"
 #include "onnxlite/backends/cpu/conv/fast_conv.hpp"
 #include "onnxlite/platform/cpu.hpp"
 #include "support/conv_methods.hpp"
-
-#define ONNXLITE_KERNEL_FILE "../bench/multiply_add_loop.inl"
-#include "onnxlite/backends/cpu/isa/for_each_isa.inl"
 
 namespace onnxlite::detail {
 namespace {
