@@ -49,8 +49,9 @@ struct StoredPart {
     }
 
     /// What turns a word of stored codes into unsigned ones, by exclusive or.
-    uint32_t sign_bits() const {
-        return !order.is_signed ? 0 : order.bits == 2 ? 0xAAAAAAAA : order.bits == 4 ? 0x88888888 : 0x80808080;
+    int32_t sign_bits() const {
+        const uint32_t highest = order.bits == 2 ? 0xAAAAAAAA : order.bits == 4 ? 0x88888888 : 0x80808080;
+        return order.is_signed ? static_cast<int32_t>(highest) : 0;
     }
 };
 

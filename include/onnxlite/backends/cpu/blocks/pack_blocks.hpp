@@ -46,6 +46,8 @@ public:
     void pack(Isa isa, const Workers& workers, uint8_t* packed) const {
         std::memcpy(packed, &format_, sizeof format_);
         const int64_t panel_bytes = format_.panel_bytes();
+        // Where columns lie side by side, this many panels share each cache line of the file.
+        const int64_t batch_panels = source_.codes.order.column_stride == 1 ? 32 / format_.bits : 1;
         workers.for_ranges(format_.panels(), 4 * panel_bytes, [&](int64_t first, int64_t end, int /*worker*/) {
             for (; first < end; first += batch_panels) {
                 const int64_t count = std::min(batch_panels, end - first);
@@ -60,9 +62,6 @@ public:
     }
 
 private:
-    /// Their 4-bit codes fill a cache line of a stored row.
-    static constexpr int64_t batch_panels = 8;
-
     bool are_scales_halves() const {
         for (int64_t index = 0; index < source_.scales.size / 4; ++index) {
             if (!is_exact_half(source_.scales.element<uint32_t>(index))) {
