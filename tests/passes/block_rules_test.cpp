@@ -1,4 +1,6 @@
 // Quantised blocks stay as they are, whichever operators a file spells them with.
+#include <algorithm>
+
 #include "onnxlite/graph/import.hpp"
 #include "onnxlite/passes/pipeline.hpp"
 #include "support/catch.hpp"
@@ -185,6 +187,19 @@ TEST_CASE("a table of 4-bit elements is never widened") {
     CHECK(graph.steps() == Names{"GatherBlocks", "BlockProduct"});
     CHECK(packings_of(graph) == 1);
     CHECK(graph.optimization_mismatch() == "");
+}
+
+TEST_CASE("a table whose parts do not fit each other is not packed, and fails in the run") {
+    const std::pair<Shape, Shape> cases[] = {
+        {{21, 2}, {21, 2}}, {{21, 3}, {21, 1}}, {{5, 3}, {5, 3}}, {{21, 3}, {5, 3}}};
+    for (const auto& [scales, zeros] : cases) {
+        TestGraph graph;
+        graph.output(graph.add("com.microsoft.GatherBlockQuantized",
+                               {graph.constant(codes_of(Int4, {21, 45}, 1)), graph.free_input(ints({20, 0})),
+                                graph.constant(scales_of(scales)), graph.constant(codes_of(Int4, zeros, 2))},
+                               {{"block_size", 16}}));
+        CHECK(!graph.run());
+    }
 }
 
 }  // namespace onnxlite::test::block_rules

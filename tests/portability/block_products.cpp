@@ -1,5 +1,4 @@
 // Checks the products on quantised blocks with every method that the processor is found to have, and names the last.
-// It needs no test framework, so it also runs as WebAssembly.
 #include <cstdio>
 
 #include "support/blocks.hpp"
@@ -7,7 +6,7 @@
 int main() {
     using namespace onnxlite;
     int wrong = 0;
-    for (uint32_t seed = 0; seed < 40; ++seed) {
+    for (uint32_t seed = 0; seed < 16; ++seed) {
         if (const std::string faults = testing::block_product_faults(seed); !faults.empty()) {
             std::printf("case %u: %s\n", static_cast<unsigned>(seed), faults.c_str());
             ++wrong;

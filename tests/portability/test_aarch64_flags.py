@@ -37,3 +37,12 @@ def test_the_dot_product_is_chosen_at_run_time(compiler, flags, older, tmp_path)
     assert run("qemu-aarch64", "-cpu", "max", program) == "dot product\n"
     if older:
         assert run("qemu-aarch64", "-cpu", older, program) == "widening\n"
+
+
+def test_the_products_on_blocks_take_the_best_extension(tmp_path):
+    """With clang, which has intrinsics for them. The kernel tests cover g++."""
+    unit = compile_object(CLANG[0], HERE / "block_products.cpp", tmp_path / "unit.o", *CLANG[1:], "-O1")
+    program = tmp_path / "program"
+    run(*GCC, "-static", unit, "-o", program)
+    for processor, method in {"max": "matrix", "cortex-a76": "dot product", "cortex-a53": "bytes"}.items():
+        assert run("qemu-aarch64", "-cpu", processor, program) == f"neon {method}\n"

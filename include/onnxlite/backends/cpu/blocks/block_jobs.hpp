@@ -4,6 +4,7 @@
 #pragma once
 
 #include "onnxlite/backends/cpu/blocks/block_tiles.hpp"
+#include "onnxlite/platform/prefetch.hpp"
 
 namespace onnxlite::detail {
 
@@ -42,14 +43,24 @@ struct BlockChunk {
 };
 
 /// Adds the products of a tile of rows with an unpacked chunk to `sums`, whose rows are as wide as a strip. The rows
-/// take turns, a group each.
+/// take turns, a group each. With each group it asks for some bytes that will be unpacked later: asking for many at
+/// once would make it wait.
 struct BlockTileJob {
-    const void* rows;
-    const float* weights;
-    int64_t groups;
-    int group_depth;
-    bool has_zeros;
-    float* sums;
+    const void* rows = nullptr;
+    const float* weights = nullptr;
+    int64_t groups = 0;
+    int group_depth = 0;
+    bool has_zeros = false;
+    float* sums = nullptr;
+    const uint8_t* later = nullptr;
+    int64_t later_offset = 0;
+    int64_t later_bytes = 0;  ///< For each group.
+
+    ONNXLITE_ALWAYS_INLINE void prefetch_share(int64_t group) const {
+        for (int64_t byte = 0; byte < later_bytes; byte += 64) {
+            prefetch_far(later, later_offset + group * later_bytes + byte);
+        }
+    }
 };
 
 struct BlockKernels {

@@ -93,7 +93,7 @@ private:
         BlockFormat& format = spec_.format;
         const TensorInfo& info = rewriter_.info(codes);
         format.bits = find_codes(codes, codes_, spec_.codes);
-        if (format.bits == 0 || (indices_ == none && info.rank() != 2)) {
+        if (format.bits == 0 || (indices_ == none ? info.rank() != 2 : info.rank() == 0)) {
             return false;
         }
         format.depth = (indices_ == none ? info.dims[depth_axis_] : info.dims.back()).value();
@@ -107,30 +107,33 @@ private:
     ONNXLITE_COLD constexpr bool find_dequantized(const Node& node) {
         const TensorInfo& codes = rewriter_.info(node.input(0));
         const TensorInfo& scales = rewriter_.info(node.input(1));
+        const bool has_one_scale = scales.count() == 1;
         const int64_t axis = node.attributes.integer("axis", 1);
-        const int64_t block = scales.count() == 1 ? 0 : node.attributes.integer("block_size");
-        const bool follows_depth = indices_ == none ? (axis < 0 ? axis + 2 : axis) == depth_axis_ : axis == -1;
-        if ((scales.count() != 1 && follows_depth != (block > 0)) || (block == 0 && indices_ != none) ||
+        const int64_t block = has_one_scale ? 0 : node.attributes.integer("block_size");
+        const int depth_axis = indices_ == none ? depth_axis_ : codes.rank() - 1;
+        const bool follows_depth = (axis < 0 ? axis + codes.rank() : axis) == depth_axis;
+        if ((!has_one_scale && follows_depth != (block > 0)) || (block == 0 && indices_ != none) ||
             !find_weights(node.input(0), node.input(1), block) || (block == 0 && spec_.format.bits == 8)) {
             return false;
         }
-        if (node.input(2) != none && (rewriter_.info(node.input(2)).rank() != scales.rank() ||
-                                      find_codes(node.input(2), zeros_, spec_.zeros) != spec_.format.bits)) {
+        const ValueId zeros = node.input(2);
+        if (zeros != none && (!(rewriter_.info(zeros).dims == scales.dims) ||
+                              find_codes(zeros, zeros_, spec_.zeros) != spec_.format.bits)) {
             return false;
         }
-        const bool is_centred = node.input(2) == none && is_signed_integer(codes.type);
-        spec_.format.zeros = is_centred ? ZeroPoints::Centre : ZeroPoints::Codes;
+        spec_.format.zeros = zeros == none && is_signed_integer(codes.type) ? ZeroPoints::Centre : ZeroPoints::Codes;
         if (block == 0) {
-            spec_.scales.column_stride = spec_.zeros.column_stride = scales.count() == 1 ? 0 : 1;
-            return true;
+            spec_.scales.column_stride = spec_.zeros.column_stride = has_one_scale ? 0 : 1;
         }
-        return has_row_for_each_column(scales_) && has_row_for_each_column(zeros_) &&
-               (indices_ != none || zeros_ == none || rewriter_.info(node.input(2)).dims == scales.dims);
+        return indices_ == none || do_tables_agree(scales);
     }
 
-    /// Gathered operands agree in shape even if their tables do not.
-    constexpr bool has_row_for_each_column(ValueId table) const {
-        return indices_ == none || table == none || rewriter_.info(table).dims[0] == spec_.format.columns;
+    /// Inference has seen only the gathered rows, and leaves those of unknown number for the run to check.
+    constexpr bool do_tables_agree(const TensorInfo& gathered_scales) const {
+        const BlockFormat& format = spec_.format;
+        return format.block > 0 && gathered_scales.dims.back() == format.blocks() &&
+               rewriter_.info(scales_).dims[0] == format.columns &&
+               (zeros_ == none || rewriter_.info(zeros_).dims[0] == format.columns);
     }
 
     /// What MatMulNBits expands to when its zero points are floats: Mul(Sub(Cast(codes), Gather(zeros)),

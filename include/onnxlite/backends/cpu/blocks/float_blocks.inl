@@ -98,6 +98,7 @@ ONNXLITE_FLAT void multiply_float_tile(const BlockTileJob& job) {
         for (int64_t group = 0; group < job.groups; ++group) {
             const FloatGroup* const inputs = static_cast<const FloatGroup*>(job.rows) + group * Rows;
             const float* line = job.weights + group * most_group_depth * Strip + column;
+            job.prefetch_share(group);
             for (int64_t k = 0; k < job.group_depth; ++k, line += Strip) {
                 Vec weights[Vectors];
                 ONNXLITE_UNROLL

@@ -160,27 +160,26 @@ private:
         }
     }
 
-    /// Meanwhile it asks for the next strip, a little before each tile.
+    /// Meanwhile the tiles ask for the next strip, so memory and arithmetic work at the same time.
     void multiply_strip(const Part& part, int64_t first_input, float* chunk) const {
         const int64_t height = kernels_.tile.rows;
         const int64_t chunk_groups = block_chunk_bytes / (4 * kernels_.group_lines * part.stride);
         const int64_t chunks = divide_up(groups_, chunk_groups);
         const int64_t strip_bytes = part.stride / block_columns * format_.panel_bytes();
-        const int64_t share = divide_up(strip_bytes, chunks * divide_up(part.rows, height));
-        const uint8_t* const strip = weights_.panel(part.column / block_columns);
-        int64_t asked = strip_bytes;
-        int64_t due = strip_bytes;
-        BlockTileJob job{nullptr, chunk, 0, format_.group_depth(), format_.zeros != ZeroPoints::Centre, nullptr};
+        BlockTileJob job{.weights = chunk,
+                         .group_depth = format_.group_depth(),
+                         .has_zeros = format_.zeros != ZeroPoints::Centre,
+                         .later = weights_.panel(part.column / block_columns),
+                         .later_offset = strip_bytes,
+                         .later_bytes = divide_up(strip_bytes, groups_ * divide_up(part.rows, height))};
         for (int64_t index = 0, group = 0; index < chunks; ++index, group += job.groups) {
             job.groups = (groups_ - group) / (chunks - index);
             unpack(part, group, job.groups, chunk);
             for (int64_t row = 0; row < part.rows; row += height) {
-                for (due += share; asked < due; asked += 64) {
-                    prefetch_far(strip, asked);
-                }
                 job.rows = inputs_at(first_input + row * groups_ + group * height);
                 job.sums = part.sums + row * part.stride;
                 kernels_.multiply(job);
+                job.later_offset += job.groups * job.later_bytes;
             }
         }
     }

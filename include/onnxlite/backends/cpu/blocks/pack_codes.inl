@@ -111,7 +111,8 @@ ONNXLITE_NOINLINE void pack_codes_across(Tag /*tag*/, const BlockFormat& given_f
             IVec words[most_side];
             for (int slot = 0, byte = 0; byte < 4; ++byte) {
                 for (int64_t k = first + byte; k < first + side; k += 4, ++slot) {
-                    const int64_t bit = codes.bit_of(first_panel * block_columns + column, std::min(k, format.depth - 1));
+                    const int64_t bit =
+                        codes.bit_of(first_panel * block_columns + column, std::min(k, format.depth - 1));
                     prefetch_far(codes.bytes, (bit + codes.bit_of(0, 2 * side)) >> 3);
                     words[slot] = load_stored_words(codes, bit >> 3, signs);
                 }

@@ -155,6 +155,7 @@ ONNXLITE_FLAT void multiply_rounded_tile(const BlockTileJob& given) {
     for (int64_t group = 0; group < job.groups; ++group) {
         const RoundedGroup* const inputs = static_cast<const RoundedGroup*>(job.rows) + group * Rows;
         const float* const weights = job.weights + group * rounded_group_lines * Strip;
+        job.prefetch_share(group);
         for (int column = 0; column < Strip; column += Vectors * lanes) {
             add_tile_group<TileDot<IsWide>, Rows, Vectors, Strip>(weights + column, inputs, job.group_depth,
                                                                   job.sums + column);
