@@ -24,6 +24,24 @@ constexpr GraphBuilder dense_layers() {
 static_assert(steps_of<StaticExecutor<dense_layers<1>>>("FixedProduct") == 5);
 static_assert(StaticExecutor<dense_layers<1>>::operators.size() == 7, "one row absorbs any activation");
 
+constexpr float unread[71 * 141] = {};
+
+/// Layers that each widen the rows by `Step`.
+template <int Layers, int64_t Step>
+constexpr GraphBuilder widening() {
+    SeededGraph graph;
+    auto x = graph.input("x", DataType::Float, {2, 1});
+    for (int64_t width = 1; width < 1 + Layers * Step; width += Step) {
+        x = graph.add("MatMul", {x, graph.weights(std::span(unread, static_cast<size_t>(width * (width + Step))),
+                                                  {width, width + Step})});
+    }
+    graph.output("y", x);
+    return graph;
+}
+
+static_assert(StaticExecutor<widening<2, 70>>::operators == std::array<std::string_view, 2>{"FixedProduct", "Linear"});
+static_assert(steps_of<StaticExecutor<widening<17, 1>>>("Linear") == 17, "too many sizes to compile quickly");
+
 constexpr GraphBuilder convolutions() {
     SeededGraph graph;
     auto signal = graph.input("signal", DataType::Float, {2, 3, 19});

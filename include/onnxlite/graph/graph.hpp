@@ -156,6 +156,7 @@ struct Graph {
     Vector<std::string_view> output_names;  ///< Passes may replace the main block's outputs; these stay.
     Vector<Tie> ties;
     Vector<CacheTie> caches;  ///< For each of an Executor's `Options::state`.
+    int backend_note = none;  ///< What the rules of a back end have found out about the whole graph.
     int symbol_count = 0;
 
     ONNXLITE_COLD constexpr Graph() {

@@ -104,9 +104,11 @@ ONNXLITE_COLD constexpr bool leave_history_to_executor(Rewriter& rewriter) {
     }
     const auto axis = static_cast<int>((node.attributes.integer("axis", 1) + state.rank()) % state.rank());
     Tie* tie = rewriter.input(1).dims[axis] == 0 ? nullptr : tie_of_window(rewriter, axis);
-    if (tie == nullptr || (tie->history = choose_history(rewriter, axis)).kind == History::Kind::None) {
+    const History history = tie != nullptr ? choose_history(rewriter, axis) : History();
+    if (history.kind == History::Kind::None) {
         return false;
     }
+    tie->history = history;
     Graph& graph = rewriter.graph();
     const ValueId next = graph.resolve(graph.blocks[Graph::main].outputs[tie->output]);
     const bool is_transposed = tie->history.is_transposed;

@@ -12,11 +12,41 @@ constexpr int64_t most_fixed_weights(Dim rows) {
     return rows == 1 ? 65536 : 8192;
 }
 
-/// Each new size of layer is one more kernel for each instruction set. A larger graph has too many to compile quickly.
-inline constexpr size_t most_fixed_nodes = 512;
+/// Each new size of layer is one more kernel to compile for each instruction set. That does not pay in a graph with
+/// very many, nor beside a layer so large that it takes most of the time.
+ONNXLITE_COLD constexpr bool has_few_small_layers(const Graph& graph) {
+    constexpr int most_nodes = 512;
+    InlineVector<int64_t, 16> sizes;
+    int nodes = 0;
+    for (NodeId id = 0; id < graph.nodes.size() && nodes <= most_nodes; ++id) {
+        const Node& node = graph.nodes[id];
+        nodes += node.is_dead ? 0 : 1;
+        if (node.is_dead || node.op == nullptr || node.op->schema->family != OpFamily::Layer) {
+            continue;
+        }
+        int64_t weights = 0;
+        for (const ValueId input : node.inputs) {
+            const Value* value = input == none ? nullptr : &graph.values[graph.resolve(input)];
+            if (value != nullptr && value->is_constant && value->info.is_concrete() && value->info.rank() > 1) {
+                weights = std::max(weights, value->info.count().value());
+            }
+        }
+        if (weights > most_fixed_weights(1)) {
+            return false;
+        }
+        if (std::find(sizes.begin(), sizes.end(), weights) == sizes.end()) {
+            sizes.push_back(weights);
+        }
+    }
+    return nodes <= most_nodes && !sizes.overflowed();
+}
 
 constexpr bool is_small_graph(const Rewriter& rewriter) {
-    return rewriter.graph().blocks[Graph::main].nodes.size() <= most_fixed_nodes;
+    Graph& graph = rewriter.graph();
+    if (graph.backend_note == none) {
+        graph.backend_note = has_few_small_layers(graph) ? 1 : 0;
+    }
+    return graph.backend_note == 1;
 }
 
 /// The floats that packed weights take for a row of `count`, so that no vector straddles two cache lines.
