@@ -40,7 +40,7 @@ constexpr BlockTiles block_tiles_of(Isa isa) {
 inline constexpr int most_tile_rows = 6;
 inline constexpr int most_strip_columns = 64;
 
-/// The rows that share one unpacking of the weights, which then takes about 1% of the time.
+/// The rows that share one unpacking of the weights, which then takes about 2% of the time.
 inline constexpr int64_t block_batch_rows = 192;
 
 /// Of unpacked weights. Beside them, the inputs and sums of a tile fit a first-level cache of 32 kB.
