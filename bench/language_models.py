@@ -25,6 +25,7 @@ import statistics
 import subprocess
 import sys
 import time
+from collections.abc import Iterable
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
@@ -81,10 +82,19 @@ def bytes_per_token(runtime: str, sizes: Figures, length: int) -> int:
     return int(sizes["gguf_bytes"] + 2 * cached if runtime == "llama.cpp" else sizes["onnx_bytes"] + 4 * cached)
 
 
+def bring_into_cache(files: Iterable[Path]) -> None:
+    for path in files:
+        with path.open("rb") as file:
+            while file.read(1 << 18):
+                pass
+
+
 def generate(runtime: str, model: Path, threads: int, ids: str, options: argparse.Namespace) -> Figures:
     if runtime != "onnxlite":
+        bring_into_cache(twins_of(model, options).glob("*.gguf" if runtime == "llama.cpp" else f"{model.name}*"))
         peer = HERE / "language_peer.py"
         return run_for_json(options.python, peer, runtime, twins_of(model, options), threads, options.tokens, ids)
+    bring_into_cache(model.parent.glob(f"{model.name}*"))
     arguments = ["--ids", ids, "--max-tokens", options.tokens, "--threads", threads, "--json"]
     return run_for_json(options.onnxlite.resolve(), "generate", model, *arguments)
 

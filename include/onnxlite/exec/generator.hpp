@@ -11,7 +11,7 @@ struct GeneratorOptions {
     /// The most tokens that the text may have, or 0 for no bound but the model's. Memory is taken as the text grows.
     size_t max_length = 0;
 
-    size_t piece_length = 256;  ///< The most tokens of a prompt that one run reads, which bounds its memory.
+    size_t piece_length = 128;  ///< The most tokens of a prompt that one run reads, which bounds its memory.
     uint64_t seed = 0;          ///< For sampling.
 
     /// Everything else. The generator sets `threads`, `outputs` and `state`.
