@@ -132,6 +132,21 @@ TEST_CASE("a cache that the caller feeds takes the place of the executor's") {
     }
 }
 
+TEST_CASE("a cache survives a run whose given initializer keeps it from growing in place") {
+    const CachedLayer layer{.spelling = Spelling::Torch, .has_factor_input = true};
+    Talk talk(layer);
+    Talk plain(layer, {.optimize = false});
+    talk.say(3, 1);
+    plain.say(3, 1);
+    TestGraph given = talk.graph;
+    layer.feed(given, 3, 1, 5);
+    given.feed("factor", scalar(2));
+    CHECK(first_mismatch(talk.executor.run(given.feeds()).value(), plain.executor.run(given.feeds()).value()) == "");
+    CHECK(!has_paged(talk.executor));
+    CHECK(first_mismatch(talk.say(1, 9), plain.say(1, 9)) == "");
+    CHECK(has_paged(talk.executor));
+}
+
 TEST_CASE("a cache grows though only it is asked for, and no further than the limit on memory") {
     Talk talk({}, {.outputs = {"present_value"}, .limits = {.max_buffer_bytes = 1 << 20}});
     CHECK(talk.say(2, 1)[0].shape() == Shape{1, 2, 2, 16});

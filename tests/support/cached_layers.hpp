@@ -30,6 +30,8 @@ struct CachedLayer {
     DataType mask = DataType::Undefined;
     int64_t window = 1000;  ///< Of the mask, which is causal.
 
+    bool has_factor_input = false;  ///< The initializer that scales the keys may be given.
+
     bool is_group_query() const { return spelling <= Spelling::PackedGroupQuery; }
 
     Options options(Options given = {}) const {
@@ -100,7 +102,10 @@ struct CachedLayer {
         keys = repeated(graph, keys);
         values = repeated(graph, values);
         const std::string columns = graph.add("Transpose", {keys}, {{"perm", {0, 1, 3, 2}}});
-        const std::string factor = graph.constant(tensor_of(type, {}, {0.25}));
+        const std::string factor = graph.constant(tensor_of(type, {}, {0.25}), has_factor_input ? "factor" : "");
+        if (has_factor_input) {
+            graph.declare(factor, type, Shape{});
+        }
         std::string scores = graph.add("MatMul", {split(graph, "q"), graph.add("Mul", {columns, factor})});
         if (!given_mask.empty()) {
             const Names part{given_mask, graph.constant(ints({0})), size(graph, keys, 2), graph.constant(ints({3}))};

@@ -5,6 +5,15 @@
 
 namespace onnxlite::detail {
 
+/// The mask can be broadcast to the scores of queries of [batch, heads, length, depth], whatever the keys.
+constexpr bool has_rows_for(const Dims& mask, const Dims& q) {
+    bool fits = mask.size() <= 4;
+    for (int back = 2; fits && back <= mask.size(); ++back) {
+        fits = mask[mask.size() - back] == 1 || !differ(mask[mask.size() - back], q[4 - back]);
+    }
+    return fits;
+}
+
 struct AttentionShapes {
     enum Input : uint8_t { Q, K, V, Mask, PastKey, PastValue, Lengths };
 
@@ -75,10 +84,7 @@ private:
     /// A mask may end before the keys do.
     ONNXLITE_COLD constexpr bool check_mask(const NodeContext& context) const {
         const Dims& mask = context.input(Mask).dims;
-        bool fits = mask.size() <= 4;
-        for (int back = 2; fits && back <= mask.size(); ++back) {
-            fits = mask[mask.size() - back] == 1 || !differ(mask[mask.size() - back], q[4 - back]);
-        }
+        bool fits = has_rows_for(mask, q);
         if (!mask.empty() && mask.back().is_known() && keys().is_known()) {
             fits = fits && (mask.back() == 1 || mask.back().value() <= keys().value());
         }

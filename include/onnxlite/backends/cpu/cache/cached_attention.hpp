@@ -3,17 +3,13 @@
 
 #include "onnxlite/backends/cpu/cache/extend_cache.hpp"
 #include "onnxlite/backends/cpu/cache/paged_attention.hpp"
+#include "onnxlite/ops/attention/attention_shapes.hpp"
 
 namespace onnxlite::detail {
 
-/// Checks that a mask can be broadcast to the scores of queries of [batch, heads, length, depth], whatever the keys.
 ONNXLITE_COLD constexpr bool check_mask_rows(const NodeContext& context, int index, const Dims& q) {
     const Dims& mask = context.input(index).dims;
-    bool fits = mask.size() <= 4;
-    for (int back = 2; fits && back <= mask.size(); ++back) {
-        fits = mask[mask.size() - back] == 1 || !differ(mask[mask.size() - back], q[4 - back]);
-    }
-    return fits || context.fail("a mask of shape ", mask, " does not fit queries of shape ", q);
+    return has_rows_for(mask, q) || context.fail("a mask of shape ", mask, " does not fit queries of shape ", q);
 }
 
 /// The caches have their sizes only during a run, so that is when they are checked.
