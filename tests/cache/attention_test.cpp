@@ -50,6 +50,7 @@ TEST_CASE("each spelling of an attention reads its cache in place") {
         {.spelling = Spelling::ConcatMultiHead, .batch = 2, .type = half, .mask = half},
         {.spelling = Spelling::Torch, .batch = 2, .mask = real, .window = 40},
         {.spelling = Spelling::Torch, .heads = 2},
+        {.spelling = Spelling::Torch, .mask = DataType::Bool, .window = 7},
         {.spelling = Spelling::Torch, .type = half, .mask = half},
     };
     for (const CachedLayer& layer : cases) {
@@ -92,7 +93,7 @@ TEST_CASE("GroupQueryAttention is one step, and PyTorch's spelling repeats no he
         return graph.steps(layer.options());
     };
     CHECK(steps({.rotated_pairs = 8}) == Names{"CachedGroupAttention"});
-    CHECK(steps({.spelling = Spelling::Torch, .mask = DataType::Float}) ==
+    CHECK(steps({.spelling = Spelling::Torch, .mask = DataType::Bool}) ==
           Names{"ExtendCache", "ExtendCache", "CachedAttention"});
 }
 
@@ -176,6 +177,7 @@ TEST_CASE("operands that do not fit a cache are refused, and leave it as it was"
         {group, "past_key", random_tensor({1, 2, 2, 16}, 1), "does not fit a past_value of shape [1, 2, 3, 16]"},
         {group, "past_key", random_tensor({2, 3}, 1), "has the shape [2, 3]; expected"},
         {standard, "mask", random_tensor({1, 1, 1, 5}, 1), "a mask has 5 columns, but there are 4 keys"},
+        {{.spelling = Spelling::Torch, .mask = DataType::Float}, "mask", random_tensor({1, 1, 1, 3}, 1), "3 columns"},
         {standard, "past_key", random_tensor({2, 2, 3, 16}, 1), "cannot be continued by the shape [1, 2, 1, 16]"},
         {standard, "past_key", random_tensor({1, 2, 1, 16}, 1), "do not fit together"},
     };

@@ -9,7 +9,8 @@ namespace onnxlite::testing {
 namespace {
 
 /// The error of `rows` rows by a block that has `count` positions. Keys give a column for each, and values a depth.
-double page_product_error(Isa isa, const detail::PagedCache::Format& format, int64_t rows, int64_t count, int64_t size) {
+double page_product_error(Isa isa, const detail::PagedCache::Format& format, int64_t rows, int64_t count,
+                          int64_t size) {
     const detail::PageKernels kernels = detail::dispatch(isa, [&](auto tag) { return page_kernels(tag); });
     detail::PagedCache cache(format);
     Error error;
@@ -44,7 +45,8 @@ double page_product_error(Isa isa, const detail::PagedCache::Format& format, int
 }  // namespace
 
 TEST_CASE("products on the pages of a cache are right for any rows and columns") {
-    const int64_t cases[][3] = {{1, 1, 1}, {2, 64, 80}, {3, 17, 64}, {4, 49, 7}, {5, 33, 33}, {8, 64, 16}, {13, 5, 130}};
+    const int64_t cases[][3] = {{1, 1, 1},   {2, 64, 80}, {3, 17, 64}, {4, 49, 7},
+                                {5, 33, 33}, {8, 64, 16}, {13, 5, 130}};
     for (const Isa isa : supported_isas()) {
         for (const auto& [rows, count, size] : cases) {
             for (int form = 0; form < 4; ++form) {

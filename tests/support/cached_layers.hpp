@@ -109,7 +109,13 @@ struct CachedLayer {
         std::string scores = graph.add("MatMul", {split(graph, "q"), graph.add("Mul", {columns, factor})});
         if (!given_mask.empty()) {
             const Names part{given_mask, graph.constant(ints({0})), size(graph, keys, 2), graph.constant(ints({3}))};
-            scores = graph.add("Add", {scores, graph.add("Slice", part)});
+            std::string terms = graph.add("Slice", part);
+            if (mask == DataType::Bool) {
+                const double hidden = -std::numeric_limits<double>::infinity();
+                terms = graph.add("Where",
+                                  {terms, graph.constant(floats({1}, {0})), graph.constant(floats({1}, {hidden}))});
+            }
+            scores = graph.add("Add", {scores, terms});
         }
         return graph.add("MatMul", {graph.add("Softmax", {scores}), values});
     }
@@ -183,16 +189,17 @@ private:
 
     Tensor causal_mask(int64_t past, int64_t count) const {
         const double lowest = type == DataType::Float ? -3e38 : -65504;
+        const int64_t columns = past + count + (spelling == Spelling::Torch ? 3 : 0);  // It is cut to the keys.
         std::vector<double> numbers;
         for (int64_t row = 0; row < batch * count; ++row) {
-            for (int64_t key = 0; key < past + count; ++key) {
+            for (int64_t key = 0; key < columns; ++key) {
                 const int64_t distance = past + row % count - key;
                 const bool is_seen = distance >= 0 && distance < window && (distance == 0 || (key + row) % 7 != 0);
                 const double term = is_seen ? static_cast<double>(key % 3) : lowest;
                 numbers.push_back(mask == DataType::Bool ? static_cast<double>(is_seen) : term);
             }
         }
-        return tensor_of(mask, {batch, 1, count, past + count}, numbers);
+        return tensor_of(mask, {batch, 1, count, columns}, numbers);
     }
 };
 

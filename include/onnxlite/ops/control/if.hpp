@@ -22,10 +22,19 @@ struct If {
         int else_branch = 0;
     };
 
+    /// An attribute that a pass sets where plans need no more of the outputs' shapes than the load has found.
+    static constexpr std::string_view unplanned_mark = "onnxlite.unplanned";
+
     ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         if (!check_one_element(context, 0, "cond") || !check_branch(context, "then_branch") ||
             !check_branch(context, "else_branch")) {
             return false;
+        }
+        if (context.attributes().has(unplanned_mark)) {
+            for (int i = 0; i < context.output_count(); ++i) {
+                context.output(i) = context.output_at_load(i);
+            }
+            return true;
         }
         if (context.input().is_known()) {
             const InferContext::Subgraph taken = context.subgraph(taken_branch(context));

@@ -33,6 +33,7 @@ struct CachedAttention {
         AttentionPlan plan;              ///< Only `value_depth`, the options and the kinds of the masks.
         bool follows_past = false;       ///< The first query stands at `key_start`, and not at 0.
         bool mask_may_be_short = false;  ///< It then hides the other keys.
+        bool mask_may_be_long[most_attention_masks] = {};
     };
 
     struct Params {
@@ -102,8 +103,11 @@ private:
                                  ", keys of shape ", keys.shape(), " and values of shape ", values.shape(),
                                  " do not fit together");
         }
-        for (const int64_t columns : params.mask_columns) {
-            if (columns != 1 && (params.spec.mask_may_be_short ? columns > keys.length() : columns != keys.length())) {
+        for (int i = 0; i < most_attention_masks; ++i) {
+            const int64_t columns = params.mask_columns[i];
+            const bool may_differ =
+                columns < keys.length() ? params.spec.mask_may_be_short : params.spec.mask_may_be_long[i];
+            if (columns != 1 && columns != keys.length() && !may_differ) {
                 return refuse_shapes(context, "a mask has ", columns, " columns, but there are ", keys.length(),
                                      " keys");
             }

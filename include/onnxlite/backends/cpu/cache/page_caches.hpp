@@ -4,7 +4,9 @@
 #include "onnxlite/backends/cpu/attention/rotate_halves.hpp"
 #include "onnxlite/backends/cpu/cache/cached_group_attention.hpp"
 #include "onnxlite/backends/cpu/cache/choose_caches.hpp"
+#include "onnxlite/backends/cpu/cache/plain_masks.hpp"
 #include "onnxlite/graph/prune.hpp"
+#include "onnxlite/ops/control/if.hpp"
 
 namespace onnxlite::detail {
 
@@ -28,6 +30,7 @@ public:
         }
         replace_outputs();
         prune(graph_);
+        spare_inference();
         return !lowering_.has_failed();
     }
 
@@ -46,6 +49,21 @@ private:
         for (const auto& [value, tie] : found_.handed_on) {
             if (is_paged(tie)) {
                 graph_.values[value].info = {.type = DataType::Int64, .ranked = true, .dims = {}, .values = {}};
+            }
+        }
+    }
+
+    /// Merged decoders lie under one If. Each token would have both inferred, for shapes that no node needs.
+    ONNXLITE_COLD void spare_inference() {
+        const Vector<ValueId>& results = graph_.blocks[Graph::main].outputs;
+        const auto is_only_result = [&](ValueId id) {
+            return id == none || graph_.values[id].uses == std::count(results.begin(), results.end(), id);
+        };
+        for (const auto& [value, tie] : found_.handed_on) {
+            Node& node = graph_.nodes[graph_.values[value].producer];
+            if (is_paged(tie) && node.block == Graph::main &&
+                std::all_of(node.outputs.begin(), node.outputs.end(), is_only_result)) {
+                node.attributes.set({ops::If::unplanned_mark, 1});
             }
         }
     }
@@ -110,6 +128,8 @@ private:
             return r.add("Shape", {id}, {{"start", axis}, {"end", axis + 1}});
         };
         const Dims& dims = r.info(write.present).dims;
+        lengths_.resize(found_.writes.size(), Dim::unknown());
+        lengths_[view.write] = view.perm[2] == 2 && !view.is_merged ? r.input().dims[2] : Dim::unknown();
         const auto part = [&](int64_t axis, int64_t factor) {
             if (axis == 1 || axis == 3) {
                 return r.ints({dims[axis].value() * factor});
@@ -147,10 +167,19 @@ private:
         const bool is_fused = r.node().is("onnxlite.FusedAttention");
         const ValueId q = is_fused ? describe_fused(r, spec) : describe_standard(r, r.info(keys.present).dims[3], spec);
         spec.plan.scale *= key_view.scale;
-        const ValueId y =
-            r.add<CachedAttention>({q, keys.start, values.start, r.in(3), is_fused ? r.in(4) : none}, spec);
+        const ValueId first_mask = plain_mask(r, key_view.write, 0, spec);
+        const ValueId second_mask = is_fused ? plain_mask(r, key_view.write, 1, spec) : none;
+        const ValueId y = r.add<CachedAttention>({q, keys.start, values.start, first_mask, second_mask}, spec);
         const int64_t width = r.attributes().integer("q_num_heads") * spec.plan.value_depth;
         r.replace(r.out(), r.input().rank() == 3 ? r.add("Reshape", {y, r.ints({0, 0, width})}) : y);
+    }
+
+    ONNXLITE_COLD ValueId plain_mask(const Rewriter& r, int keys, int index, CachedAttention::Spec& spec) const {
+        const ValueId mask = before_terms<>(r, r.in(3 + index), spec.plan.masks[index]);
+        const ValueId whole = before_cutting(
+            r, mask, [&](Dim size) { return static_cast<size_t>(keys) < lengths_.size() && size == lengths_[keys]; });
+        spec.mask_may_be_long[index] = whole != none;
+        return whole != none ? whole : mask;
     }
 
     /// These two return the queries.
@@ -176,6 +205,7 @@ private:
     Lowering& lowering_;
     Graph& graph_;
     CacheWrites<> found_;
+    Vector<Dim> lengths_;  // For each write, the symbol that the latest Shape of its present has for the length.
 };
 
 ONNXLITE_LAZY bool page_caches(Lowering& lowering) {
