@@ -20,7 +20,7 @@ set(onnxlite_other_units
     "inspecting|toolkit/check/checking toolkit/compare/comparing toolkit/inspect/inspecting"
     CACHE INTERNAL "")
 
-# The project that links the library may be a plug-in, and may ask for fast maths in its own code.
+# The project that links the library may be a plug-in or a Python module, and may ask for fast maths in its own code.
 function(onnxlite_suit_other_projects target)
     get_property(has_shared_libraries GLOBAL PROPERTY TARGET_SUPPORTS_SHARED_LIBS)
     if(has_shared_libraries AND NOT DEFINED CMAKE_POSITION_INDEPENDENT_CODE)
@@ -92,9 +92,7 @@ function(onnxlite_add_compiled_library generated)
     target_compile_definitions(onnxlite-compiled PUBLIC ONNXLITE_COMPILED PRIVATE ONNXLITE_IN_LIBRARY)
     onnxlite_rename_inline_copies(onnxlite-compiled)
     onnxlite_own_target(onnxlite-compiled)
-    if(NOT onnxlite_IS_TOP_LEVEL)
-        onnxlite_suit_other_projects(onnxlite-compiled)
-    endif()
+    onnxlite_suit_other_projects(onnxlite-compiled)
 
     # Not an alias, so that a library which links it can be installed and exported.
     add_library(onnxlite::compiled INTERFACE IMPORTED GLOBAL)

@@ -2,9 +2,19 @@ if(NOT TARGET examples-json)
     return()
 endif()
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-add_executable(onnxlite-cli ${sources})
-target_link_libraries(onnxlite-cli PRIVATE onnxlite::compiled examples-json ${CMAKE_DL_LIBS})
+# The Python package links the same commands, and has its own versions of the two files that need other libraries.
+# They are one translation unit, so that the library's headers are parsed once.
+set(own_sources modules.cpp name_pattern.cpp)
+file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+list(REMOVE_ITEM sources ${own_sources})
+add_library(onnxlite-cli-commands OBJECT ${sources})
+target_link_libraries(onnxlite-cli-commands PUBLIC onnxlite::compiled PRIVATE examples-json)
+set_target_properties(onnxlite-cli-commands PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+onnxlite_suit_other_projects(onnxlite-cli-commands)
+onnxlite_own_target(onnxlite-cli-commands)
+
+add_executable(onnxlite-cli ${own_sources})
+target_link_libraries(onnxlite-cli PRIVATE onnxlite-cli-commands ${CMAKE_DL_LIBS})
 if(TARGET PkgConfig::re2)
     target_link_libraries(onnxlite-cli PRIVATE PkgConfig::re2)
     target_compile_definitions(onnxlite-cli PRIVATE CLI_HAS_RE2)
@@ -28,8 +38,6 @@ foreach(subject pictures sounds)
             BUILD_WITH_INSTALL_RPATH ON)
     endif()
 endforeach()
-# It includes <windows.h>, whose macros the other files should not see.
-set_source_files_properties(modules.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 if(WIN32)
     if(MSVC)
@@ -38,14 +46,7 @@ if(WIN32)
         enable_language(RC)
         target_sources(onnxlite-cli PRIVATE windows/console.cpp windows/onnxlite.rc)
     endif()
-    set_source_files_properties(windows/console.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 endif()
 
-# One translation unit, so that the library's headers are parsed once.
-set_target_properties(onnxlite-cli PROPERTIES
-    OUTPUT_NAME onnxlite
-    RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
-    UNITY_BUILD ON
-    UNITY_BUILD_BATCH_SIZE 0)
-
+set_target_properties(onnxlite-cli PROPERTIES OUTPUT_NAME onnxlite RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 onnxlite_own_target(onnxlite-cli)

@@ -7,6 +7,7 @@
 
 #include "commands.hpp"
 #include "opening.hpp"
+#include "program.hpp"
 #include "text.hpp"
 
 namespace cli {
@@ -114,18 +115,23 @@ int report(std::string_view message, int status) {
 }
 
 }  // namespace
+
+int run_command_line(const std::vector<std::string>& words) {
+    try {
+        const int status = run_program(words);
+        const bool printed = std::fflush(stdout) == 0 && std::ferror(stdout) == 0;
+        return printed ? status : report("cannot write to standard output", 1);
+    } catch (const UsageError& error) {
+        return report(error.what(), 2);
+    } catch (const std::bad_alloc&) {
+        return report("there is not enough memory", 1);
+    } catch (const std::exception& error) {
+        return report(error.what(), 1);
+    }
+}
+
 }  // namespace cli
 
 int main(int argc, char** argv) {
-    try {
-        const int status = cli::run_program({argv + 1, argv + argc});
-        const bool printed = std::fflush(stdout) == 0 && std::ferror(stdout) == 0;
-        return printed ? status : cli::report("cannot write to standard output", 1);
-    } catch (const cli::UsageError& error) {
-        return cli::report(error.what(), 2);
-    } catch (const std::bad_alloc&) {
-        return cli::report("there is not enough memory", 1);
-    } catch (const std::exception& error) {
-        return cli::report(error.what(), 1);
-    }
+    return cli::run_command_line({argv + 1, argv + argc});
 }

@@ -1,57 +1,29 @@
 // The search command: nodes by operator or name, with their attributes and neighbours.
-#ifdef CLI_HAS_RE2
-#include <re2/re2.h>
-#endif
-
 #include "commands.hpp"
 #include "looking.hpp"
+#include "name_pattern.hpp"
 
 namespace cli {
 namespace {
 
-#ifdef CLI_HAS_RE2
-
-/// Finds a regular expression anywhere in a name, as the name is shown. RE2 takes time linear in the name, where
-/// std::regex overflows the stack on a long one.
-class NamePattern {
-public:
-    NamePattern(const std::string& option, const std::string& pattern) : pattern_(pattern, RE2::Quiet) {
-        if (!pattern_.ok()) {
-            throw UsageError(option + " takes a regular expression: " + pattern_.error());
-        }
-    }
-
-    bool is_in(std::string_view name) const { return RE2::PartialMatch(ol::escape_for_terminal(name), pattern_); }
-
-private:
-    RE2 pattern_;
-};
-
-#else
-
-struct NamePattern {
-    NamePattern(const std::string& option, const std::string&) {
-        throw Failure(option + " needs RE2, and this program was built without it; install libre2-dev and build again");
-    }
-
-    static bool is_in(std::string_view) { return false; }
-};
-
-#endif
+/// Looks at the name as it is shown.
+bool is_in(const NamePattern& pattern, std::string_view name) {
+    return pattern(ol::escape_for_terminal(name));
+}
 
 class NodeFilter {
 public:
     explicit NodeFilter(const Arguments& arguments) : types_(arguments.all("--type")) {
         if (const auto pattern = arguments.get("--name")) {
-            name_.emplace("--name", *pattern);
+            name_ = compile_pattern("--name", *pattern);
         }
         if (const auto pattern = arguments.get("--value")) {
-            value_.emplace("--value", *pattern);
+            value_ = compile_pattern("--value", *pattern);
         }
     }
 
     bool accepts(const ol::Outline::Node& node) {
-        return has_type(node.view) && (!name_ || name_->is_in(node_label(node))) && (!value_ || has_value(node.view));
+        return has_type(node.view) && (!name_ || is_in(name_, node_label(node))) && (!value_ || has_value(node.view));
     }
 
 private:
@@ -64,7 +36,7 @@ private:
     bool has_value(const ol::NodeView& node) {
         for (const auto& names : {node.inputs(), node.outputs()}) {
             for (const std::string_view name : names) {
-                if (!name.empty() && value_->is_in(name)) {
+                if (!name.empty() && is_in(value_, name)) {
                     return true;
                 }
             }
@@ -73,8 +45,8 @@ private:
     }
 
     std::vector<std::string> types_;
-    std::optional<NamePattern> name_;
-    std::optional<NamePattern> value_;
+    NamePattern name_;
+    NamePattern value_;
 };
 
 class MatchPrinter {

@@ -176,6 +176,18 @@ TEST_CASE("A built graph copies the weights that it takes from a mapped model") 
 }
 
 #ifndef __SANITIZE_THREAD__  // It does not let the child of a process with threads start any.
+TEST_CASE("A clone may have fewer threads, and gives the same bits") {
+    const Tensor x = random_tensor({256, 256}, 1);
+    const Model model = document_of({float_input({256, 256})}, {{"MatMul", {"x", "x"}, {"y"}}}).to_model().value();
+    Executor<> executor(model, {.threads = 3});
+    const Tensor expected = executor.run({{"x", x}}).value()[0];
+    for (const int most : {0, 1, 2, 8}) {
+        Executor<> clone = executor.clone(most).value();
+        CHECK(clone.threads() == (most == 1 || most == 2 ? most : 3));
+        CHECK(mismatch(clone.run({{"x", x}}).value()[0], expected, 0, 0) == "");
+    }
+}
+
 TEST_CASE("A forked child runs, clones and destroys an executor that has threads") {
     const Tensor x = random_tensor({256, 256}, 1);
     const Model model = document_of({float_input({256, 256})}, {{"MatMul", {"x", "x"}, {"y"}}}).to_model().value();

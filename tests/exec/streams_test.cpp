@@ -157,6 +157,10 @@ TEST_CASE("an endless loop ends at its timeout, or when another thread cancels i
     CHECK(executor.run({}, {.cancel = &cancel}).error().code() == ErrorCode::Cancelled);
     other.join();
 
+    int questions = 0;
+    CHECK(executor.run({}, {.should_stop = [&] { return ++questions >= 100; }}).error().code() == ErrorCode::Cancelled);
+    CHECK(questions == 100);
+
     start = false;
     CHECK(executor.run().has_value());
     CHECK(executor.run({}, {.timeout_seconds = -1}).error().code() == ErrorCode::InvalidArgument);

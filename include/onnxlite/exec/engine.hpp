@@ -32,9 +32,9 @@ public:
                                                                               : error;
     }
 
-    ONNXLITE_COLD explicit Engine(const Setup& setup) {
+    ONNXLITE_COLD explicit Engine(const Setup& setup, int most_threads = 0) {
         isa = setup.isa;
-        threads = setup.threads;
+        threads = most_threads > 0 ? std::min(setup.threads, most_threads) : setup.threads;
 #if ONNXLITE_HAS_OS
         if (threads > 1 && setup.options.parallel_for) {
             callers_pool_ = std::make_unique<CallersPool<>>(threads, setup.options.parallel_for);
@@ -46,9 +46,9 @@ public:
 #endif
     }
 
-    ONNXLITE_COLD Result<Pointer> clone() const override {
+    ONNXLITE_COLD Result<Pointer> clone(int most_threads) const override {
         return guard_allocations<Pointer>([&]() -> Result<Pointer> {
-            auto engine = std::make_unique<Engine>(*session_->program->setup());
+            auto engine = std::make_unique<Engine>(*session_->program->setup(), most_threads);
             Error error;
             return engine->start(session_->program, error) ? Result<Pointer>(std::move(engine)) : error;
         });

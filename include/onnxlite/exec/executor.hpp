@@ -38,7 +38,7 @@ public:
     virtual Result<void> rewind(size_t length) = 0;
     virtual size_t cache_length() const = 0;
     virtual void release_memory() = 0;
-    virtual Result<std::unique_ptr<EngineInterface>> clone() const = 0;
+    virtual Result<std::unique_ptr<EngineInterface>> clone(int most_threads = 0) const = 0;
 
     std::vector<Port> inputs;
     std::vector<Port> outputs;
@@ -71,8 +71,9 @@ public:
     }
 
     /// Another executor with the same options and the same copy of the weights, for another thread or stream. Its
-    /// state starts afresh and nothing is bound. It may be called during a run.
-    Result<Executor> clone() const { return wrap(engine_->clone()); }
+    /// state starts afresh and nothing is bound. It may be called during a run. A positive `most_threads` lowers its
+    /// number of threads to that.
+    Result<Executor> clone(int most_threads = 0) const { return wrap(engine_->clone(most_threads)); }
 
     /// Shapes may change from call to call. After an error the executor stays usable, and its state is unchanged.
     Result<Outputs> run(std::span<const NamedTensor> inputs = {}, const RunOptions& options = {}) {

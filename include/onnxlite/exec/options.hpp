@@ -80,6 +80,9 @@ struct Options {
 struct RunOptions {
     const std::atomic<bool>* cancel = nullptr;             ///< Any thread may set it.
     std::optional<double> timeout_seconds = std::nullopt;  ///< From the start of the run.
+
+    /// Is asked at each of those points, on any of the run's threads, so it should be quick. True ends the run.
+    std::function<bool()> should_stop = {};
 };
 
 struct NamedTensor {

@@ -8,9 +8,10 @@ namespace onnxlite::detail {
 
 class Watch {
 public:
+    /// The options must outlive the run.
     bool start(const RunOptions& options, Error& error) {
-        options_ = options;
-        is_on_ = options.cancel != nullptr || options.timeout_seconds.has_value();
+        options_ = &options;
+        is_on_ = options.cancel != nullptr || options.timeout_seconds.has_value() || options.should_stop;
         cause_.store(Cause::None, std::memory_order_relaxed);
         if (!options.timeout_seconds) {
             return true;
@@ -32,9 +33,10 @@ private:
     enum class Cause : uint8_t { None, Flag, Clock };
 
     ONNXLITE_NOINLINE bool look() const {
-        if (options_.cancel != nullptr && options_.cancel->load(std::memory_order_relaxed)) {
+        if ((options_->cancel != nullptr && options_->cancel->load(std::memory_order_relaxed)) ||
+            (options_->should_stop && options_->should_stop())) {
             cause_.store(Cause::Flag, std::memory_order_relaxed);
-        } else if (options_.timeout_seconds && steady_seconds() >= deadline_) {
+        } else if (options_->timeout_seconds && steady_seconds() >= deadline_) {
             cause_.store(Cause::Clock, std::memory_order_relaxed);
         }
         return cause_.load(std::memory_order_relaxed) != Cause::None;
@@ -44,11 +46,11 @@ private:
         if (cause_.load(std::memory_order_relaxed) == Cause::Flag) {
             return fail(error, ErrorCode::Cancelled, "the run was cancelled");
         }
-        return fail(error, ErrorCode::Cancelled, "the run passed its timeout of ", options_.timeout_seconds.value_or(0),
-                    " s");
+        return fail(error, ErrorCode::Cancelled, "the run passed its timeout of ",
+                    options_->timeout_seconds.value_or(0), " s");
     }
 
-    RunOptions options_;
+    const RunOptions* options_ = nullptr;
     double deadline_ = 0;
     bool is_on_ = false;
     mutable std::atomic<Cause> cause_ = Cause::None;
