@@ -18,6 +18,7 @@ option(ONNXLITE_BUILD_TESTS "Build the tests, and download Catch2 if it is not i
 option(ONNXLITE_BUILD_EXAMPLES "Build the command line and the examples" ${PROJECT_IS_TOP_LEVEL})
 option(ONNXLITE_BUILD_BENCHMARKS "Offer the benchmarks, if Google Benchmark is installed" ${PROJECT_IS_TOP_LEVEL})
 option(ONNXLITE_INSTALL "Install the headers, the package files and the command line" ${PROJECT_IS_TOP_LEVEL})
+option(ONNXLITE_BUILD_PYTHON "Build the Python package's extension module, as pip does" OFF)
 option(ONNXLITE_WERROR "Treat warnings in the project's own targets as errors" OFF)
 
 add_library(onnxlite INTERFACE)

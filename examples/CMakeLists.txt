@@ -1,5 +1,7 @@
 # What needs a library that is missing is left out, so the project configures anywhere.
-find_path(ONNXLITE_JSON_DIR nlohmann/json.hpp DOC "The folder that holds nlohmann/json.hpp")
+# Where the system has no library for JSON, the build of the Python package takes the one that pip has fetched.
+list(TRANSFORM CMAKE_PREFIX_PATH APPEND /nlohmann_json/include OUTPUT_VARIABLE json_from_pip)
+find_path(ONNXLITE_JSON_DIR nlohmann/json.hpp PATHS ${json_from_pip} DOC "The folder that holds nlohmann/json.hpp")
 if(ONNXLITE_JSON_DIR)
     add_library(examples-json INTERFACE)
     target_include_directories(examples-json SYSTEM INTERFACE ${ONNXLITE_JSON_DIR})

@@ -24,6 +24,28 @@ jobs:
       - uses: mamba-org/setup-micromamba@v2
       - run: ${{ matrix.command }}
 
+  wheels:
+    name: Wheels on ${{ matrix.os }}
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 120
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [ubuntu-latest, ubuntu-24.04-arm, macos-latest, windows-latest]
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.12"
+      - run: python -m pip install build cibuildwheel==4.4.0
+      - run: python -m cibuildwheel --output-dir dist
+      - if: matrix.os == 'ubuntu-latest'
+        run: python -m build --sdist
+      - uses: actions/upload-artifact@v4
+        with:
+          name: python-${{ matrix.os }}
+          path: dist
+
   native:
     name: ${{ matrix.name }}
     runs-on: ${{ matrix.os }}
