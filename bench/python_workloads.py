@@ -43,7 +43,7 @@ def piper() -> Job:
 
     name = "en/en_US/ljspeech/medium/en_US-ljspeech-medium.onnx"
     voice = PiperVoice.load(*(hf_hub_download("rhasspy/piper-voices", name + end) for end in ("", ".json")))
-    settings, text = SynthesisConfig(noise_scale=0, noise_w_scale=0), " ".join(paragraphs(4))
+    settings, text = SynthesisConfig(noise_scale=0, noise_w_scale=0, normalize_audio=False), " ".join(paragraphs(4))
     return lambda: [sentence.audio_float_array for sentence in voice.synthesize(text, settings)]
 
 

@@ -20,6 +20,9 @@ tidy "$WORK/examples.cpp" -DONNXLITE_COMPILED -DCLI_HAS_RE2
 tidy "$(source_of_group pictures examples/media/picture_codec.cpp examples/cli/modules/pictures.cpp)" \
     -isystem /usr/include/GraphicsMagick
 tidy "$(source_of_group sounds examples/media/sound.cpp examples/cli/modules/sounds.cpp)"
+mapfile -t python_flags < <(python3 -c 'import nanobind, numpy, sysconfig
+for folder in nanobind.include_dir(), numpy.get_include(), sysconfig.get_path("include"): print("-isystem" + folder)')
+tidy "$(source_of_group python examples/python/native/*.cpp)" -DONNXLITE_COMPILED "${python_flags[@]}"
 # exec and robustness each replace operator new, so robustness goes with the tests that need no operators.
 apart='^tests/(robustness|core|kernels|platform|wire|compile_time)/'
 mapfile -t first < <(sources '*_test.cpp' | grep -E "$apart")
@@ -59,7 +62,7 @@ linked=(tests/packaging/{loaded,neighbours,reader}.cpp tests/edit/copy_model.cpp
 tidy "$(side_by_side linked "${linked[@]}")" "${flags[@]}" -DONNXLITE_COMPILED \
     -isystem build-tools/onnxruntime/include/onnxruntime/core/session
 for file in $(sources '*.cpp' | grep -vE '^(tests/fuzz|cmake/compiled)/' |
-    grep -vE '_test\.cpp$|_bench\.cpp$|^examples/(cli|media)/|^tests/support/main'); do
+    grep -vE '_test\.cpp$|_bench\.cpp$|^examples/(cli|media|python)/|^tests/support/main'); do
     mode=-UONNXLITE_COMPILED
     [[ $file == tests/exec/* || $file == tests/portability/* ]] && mode=-DONNXLITE_COMPILED
     [[ " ${applications[*]} ${header_only[*]} ${linked[*]} " == *" $file "* ]] || tidy "$file" -isystem "$WORK" "$mode"

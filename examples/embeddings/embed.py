@@ -11,11 +11,12 @@ from unittest import mock
 os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
 
 import numpy as np
-import onnxlite
 import pyarrow as pa
 import ray
 from huggingface_hub import hf_hub_download
 from tokenizers import Tokenizer
+
+import onnxlite
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
 MOST_TOKENS = 256  # As many as the model was trained on.
@@ -56,12 +57,13 @@ class AddEmbeddings:
 
 def embed_file(source: str, output: str, column: str) -> None:
     cores = int(ray.cluster_resources()["CPU"])
-    # The actors take every core, so reading and writing must not wait for one.
-    texts = ray.data.read_parquet(source, num_cpus=0, concurrency=cores, override_num_blocks=BLOCKS_PER_CORE * cores)
+    texts = ray.data.read_parquet(source)
     schema = texts.schema().base_schema
     if column not in schema.names or "string" not in str(schema.field(column).type):
         raise SystemExit(f"{source} has no column of text named {column!r}; --column takes one of {schema.names}")
-    embedded = texts.map_batches(
+    # The actors take every core, so the texts are read first, and writing asks for none. Ray spills what does not fit.
+    blocks = texts.repartition(BLOCKS_PER_CORE * cores).materialize()
+    embedded = blocks.map_batches(
         AddEmbeddings,
         fn_constructor_args=([ray.put(Embedder())], column),
         compute=ray.data.ActorPoolStrategy(size=cores),

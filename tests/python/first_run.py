@@ -7,6 +7,7 @@ import sysconfig
 from pathlib import Path
 
 import numpy as np
+
 import onnxlite as ort
 
 session = ort.InferenceSession(sys.argv[1])

@@ -8,10 +8,11 @@ import types
 
 import ml_dtypes
 import numpy as np
-import onnxlite as ort
 import pytest
 from small_models import LAYER, NEGATE, assert_identical, floats, identity, model, peer, session
 from support import written
+
+import onnxlite as ort
 
 ROW = np.array([[1, 2]], np.float32)
 ZIP = "g (float[N, 2] x) => (seq(map({}, float)) y) {{ y = ai.onnx.ml.ZipMap <classlabels_{}> (x) }}"

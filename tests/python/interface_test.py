@@ -7,12 +7,13 @@ import re
 
 import numpy as np
 import onnx
-import onnxlite as ort
 import onnxruntime
 import pytest
-from onnxlite.capi import onnxruntime_pybind11_state as state
 from small_models import LAYER, NEGATE, assert_identical, floats, model, proto, python, session
 from support.programs import ROOT
+
+import onnxlite as ort
+from onnxlite.capi import onnxruntime_pybind11_state as state
 
 X = np.array([[1, 2]], np.float32)
 Y = np.array([[7, 10]], np.float32)

@@ -11,9 +11,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import onnx
-import onnxlite as ort
 import pytest
 from small_models import COUNT, ENDLESS, LAYER, SQUARE, assert_identical, floats, model, proto, python, session
+
+import onnxlite as ort
 
 FEW_TURNS = {"turns": 3, "x": 1}
 

@@ -6,9 +6,10 @@ import warnings
 import numpy as np
 import onnx
 import onnx.backend.test
-import onnxlite.backend
 import pytest
 from support.suites import why_it_fails
+
+import onnxlite.backend
 
 
 def test_only_the_known_failures_fail():

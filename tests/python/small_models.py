@@ -6,8 +6,9 @@ import textwrap
 
 import numpy as np
 import onnx
-import onnxlite
 import onnxruntime
+
+import onnxlite
 
 NEGATE = "g (float[N, M] x) => (float[N, M] y) { y = Neg(x) }"
 SQUARE = "g (float[N, N] x) => (float[N, N] y) { y = MatMul(x, x) }"

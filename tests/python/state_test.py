@@ -3,9 +3,10 @@
 import pickle
 
 import numpy as np
-import onnxlite
 import pytest
 from small_models import model
+
+import onnxlite
 
 SUM = "g (float[N] x, float[N] sum) => (float[N] total, float[N] y) { total = Add(x, sum) y = Identity(total) }"
 

@@ -6,12 +6,13 @@ import sys
 
 import numpy as np
 import onnx
-import onnxlite as ort
 import onnxruntime
 import pytest
-from onnxlite import quantization
 from small_models import LAYER, floats, model, proto, python
 from support.backend_tests import DIGITS
+
+import onnxlite as ort
+from onnxlite import quantization
 
 
 def operators(source):
@@ -81,6 +82,13 @@ def test_quantized_models_stay_near_the_float_one(tmp_path, write, operator):
     exact = x @ floats(64, 64)
     assert 0 < np.linalg.norm(y - exact) < 0.03 * np.linalg.norm(exact)
     onnxruntime.InferenceSession(tmp_path / "small.onnx")
+
+
+def test_four_bits():
+    small, x = ort.quantize(product(), bits=4, block_size=16, float_inputs=True), floats(8, 64)
+    assert operators(small) == ["MatMulNBits"]
+    ours, theirs = (runtime.InferenceSession(small).run(None, {"x": x})[0] for runtime in (ort, onnxruntime))
+    np.testing.assert_allclose(ours, theirs, atol=1e-4)
 
 
 def test_quantize_refuses_what_it_would_not_do(tmp_path):

@@ -18,6 +18,7 @@ namespace ol = onnxlite;
 void bind_values(nb::module_& module);
 void bind_models(nb::module_& module);
 void bind_session(nb::module_& module);
+void bind_generator(nb::module_& module);
 void bind_toolkit(nb::module_& module);
 void bind_command(nb::module_& module);
 

@@ -36,6 +36,7 @@ NB_MODULE(native, module) {
     bind_values(module);
     bind_models(module);
     bind_session(module);
+    bind_generator(module);
     bind_toolkit(module);
     bind_command(module);
 }

@@ -63,11 +63,11 @@ public:
 
     void reset() { free_lane().executor.reset(); }
 
-    /// A fresh clone holds nothing but the weights.
+    /// Runs that are under way keep theirs.
     void release_memory() {
         for (Lane& lane : lanes_) {
-            if (!lane.is_in_use && !is_stream_) {
-                lane.executor = lane.executor.clone(lane.executor.threads()).value();
+            if (!lane.is_in_use) {
+                lane.executor.release_memory();
             }
         }
     }
@@ -191,7 +191,6 @@ void bind_session(nb::module_& module) {
     nb::class_<ol::Options>(module, "Options")
         .def(nb::init<>())
         .def_rw("threads", &ol::Options::threads)
-        .def_rw("optimize", &ol::Options::optimize)
         .def_rw("seed", &ol::Options::seed)
         .def_rw("profile", &ol::Options::profile)
         .def_rw("flush_denormals", &ol::Options::flush_denormals)

@@ -57,8 +57,8 @@ struct HeldDocument {
         unlocked.value_of(edit::optimize(document, {.progress = unlocked.progress()}));
     }
 
-    void quantize(const nb::list& calibration, bool per_channel, bool signed_weights, const nb::list& skip) {
-        edit::QuantizeOptions options{.per_channel = per_channel, .signed_weights = signed_weights};
+    void quantize(const edit::QuantizeOptions& choices, const nb::list& calibration, const nb::list& skip) {
+        edit::QuantizeOptions options = choices;
         options.executor.threads = 0;
         std::vector<Feed> feeds;
         for (const nb::handle inputs : calibration) {
@@ -100,6 +100,13 @@ void bind_toolkit(nb::module_& module) {
     module.def("check", check_source);
     module.def("draw", draw_model);
     module.def("escape_for_terminal", [](nb::handle text) { return to_str(ol::escape_for_terminal(from_str(text))); });
+    nb::class_<edit::QuantizeOptions>(module, "QuantizeOptions")
+        .def(nb::init<>())
+        .def_rw("bits", &edit::QuantizeOptions::bits)
+        .def_rw("block_size", &edit::QuantizeOptions::block_size)
+        .def_rw("float_inputs", &edit::QuantizeOptions::float_inputs)
+        .def_rw("per_channel", &edit::QuantizeOptions::per_channel)
+        .def_rw("signed_weights", &edit::QuantizeOptions::signed_weights);
     nb::class_<HeldDocument>(module, "Document")
         .def(nb::init<const HeldModel&>())
         .def("set_dimension", &HeldDocument::set_dimension)

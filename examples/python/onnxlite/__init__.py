@@ -7,7 +7,6 @@ session = ort.InferenceSession("net.onnx")
 """
 
 from _onnxlite import native as _native
-
 from onnxlite import capi
 from onnxlite._binding import IOBinding
 from onnxlite._errors import (
@@ -21,6 +20,7 @@ from onnxlite._errors import (
     OutOfMemory,
     Unsupported,
 )
+from onnxlite._generator import Generator
 from onnxlite._options import ExecutionMode, ExecutionOrder, GraphOptimizationLevel, RunOptions, SessionOptions
 from onnxlite._ort_value import OrtValue
 from onnxlite._ports import NodeArg
@@ -52,6 +52,7 @@ __all__ = [
     "ExecutionOrder",
     "Fail",
     "Finding",
+    "Generator",
     "GraphOptimizationLevel",
     "IOBinding",
     "InferenceSession",

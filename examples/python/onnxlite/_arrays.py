@@ -1,12 +1,13 @@
 """Element types, and arrays from whatever holds a tensor."""
 
+import functools
 import importlib
 from typing import Any, NamedTuple
 
 import numpy as np
 import numpy.typing as npt
-from _onnxlite import native
 
+from _onnxlite import native
 from onnxlite._errors import ErrorCode, InvalidArgument, Unsupported
 from onnxlite._ports import STRING
 
@@ -74,21 +75,27 @@ def dtype_of(element_type: int) -> np.dtype[Any]:
         return np.dtype(NUMPY_TYPES[element_type])
     name = _OTHER_TYPES[element_type]
     try:
-        return np.dtype(getattr(importlib.import_module("ml_dtypes"), name))
+        scalar: type[np.generic] = getattr(importlib.import_module("ml_dtypes"), name)
     except (ImportError, AttributeError):
         raise Unsupported(f"NumPy has no type {name}; install or upgrade the package ml_dtypes") from None
+    return np.dtype(scalar)
 
 
 def storage_of(element_type: int) -> np.dtype[Any]:
     """The type of a `Tensor`'s array."""
-    name = native.type_name(element_type)
-    return np.dtype(NUMPY_TYPES.get(element_type, "uint16" if name == "bfloat16" else "uint8"))
+    if element_type in NUMPY_TYPES:
+        return np.dtype(NUMPY_TYPES[element_type])
+    return np.dtype("uint16" if native.type_name(element_type) == "bfloat16" else "uint8")
 
 
 def element_type_of(dtype: npt.DTypeLike | int) -> int:
     if isinstance(dtype, int):
         return dtype
-    dtype = np.dtype(dtype)
+    return _number_of(np.dtype(dtype))
+
+
+@functools.lru_cache  # NumPy takes microseconds to work out a name.
+def _number_of(dtype: np.dtype[Any]) -> int:
     number = STRING if dtype.kind in "OSTU" else _NUMBERS.get(dtype.name)
     if number is None:
         raise InvalidArgument(f"ONNX has no element type like {dtype}", ErrorCode.INVALID_INPUT)
@@ -102,12 +109,13 @@ def is_tensor_like(value: object) -> bool:
 
 def tensor_of(value: Any) -> Tensor:
     """It shares the value's memory where that is laid out as a tensor is."""
-    if not isinstance(value, Tensor):
-        has_dlpack = hasattr(value, "__dlpack__") and not isinstance(value, np.ndarray)
-        value = _from_dlpack(value) if has_dlpack else _from_array(np.asarray(value))
-    if value.element_type == STRING:
-        return value
-    return Tensor(value.element_type, np.require(value.array, storage_of(value.element_type), "CAE"))
+    if isinstance(value, Tensor):
+        number, array = value
+    elif hasattr(value, "__dlpack__") and not isinstance(value, np.ndarray):
+        number, array = _from_dlpack(value)
+    else:
+        number, array = _from_array(np.asarray(value))
+    return Tensor(number, array if number == STRING else np.require(array, storage_of(number), ["C", "ALIGNED"]))
 
 
 def _from_array(array: Array) -> Tensor:

@@ -6,7 +6,6 @@ import os
 from typing import Any, NoReturn
 
 from _onnxlite import native
-
 from onnxlite._errors import InvalidArgument, Unsupported
 from onnxlite._process import next_seed
 
@@ -54,10 +53,9 @@ def _entry(entries: dict[str, str], key: str) -> str:
 
 @dataclasses.dataclass(slots=True)
 class SessionOptions:
-    """The first five members have an effect. The others only tune onnxruntime."""
+    """The first four members have an effect. The others only tune onnxruntime."""
 
     intra_op_num_threads: int = 0
-    graph_optimization_level: GraphOptimizationLevel = GraphOptimizationLevel.ORT_ENABLE_ALL
     optimized_model_filepath: str | os.PathLike[str] = ""
     enable_profiling: bool = False
     profile_file_prefix: str = "onnxruntime_profile_"
@@ -66,6 +64,9 @@ class SessionOptions:
     enable_mem_reuse: bool = True
     execution_mode: ExecutionMode = ExecutionMode.ORT_SEQUENTIAL
     execution_order: ExecutionOrder = ExecutionOrder.DEFAULT
+    # Programs lower it to load sooner, or to avoid a fault of onnxruntime's. Without its passes onnxlite would run on
+    # its reference loops, twenty times as slowly.
+    graph_optimization_level: GraphOptimizationLevel = GraphOptimizationLevel.ORT_ENABLE_ALL
     inter_op_num_threads: int = 0
     log_severity_level: int = -1
     log_verbosity_level: int = 0
@@ -107,7 +108,6 @@ class SessionOptions:
     def _native(self) -> native.Options:
         options = native.Options()
         options.threads = max(0, int(self._entries.get("session.intra_op_num_threads", self.intra_op_num_threads)))
-        options.optimize = int(self.graph_optimization_level) != GraphOptimizationLevel.ORT_DISABLE_ALL
         options.profile = bool(self.enable_profiling)
         options.flush_denormals = self._entries.get("session.set_denormal_as_zero") == "1"
         options.seed = next_seed()

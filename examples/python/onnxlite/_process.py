@@ -8,7 +8,6 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from _onnxlite import native
-
 from onnxlite._errors import Unsupported
 
 CPU_PROVIDER = "CPUExecutionProvider"

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from _onnxlite import native
-
 from onnxlite._arrays import NUMPY_TYPES
 from onnxlite._errors import InvalidArgument, quoted
 from onnxlite._ports import NodeArg, ValueType, types_of

@@ -11,7 +11,6 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from _onnxlite import native
-
 from onnxlite._binding import IOBinding
 from onnxlite._options import RunOptions, SessionOptions
 from onnxlite._ort_value import OrtValue
@@ -118,7 +117,7 @@ class InferenceSession(Runner):
         user_data: Any,
         run_options: RunOptions | None = None,
     ) -> None:
-        """Returns at once. Another thread calls `callback(results, user_data, message)`; the message is "" on success."""
+        """Returns at once. Another thread calls `callback(results, user_data, message)`, with "" on success."""
         inputs = dict(input_feed)
 
         def run_and_report() -> None:

@@ -4,7 +4,6 @@ import os
 from typing import Any, Protocol
 
 from _onnxlite import native
-
 from onnxlite._errors import Error, ErrorCode
 
 

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple, NoReturn
 
 from _onnxlite import native
-
 from onnxlite._process import next_seed
 from onnxlite._runner import Runner
 from onnxlite._source import ModelLike, Source

@@ -8,7 +8,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple, overload
 
 from _onnxlite import native
-
 from onnxlite._errors import InvalidArgument
 from onnxlite._ports import types_of
 from onnxlite._session import InferenceSession
@@ -127,9 +126,12 @@ Calibration = Iterable[Mapping[str, Any]]
 def quantize(
     model: ModelLike,
     *,
+    bits: int = 8,
     calibration: Calibration | None = None,
     per_channel: bool = True,
     signed_weights: bool = False,
+    block_size: int = 32,
+    float_inputs: bool = False,
     skip: Iterable[str] = (),
 ) -> bytes: ...
 @overload
@@ -137,9 +139,12 @@ def quantize(
     model: ModelLike,
     output: PathLike,
     *,
+    bits: int = 8,
     calibration: Calibration | None = None,
     per_channel: bool = True,
     signed_weights: bool = False,
+    block_size: int = 32,
+    float_inputs: bool = False,
     skip: Iterable[str] = (),
     external_data: bool = False,
 ) -> None: ...
@@ -147,16 +152,19 @@ def quantize(
     model: ModelLike,
     output: PathLike | None = None,
     *,
+    bits: int = 8,
     calibration: Calibration | None = None,
     per_channel: bool = True,
     signed_weights: bool = False,
+    block_size: int = 32,
+    float_inputs: bool = False,
     skip: Iterable[str] = (),
     external_data: bool = False,
 ) -> bytes | None:
     """Quantises a model, and writes it to `output` or returns its bytes.
 
-    With `calibration`, the inputs of some typical runs, the ranges of values are fixed in advance. `skip` names the
-    operators or nodes that stay float.
+    With `calibration`, the inputs of some typical runs, the ranges of values are fixed in advance. `block_size` and
+    `float_inputs` are for 4 `bits`. `skip` names the operators or nodes that stay float.
     """
     _check_output(output, external_data)
     opened = Source(model).model
@@ -166,5 +174,8 @@ def quantize(
     if calibration is not None and not feeds:
         raise InvalidArgument("the calibration data is empty")
     document = native.Document(opened)
-    document.quantize(feeds, per_channel, signed_weights, [skip] if isinstance(skip, str) else list(skip))
+    choices = native.QuantizeOptions()
+    choices.bits, choices.block_size, choices.float_inputs = bits, block_size, float_inputs
+    choices.per_channel, choices.signed_weights = per_channel, signed_weights
+    document.quantize(choices, feeds, [skip] if isinstance(skip, str) else list(skip))
     return _deliver(document, output, external_data)

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-from _onnxlite import native
 
+from _onnxlite import native
 from onnxlite._arrays import Tensor, dtype_of, is_tensor_like, tensor_of
 from onnxlite._errors import ErrorCode, InvalidArgument, quoted
 from onnxlite._ort_value import OrtValue
@@ -48,8 +48,8 @@ def _native_value(value: Any, declared: ValueType) -> native.Value:
 def _native_map(value: Any, declared: ValueType) -> native.Value:
     if not isinstance(value, Mapping):
         raise TypeError(f"it is a {type(value).__name__}; expected a dict")
-    halves = [(value.keys(), ValueType(declared.key)), (value.values(), declared.held)]
-    return native.Value.map([_native_value(list(half), half_type) for half, half_type in halves])
+    keys = _native_value(list(value), ValueType(declared.key))
+    return native.Value.map([keys, _native_value(list(value.values()), declared.held)])
 
 
 def _native_tensor(tensor: Tensor) -> native.Value:

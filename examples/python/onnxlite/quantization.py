@@ -38,7 +38,7 @@ def quantize_dynamic(model_input: ModelLike, model_output: PathLike, **options: 
 def quantize_static(
     model_input: ModelLike, model_output: PathLike, calibration_data_reader: CalibrationDataReader, **options: Any
 ) -> None:
-    _quantize(model_input, model_output, iter(calibration_data_reader.get_next, None), **options)  # type: ignore[arg-type]
+    _quantize(model_input, model_output, iter(calibration_data_reader.get_next, None), **options)
 
 
 def _quantize(

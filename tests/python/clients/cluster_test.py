@@ -30,7 +30,7 @@ def start_job(folder, *options):
 
 
 def assert_every_row_is_there_once(job, folder, texts):
-    assert job.wait(300) == 0, (folder / "log").read_text()
+    assert job.wait(120) == 0, (folder / "log").read_text()
     rows = pq.read_table(folder / "embedded").sort_by("id").to_pydict()
     assert (rows["id"], rows["text"]) == (list(range(len(texts))), texts)
     alone = embed.Embedder()
@@ -56,7 +56,7 @@ def test_two_nodes_and_an_actor_that_is_killed(tmp_path, two_nodes):
     texts = write_texts(tmp_path, 400)
     job = start_job(tmp_path, "--address", two_nodes.address)
     try:
-        deadline = time.monotonic() + 300
+        deadline = time.monotonic() + 120
         while not list(tmp_path.glob("embedded/*.parquet")):
             assert job.poll() is None and time.monotonic() < deadline, (tmp_path / "log").read_text()
             time.sleep(0.05)

@@ -1,4 +1,7 @@
-"""Packages from PyPI give the same results with onnxlite in onnxruntime's place."""
+"""Packages from PyPI give the same results with onnxlite in onnxruntime's place.
+
+The tolerances are those that the same models have in the other tests.
+"""
 
 import sys
 
@@ -19,10 +22,10 @@ def results_of(workload):
 @pytest.mark.parametrize("workload", ["magika", "rapidocr"])
 def test_labels_and_scores(workload):
     for (label, score), expected in results_of(workload):
-        assert (label, pytest.approx(score, abs=1e-4)) == expected
+        assert (label, pytest.approx(score, rel=1e-3, abs=1e-5)) == expected
 
 
-@pytest.mark.parametrize(("workload", "tolerance"), [("fastembed", 1e-5), ("piper", 1e-3)])
+@pytest.mark.parametrize(("workload", "tolerance"), [("fastembed", 1e-5), ("piper", 5e-4)])
 def test_vectors_and_sounds(workload, tolerance):
     for ours, theirs in results_of(workload):
         np.testing.assert_allclose(ours, theirs, rtol=0, atol=tolerance, strict=True)
