@@ -4,7 +4,7 @@ import pickle
 
 import numpy as np
 import pytest
-from small_models import model
+from small_models import floats, model, session
 
 import onnxlite
 
@@ -36,3 +36,34 @@ def test_state_is_carried_reset_set_and_cloned():
 def test_state_as_a_dict():
     stream = onnxlite.Stream(model(SUM.replace("N", "1")), {"total": "sum"})
     assert [stream.run({"x": [2]})["y"].item() for _ in range(3)] == [2, 4, 6]
+
+
+CAUSAL = """g (float[1, 2, time] x, float gain) => (float[1, 1, half] y) <float[1, 2, 3] w = {1, 2, 3, 4, 5, 6}> {
+    filtered = Conv <pads = [2, 0], strides = [2]> (x, w)
+    y = Mul(filtered, gain)
+}"""
+
+
+def test_a_causal_network_in_blocks_gives_what_it_gives_on_the_whole_signal():
+    signal = floats(1, 2, 40000)
+    (whole,) = session(CAUSAL).run(None, {"x": signal, "gain": 3})
+    stream = onnxlite.CausalStream(model(CAUSAL), {"x": -1})
+    assert stream.delays == {"y": 0}
+    stream.run({"x": signal[..., :5], "gain": 3})
+    stream.reset()
+    parts = [stream.run({"x": block})["y"] for block in np.split(signal, [1, 1, 8, 301], axis=2)]
+    np.testing.assert_allclose(np.concatenate(parts, axis=2), whole, atol=1e-4, strict=True)
+
+
+@pytest.mark.parametrize(
+    ("inputs", "message"),
+    [
+        ({}, "'x' is missing"),
+        ({"x": floats(2, 1, 4)}, r"expected \[1, 2, 'time'\]"),
+        ({"x": np.zeros((1, 2, 4))}, "double"),
+        ({"x": floats(1, 2, 4), "gian": 1}, "'gian'"),
+    ],
+)
+def test_a_wrong_block_is_named(inputs, message):
+    with pytest.raises(onnxlite.InvalidArgument, match=message):
+        onnxlite.CausalStream(model(CAUSAL), {"x": 2}).run(inputs)

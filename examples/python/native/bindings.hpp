@@ -19,6 +19,7 @@ void bind_values(nb::module_& module);
 void bind_models(nb::module_& module);
 void bind_session(nb::module_& module);
 void bind_generator(nb::module_& module);
+void bind_causal_stream(nb::module_& module);
 void bind_toolkit(nb::module_& module);
 void bind_command(nb::module_& module);
 

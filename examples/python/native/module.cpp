@@ -37,6 +37,7 @@ NB_MODULE(native, module) {
     bind_models(module);
     bind_session(module);
     bind_generator(module);
+    bind_causal_stream(module);
     bind_toolkit(module);
     bind_command(module);
 }

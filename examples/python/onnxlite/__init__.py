@@ -9,6 +9,7 @@ session = ort.InferenceSession("net.onnx")
 from _onnxlite import native as _native
 from onnxlite import capi
 from onnxlite._binding import IOBinding
+from onnxlite._causal_stream import CausalStream
 from onnxlite._errors import (
     Error,
     ErrorCode,
@@ -45,6 +46,7 @@ from onnxlite._toolkit import CheckReport, Finding, NodePlace, Picture, check, d
 __version__: str = _native.version
 
 __all__ = [
+    "CausalStream",
     "CheckReport",
     "Error",
     "ErrorCode",
