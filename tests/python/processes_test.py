@@ -107,6 +107,20 @@ def test_a_pickle_holds_the_weights_and_the_options(tmp_path, duplicate):
     assert_identical(second.run(None, {"x": floats(5, 2)}), first.run(None, {"x": floats(5, 2)}))
 
 
+def test_a_model_beyond_2_gb_pickles_as_its_path(tmp_path, monkeypatch):
+    source = proto(LAYER)
+    unused = source.graph.initializer.add(name="unused", data_type=onnx.TensorProto.UINT8, dims=[2**31])
+    unused.data_location = onnx.TensorProto.EXTERNAL
+    unused.external_data.add(key="location", value="hole")
+    (tmp_path / "net.onnx").write_bytes(source.SerializeToString())
+    with (tmp_path / "hole").open("wb") as hole:
+        hole.truncate(2**31)
+    monkeypatch.chdir(tmp_path)
+    layer = ort.InferenceSession("net.onnx")
+    monkeypatch.chdir("/")
+    assert pickle.loads(pickle.dumps(layer)).run(["y"], {"x": [[1, 2]]})[0].tolist() == [[7, 10]]
+
+
 def test_a_session_outlives_its_file_but_pickles_no_other_model(tmp_path):
     path = tmp_path / "net.onnx"
     path.write_bytes(model(LAYER))

@@ -1,10 +1,11 @@
 """Streams."""
 
 import pickle
+import signal
 
 import numpy as np
 import pytest
-from small_models import floats, model, session
+from small_models import COUNT, ENDLESS, floats, model, session
 
 import onnxlite
 
@@ -45,13 +46,13 @@ CAUSAL = """g (float[1, 2, time] x, float gain) => (float[1, 1, half] y) <float[
 
 
 def test_a_causal_network_in_blocks_gives_what_it_gives_on_the_whole_signal():
-    signal = floats(1, 2, 40000)
-    (whole,) = session(CAUSAL).run(None, {"x": signal, "gain": 3})
+    sound = floats(1, 2, 40000)
+    (whole,) = session(CAUSAL).run(None, {"x": sound, "gain": 3})
     stream = onnxlite.CausalStream(model(CAUSAL), {"x": -1})
     assert stream.delays == {"y": 0}
-    stream.run({"x": signal[..., :5], "gain": 3})
+    stream.run({"x": sound[..., :5], "gain": 3})
     stream.reset()
-    parts = [stream.run({"x": block})["y"] for block in np.split(signal, [1, 1, 8, 301], axis=2)]
+    parts = [stream.run({"x": block})["y"] for block in np.split(sound, [1, 1, 8, 301], axis=2)]
     np.testing.assert_allclose(np.concatenate(parts, axis=2), whole, atol=1e-4, strict=True)
 
 
@@ -67,3 +68,13 @@ def test_a_causal_network_in_blocks_gives_what_it_gives_on_the_whole_signal():
 def test_a_wrong_block_is_named(inputs, message):
     with pytest.raises(onnxlite.InvalidArgument, match=message):
         onnxlite.CausalStream(model(CAUSAL), {"x": 2}).run(inputs)
+
+
+def test_a_second_call_during_a_run_is_refused():
+    stream = onnxlite.Stream(model(COUNT))
+    previous = signal.signal(signal.SIGALRM, lambda *_: stream.reset())
+    with pytest.raises(onnxlite.InvalidArgument, match="another call is using this stream"):
+        signal.setitimer(signal.ITIMER_REAL, 0.05)
+        stream.run(ENDLESS)
+    signal.signal(signal.SIGALRM, previous)
+    assert stream.run({"turns": 2, "x": 1}) == {"y": 3}

@@ -8,7 +8,7 @@ PYTHON=$CHECKOUT/build-ci/venv/bin/python
 copy_library source
 cp -r "$CHECKOUT"/{pyproject.toml,README.md,docs,.gitignore} source
 if [ "$1" = sdist ]; then
-    "$PYTHON" -m build --quiet --sdist --no-isolation --outdir . source
+    "$PYTHON" -m build --sdist --no-isolation --outdir . source >sdist.log
     rm -r source
     from=$PWD/onnxlite-$VERSION.tar.gz
 else
