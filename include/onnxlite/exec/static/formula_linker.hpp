@@ -76,7 +76,7 @@ private:
             return {.kind = StaticSource::Kind::Computed, .formula = static_cast<size_t>(formula_for(id))};
         }
         if (!constant.in_place().empty()) {
-            return {.kind = StaticSource::Kind::File, .file = constant.in_place().data()};
+            return {.kind = StaticSource::Kind::File, .file = &constant.in_place().front()};
         }
         Vector<unsigned char> bytes(static_cast<size_t>(bytes_in(id)));
         write_constant(constant, graph_.values[id].info, bytes.data());

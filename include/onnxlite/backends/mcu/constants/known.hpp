@@ -29,12 +29,16 @@ public:
         if (node == nullptr || node->kind == 0 || node->output_count() != 1 || !is_small(rewriter_.info(id))) {
             return {};
         }
+        // The other inputs of these are shapes and positions, which inference has read.
+        const bool has_one_operand = node->op->schema->reshapes || node->is("Slice");
+        const size_t count = has_one_operand ? 1 : node->inputs.size();
         Formula::Operands operands;
-        for (size_t i = 0; i < node->inputs.size(); ++i) {
-            if (i == operands.size() && !node->is("Slice")) {
+        for (size_t i = 0; i < count; ++i) {
+            if (i == operands.size()) {
                 return {};
             }
-            if (i < operands.size() && node->inputs[i] != none && !(operands[i] = find(node->inputs[i], depth + 1))) {
+            operands[i] = find(node->inputs[i], depth + 1);
+            if (!operands[i] && node->inputs[i] != none) {
                 return {};
             }
         }

@@ -56,8 +56,9 @@ constexpr bool is_global_pool(const Rewriter& rewriter) {
 
 /// It takes either layout, and its result is the same in both.
 constexpr bool make_global_pool(Rewriter& rewriter) {
+    constexpr int64_t most_pixels = 1 << 14;  // A plain float sum of more would lose digits.
     const TensorInfo& x = rewriter.input();
-    if (!is_global_pool(rewriter) || x.type != DataType::Float || !is_small(x)) {
+    if (!is_global_pool(rewriter) || x.type != DataType::Float || !is_small(x) || x.count(2).value() > most_pixels) {
         return false;
     }
     const ValueId twin = channels_last_twin(rewriter, rewriter.in());
