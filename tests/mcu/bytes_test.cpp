@@ -205,14 +205,14 @@ TEST_CASE("firmware: Softmax of bytes") {
 TEST_CASE("firmware: a chain of layers needs little more memory than its largest image") {
     RandomGraph graph(1);
     const Shape image{1, 16, 40, 20};
-    std::string x = graph.rounded(graph.input(graph.numbers(image)), input_step);
+    std::string x = graph.rounded(graph.input(graph.numbers({1, 1, 40, 20})), input_step);
+    x = graph.rounded(dequantized_conv(graph, x, {{}, {16, 1, 1, 1}, {}}), step_for(1));
     for (int layer = 0; layer < 3; ++layer) {
         x = graph.rounded(dequantized_conv(graph, x, {image, {16, 16, 3, 3}, {{"pads", {1, 1, 1, 1}}}}), step_for(144));
     }
     const Bytes y = graph.quantize(graph.add("ReduceMean", {x, graph.constant(ints({2, 3}))}, {{"keepdims", 0}}),
                                    input_step, DataType::Int8);
-    // Only the change of layout at the start has two whole images.
-    CHECK(ByteComparison().check(graph, y, false).arena_bytes <= 2 * image.count());
+    CHECK(ByteComparison().check(graph, y, false).arena_bytes <= image.count() * 5 / 4);
 }
 
 }  // namespace

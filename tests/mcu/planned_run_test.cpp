@@ -7,11 +7,12 @@
 #include "onnxlite/plan/planner.hpp"
 #include "support/catch.hpp"
 
-namespace onnxlite::test {
-namespace planned {
+namespace onnxlite::detail::planned {
 namespace {
 
-using namespace detail;
+using test::PlannedRun;
+using test::Rules;
+using test::TestGraph;
 
 struct Backend : McuBackendFor<false> {
     template <class Plain>
@@ -135,10 +136,12 @@ PlannedRun plan_and_run(const TestGraph& source, Rules rules) {
 }
 
 }  // namespace
-}  // namespace planned
+}  // namespace onnxlite::detail::planned
+
+namespace onnxlite::test {
 
 PlannedRun plan_and_run(const TestGraph& graph, Rules rules) {
-    return planned::plan_and_run(graph, rules);
+    return detail::planned::plan_and_run(graph, rules);
 }
 
 TEST_CASE("the reference for firmware keeps the plain operators") {

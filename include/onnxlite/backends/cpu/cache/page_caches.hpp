@@ -7,6 +7,7 @@
 #include "onnxlite/backends/cpu/cache/plain_masks.hpp"
 #include "onnxlite/graph/prune.hpp"
 #include "onnxlite/ops/control/if.hpp"
+#include "onnxlite/ops/shape/shape_of.hpp"
 
 namespace onnxlite::detail {
 
