@@ -32,6 +32,20 @@ constexpr GraphBuilder strided() {
     return graph;
 }
 
+/// More weights than the kernels of constant size take, with an upsampling between them.
+inline std::array<float, 80 * 80 * 3> many_weights;
+
+constexpr GraphBuilder wide() {
+    SeededGraph graph;
+    const auto x = graph.add("ConvTranspose", {graph.input("x", DataType::Float, {1, 1, -1}), graph.seeded({1, 80, 4})},
+                             {{"strides", {2}}});
+    const auto dense = graph.add("Conv", {x, graph.weights(many_weights, {80, 80, 3})}, {{"pads", {2, 0}}});
+    const auto depthwise = graph.add("Conv", {dense, graph.seeded({80, 1, 3})}, {{"pads", {2, 0}}, {"group", 80}});
+    const auto rows = graph.add("Transpose", {graph.add("Add", {x, depthwise})}, {{"perm", {0, 2, 1}}});
+    graph.output("y", graph.add("MatMul", {rows, graph.weights(many_weights, {80, 240})}));
+    return graph;
+}
+
 using WaveNet = StaticStream<wavenet, StreamAlong<"x", 2>, MaxFrames<16>>;
 using Strided = StaticStream<strided, StreamAlong<"x", -1>, MaxFrames<10>, WeightsInPlace>;
 
@@ -57,6 +71,15 @@ TEST_CASE("a StaticStream equals the whole signal, in blocks of any size") {
             second->reset();
         }
     }
+}
+
+TEST_CASE("the general kernels of a StaticStream stop at a run's last frame") {
+    const Tensor numbers = random_tensor({many_weights.size()}, 3, -0.2, 0.2);
+    std::ranges::copy(numbers.as<float>(), many_weights.begin());
+    const Tensor signal = random_tensor({1, 1, 100}, 1);
+    const Tensor whole = Executor<>(wide()).run({{"x", signal}}).value()[0];
+    const auto stream = std::make_unique<StaticStream<wide, StreamAlong<"x", 2>, MaxFrames<12>>>();
+    CHECK(stream_mismatch(*stream, signal, whole, 15) == "");
 }
 
 }  // namespace static_stream_test

@@ -19,6 +19,8 @@ static_assert(Dim(6) * 7 - 2 == 40 && Dim(-7) / 2 == -3 && Dim(7) % 4 == 3);
 static_assert(batch * 1 + 0 == batch && batch - batch == 0 && batch * 0 == 0);
 static_assert((batch + 1).is_unknown() && batch != Dim::symbol(1) && !differ(batch, 3));
 static_assert(6 + Dim::frames() - 6 == Dim::frames() && Dim::frames(2).is_symbol() && !batch.is_frames());
+static_assert((Dim::frames() * 6 + 4) / 3 == Dim::frames(1, 2) && (Dim::frames() / 2).is_unknown());
+static_assert((Dim::frames() * 6).is_whole_steps() && (Dim::frames() * -1).is_unknown());
 static_assert((Dim::frames(2) - 3).is_unknown() && (Dim::frames() + batch).is_unknown());
 static_assert(Dim::unknown() != Dim::unknown());  // NOLINT(misc-redundant-expression): that is the point.
 static_assert(differ(Dim(2), Dim(3)));

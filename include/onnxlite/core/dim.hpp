@@ -21,10 +21,11 @@ public:
     /// A size that is not known yet, but is the same wherever the symbol appears. Never negative.
     static constexpr Dim symbol(int id) { return from_bits(unknown_bits + 1 + id); }
 
-    /// The symbol for the frames in one run of a stream, plus a number that is not negative. Unlike other symbols it
-    /// survives adding and subtracting, so a layer that reads its history and the frames is known to give the frames.
-    static constexpr Dim frames(int64_t extra = 0) {
-        return extra >= 0 && extra <= most_extra_frames ? from_bits(frames_bits + extra) : unknown();
+    /// The symbol for the steps in one run of a stream, times `per_step`, plus `extra` frames. Unlike other symbols it
+    /// survives arithmetic with numbers, so a layer that reads its history and the frames is known to give the frames.
+    static constexpr Dim frames(int64_t extra = 0, int64_t per_step = 1) {
+        const bool fits = extra >= 0 && extra < frames_bound && per_step > 0 && per_step < frames_bound;
+        return fits ? from_bits(frames_bits + per_step * frames_bound + extra) : unknown();
     }
 
     /// An element of a floating-point tensor. Read it with `real()`; the integer arithmetic does not apply.
@@ -33,6 +34,7 @@ public:
     constexpr bool is_known() const { return bits_ < unknown_bits || bits_ > last_symbol_bits; }
     constexpr bool is_symbol() const { return bits_ > unknown_bits && bits_ <= last_symbol_bits; }
     constexpr bool is_frames() const { return bits_ >= frames_bits && bits_ <= last_symbol_bits; }
+    constexpr bool is_whole_steps() const { return is_frames() && extra_frames() == 0; }
     constexpr bool is_unknown() const { return bits_ == unknown_bits; }
 
     /// Only meaningful if `is_known()`.
@@ -50,7 +52,7 @@ public:
         if (a.is_known() && b.is_known()) {
             return fits ? Dim(a.bits_ + b.bits_) : unknown();
         }
-        return a.is_frames() ? a.plus_frames(b) : (b.is_frames() ? b.plus_frames(a) : unknown());
+        return a.is_frames() ? a.frames_plus(b) : b.frames_plus(a);
     }
 
     friend constexpr Dim operator-(Dim a, Dim b) {
@@ -68,7 +70,10 @@ public:
             return b;
         }
         const bool fits = std::bit_width(a.magnitude()) + std::bit_width(b.magnitude()) <= 63;
-        return fits && a.is_known() && b.is_known() ? Dim(a.bits_ * b.bits_) : unknown();
+        if (a.is_known() && b.is_known()) {
+            return fits ? Dim(a.bits_ * b.bits_) : unknown();
+        }
+        return a.is_frames() ? a.frames_times(b) : b.frames_times(a);
     }
 
     /// Rounds towards zero.
@@ -76,7 +81,7 @@ public:
         if (b.bits_ == 1) {
             return a;
         }
-        return can_divide(a, b) ? Dim(a.bits_ / b.bits_) : unknown();
+        return can_divide(a, b) ? Dim(a.bits_ / b.bits_) : a.frames_over(b);
     }
 
     friend constexpr Dim operator%(Dim a, Dim b) { return can_divide(a, b) ? Dim(a.bits_ % b.bits_) : unknown(); }
@@ -96,8 +101,8 @@ private:
     // A range of numbers that models have no use for. A real element that falls in it is merely not carried.
     static constexpr int64_t unknown_bits = lowest + (int64_t{0x1357} << 32);
     static constexpr int64_t frames_bits = unknown_bits + (int64_t{1} << 31) + 1;
-    static constexpr int64_t most_extra_frames = int64_t{1} << 30;
-    static constexpr int64_t last_symbol_bits = frames_bits + most_extra_frames;
+    static constexpr int64_t frames_bound = int64_t{1} << 25;
+    static constexpr int64_t last_symbol_bits = frames_bits + frames_bound * frames_bound;
 
     static constexpr Dim from_bits(int64_t bits) {
         Dim dim{};
@@ -109,9 +114,25 @@ private:
         return a.is_known() && b.is_known() && b.bits_ != 0 && !(a.bits_ == lowest && b.bits_ == -1);
     }
 
-    constexpr Dim plus_frames(Dim number) const {
-        const bool fits = number.is_known() && number.bits_ <= most_extra_frames;
-        return fits ? frames(bits_ - frames_bits + number.bits_) : unknown();
+    // These are for the symbol of frames.
+    constexpr int64_t extra_frames() const { return (bits_ - frames_bits) % frames_bound; }
+    constexpr int64_t frames_per_step() const { return (bits_ - frames_bits) / frames_bound; }
+
+    static constexpr bool is_small(Dim number) { return number.bits_ > -frames_bound && number.bits_ < frames_bound; }
+
+    constexpr Dim frames_plus(Dim number) const {
+        return is_frames() && is_small(number) ? frames(extra_frames() + number.bits_, frames_per_step()) : unknown();
+    }
+
+    constexpr Dim frames_times(Dim number) const {
+        return is_frames() && is_small(number) ? frames(extra_frames() * number.bits_, frames_per_step() * number.bits_)
+                                               : unknown();
+    }
+
+    constexpr Dim frames_over(Dim number) const {
+        const bool divides =
+            is_frames() && is_small(number) && number.bits_ > 0 && frames_per_step() % number.bits_ == 0;
+        return divides ? frames(extra_frames() / number.bits_, frames_per_step() / number.bits_) : unknown();
     }
 
     constexpr uint64_t magnitude() const {

@@ -16,7 +16,7 @@ struct AsStream {
     struct Ports : StreamEdit<> {
         using Notes = StreamFacts;
 
-        constexpr explicit Ports(const StaticPortRequest& ports) : StreamEdit<>(ports.stream) {}
+        constexpr explicit Ports(const StaticPortRequest& ports) : StreamEdit<>(ports.stream, true) {}
 
         constexpr size_t max_frames() const { return static_cast<size_t>(facts.max_steps); }
 

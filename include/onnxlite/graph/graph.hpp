@@ -158,6 +158,7 @@ struct Graph {
     Vector<CacheTie> caches;  ///< For each of an Executor's `Options::state`.
     int backend_note = none;  ///< What the rules of a back end have found out about the whole graph.
     int symbol_count = 0;
+    bool fills_partly = false;  ///< It is planned for the most steps of a stream, and a run may have fewer.
 
     ONNXLITE_COLD constexpr Graph() {
         blocks.add();

@@ -183,6 +183,16 @@ struct TensorInfo {
 
 namespace detail {
 
+/// A run of a stream fills only the start of such a tensor.
+constexpr bool starts_with_time(const TensorInfo& info) {
+    for (const Dim dim : info.dims) {
+        if (dim != 1) {
+            return dim.is_whole_steps();
+        }
+    }
+    return false;
+}
+
 /// Reads `count` elements of a numeric or bool type into `info.values`.
 ONNXLITE_COLD constexpr void load_values(TensorInfo& info, const unsigned char* bytes, size_t count) {
     const size_t size = element_size(info.type);

@@ -68,14 +68,4 @@ constexpr auto tag_for_width(Tag tag) {
     }
 }
 
-/// A run of a stream fills only the start of such a tensor.
-constexpr bool starts_with_time(const TensorInfo& info) {
-    for (const Dim dim : info.dims) {
-        if (dim != 1) {
-            return dim == Dim::frames();
-        }
-    }
-    return false;
-}
-
 }  // namespace onnxlite::detail

@@ -140,7 +140,7 @@ ONNXLITE_ONCE Result<std::unique_ptr<StreamInterface>> make_stream(EngineSource 
         const Vector<std::string_view> chosen = setup->chosen_outputs();
         setup->options.outputs = std::vector<std::string>(chosen.begin(), chosen.end());
         setup->options.state.clear();
-        StreamEdit<> edit(request_of(options));
+        StreamEdit<> edit(request_of(options), false);
         setup->passes = [&](Graph& graph, const OpRegistry& registry, const PassOptions& pass_options,
                             const ExternalReader& external, Error& error) {
             const bool is_stream = edit.run_passes(graph, registry, pass_options, external, error);

@@ -77,9 +77,11 @@ public:
     /// An input that is left out has the type Undefined.
     constexpr const TensorInfo& input(int index = 0) const { return cursor_.infos->read(cursor_.node->input(index)); }
 
-    /// What the load found of an input. In a StaticStream, the sizes that it left free are those of time.
-    constexpr const TensorInfo& input_at_load(int index = 0) const {
-        return cursor_.infos->graph().values[cursor_.infos->graph().resolve(cursor_.node->input(index))].info;
+    /// In a StaticStream, an operand with its time axis as a symbol. A run may fill only the start of that axis, and
+    /// the rest holds anything. Elsewhere it has no rank.
+    constexpr const TensorInfo& with_time(detail::ValueId operand) const {
+        const detail::Graph& graph = cursor_.infos->graph();
+        return graph.fills_partly ? graph.values[graph.resolve(operand)].info : cursor_.infos->read(detail::none);
     }
 
     /// The type, the shape and, if it is small, the elements of a tensor attribute. Undefined if there is none.

@@ -56,8 +56,8 @@ struct RecurrentLayer {
         layer.steps = x[layer.is_batch_first ? 1 : 0].value();
         layer.batch = x[layer.is_batch_first ? 0 : 1].value();
         layer.inputs = x[2].value();
-        const TensorInfo& at_load = context.input_at_load();
-        layer.is_timed = at_load.ranked && !at_load.dims[layer.is_batch_first ? 1 : 0].is_known();
+        const TensorInfo& timed = context.with_time(node_of(context).input(0));
+        layer.is_timed = timed.ranked && !timed.dims[layer.is_batch_first ? 1 : 0].is_known();
         return layer;
     }
 

@@ -86,7 +86,7 @@ private:
             Dim& product = dim.is_known() ? numbers : symbols;
             product = product * dim;
         }
-        return numbers == taken ? symbols : Dim::unknown();
+        return numbers == taken ? symbols : symbols * numbers / taken;
     }
 
     static constexpr bool cancel(Dims& dims, Dim size) {

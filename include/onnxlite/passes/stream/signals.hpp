@@ -7,6 +7,8 @@
 
 namespace onnxlite::detail {
 
+inline constexpr int64_t to_the_end = std::numeric_limits<int64_t>::max();
+
 /// What stands for a value of the whole signal. Frame `start + i` of the stream is frame `padding + i` of that value.
 /// The frames before `start` are not the value's, and its first `padding` frames are all `fill`. Those are left
 /// unwritten for as long as possible: the history of the next window holds them, at no cost and with no delay.
@@ -90,8 +92,6 @@ public:
         return rewriter.add<BeforeStart>({value, position, signal.fill}, {start, signal.frames_per_step},
                                          {{"axis", signal.axis}});
     }
-
-    static constexpr int64_t to_the_end = std::numeric_limits<int64_t>::max();
 
     Vector<StreamTie> ties;
     Vector<int64_t> restarts;  ///< The steps at which recurrent layers get their first frames.

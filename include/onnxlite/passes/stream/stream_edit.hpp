@@ -11,11 +11,14 @@ namespace onnxlite::detail {
 ONNXLITE_LAZY
 class StreamEdit {
 public:
-    constexpr explicit StreamEdit(StreamRequest request) : request_(std::move(request)) {}
+    /// With `has_one_plan`, the executor plans for the most steps alone, and a run fills that plan partly.
+    constexpr StreamEdit(StreamRequest request, bool has_one_plan)
+        : request_(std::move(request)), has_one_plan_(has_one_plan) {}
 
     /// In place of the function of that name. The state that it adds is in `Graph::ties`.
     ONNXLITE_COLD constexpr bool run_passes(Graph& graph, const OpRegistry& registry, const PassOptions& options,
                                             const ExternalReader& external, Error& error) {
+        graph.fills_partly = has_one_plan_;
         Sweeper sweeper(graph, registry, options, error);
         return settle_inputs(graph, error) && check_and_lower(sweeper, external, error) &&
                rewrite(sweeper.lowering(), error) && finish_passes(sweeper);
@@ -180,7 +183,9 @@ private:
 
     ONNXLITE_COLD constexpr void note_timing(const SignalEditor<>& editor, int64_t step) {
         facts.reads_position = editor.position != none;
-        facts.max_steps = request_.max_frames > 0 ? divide_up(request_.max_frames, step) : usual_steps;
+        // Some steps of a single plan always do all of its work, so that stays short in frames.
+        const int64_t usual = has_one_plan_ ? usual_steps : usual_steps * step;
+        facts.max_steps = divide_up(request_.max_frames > 0 ? request_.max_frames : usual, step);
         for (const StreamPort& port : facts.outputs) {
             const int64_t steps = editor.is_padded ? 0 : divide_up(port.delay, port.frames_per_step);
             facts.silent_steps = std::max(facts.silent_steps, steps);
@@ -192,6 +197,7 @@ private:
     }
 
     StreamRequest request_;
+    bool has_one_plan_;
     Vector<ValueId> inputs_;  // For each of the request's axes.
 };
 

@@ -1,7 +1,7 @@
 // Writes one node of the whole signal's graph again, for a few frames at a time.
 #pragma once
 
-#include "onnxlite/passes/stream/signals.hpp"
+#include "onnxlite/passes/stream/block_operands.hpp"
 #include "onnxlite/passes/stream/trace.hpp"
 
 namespace onnxlite::detail {
@@ -134,58 +134,26 @@ private:
     /// A crop along time is no work: it only moves the start.
     ONNXLITE_COLD constexpr void slice() {
         source_ = editor_.padded(rewriter_, source_, -move_.before);
-        builtin::Slice::Parts parts;
-        builtin::Slice::read_parts(traced_, parts);
         if (move_.down > 1) {
             source_ = editor_.settled(rewriter_, source_);
         }
-        Shape starts;
-        Shape ends;
-        Shape axes;
-        Shape steps;
-        for (int axis = 0; axis < parts.size(); ++axis) {
-            const int64_t step = parts[axis].step.value();
-            const int64_t end = parts[axis].start.value() + parts[axis].size.value() * step;
-            const bool is_time = axis == move_.axis;
-            if (step != 1 || (!is_time && parts[axis].size != traced_.input().dims[axis])) {
-                starts.push_back(is_time ? source_.start % step : parts[axis].start.value());
-                ends.push_back(is_time ? editor_.to_the_end : (end < 0 ? -editor_.to_the_end : end));
-                axes.push_back(axis);
-                steps.push_back(step);
-            }
-        }
+        const ValueId result = add_block_slice(rewriter_, traced_, source_);
         source_.start /= move_.down;
-        if (axes.empty()) {
-            return finish({source_.value});
-        }
-        finish({rewriter_.add("Slice", {source_.value, rewriter_.ints(starts), rewriter_.ints(ends),
-                                        rewriter_.ints(axes), rewriter_.ints(steps)})});
+        finish({result});
     }
 
+    /// A Pad, or a Concat that does the same.
     ONNXLITE_COLD constexpr void pad() {
+        ValueId fill = none;
         if (node_.is("Pad")) {
-            pad_other_axes();
-        }
-        source_ = editor_.padded(rewriter_, source_, move_.before, node_.is("Pad") ? fill_from(2) : none);
-        finish({source_.value});
-    }
-
-    ONNXLITE_COLD constexpr void pad_other_axes() {
-        Dims sides[2];
-        builtin::Pad::read_pads(traced_, sides[0], sides[1]);
-        Vector<int64_t> pads;
-        bool has_any = false;
-        for (const Dims& side : sides) {
-            for (int axis = 0; axis < side.size(); ++axis) {
-                pads.push_back(axis == move_.axis ? 0 : side[axis].value());
-                has_any = has_any || pads.back() != 0;
+            fill = fill_from(2);
+            if (const Vector<int64_t> pads = pads_beside_time(traced_, move_.axis); !pads.empty()) {
+                source_ = editor_.settled(rewriter_, source_);
+                source_.value = rewriter_.add("Pad", {source_.value, rewriter_.ints(pads), fill}, attributes_);
             }
         }
-        if (has_any) {
-            source_ = editor_.settled(rewriter_, source_);
-            source_.value =
-                rewriter_.add("Pad", {source_.value, rewriter_.ints(pads), signal_of(2).value}, attributes_);
-        }
+        source_ = editor_.padded(rewriter_, source_, move_.before, fill);
+        finish({source_.value});
     }
 
     constexpr ValueId fill_of_window() {
@@ -195,20 +163,6 @@ private:
             return rewriter_.number(type, is_real(type) ? -std::numeric_limits<double>::infinity() : lowest_byte);
         }
         return node_.is("onnxlite.IntegerConv") ? fill_from(2) : none;
-    }
-
-    constexpr void set_pads(const Shape& begin, const Shape& end) {
-        Vector<int64_t> pads;
-        for (const Shape* side : {&begin, &end}) {
-            for (const int64_t pad : *side) {
-                pads.push_back(pad);
-            }
-        }
-        if (attributes_.text("auto_pad", "NOTSET") != "NOTSET") {
-            attributes_.set({"auto_pad", std::string_view("NOTSET")});
-            attributes_.set({"ceil_mode", 0});
-        }
-        attributes_.set({"pads", pads});
     }
 
     /// The history is the least that holds a window and the padding, and lets the windows fall where they would in
@@ -221,10 +175,7 @@ private:
         const bool has_surplus = length >= move_.extent || attributes_.flag("ceil_mode");
         inputs_[0] = editor_.window(rewriter_, padded, length, has_surplus ? length - overlap : 0);
         if (!node_.is("STFT")) {
-            Window layer = window_of_layer(traced_);
-            layer.pads_begin[move_.axis - 2] = 0;
-            layer.pads_end[move_.axis - 2] = 0;
-            set_pads(layer.pads_begin, layer.pads_end);
+            unpad_time(attributes_, window_of_layer(traced_), move_);
         }
         source_ = {.frames_per_step = source_.frames_per_step, .start = (length + first) / move_.down};
         finish(add_like());
@@ -235,20 +186,7 @@ private:
         const int64_t length = (move_.extent - 1) / move_.up;
         source_ = editor_.settled(rewriter_, source_);
         inputs_[0] = editor_.window(rewriter_, editor_.padded(rewriter_, source_, length), length, 0);
-        Window layer = window_of_layer(traced_);
-        Shape extra;
-        for (int axis = 0; axis < layer.input.rank(); ++axis) {
-            const SlideAxis along = layer.axis(axis);
-            const bool is_time = axis == move_.axis - 2;
-            const int64_t covered = along.source(along.out - 1, along.kernel - 1) + 1;
-            const int64_t surplus = is_time ? move_.extent - move_.up : covered - along.in;
-            layer.pads_begin[axis] = is_time ? length * move_.up : along.pad;
-            layer.pads_end[axis] = std::max<int64_t>(surplus, 0);
-            extra.push_back(std::max<int64_t>(-surplus, 0));
-        }
-        set_pads(layer.pads_begin, layer.pads_end);
-        attributes_.set({"output_padding", extra});
-        attributes_.set({"output_shape", Shape()});
+        crop_overlap(attributes_, window_of_layer(traced_), move_, length);
         source_.start = source_.start * move_.up + move_.before;
         finish(add_like());
     }

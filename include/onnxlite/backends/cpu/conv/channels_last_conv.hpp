@@ -88,6 +88,7 @@ struct ChannelsLastConv {
         ConvFinish finish;
         bool is_channels_first = false;
         InlineVector<Piece, most_segments_per_pass> pieces;
+        bool is_timed = false;  ///< A run of a stream needs only the first pixels.
     };
 
     /// The depth of the largest equal pieces that the parts can be cut into.
@@ -137,6 +138,8 @@ struct ChannelsLastConv {
         params.filter = spec.filter;
         params.finish = {spec.epilogue, spec.residual_channel};
         params.is_channels_first = spec.is_channels_first;
+        params.is_timed = !spec.is_channels_first && spec.kernel.size() <= 2 &&
+                          starts_with_time(context.with_time(node_of(context).output()));
         const int64_t depth = piece_depth(spec);
         for (int i = 0; i < spec.parts.size(); ++i) {
             for (int64_t channel = 0; channel < spec.parts[i].count; channel += depth) {
@@ -171,8 +174,11 @@ private:
         if (is_depthwise(params.filter)) {
             return use<Depthwise>(context, "depthwise");
         }
-        const ConvMethod method =
-            params.is_channels_first ? ConvMethod::Banded : quickest_method(params.slide, params.filter);
+        // Winograd's methods would mix what lies after a run's last frame into the frames before it.
+        const TensorInfo& timed = context.with_time(node_of(context).output());
+        const ConvMethod quickest =
+            timed.ranked && !timed.is_concrete() ? ConvMethod::Direct : quickest_method(params.slide, params.filter);
+        const ConvMethod method = params.is_channels_first ? ConvMethod::Banded : quickest;
         context.add_scratch<float>(conv_scratch(method, params.slide, params.filter, context.threads()));
         if (method == ConvMethod::Banded) {
             return use<Banded>(context, "banded");
@@ -184,9 +190,21 @@ private:
                                               : use<LineWinograd>(context, "line winograd");
     }
 
+    /// Time is the first axis of the output that is longer than 1.
+    ONNXLITE_NOINLINE static Slide filled_part(Slide slide, const RunContext& context) {
+        SlideAxis& along = slide.y.out > 1 ? slide.y : slide.x;
+        if (slide.batch > 1) {
+            slide.batch = context.filled(slide.batch);
+        } else {
+            along.in = slide.is_pointwise() ? context.filled(along.in) : along.in;
+            along.out = context.filled(along.out);
+        }
+        return slide;
+    }
+
     template <class Kernel>
     static void convolve(const Params& params, const RunContext& context, EpilogueKernel apply_steps) {
-        const ConvArgs args{params.slide,
+        const ConvArgs args{params.is_timed ? filled_part(params.slide, context) : params.slide,
                             params.filter,
                             context.input<float>() + (params.pieces.empty() ? 0 : params.pieces[0].channel),
                             context.input_layout().shape.back(),

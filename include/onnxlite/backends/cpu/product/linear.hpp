@@ -90,6 +90,7 @@ struct Linear {
         Epilogue epilogue;
         int64_t broadcast_a = -1;  ///< In the scratch memory, if the operand has fewer rows than Y.
         int64_t broadcast_residual = -1;
+        bool is_timed = false;  ///< A run of a stream needs only the first rows.
     };
 
     ONNXLITE_COLD static constexpr Dims dims_of_b(const NodeContext& context) {
@@ -117,6 +118,7 @@ struct Linear {
         }
         if (spec.packed_columns > 0) {
             params.product.m = y.count() / y.back();
+            params.is_timed = starts_with_time(context.with_time(node_of(context).output()));
             params.product.n = y.back();
             params.product.k = a.back();
             context.use_kernel<Linear, PackedProduct>();
@@ -166,8 +168,9 @@ private:
         if constexpr (std::is_same_v<Kernel, PackedProduct>) {
             const ProductOutput out{operands.y,        plan.n, operands.bias, operands.epilogue,
                                     operands.residual, plan.n, apply_steps};
-            const GemmArgs args{plan.m, plan.n,           plan.k, operands.a, plan.k, context.input<float>(1),
-                                out,    context.workers()};
+            const int64_t rows = params.is_timed ? context.filled(plan.m) : plan.m;
+            const GemmArgs args{rows, plan.n,           plan.k, operands.a, plan.k, context.input<float>(1),
+                                out,  context.workers()};
             dispatch(context.isa(), [&](auto tag) { gemm(tag, args); });
         } else {
             run_product<Kernel, Unpacked>(plan, operands, context);
