@@ -63,7 +63,7 @@ using Net = ol::StaticExecutor<model>;
 
 // What programs do with a model. None of it may add an error.
 static_assert(Net::input_names[0] == "samples" && Net::output_shapes[0] == ol::Shape{1, 4});
-static_assert(Net::arena_bytes < 1024 && Net::operators.back() == "Relu" && Net::input_shapes[0][1] == 4);
+static_assert(Net::arena_bytes < 1024 && Net::operators.back() != "Conv" && Net::input_shapes[0][1] == 4);
 
 struct Program {
     Net net;

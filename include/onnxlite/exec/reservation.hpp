@@ -6,6 +6,14 @@
 
 namespace onnxlite::detail {
 
+/// The most sizes of a range for which the plans are all kept.
+ONNXLITE_LAZY int64_t most_kept_plans(const Graph& graph) {
+    constexpr size_t most_nodes = 32768;  // In all the plans, which take about 700 bytes for each.
+    size_t nodes = 0;
+    graph.for_each_block(Graph::main, [&](BlockId id) { nodes += graph.blocks[id].nodes.size(); });
+    return std::clamp<int64_t>(static_cast<int64_t>(most_nodes / std::max<size_t>(nodes, 1)), 1, most_on_diagonal + 1);
+}
+
 ONNXLITE_LAZY
 class Reservation {
 public:
@@ -100,11 +108,9 @@ private:
 
     /// If the samples are every size that one dimension can have, runs then never plan.
     bool is_worth_keeping_all(const Vector<ShapeRange>& ranges, size_t samples) const {
-        constexpr size_t most_nodes = 32768;  // In all the plans, which take about 700 bytes for each.
-        size_t nodes = 0;
-        graph_.for_each_block(Graph::main, [&](BlockId id) { nodes += graph_.blocks[id].nodes.size(); });
         const Vector<int64_t> spans = spans_of(ranges);
-        return spans.size() == 1 && spans[0] < static_cast<int64_t>(samples) && nodes * samples <= most_nodes;
+        const auto count = static_cast<int64_t>(samples);
+        return spans.size() == 1 && spans[0] < count && count <= most_kept_plans(graph_);
     }
 
     bool plan_corner(const Vector<ShapeRange>& ranges, Shape ShapeRange::* corner, const char* name) {

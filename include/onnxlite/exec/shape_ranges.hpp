@@ -7,6 +7,8 @@
 
 namespace onnxlite::detail {
 
+inline constexpr int64_t most_on_diagonal = 256;
+
 inline bool is_between(const Shape& low, const Shape& shape, const Shape& high) {
     bool is_inside = low.rank() == shape.rank() && high.rank() == shape.rank();
     for (int axis = 0; is_inside && axis < shape.rank(); ++axis) {
@@ -65,7 +67,6 @@ ONNXLITE_COLD inline Vector<int64_t> spans_of(const Vector<ShapeRange>& ranges) 
 /// Memory grows with the shapes, but not strictly: kernels change at thresholds, and buffers pack more or less well.
 /// So the diagonal of the ranges is walked finely, and each of their edges at `min` and at `max` coarsely.
 ONNXLITE_COLD inline Vector<RangeSample> sample_ranges(const Vector<ShapeRange>& ranges) {
-    constexpr int64_t most_on_diagonal = 256;
     constexpr int64_t most_on_edge = 16;
     const Vector<int64_t> spans = spans_of(ranges);
     Vector<RangeSample> samples;

@@ -20,7 +20,8 @@ ONNXLITE_LAZY ONNXLITE_COLD StreamRequest request_of(const StreamOptions& option
 }
 
 /// Tells the engine of the state that the edit has added, and of the block sizes to prepare for.
-ONNXLITE_LAZY ONNXLITE_COLD void add_state_and_ranges(const Graph& graph, const StreamFacts& facts, Options& options) {
+ONNXLITE_LAZY ONNXLITE_COLD void add_state_and_ranges(const Graph& graph, StreamFacts& facts, Options& options) {
+    facts.max_steps = std::min(facts.max_steps, most_kept_plans(graph));
     for (const Tie& tie : graph.ties) {
         const std::string name(graph.output_names[tie.output]);
         options.state.push_back({name, name});
