@@ -38,7 +38,7 @@ struct CausalNet : TestGraph {
         return "gru";
     }
 
-    Result<Stream<>> stream(StreamOptions options = {{{"x", 2}}, 16}) {
+    Result<Stream<>> stream(const StreamOptions& options = {{{"x", 2}}, 16}) {
         file_ = bytes();
         return Stream<>::create(Model::parse(file_).value(), options);
     }
@@ -250,14 +250,15 @@ TEST_CASE("no block size makes a stream allocate, and it may work in place") {
     Stream<> stream = net.stream({{{"x", 2}}}).value();
     std::vector<float> frames = time_first(net.signal(), 2);
     const std::vector<float> expected = in_blocks(stream, frames, 9, 1);
-    CHECK(allocations_in([&] {
-              for (size_t size = 0; size < 70; ++size) {
-                  float block[140] = {};
-                  stream.process({block, 2 * size}, {block, 2 * size}).value();
-              }
-              stream.reset();
-              return stream.process(frames, frames).has_value();
-          }) == 0);
+    const auto play_every_size = [&] {
+        for (size_t size = 0; size < 70; ++size) {
+            float block[140] = {};
+            stream.process({block, 2 * size}, {block, 2 * size}).value();
+        }
+        stream.reset();
+        return stream.process(frames, frames).has_value();
+    };
+    CHECK(allocations_in(play_every_size) == 0);
     CHECK(difference({frames, {frames.size()}}, {expected, {expected.size()}}, 1e-5, 1e-6) == "");
 }
 
