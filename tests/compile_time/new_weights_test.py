@@ -32,6 +32,7 @@ int main(int count, char** paths) {
     }
 }
 """
+CONTRIB = "com.microsoft"
 X = (np.arange(1, 17, dtype=np.float32) / 8 - 1).reshape(1, 2, 8)
 
 
@@ -62,6 +63,12 @@ def capture(seed, *, activation="Tanh", dilation=1, literal=0.5, taps=3, untied=
     h = add("Mul", add("Mul", h, "gain"), constant(np.array(literal, np.float32)))
     tied = weights("tied", 8, 8)
     h = add("MatMul", add("MatMul", h, tied), weights("other", 8, 8) if untied else tied)
+    codes = rng.integers(0, 256, 128, np.uint8).tobytes()
+    tensors.append(onnx.TensorProto(name="codes", data_type=onnx.TensorProto.INT4, dims=[8, 32], raw_data=codes))
+    operands = "codes", add("ArgMax", h, axis=2, keepdims=0), weights("scales", 8, 1)
+    h = add(
+        "Add", h, add("ReduceMean", add("GatherBlockQuantized", *operands, block_size=32, domain=CONTRIB), axes=[2])
+    )
     tensors.append(helper.make_tensor("half", onnx.TensorProto.FLOAT16, [8], rng.uniform(-1, 1, 8)))
     h = add("Add", h, add("Cast", "half", to=onnx.TensorProto.FLOAT))
     tensors.append(numpy_helper.from_array(np.resize(np.array(rows), 320).reshape(40, 8), "rows"))
@@ -69,7 +76,8 @@ def capture(seed, *, activation="Tanh", dilation=1, literal=0.5, taps=3, untied=
     nodes.append(helper.make_node("Add", [h, add("ReduceMean", table, axes=[0])], ["y"]))
     x, y = (helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, [1, n, 8]) for name, n in [("x", 2), ("y", 4)])
     graph = helper.make_graph(nodes, "capture", [x], [y], tensors)
-    return helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=8)
+    opsets = [helper.make_opsetid("", 17), helper.make_opsetid(CONTRIB, 1)]
+    return helper.make_model(graph, opset_imports=opsets, ir_version=10)
 
 
 def with_short_tensor(model):

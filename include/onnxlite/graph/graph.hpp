@@ -244,7 +244,8 @@ struct Graph {
     }
 
     /// A constant as one row, and the same value for all its reshaped views. Elements of 2 or 4 bits that the file has
-    /// as raw data stay packed, in a row of uint8. Any other value is returned as it is.
+    /// as raw data stay packed, in a row of uint8, unless they are replaceable: new weights reach only the constants
+    /// that the import has made. Any other value is returned as it is.
     ONNXLITE_COLD constexpr ValueId stored_bytes(ValueId id) {
         if (id == none || values[id].constant == none) {
             return id;
@@ -260,7 +261,7 @@ struct Graph {
         flat.info.type = values[id].info.type;
         flat.info.set_shape(Dims{values[id].info.count()});
         const bool is_raw = constant.origin == Constant::Origin::Stored && !constant.elements.raw().empty();
-        if (is_raw && facts_of(flat.info.type).stored_bits < 8) {
+        if (is_raw && !constant.is_replaceable && facts_of(flat.info.type).stored_bits < 8) {
             make_constant(constant.flat_value, Constant::Origin::Stored).elements = constant.elements.as_bytes();
             flat.info.type = DataType::UInt8;
             flat.info.dims[0] = constant.elements.raw().size();
