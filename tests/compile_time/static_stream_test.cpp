@@ -46,6 +46,17 @@ constexpr GraphBuilder wide() {
     return graph;
 }
 
+/// A sample is an index into a table, and a divisor.
+constexpr GraphBuilder lookup() {
+    SeededGraph graph;
+    const auto x = graph.input("x", DataType::Float, {-1});
+    const auto index = graph.add("Cast", {x}, {{"to", DataType::Int64}});
+    const auto behind = graph.add("Sub", {index, graph.constant<int64_t>({10})});
+    graph.output("entry", graph.add("Gather", {graph.constant({0.5F, 1.5F, 2.5F}), behind}));
+    graph.output("share", graph.add("Div", {graph.constant<int64_t>({120}), index}));
+    return graph;
+}
+
 using WaveNet = StaticStream<wavenet, StreamAlong<"x", 2>, MaxFrames<16>>;
 using Strided = StaticStream<strided, StreamAlong<"x", -1>, MaxFrames<10>, WeightsInPlace>;
 
@@ -80,6 +91,16 @@ TEST_CASE("the general kernels of a StaticStream stop at a run's last frame") {
     const Tensor whole = Executor<>(wide()).run({{"x", signal}}).value()[0];
     const auto stream = std::make_unique<StaticStream<wide, StreamAlong<"x", 2>, MaxFrames<12>>>();
     CHECK(stream_mismatch(*stream, signal, whole, 15) == "");
+}
+
+TEST_CASE("a short block fails only on its own frames") {
+    StaticStream<lookup, StreamAlong<"x", 0>, MaxFrames<8>> stream;
+    std::array<float, 2> entries{};
+    std::array<int64_t, 2> shares{};
+    REQUIRE(stream.process({std::array{12.0F, 10.0F}}, {entries, shares}));
+    CHECK(entries == std::array{2.5F, 0.5F});
+    CHECK(shares == std::array<int64_t, 2>{10, 12});
+    CHECK(!stream.process({std::array{12.0F, 13.0F}}, {entries, shares}));
 }
 
 }  // namespace static_stream_test

@@ -7,6 +7,7 @@ namespace onnxlite::detail {
 
 /// Frame `i` along the axis is number `position * frames_per_step + i` of the stream. If that is below `start`, it is
 /// taken from `fill`, which is one element or has the shape of X. Without it, the frame is zeros.
+/// With `covers_unfilled`, so are the frames that a run of a StaticStream leaves out, which may hold anything.
 struct BeforeStart {
     static constexpr Schema schema{
         .domain = own_domain,
@@ -21,6 +22,7 @@ struct BeforeStart {
     struct Spec {
         int64_t start = 0;
         int64_t frames_per_step = 1;
+        bool covers_unfilled = false;
     };
 
     struct Params {
@@ -50,6 +52,10 @@ struct BeforeStart {
         const int64_t bytes = std::clamp<int64_t>(early, 0, rows.row_bytes / rows.step_bytes) * rows.step_bytes;
         for (int64_t row = 0; bytes > 0 && row < rows.rows; ++row) {
             fill(context, row * rows.row_bytes, static_cast<size_t>(bytes));
+        }
+        const int64_t filled = params.spec.covers_unfilled ? context.filled(rows.row_bytes) : rows.row_bytes;
+        for (int64_t row = 0; filled < rows.row_bytes && row < rows.rows; ++row) {
+            fill(context, row * rows.row_bytes + filled, static_cast<size_t>(rows.row_bytes - filled));
         }
     }
 

@@ -86,11 +86,12 @@ public:
     /// `value` has the signal's axis and rate.
     ONNXLITE_COLD constexpr ValueId fill_before(Rewriter& rewriter, const Signal& signal, ValueId value,
                                                 int64_t start) {
-        if (position == none) {
-            position = add_input(stream_position_name, DataType::Int64, {1});
-        }
-        return rewriter.add<BeforeStart>({value, position, signal.fill}, {start, signal.frames_per_step},
-                                         {{"axis", signal.axis}});
+        return add_fill(rewriter, signal, value, {start, signal.frames_per_step});
+    }
+
+    /// The signal with its `fill` in the frames that a run leaves out.
+    constexpr ValueId fill_unfilled(Rewriter& rewriter, const Signal& signal) {
+        return add_fill(rewriter, signal, signal.value, {.covers_unfilled = true});
     }
 
     Vector<StreamTie> ties;
@@ -99,6 +100,14 @@ public:
     bool is_padded = false;  ///< Something depends on where the signal starts.
 
 private:
+    ONNXLITE_COLD constexpr ValueId add_fill(Rewriter& rewriter, const Signal& signal, ValueId value,
+                                             const BeforeStart::Spec& spec) {
+        if (position == none) {
+            position = add_input(stream_position_name, DataType::Int64, {1});
+        }
+        return rewriter.add<BeforeStart>({value, position, signal.fill}, spec, {{"axis", signal.axis}});
+    }
+
     static constexpr ValueId slice(Rewriter& rewriter, ValueId value, int axis, int64_t first, int64_t end) {
         return rewriter.add("Slice", {value, rewriter.ints({first}), rewriter.ints({end}), rewriter.ints({axis})});
     }

@@ -94,7 +94,19 @@ private:
             }
         }
         source_.start *= move_.up;
+        guard_checked_operand();
         finish(add_like());
+    }
+
+    /// A run that fills its plan partly must not fail on an index or a divisor in the frames that it leaves out.
+    ONNXLITE_COLD constexpr void guard_checked_operand() {
+        const bool divides = node_.is("Div") || node_.is("Mod");
+        const DataType type = traced_.input(1).type;
+        if (rewriter_.graph().fills_partly && (divides || node_.is("Gather")) && traced_.flows(1) && !is_real(type)) {
+            const ValueId harmless = divides ? rewriter_.number(type, 1) : none;
+            inputs_[1] =
+                editor_.fill_unfilled(rewriter_, {.value = inputs_[1], .axis = traced_.time(1), .fill = harmless});
+        }
     }
 
     /// An operand that was repeated for the whole signal. Only a Concat needs it once for each frame.
