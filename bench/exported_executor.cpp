@@ -1,5 +1,6 @@
 // Puts an Executor behind a C interface, so that static_models.py can time it in turns with a StaticExecutor.
 #include <onnxlite/run.hpp>
+#include <onnxlite/toolkit.hpp>
 
 namespace {
 
