@@ -37,6 +37,8 @@ TEST_CASE("a generator follows a text that grows and is cut back") {
         {},
         {.ids = DataType::Int32, .reals = DataType::Float16},
         {.window = 4, .forgets = true},
+        {.short_length = 6},   // Passed within the prompt,
+        {.short_length = 12},  // and within the answer.
         {.form = TinyDecoder::Positions},
         {.form = TinyDecoder::Positions, .ids = DataType::Int32, .reals = DataType::Float16},
         {.form = TinyDecoder::SquareMask},

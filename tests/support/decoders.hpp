@@ -25,7 +25,8 @@ struct TinyDecoder {
     DataType ids = DataType::Int64;
     DataType reals = DataType::Float;  ///< Of the cache and the logits.
     int64_t window = -1;
-    bool forgets = false;  ///< The file asks for a cache of only the window's length.
+    bool forgets = false;      ///< The file asks for a cache of only the window's length.
+    int64_t short_length = 0;  ///< If positive, a longer text has other rotary tables.
 
     TestGraph graph() const {
         TestGraph g(24);
@@ -140,15 +141,29 @@ private:
         return results;
     }
 
+    std::string rotary_table(TestGraph& g, const std::string& length, unsigned seed) const {
+        const Tensor table = random_tensor({positions, head_size / 2}, seed, -1, 1, reals);
+        if (short_length == 0) {
+            return g.constant(table);
+        }
+        const auto giving = [](const Tensor& value) {
+            TestGraph inner(24);
+            inner.output(inner.add("Constant", {}, {{"value", value}}));
+            return inner;
+        };
+        const Tensor other = random_tensor({short_length, head_size / 2}, seed + 10, -1, 1, reals);
+        return g.add("If", {g.add("Greater", {length, g.constant(tensor<int64_t>({}, {short_length}))})},
+                     {{"then_branch", giving(table)}, {"else_branch", giving(other)}});
+    }
+
     Names attend_in_groups(TestGraph& g, const std::string& x) const {
         const auto narrow = [&](const std::string& name) { return g.add("Cast", {name}, {{"to", DataType::Int32}}); };
         const std::string count = g.add("ReduceSum", {"attention_mask", g.constant(ints({1}))}, {{"keepdims", 0}});
         const std::string last = narrow(g.add("Sub", {count, g.constant(tensor_of(ids, {1}, {1}))}));
-        const std::string total =
-            narrow(g.add("Gather", {g.add("Shape", {"attention_mask"}), g.constant(tensor<int64_t>({}, {1}))}));
-        const auto table = [&](unsigned seed) {
-            return g.constant(random_tensor({positions, head_size / 2}, seed, -1, 1, reals));
-        };
+        const std::string length =
+            g.add("Gather", {g.add("Shape", {"attention_mask"}), g.constant(tensor<int64_t>({}, {1}))});
+        const std::string total = narrow(length);
+        const auto table = [&](unsigned seed) { return rotary_table(g, length, seed); };
         Names inputs = queries_keys_and_values(g, x);
         inputs.insert(inputs.end(),
                       {"past_key_values.0.key", "past_key_values.0.value", last, total, table(10), table(11)});

@@ -14,7 +14,11 @@ ONNXLITE_LAZY
 class TextGenerator final : public GeneratorInterface {
 public:
     TextGenerator(const DecoderLayout& layout, const GeneratorOptions& options)
-        : feeds_(layout.inputs), sampler_(options.seed), reading_(layout.reading), piece_length_(options.piece_length) {
+        : feeds_(layout.inputs),
+          sampler_(options.seed),
+          reading_(layout.reading),
+          piece_length_(options.piece_length),
+          short_length_(layout.short_length) {
         max_length = options.max_length > 0 ? std::min(options.max_length, layout.max_length) : layout.max_length;
         vocabulary_size = layout.vocabulary_size;
     }
@@ -110,7 +114,8 @@ private:
 
     void shorten(size_t length) {
         tokens_.resize(length);
-        valid_ = std::min(valid_, length);
+        const bool becomes_short = valid_ > short_length_ && length <= short_length_;
+        valid_ = becomes_short ? 0 : std::min(valid_, length);
         if (after_prompt_.length > length) {
             after_prompt_ = {};
         }
@@ -137,9 +142,12 @@ private:
         const bool starts_over =
             reading == Reading::WholeOrOne && valid_ + 1 < length && (length - valid_) * cost_of_one > length;
         valid_ = starts_over ? 0 : std::min(valid_, length - 1);
+        // The keys of a short text do not fit a long one, whose first run must be long too, to get the right tables.
+        const bool becomes_long = length > short_length_ && valid_ <= short_length_;
+        valid_ = becomes_long ? 0 : valid_;
         cut_cache();
         if (reading == Reading::Pieces) {
-            return std::min(length - cached_, piece_length_);
+            return becomes_long ? short_length_ + 1 : std::min(length - cached_, piece_length_);
         }
         return reading == Reading::WholeOrOne && cached_ == 0 ? length : 1;
     }
@@ -194,6 +202,7 @@ private:
     Sampler<> sampler_;
     Reading reading_;
     size_t piece_length_;
+    size_t short_length_;
 
     Vector<int64_t> tokens_;
     size_t cached_ = 0;  // How many tokens the cache holds,

@@ -40,6 +40,9 @@ struct DecoderLayout {
     size_t vocabulary_size = 0;
     size_t max_length = std::numeric_limits<size_t>::max();
     Reading reading = Reading::Pieces;
+
+    /// A text of more tokens gets other rotary tables, for all of its positions (LongRoPE).
+    size_t short_length = std::numeric_limits<size_t>::max();
 };
 
 /// A window's cache that forgets the oldest tokens could not be rewound. One that keeps them gives the same results.
@@ -109,9 +112,9 @@ private:
             }
             if (node.op_type == "GroupQueryAttention") {
                 read_head_size(node);
-                bound_length_by(node.input(7));
+                read_rotary_table(node.input(7));
             } else if (node.op_type == "RotaryEmbedding") {
-                bound_length_by(node.input(node.domain.empty() ? 1 : 2));
+                read_rotary_table(node.input(node.domain.empty() ? 1 : 2));
             } else if (node.op_type == "Gather" && node.attributes.integer("axis") == 0 && is_position(node.input(1))) {
                 bound_length_by(node.input(0));
             }
@@ -137,6 +140,33 @@ private:
             value = &graph_.values[graph_.resolve(graph_.nodes[value->producer].input(0))];
         }
         return value->name == "position_ids";
+    }
+
+    const Node* producer(ValueId id, OpName op_name) const {
+        const NodeId node = id != none ? graph_.values[graph_.resolve(id)].producer : none;
+        return node != none && graph_.nodes[node].is(op_name) ? &graph_.nodes[node] : nullptr;
+    }
+
+    /// onnxruntime-genai chooses between two tables with If(Greater(length of the text, a number)).
+    ONNXLITE_COLD void read_rotary_table(ValueId table) {
+        const Node* choice = producer(table, "If");
+        const Node* test = choice != nullptr ? producer(choice->input(0), "Greater") : nullptr;
+        if (test == nullptr) {
+            return bound_length_by(table);
+        }
+        const TensorInfo& limit = info(test->input(1));
+        if (limit.type != DataType::Int64 || limit.values.size() != 1 || !limit.values[0].is_known() ||
+            limit.values[0].value() < 1) {
+            return;
+        }
+        layout_.short_length = static_cast<size_t>(limit.values[0].value());
+        const auto slot =
+            std::find(choice->outputs.begin(), choice->outputs.end(), graph_.resolve(table)) - choice->outputs.begin();
+        const ValueId first = graph_.blocks[choice->subgraphs[0]].outputs[slot];
+        const ValueId second = graph_.blocks[choice->subgraphs[1]].outputs[slot];
+        if (dim(first, -2).is_known() && dim(second, -2).is_known()) {
+            bound_length_by(dim(first, -2).value() > dim(second, -2).value() ? first : second);
+        }
     }
 
     /// The table has a row for each position.
@@ -178,6 +208,8 @@ private:
         layout_.inputs.push_back({known.name, known.role, declared.type, rank});
         if (known.role == InputRole::Ids && dim(id, -1) == 1) {
             layout_.reading = Reading::One;
+            // A longer text would have to start with one run of many tokens.
+            layout_.max_length = std::min(layout_.max_length, layout_.short_length);
         }
         // The branch with a past was traced on one token, and may lack the mask that several need.
         if (known.role == InputRole::HasPast && layout_.reading == Reading::Pieces) {
