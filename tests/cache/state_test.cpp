@@ -166,6 +166,9 @@ TEST_CASE("merged decoders extend one cache under an If, and keep the encoder's"
     options.state.push_back({"kept_key", "heard_key", options.state[0].shape});
     options.state.push_back({"kept_value", "heard_value", options.state[0].shape});
     Executor<> paged = executor_of(graph, options);
+    Options watching = options;
+    watching.observer = [](const NodeResult&) {};
+    Executor<> watched = executor_of(graph, watching);
     options.optimize = false;
     Executor<> plain = executor_of(graph, options);
     // The second text starts again, with no reset.
@@ -174,11 +177,13 @@ TEST_CASE("merged decoders extend one cache under an If, and keep the encoder's"
         if (past > 0) {
             paged.rewind(static_cast<size_t>(past)).value();
             plain.rewind(static_cast<size_t>(past)).value();
+            watched.rewind(static_cast<size_t>(past)).value();
         }
         layer.feed(graph, past, count, static_cast<unsigned>(past + count));
         graph.feed("has_past", tensor<bool>({1}, {past > 0}));
         const Outputs actual = paged.run(graph.feeds()).value();
         CHECK(first_mismatch(actual, plain.run(graph.feeds()).value()) == "");
+        CHECK(first_mismatch(actual, watched.run(graph.feeds()).value()) == "");
         CHECK(actual["present_key"].shape() == Shape{1, 2, past + count, 16});
         CHECK(actual["kept_value"].shape() == Shape{1, 2, heard, 16});
     }

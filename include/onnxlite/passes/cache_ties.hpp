@@ -24,6 +24,15 @@ constexpr bool captures(const Block& block, ValueId id) {
     return std::find(block.captures.begin(), block.captures.end(), id) != block.captures.end();
 }
 
+/// The nodes of `Options::observer`, which must change no result, do not count.
+ONNXLITE_COLD constexpr bool is_only_output(const Graph& graph, ValueId id) {
+    int uses = graph.values[id].uses;
+    for (const NodeId node : graph.blocks[Graph::main].nodes) {
+        uses -= graph.nodes[node].is_kept && graph.nodes[node].input(0) == id ? 1 : 0;
+    }
+    return uses == 1;
+}
+
 /// Optimum merges two decoders under an If. One computes the encoder's cache. The other only reads it, and since it has
 /// no such output, gives a constant of [0, heads, 1, depth] for it. As state, that means to keep the cache.
 ONNXLITE_COLD constexpr void carry_over(Graph& graph, CacheTie& tie) {
@@ -41,7 +50,7 @@ ONNXLITE_COLD constexpr void carry_over(Graph& graph, CacheTie& tie) {
         const Block& other = graph.blocks[node.subgraphs[1 - side]];
         const Value& given = graph.values[branch.outputs[slot]];
         if (given.is_constant && given.info.rank() == 4 && given.info.dims[0] == 0 && given.info.dims[2] == 1 &&
-            given.info.type == past.type && graph.values[output].uses == 1 && captures(branch, tie.input) &&
+            given.info.type == past.type && is_only_output(graph, output) && captures(branch, tie.input) &&
             !captures(other, tie.input)) {
             branch.outputs[slot] = tie.input;
             keep_common_facts(graph.values[output].info, past);
