@@ -93,6 +93,23 @@ TEST_CASE("state is not cut back beyond its length, or beside state that does no
     CHECK_THAT(mixed.rewind(0).error().what(), ContainsSubstring("the state 'sign' does not grow"));
 }
 
+TEST_CASE("a cache that only some runs extend is cut back too") {
+    TestGraph extends;
+    extends.output(extends.add("Concat", {"past", "rows"}, {{"axis", 2}}));
+    TestGraph keeps;
+    keeps.output(keeps.add("Identity", {"past"}));
+    TestGraph graph;
+    graph.declare("past", DataType::Float, Shape{1, 1, -1, 1});
+    graph.feed(graph.declare("rows", DataType::Float, Shape{1, 1, -1, 1}), floats({1, 1, 2, 1}, {1, 2}));
+    graph.feed(graph.declare("commits", DataType::Bool, Shape{1}), tensor<bool>({1}, {true}));
+    graph.node("If", {"commits"}, {"present"}, {{"then_branch", extends}, {"else_branch", keeps}});
+    Executor<> executor = executor_of(graph.output("present"), {.state = {{"present", "past", Shape{1, 1, 0, 1}}}});
+    executor.run(graph.feeds()).value();
+    CHECK(executor.cache_length() == 2);
+    CHECK(executor.rewind(1));
+    CHECK(mismatch(executor.run(graph.feeds()).value()[0], floats({1, 1, 3, 1}, {1, 1, 2}), 0, 0) == "");
+}
+
 TEST_CASE("the outputs of a run keep its cache, whatever happens to the executor") {
     Talk plain({}, {.optimize = false});
     const Outputs expected = plain.say(70, 1);

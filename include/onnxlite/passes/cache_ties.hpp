@@ -56,7 +56,9 @@ ONNXLITE_COLD constexpr void carry_over(Graph& graph, CacheTie& tie) {
             keep_common_facts(graph.values[output].info, past);
             graph.name_unknown_dims(graph.values[output].info);
         }
-        tie.is_carried = tie.is_carried || branch.outputs[slot] == tie.input;
+        // State that the other branch reads may grow there, and must then be cut back like any cache.
+        const bool may_grow = captures(other, tie.input) && other.outputs[slot] != tie.input;
+        tie.is_carried = tie.is_carried || (branch.outputs[slot] == tie.input && !may_grow);
     }
 }
 
