@@ -2,7 +2,7 @@
 
 import functools
 import importlib
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import numpy.typing as npt
@@ -11,7 +11,7 @@ from _onnxlite import native
 from onnxlite._errors import ErrorCode, InvalidArgument, Unsupported
 from onnxlite._ports import STRING
 
-Array = npt.NDArray[Any]
+Array: TypeAlias = npt.NDArray[Any]
 
 # By the number that ONNX gives each element type.
 NUMPY_TYPES = {
