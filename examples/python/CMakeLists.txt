@@ -28,3 +28,11 @@ elseif(NOT WIN32)
 endif()
 
 install(TARGETS onnxlite-python LIBRARY DESTINATION _onnxlite COMPONENT python)
+
+# The module holds code of these packages, whose licences ask that their notices travel with it.
+foreach(package nanobind nlohmann-json)
+    execute_process(OUTPUT_VARIABLE notice OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY
+        COMMAND ${Python_EXECUTABLE} -c "import importlib.metadata as packages
+print(next(file.locate().as_posix() for file in packages.files('${package}') if file.name == 'LICENSE'))")
+    install(FILES ${notice} DESTINATION _onnxlite/licenses/${package} COMPONENT python)
+endforeach()

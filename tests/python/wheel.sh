@@ -32,6 +32,7 @@ TMPDIR=$PWD/temporary "$PYTHON" -m pip wheel --quiet --disable-pip-version-check
 "$PYTHON" -m venv --without-pip user
 "$PYTHON" -m pip --python user/bin/python install --quiet --disable-pip-version-check --no-compile onnxlite-*.whl
 [ "$(cd user/lib/*/site-packages && echo *.dist-info | sed 's/-[^ ]*//g')" = "numpy onnxlite" ]
+grep -q Copyright user/lib/*/site-packages/_onnxlite/licenses/nanobind/LICENSE
 sees_a_seven user/bin/python "$CHECKOUT/tests/python/first_run.py" "$CHECKOUT/examples/digits/digits.onnx"
 
 if [ -n "$KEEP" ]; then
