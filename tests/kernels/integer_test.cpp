@@ -45,8 +45,8 @@ struct IntegerConvCase {
 
     IntegerConvCase(unsigned seed, ByteSpread spread) {
         std::minstd_rand engine(seed * 7919 + 1);
-        constexpr int64_t sizes[][3] = {{1, 1, 5}, {1, 3, 17}, {1, 16, 16}, {1, 36, 70}, {3, 5, 18},
-                                        {2, 8, 3}, {19, 1, 1}, {80, 1, 1},  {1, 512, 3}};
+        constexpr int64_t sizes[][3] = {{1, 1, 5},  {1, 3, 17}, {1, 16, 16}, {1, 36, 70}, {1, 8, 112},
+                                        {3, 5, 18}, {2, 8, 3},  {19, 1, 1},  {80, 1, 1},  {1, 512, 3}};
         const int64_t* size = sizes[seed % std::size(sizes)];
         slide = {1 + seed % 2, draw_axis(engine), draw_axis(engine)};
         groups = size[0];
@@ -92,8 +92,8 @@ struct IntegerConvCase {
 
     template <class T>
     std::vector<T> run(Isa isa, IntegerMethod method, IntegerConvArgs args = {}) const {
-        const auto shape = IntegerWeightShape::of_convolution(groups, channels, columns, slide.y.kernel, slide.x.kernel,
-                                                              slide.x.dilation);
+        const auto shape = IntegerWeightShape::of_convolution(groups, channels, columns,
+                                                              {slide.y.kernel, slide.x.kernel}, slide.x.dilation);
         const IntegerConvLayout layout(slide, shape, x_coding.flip != 0);
         std::vector<std::byte> packed(static_cast<size_t>(shape.bytes()), std::byte{0x55});
         std::vector<std::byte> packing(static_cast<size_t>(integer_packing_scratch(shape)), std::byte{0x55});

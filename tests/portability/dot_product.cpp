@@ -24,6 +24,7 @@ int main() {
 
     const int64_t offsets[quads] = {0, 4, 8};
     uint32_t sums[row_count * integer_sums_stride] = {};
+    const uint32_t start[panel_channels] = {};
     const Isa isa = best_isa();
     const IntegerMethod method = integer_method(isa);
     multiply_panel(isa, method,
@@ -32,6 +33,7 @@ int main() {
                             .offsets = offsets,
                             .weights = weights,
                             .quads = quads,
+                            .start = start,
                             .sums = sums});
 
     int wrong = 0;

@@ -1,6 +1,8 @@
 // What the passes find out about an Executor's state.
 #pragma once
 
+#include <algorithm>
+
 #include "onnxlite/graph/prune.hpp"
 #include "onnxlite/ops/control/subgraph_values.hpp"
 

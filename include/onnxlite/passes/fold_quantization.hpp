@@ -53,7 +53,7 @@ ONNXLITE_COLD constexpr bool fold_dequantized_operands(Rewriter& rewriter) {
     }
     const int rank = rewriter.input(1).rank();
     const bool is_transposed = node.is("Gemm") && node.attributes.flag("transB");
-    if ((is_conv ? rank > 4 : rank != 2) || !dequantizes_weights(rewriter, *w, is_conv || is_transposed ? 0 : 1) ||
+    if ((is_conv ? rank > 5 : rank != 2) || !dequantizes_weights(rewriter, *w, is_conv || is_transposed ? 0 : 1) ||
         (node.is("Gemm") && !has_plain_gemm_form(rewriter)) || !rewriter.has("Mul")) {
         return false;
     }

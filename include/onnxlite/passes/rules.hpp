@@ -7,6 +7,7 @@
 #include "onnxlite/passes/fold_pad_into_conv.hpp"
 #include "onnxlite/passes/fold_quantization.hpp"
 #include "onnxlite/passes/gather_even_steps.hpp"
+#include "onnxlite/passes/lighten_loop.hpp"
 #include "onnxlite/passes/quantize_earlier.hpp"
 #include "onnxlite/passes/recognize_activations.hpp"
 #include "onnxlite/passes/recognize_attention.hpp"
@@ -23,6 +24,8 @@ inline constexpr ListedRule general_rules[] = {
     {Phase::Simplify, merge_reshapes},
     {Phase::Simplify, remove_idle_move},
     {Phase::Simplify, remove_idle_arithmetic},
+    {Phase::Simplify, drop_unchanged_carried, "Loop"},
+    {Phase::Integers, drop_unchanged_carried, "Loop"},  // Again, for what a loop inside has stopped carrying.
     {Phase::Integers, fold_dequantized_operands, "DequantizeLinear"},
     {Phase::Integers, fold_into_integer_product, "onnxlite.IntegerMatMul"},
     {Phase::Integers, quantize_earlier, "QuantizeLinear"},
@@ -32,6 +35,7 @@ inline constexpr ListedRule general_rules[] = {
     {Phase::RecognizeFunctions, recognize_activations, "onnxlite.Activations"},
     {Phase::RecognizeFunctions, recognize_one_hot_product, "onnxlite.MatchingRows"},
     {Phase::FoldIntoConvolutions, fold_pad_into_conv, "Pad"},
+    {Phase::Chains, update_carried_in_place, "Loop"},
     {Phase::Indices, gather_even_steps, "Gather"},
 };
 

@@ -107,7 +107,11 @@ TEST_CASE("Random convolutions give the same result channels-last") {
                                {{"group", groups}, {"strides", strides}, {"dilations", dilations}, {"pads", pads}}));
         CAPTURE(seed);
         CHECK(graph.optimization_mismatch() == "");
-        CHECK(std::ranges::count(graph.steps(), "ChannelsLastConv") == 1);
+        // A depthwise ConvTranspose needs no product, unless it has become a Conv.
+        const bool is_depthwise = groups > 1 && inputs == 1 && outputs == 1;
+        const Names steps = graph.steps();
+        const bool overlaps = std::ranges::count(steps, "OverlapAdd") == 1;
+        CHECK(std::ranges::count(steps, "ChannelsLastConv") == (is_depthwise && overlaps ? 0 : 1));
     }
 }
 

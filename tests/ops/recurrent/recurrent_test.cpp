@@ -31,7 +31,8 @@ struct LayerSizes {
 };
 
 /// The bits of `variant` choose the direction, the layout and the optional operands.
-TestGraph random_layer(const std::string& op, const LayerSizes& size, unsigned variant, TestAttributes attributes) {
+TestGraph random_layer(const std::string& op, const LayerSizes& size, unsigned variant, TestAttributes attributes,
+                       bool has_peepholes = false) {
     const int64_t gates = op == "LSTM" ? 4 : op == "GRU" ? 3 : 1;
     const int64_t ways = (variant & 1) != 0 ? 2 : 1;
     const bool batch_first = (variant & 2) != 0;
@@ -55,6 +56,7 @@ TestGraph random_layer(const std::string& op, const LayerSizes& size, unsigned v
     Names outputs{has_y ? "y" : "", "h"};
     if (op == "LSTM") {
         inputs.push_back(has_state ? graph.input(random_tensor(state, 6)) : "");
+        inputs.push_back(has_peepholes ? graph.constant(random_tensor({ways, 3 * size.hidden}, 7)) : "");
         outputs.emplace_back("c");
     }
     graph.node(op, inputs, outputs, attributes);
@@ -145,12 +147,51 @@ TEST_CASE("packed recurrent layers agree with the plain ones") {
     }
 }
 
-TEST_CASE("unusual recurrent layers are not packed") {
-    const TestAttributes unusual[] = {
-        {{"clip", 0.5}}, {{"input_forget", 1}}, {{"activations", Names{"HardSigmoid", "Tanh", "Tanh"}}}};
-    for (const TestAttributes& attributes : unusual) {
-        const TestGraph graph = random_layer("LSTM", {3, 2, 37, 5}, 4, attributes);
-        CHECK(graph.steps() == Names{"LSTM"});
+TEST_CASE("packed recurrent layers take any attributes") {
+    const Names functions{"Sigmoid",         "Tanh", "Relu",   "Softsign",   "Softplus",   "LeakyRelu",
+                          "ThresholdedRelu", "Elu",  "Affine", "ScaledTanh", "HardSigmoid"};
+    for (unsigned round = 0; round < 96; ++round) {
+        const std::string op = round % 3 == 0 ? "LSTM" : round % 3 == 1 ? "GRU" : "RNN";
+        const unsigned variant = round * 11 % 32;
+        Names activations;
+        for (unsigned i = 0; i < (3 - round % 3) * (1 + variant % 2); ++i) {
+            activations.push_back(functions[(round + 4 * i) % functions.size()]);
+        }
+        TestAttributes attributes{{"activations", activations}, {"clip", round % 2 == 0 ? 0.5 : 1.5}};
+        if (op != "RNN") {
+            attributes.emplace_back(op == "LSTM" ? "input_forget" : "linear_before_reset", round / 3 % 2);
+        }
+        const TestGraph graph = random_layer(op, {4, 7, 5, 19}, variant, attributes, round % 9 == 0);
+        CAPTURE(round);
+        CHECK(graph.steps() == Names{"PackedRecurrent"});
+        CHECK(graph.optimization_mismatch() == "");
+    }
+}
+
+TEST_CASE("a packed DynamicQuantizeLSTM agrees with the plain one") {
+    for (unsigned variant = 0; variant < 16; ++variant) {
+        const int64_t ways = 1 + variant % 2;
+        const int64_t hidden = (variant & 2) != 0 ? 19 : 8;
+        const DataType type = (variant & 4) != 0 ? DataType::Int8 : DataType::UInt8;
+        const double low = type == DataType::Int8 ? -128 : 0;
+        const Shape coding = (variant & 8) != 0 ? Shape{ways, 4 * hidden} : Shape{ways};
+        TestGraph graph;
+        const std::string scale = graph.constant(random_tensor(coding, 1, 0.001, 0.003));
+        const std::string zero = graph.constant(random_tensor(coding, 2, low + 120, low + 136, type));
+        // Two steps only: a state that rounds to another byte would change all that follow.
+        graph.node(
+            "com.microsoft.DynamicQuantizeLSTM",
+            {graph.free_input(random_tensor({2, 3, 5}, 3)),
+             graph.constant(random_tensor({ways, 5, 4 * hidden}, 4, low, low + 256, type)),
+             graph.constant(random_tensor({ways, hidden, 4 * hidden}, 5, low, low + 256, type)),
+             graph.constant(random_tensor({ways, 8 * hidden}, 6)),
+             variant % 3 == 0 ? graph.input(tensor<int32_t>({3}, {2, 0, 1})) : "",
+             graph.input(random_tensor({ways, 3, hidden}, 7)), graph.input(random_tensor({ways, 3, hidden}, 8)),
+             variant % 5 == 0 ? graph.constant(random_tensor({ways, 3 * hidden}, 9)) : "", scale, zero, scale, zero},
+            {"y", "h", "c"}, {{"direction", ways == 2 ? "bidirectional" : "forward"}, {"hidden_size", hidden}});
+        graph.output("y").output("h").output("c");
+        CAPTURE(variant);
+        CHECK(graph.steps().back() == "PackedQuantizedLstm");
         CHECK(graph.optimization_mismatch() == "");
     }
 }

@@ -9,6 +9,7 @@
 #include "onnxlite/backends/cpu/conv/read_in_place.hpp"
 #include "onnxlite/backends/cpu/conv/unstrided_conv_transpose.hpp"
 #include "onnxlite/backends/cpu/elementwise/fuse_chains.hpp"
+#include "onnxlite/backends/cpu/integer/loops.hpp"
 #include "onnxlite/backends/cpu/integer/pack_and_fuse.hpp"
 #include "onnxlite/backends/cpu/layout/delay_squeeze.hpp"
 #include "onnxlite/backends/cpu/layout/sink_channel_shuffle.hpp"
@@ -18,6 +19,7 @@
 #include "onnxlite/backends/cpu/product/make_linear.hpp"
 #include "onnxlite/backends/cpu/recurrent/loops.hpp"
 #include "onnxlite/backends/cpu/recurrent/make_packed_layer.hpp"
+#include "onnxlite/backends/cpu/recurrent/packed_quantized_lstm.hpp"
 #include "onnxlite/backends/cpu/reduce/loops.hpp"
 #include "onnxlite/backends/plain.hpp"
 
@@ -36,7 +38,7 @@ inline constexpr auto cpu_rules = after_general_rules({
     {Phase::Layout, sink_past_quantization, "QuantizeLinear"},
     {Phase::Layout, conv_to_channels_last, "Conv"},
     {Phase::Layout, conv_transpose_to_channels_last, "ConvTranspose"},
-    {Phase::Layout, pool_to_channels_last, "onnxlite.ChannelsLastPool"},
+    {Phase::Layout, use_fast_pool, "onnxlite.ChannelsLastPool"},
     {Phase::Layout, global_pool_to_channels_last, "onnxlite.ChannelsLastGlobalPool"},
     {Phase::Layout, sink_past_single_input, "Transpose"},
     {Phase::Layout, sink_past_broadcast, "Transpose"},
@@ -49,6 +51,7 @@ inline constexpr auto cpu_rules = after_general_rules({
     {Phase::Products, make_linear, "onnxlite.Linear"},
     {Phase::Products, absorb_into_linear, "onnxlite.Linear"},
     {Phase::Products, pack_recurrent, "onnxlite.PackedRecurrent"},
+    {Phase::Products, pack_quantized_lstm, "onnxlite.PackedQuantizedLstm"},
     {Phase::Chains, gather_packed_blocks, "onnxlite.GatherBlocks"},
     {Phase::Chains, fuse_element_chains, "onnxlite.ElementChain"},
     {Phase::Indices, gather_constant_indices, "Gather"},
@@ -66,7 +69,8 @@ struct CpuBackend : PlainBackend {
     using BlockOps = OpSet<BlockProduct, GatherBlocks, PackBlocks>;
 
     template <bool IsGlobal>
-    using PoolOps = OpSet<std::conditional_t<IsGlobal, ChannelsLastGlobalPool, ChannelsLastPool>, ops::Transpose>;
+    using PoolOps = OpSet<std::conditional_t<IsGlobal, ChannelsLastGlobalPool, OpSet<ChannelsLastPool, PlanarPool>>,
+                          ops::Transpose>;
 
     using PlainBackend::introduced_for;
     static OpSet<DecoderOps, ops::Add, ops::Cast, ops::Concat, ops::Mul, ops::Reshape, ops::Shape> introduced_for(
@@ -86,13 +90,15 @@ struct CpuBackend : PlainBackend {
     static PoolOps<IsGlobal> introduced_for(const MaxPoolOperator<IsGlobal>*);
     template <int Gates>
     static OpSet<PackRecurrent, PackedRecurrent> introduced_for(const PlainRecurrent<Gates>*);
+    static OpSet<PackedQuantizedLstm, PackIntegerWeights> introduced_for(const QuantizedLstmSteps*);
     template <BinaryOp Op>
         requires(Op <= BinaryOp::PRelu)
     static OpSet<ElementChain> introduced_for(const BinaryOperator<Op>*);
 
-    using Operators = OpSet<DecoderOps, ChannelsLastConv, PackFilter, ScaleChannels, OverlapAdd, Linear, PackWeights,
-                            IntegerOps, FindIndexRuns, GatherRuns, ScatterRuns, ChannelsLastGlobalPool,
-                            ChannelsLastPool, PackRecurrent, PackedRecurrent, ElementChain, BlockOps>;
+    using Operators =
+        OpSet<DecoderOps, ChannelsLastConv, PackFilter, ScaleChannels, OverlapAdd, Linear, PackWeights, IntegerOps,
+              FindIndexRuns, GatherRuns, ScatterRuns, ChannelsLastGlobalPool, ChannelsLastPool, PlanarPool,
+              PackRecurrent, PackedRecurrent, PackedQuantizedLstm, ElementChain, BlockOps>;
     using AlwaysOffered = OpSet<PlainBackend::AlwaysOffered, BytePool, ChannelsLastGlobalPool, ScaleChannels>;
 };
 

@@ -115,6 +115,11 @@ constexpr bool has_few_weights(const Rewriter& rewriter) {
            for_inputs + for_state <= most_fixed_weights(1);
 }
 
+ONNXLITE_COLD constexpr bool has_default_cell(const Rewriter& rewriter, int gates) {
+    CellAttributes cell;
+    return !rewriter.has_input(recurrent_operand::peepholes) && cell.read(rewriter, gates, 1) && cell.are_default();
+}
+
 /// One sequence of at least one step, forward, with few constant weights.
 ONNXLITE_COLD constexpr bool is_small_cell(const Rewriter& rewriter, int gates) {
     namespace operand = recurrent_operand;

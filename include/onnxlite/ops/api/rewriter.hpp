@@ -48,9 +48,11 @@ public:
     ONNXLITE_COLD constexpr int readers(ValueId id) const { return value(id).uses; }
 
     /// The node of this block that computes the value, or null.
-    ONNXLITE_COLD constexpr const Node* producer(ValueId id) const {
+    ONNXLITE_COLD constexpr const Node* producer(ValueId id) const { return producer_in(node().block, id); }
+
+    ONNXLITE_COLD constexpr const Node* producer_in(detail::BlockId block, ValueId id) const {
         const detail::NodeId index = id == detail::none ? detail::none : value(id).producer;
-        const bool is_here = index != detail::none && graph_.nodes[index].block == node().block;
+        const bool is_here = index != detail::none && graph_.nodes[index].block == block;
         return is_here && !graph_.nodes[index].is_dead ? &graph_.nodes[index] : nullptr;
     }
 
@@ -206,6 +208,19 @@ public:
         const detail::BlockId block = attributes().find(attribute_name)->graph;
         lowering_.splice(block, node().block);
         return resolved(graph_.blocks[block].outputs);
+    }
+
+    /// For a rule that changes what a subgraph takes and gives, and then replaces the node with `add_like`.
+    ONNXLITE_COLD constexpr detail::Block& edit_subgraph(detail::BlockId id) {
+        detail::Block& block = graph_.blocks[id];
+        block.outputs = resolved(std::move(block.outputs));
+        return block;
+    }
+
+    /// Counts one more reader of the value, for an output that a subgraph gains.
+    constexpr ValueId hold(ValueId id) {
+        ++graph_.values[graph_.resolve(id)].uses;
+        return graph_.resolve(id);
     }
 
     friend constexpr detail::Graph& graph_of(const Rewriter& rewriter) { return rewriter.graph_; }

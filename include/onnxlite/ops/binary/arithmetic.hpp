@@ -141,7 +141,7 @@ struct Pow : BinaryOperator<BinaryOp::Pow> {
                 return run_combine(params, context, square_block<Loop>);
             }
         }
-        run_combine(params, context, combine_plainly<BinaryOp::Pow, T>);
+        run_combine(params, context, Loop::template combiner<BinaryOp::Pow, T>());
     }
 
 private:

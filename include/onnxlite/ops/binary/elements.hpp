@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "onnxlite/ops/loops/combine_block.hpp"
-#include "onnxlite/ops/shared/wrapping.hpp"
+#include "onnxlite/ops/loops/wrapping.hpp"
 #include "onnxlite/platform/isa.hpp"
 
 namespace onnxlite::detail {
@@ -124,10 +124,11 @@ private:
     T copies_[vector_run];
 };
 
-/// Masks are large, and they come from these.
+/// Masks are large, and they come from the comparisons and the logic. So are pictures of 32-bit integers.
 template <BinaryOp Op, class T>
-inline constexpr bool combines_in_runs = ONNXLITE_HAS_OS && Op >= BinaryOp::Equal && Op <= BinaryOp::Xor &&
-                                         (Op <= BinaryOp::LessOrEqual ? sizeof(T) == 4 : sizeof(T) == 1);
+inline constexpr bool combines_in_runs = ONNXLITE_HAS_OS && (Op >= BinaryOp::Equal && Op <= BinaryOp::Xor
+                                                                 ? sizeof(T) == (Op <= BinaryOp::LessOrEqual ? 4 : 1)
+                                                                 : std::is_same_v<T, int32_t> && Op <= BinaryOp::Mul);
 
 template <BinaryOp Op, class T>
 void combine_plainly(Isa /*isa*/, const CombineBlock& block) {

@@ -98,9 +98,9 @@ struct Cast {
         TypeList<HalfCast<DataType::Float16, false>, HalfCast<DataType::Float16, true>,
                  HalfCast<DataType::BFloat16, false>, HalfCast<DataType::BFloat16, true>, DirectCast<uint8_t, float>,
                  DirectCast<int8_t, float>, DirectCast<int16_t, float>, DirectCast<int32_t, float>,
-                 DirectCast<int64_t, float>, DirectCast<float, uint8_t>, DirectCast<float, int32_t>,
-                 DirectCast<float, int64_t>, DirectCast<uint8_t, int32_t>, DirectCast<int32_t, uint8_t>,
-                 DirectCast<int32_t, int64_t>, DirectCast<int64_t, int32_t>, AnyCast>;
+                 DirectCast<int64_t, float>, DirectCast<double, float>, DirectCast<float, double>, ByteCast,
+                 DirectCast<float, int32_t>, DirectCast<float, int64_t>, DirectCast<uint8_t, int32_t>,
+                 DirectCast<int32_t, uint8_t>, DirectCast<int32_t, int64_t>, DirectCast<int64_t, int32_t>, AnyCast>;
 
     ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
         const DataType to = cast_target(context.attributes());

@@ -1,7 +1,7 @@
 // The values that Loop and Scan carry from one turn of their body to the next.
 #pragma once
 
-#include "onnxlite/ops/control/subgraph_values.hpp"
+#include "onnxlite/ops/control/carried_updates.hpp"
 #include "onnxlite/ops/shared/given_numbers.hpp"
 
 namespace onnxlite::detail {
@@ -19,7 +19,7 @@ struct CarriedPlaces {
 class CarriedInference {
 public:
     constexpr CarriedInference(InferContext& context, const InferContext::Subgraph& body, const CarriedPlaces& places)
-        : context_(context), body_(body), places_(places) {}
+        : context_(context), body_(body), places_(places), updates_(context.attributes()) {}
 
     /// The body's other inputs must be set. Afterwards the body is inferred, and so are the node's first outputs.
     ONNXLITE_COLD constexpr bool run() {
@@ -81,7 +81,13 @@ private:
         for (int i = 0; i < places_.count; ++i) {
             TensorInfo info = kept_facts(i);
             const int facts = count_facts(info);
-            keep_common_facts(info, next(i));
+            const CarriedUpdate update = updates_.of(i);
+            if (update.kind != CarriedUpdate::Kind::Scatter) {
+                keep_common_facts(info, next(i));
+            }
+            if (update.kind == CarriedUpdate::Kind::Concat && update.argument < info.rank()) {
+                info.dims[update.argument] = Dim::unknown();
+            }
             if (count_facts(info) < facts && !is_container(info.type)) {
                 body_.set_input(places_.body_input + i, info);
                 has_relaxed = true;
@@ -94,7 +100,8 @@ private:
     ONNXLITE_COLD constexpr bool set_outputs() const {
         for (int i = 0; i < places_.count; ++i) {
             const bool is_unwrapped = first(i).type == DataType::Optional && first(i).item == next(i).type;
-            if (!is_unwrapped && next(i).type != DataType::Undefined && !are_same_types(first(i), next(i))) {
+            const bool is_whole = !is_unwrapped && updates_.of(i).kind == CarriedUpdate::Kind::Replace;
+            if (is_whole && next(i).type != DataType::Undefined && !are_same_types(first(i), next(i))) {
                 return context_.invalid("its body turns the carried value ", i, " from ", &first(i), " into ",
                                         &next(i));
             }
@@ -112,6 +119,7 @@ private:
     InferContext& context_;
     const InferContext::Subgraph& body_;
     CarriedPlaces places_;
+    CarriedUpdates updates_;
 };
 
 /// Between turns the values lie in the node's outputs.
@@ -146,6 +154,24 @@ struct CarriedState {
         bool ok = true;
         for (int i = 0; ok && i < places.count; ++i) {
             ok = store_output(context, i, body.output(places.body_output + i));
+        }
+        return ok;
+    }
+
+    /// The same where the body gives only a change to some values, which start as copies of the inputs.
+    template <class Unused>
+    bool collect(const RunContext& context, const SubgraphRunner& body, const CarriedUpdates& updates,
+                 bool is_first_turn) const {
+        bool ok = true;
+        for (int i = 0; ok && i < places.count; ++i) {
+            const CarriedUpdate update = updates.of(i);
+            const TensorView given = body.output(places.body_output + i);
+            if (update.kind == CarriedUpdate::Kind::Replace) {
+                ok = store_output(context, i, given);
+            } else {
+                ok = (!is_first_turn || store_output(context, i, context.input_view(places.node_input + i))) &&
+                     CarriedUpdater<Unused>(context, i).apply(update, given, body);
+            }
         }
         return ok;
     }

@@ -19,8 +19,13 @@ struct Loop {
         .family = OpFamily::Control,
     };
 
+    struct Replacing {};
+    struct Updating {};
+    using Kernels = TypeList<Replacing, Updating>;
+
     struct Params {
         CarriedState state;
+        CarriedUpdates updates;
         int64_t turns = -1;  ///< If the stacked outputs were planned for that many.
         int turn_rank = 0;
         int condition_rank = 0;
@@ -51,6 +56,10 @@ struct Loop {
 
     static constexpr bool plan(PlanContext& context, Params& params) {
         params.state.plan(context, places_of(context));
+        params.updates = CarriedUpdates(context.attributes());
+        if (params.updates.size() > 0) {
+            context.use_kernel<Loop, Updating>();
+        }
         params.turn_rank = context.subgraph_input("body", 0).rank();
         params.condition_rank = context.subgraph_input("body", 1).rank();
         for (int i = params.state.places.count; i < context.output_count(); ++i) {
@@ -61,7 +70,7 @@ struct Loop {
         return !never_starts(context) || plan_without_turns(context, params.state.places.count);
     }
 
-    template <class = void>
+    template <class Kernel>
     static bool run(const Params& params, const RunContext& context) {
         int64_t most = std::numeric_limits<int64_t>::max();
         bool goes_on = true;
@@ -79,7 +88,8 @@ struct Loop {
         for (; turn < most && goes_on; ++turn) {
             body.set_input(0, {DataType::Int64, &turn, counter_shape(params.turn_rank)});
             params.state.feed(context, body, turn == 0);
-            if (!body.run() || !params.state.collect(context, body) || !stack_outputs(params, context, body, turn) ||
+            if (!body.run() || !collect<Kernel>(params, context, body, turn) ||
+                !stack_outputs(params, context, body, turn) ||
                 (context.has_input(1) && !read_condition(context, body.output(0), goes_on))) {
                 return false;
             }
@@ -141,6 +151,15 @@ private:
         }
         const bool never_breaks = !context.has_input(1) || (is_true(context.input(1)) && is_true(next_condition));
         return never_breaks ? whole_value(context.input(0)) : Dim::unknown();
+    }
+
+    template <class Kernel>
+    static bool collect(const Params& params, const RunContext& context, const SubgraphRunner& body, int64_t turn) {
+        if constexpr (std::is_same_v<Kernel, Updating>) {
+            return params.state.collect<Kernel>(context, body, params.updates, turn == 0);
+        } else {
+            return params.state.collect(context, body);
+        }
     }
 
     static Shape counter_shape(int rank) { return rank == 1 ? Shape{1} : Shape(); }

@@ -3,9 +3,10 @@
 
 #include <algorithm>
 
+#include "onnxlite/ops/loops/fold_runs.hpp"
+#include "onnxlite/ops/loops/wrapping.hpp"
 #include "onnxlite/ops/shared/odometer.hpp"
 #include "onnxlite/ops/shared/window.hpp"
-#include "onnxlite/ops/shared/wrapping.hpp"
 
 namespace onnxlite::detail::builtin {
 
@@ -117,14 +118,22 @@ private:
         Shape row = origin_of(rows);
         Shape tap = origin_of(window.kernel);
         do {
-            const int64_t shift = tap.back() * window.dilations.back() - window.pads_begin.back();
+            // The positions whose tap falls inside the image are the taps of a window as long as their row.
+            const SlideAxis along = window.axis(rows.rank());
+            const SlideAxis positions{.in = along.in,
+                                      .kernel = along.out,
+                                      .stride = along.dilation,
+                                      .dilation = along.stride,
+                                      .pad = along.pad};
+            const TapRange inside = positions.taps_inside(tap.back());
             do {
                 const int64_t start = row_start(window, row, tap);
-                for (int64_t i = 0; start >= 0 && i < window.output.back(); ++i) {
-                    const int64_t at = i * window.strides.back() + shift;
-                    if (at >= 0 && at < window.input.back()) {
-                        image[start + at] += in[i];
+                if (start >= 0 && inside.count() > 0) {
+                    T* to = image + start + positions.source(tap.back(), inside.first);
+                    for (int64_t i = 0; along.stride != 1 && i < inside.count(); ++i) {
+                        to[i * along.stride] += in[inside.first + i];
                     }
+                    fold_into<FoldOp::Sum>(to, in + inside.first, along.stride == 1 ? inside.count() : 0);
                 }
                 in += window.output.back();
             } while (advance(row, rows));

@@ -147,20 +147,26 @@ private:
 
     /// `field` counts the taps of all images and offset groups, as the channels of `mask` do.
     template <class T>
-    static int64_t find_taps(const Window& window, const RunContext& context, const Shape& tap, int64_t field,
-                             int64_t point, SampleTap<T>* taps) {
+    static void find_taps(const Params& params, const RunContext& context, const Part& part, const Shape& tap,
+                          int64_t field, SampleTap<T>* taps, int64_t* counts) {
+        const Window& window = params.window;
         const int axes = tap.rank();
         const int64_t points = window.output.count();
+        const T* offsets = context.input<T>(2) + field * axes * points + part.first;
+        const T* mask = context.has_input(4) ? context.input<T>(4) + field * points + part.first : nullptr;
         const SampleModes modes;
-        SampleTaps<T> builder(modes, taps, context.has_input(4) ? context.input<T>(4)[field * points + point] : 1);
+        Shape position = origin_of(window.output);
         for (int axis = 0; axis < axes; ++axis) {
-            const int64_t position = point / window.output.count(axis + 1) % window.output[axis];
-            const int64_t regular =
-                position * window.strides[axis] + tap[axis] * window.dilations[axis] - window.pads_begin[axis];
-            const T offset = context.input<T>(2)[(field * axes + axis) * points + point];
-            builder.add_axis(static_cast<T>(regular) + offset, window.input[axis]);
+            position[axis] = part.first / window.output.count(axis + 1) % window.output[axis];
         }
-        return builder.count();
+        for (int64_t i = 0; i < part.count; ++i, advance(position, window.output)) {
+            SampleTaps<T> builder(modes, taps + i * params.most_taps, mask != nullptr ? mask[i] : 1);
+            for (int axis = 0; axis < axes; ++axis) {
+                const int64_t regular = window.axis(axis).source(position[axis], tap[axis]);
+                builder.add_axis(static_cast<T>(regular) + offsets[axis * points + i], window.input[axis]);
+            }
+            counts[i] = builder.count();
+        }
     }
 
     template <class T>
@@ -175,16 +181,11 @@ private:
         Shape tap = origin_of(window.kernel);
         for (int64_t k = 0; k < kernel; ++k, advance(tap, window.kernel)) {
             const int64_t field = (part.image * params.offset_groups + group) * kernel + k;
-            for (int64_t i = 0; i < part.count; ++i) {
-                counts[i] = find_taps(window, context, tap, field, part.first + i, taps + i * params.most_taps);
-            }
-            for (int64_t channel = group * channels; channel < (group + 1) * channels; ++channel) {
-                const T* plane = context.input<T>() + (part.image * all_channels + channel) * window.input.count();
-                T* row = columns + (channel * kernel + k) * block;
-                for (int64_t i = 0; i < part.count; ++i) {
-                    row[i] = sum_sample_taps(plane, taps + i * params.most_taps, counts[i]);
-                }
-            }
+            find_taps(params, context, part, tap, field, taps, counts);
+            const T* planes =
+                context.input<T>() + (part.image * all_channels + group * channels) * window.input.count();
+            sample_planes<T>({taps, counts, params.most_taps, part.count}, planes, channels, window.input.count(),
+                             columns + (group * channels * kernel + k) * block, kernel * block);
         }
     }
 

@@ -116,14 +116,15 @@ private:
         for (int64_t i = 0; i < count; ++i) {
             counts[i] = find_taps(params.modes, context, image * points + first + i, taps + i * params.most_taps);
         }
-        for (int64_t plane = image * x[1]; plane < (image + 1) * x[1]; ++plane) {
-            for (int64_t i = 0; i < count; ++i) {
-                const int64_t to = plane * points + first + i;
-                const SampleTap<T>* own = taps + i * params.most_taps;
-                if constexpr (std::is_same_v<T, float>) {
-                    context.output<T>()[to] = sum_sample_taps(context.input<T>() + plane * pixels, own, counts[i]);
-                } else {
-                    sample_any_type(params.modes, context, plane * pixels, {own, own + counts[i]}, to);
+        if constexpr (std::is_same_v<T, float>) {
+            sample_planes<T>({taps, counts, params.most_taps, count}, context.input<T>() + image * x[1] * pixels, x[1],
+                             pixels, context.output<T>() + image * x[1] * points + first, points);
+        } else {
+            for (int64_t plane = image * x[1]; plane < (image + 1) * x[1]; ++plane) {
+                for (int64_t i = 0; i < count; ++i) {
+                    const SampleTap<T>* own = taps + i * params.most_taps;
+                    sample_any_type(params.modes, context, plane * pixels, {own, own + counts[i]},
+                                    plane * points + first + i);
                 }
             }
         }

@@ -1,12 +1,13 @@
 // Resize, and Upsample, its predecessor.
 //
-// Interpolation takes one pass for each axis that changes. Types other than float are computed in double, and
-// integers are then rounded to the nearest. As in the reference implementation, `roi` does not affect the output's
-// size.
+// Interpolation takes one pass for each axis that changes. Floats and bytes are computed in float, and other types in
+// double; integers are then rounded to the nearest. As in the reference implementation, `roi` does not affect the
+// output's size.
 #pragma once
 
 #include "onnxlite/ops/image/resize_nearest.hpp"
 #include "onnxlite/ops/loops/resample.hpp"
+#include "onnxlite/ops/shared/element_ranges.hpp"
 
 namespace onnxlite::detail::builtin {
 
@@ -27,8 +28,9 @@ struct Resize {
 
     struct Nearest {};
     struct InFloat {};
+    struct OfBytes {};
     struct InDouble {};
-    using Kernels = TypeList<Nearest, InFloat, InDouble>;
+    using Kernels = TypeList<Nearest, InFloat, OfBytes, InDouble>;
     using Loops = ResampleLoops;
     using Params = ResizeParams;
 
@@ -75,6 +77,8 @@ struct Resize {
     static void run(const Params& params, const RunContext& context) {
         if constexpr (std::is_same_v<Kernel, InFloat>) {
             run_passes<Loop>(params, context, context.input<float>(), context.output<float>());
+        } else if constexpr (std::is_same_v<Kernel, OfBytes>) {
+            run_on_bytes<Loop>(params, context);
         } else if constexpr (std::is_same_v<Kernel, InDouble>) {
             run_in_double(params, context);
         } else if (params.axes.empty()) {
@@ -121,12 +125,15 @@ private:
             largest[i % 2] = std::max(largest[i % 2], is_staged ? count : 0);
             weights = weights + Dim(axis.to) * axis.taps(params.modes);
         }
-        const int64_t size = is_float ? 4 : 8;
+        const bool has_bytes = types::bytes.contains(context.input().type);
+        const int64_t size = is_float || has_bytes ? 4 : 8;
         params.weights = context.add_scratch(weights * size);
         params.stages[0] = context.add_scratch(largest[0] * size);
         params.stages[1] = context.add_scratch(largest[1] * size);
         if (is_float) {
             context.use_kernel<Resize, InFloat>();
+        } else if (has_bytes) {
+            context.use_kernel<Resize, OfBytes>();
         } else {
             context.use_kernel<Resize, InDouble>();
         }
@@ -158,6 +165,20 @@ private:
             input = result;
         }
         return input;
+    }
+
+    template <class Loop>
+    static void run_on_bytes(const Params& params, const RunContext& context) {
+        const auto flip = static_cast<uint8_t>(is_signed_integer(context.input_layout().type) ? 128 : 0);
+        const ByteCoding coding{1, flip, flip};
+        auto* input = context.scratch<float>(params.stages[1]);
+        for_element_ranges(context, context.input_layout().count, 2, [&](int64_t begin, int64_t end, int) {
+            Loop::dequantize(context.isa(), context.input<uint8_t>() + begin, input + begin, end - begin, coding);
+        });
+        const float* result = run_passes<Loop, float>(params, context, input, nullptr);
+        for_element_ranges(context, context.output_layout().count, 2, [&](int64_t begin, int64_t end, int) {
+            Loop::quantize(context.isa(), result + begin, context.output<uint8_t>() + begin, end - begin, coding);
+        });
     }
 
     template <class = void>

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "onnxlite/ops/image/resize_axis.hpp"
+#include "onnxlite/platform/target.hpp"
 
 namespace onnxlite::detail {
 
@@ -54,8 +55,24 @@ public:
 
     int64_t count() const { return count_; }
 
+    ONNXLITE_ALWAYS_INLINE void add_axis(T coordinate, int64_t size) {
+        const bool is_inside = coordinate >= 0 && coordinate < static_cast<T>(std::min<int64_t>(size, 1 << 24) - 1);
+        if (modes_.interpolation != Interpolation::Linear || !is_inside) {
+            return add_any_axis(coordinate, size);
+        }
+        const auto whole = static_cast<int64_t>(coordinate);
+        const T fraction = coordinate - static_cast<T>(whole);
+        for (int64_t i = count_; i-- > 0;) {
+            const SampleTap<T> outer = taps_[i];
+            taps_[2 * i] = {outer.offset * size + whole, outer.weight * (1 - fraction)};
+            taps_[2 * i + 1] = {outer.offset * size + whole + 1, outer.weight * fraction};
+        }
+        count_ *= 2;
+    }
+
+private:
     /// NaN lies far before the image.
-    void add_axis(T coordinate, int64_t size) {
+    ONNXLITE_NOINLINE void add_any_axis(T coordinate, int64_t size) {
         constexpr T farthest = 0x1p50F;
         const T x = coordinate > -farthest ? std::min(coordinate, farthest) : -farthest;
         const T whole = modes_.interpolation == Interpolation::Nearest ? std::nearbyint(x) : std::floor(x);
@@ -75,7 +92,6 @@ public:
         count_ *= used;
     }
 
-private:
     T weight(T distance) const {
         if (modes_.interpolation == Interpolation::Cubic) {
             return static_cast<T>(cubic_weight(static_cast<double>(distance), -0.75));
@@ -88,13 +104,42 @@ private:
     int64_t count_ = 1;
 };
 
+/// The taps of some points, each with room for `most`.
 template <class T>
-ONNXLITE_ALWAYS_INLINE T sum_sample_taps(const T* image, const SampleTap<T>* taps, int64_t count) {
-    T sum = 0;
-    for (int64_t i = 0; i < count; ++i) {
-        sum += image[taps[i].offset] * taps[i].weight;
+struct SampledPoints {
+    const SampleTap<T>* taps;
+    const int64_t* counts;
+    int64_t most;
+    int64_t count;
+};
+
+/// Samples planes that lie `plane_size` apart into rows that lie `row_stride` apart. Four share each load of a tap.
+template <class T>
+ONNXLITE_NOINLINE void sample_planes(const SampledPoints<T> points, const T* image, int64_t planes, int64_t plane_size,
+                                     T* rows, int64_t row_stride) {
+    constexpr int together = 4;
+    for (int64_t first = 0; first < planes; first += together) {
+        const T* in[together];
+        T* out[together];
+        for (int k = 0; k < together; ++k) {
+            in[k] = image + std::min(first + k, planes - 1) * plane_size;
+            out[k] = rows + std::min(first + k, planes - 1) * row_stride;
+        }
+        for (int64_t i = 0; i < points.count; ++i) {
+            T sums[together] = {};
+            const SampleTap<T>* tap = points.taps + i * points.most;
+            for (const SampleTap<T>* end = tap + points.counts[i]; tap != end; ++tap) {
+                ONNXLITE_UNROLL
+                for (int k = 0; k < together; ++k) {
+                    sums[k] += in[k][tap->offset] * tap->weight;
+                }
+            }
+            ONNXLITE_UNROLL
+            for (int k = 0; k < together; ++k) {
+                out[k][i] = sums[k];
+            }
+        }
     }
-    return sum;
 }
 
 }  // namespace onnxlite::detail

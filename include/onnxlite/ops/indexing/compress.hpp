@@ -51,13 +51,18 @@ struct Compress {
         const int64_t size = params.shape[params.axis];
         const int64_t given = context.input_layout(1).count;
         Shape shape = params.shape;
-        shape[params.axis] = 0;
+        int64_t kept = 0;
         for (int64_t i = 0; i < given; ++i) {
-            if (condition[i] != 0 && !check_index(context, i, size)) {
-                return false;
+            if (i >= size && condition[i] != 0) {
+                return check_index(context, i, size);
             }
-            shape[params.axis] += condition[i] != 0 ? 1 : 0;
+            kept += condition[i] != 0 ? 1 : 0;
         }
+        int64_t end = given;  // After the last slice that is kept.
+        while (end > 0 && condition[end - 1] == 0) {
+            --end;
+        }
+        shape[params.axis] = kept;
         if (!context.resize_output(0, shape)) {
             return false;
         }
@@ -65,10 +70,13 @@ struct Compress {
         const int64_t rows = shape.count() > 0 ? shape.count(0, params.axis) : 0;
         std::byte* to = context.output();
         for (int64_t row = 0; row < rows; ++row) {
-            for (int64_t i = 0; i < given; ++i) {
-                if (condition[i] != 0) {
-                    copy_run(std::exchange(to, to + unit), context.input() + (row * size + i) * unit, unit);
+            const std::byte* from = context.input() + row * size * unit;
+            for (int64_t i = 0; i < end; ++i) {
+                // Copying a short slice only to overwrite it costs less than a branch that is hard to foresee.
+                if (unit <= 64 || condition[i] != 0) {
+                    copy_run(to, from + i * unit, unit);
                 }
+                to += unit * static_cast<int64_t>(condition[i] != 0);
             }
         }
         return true;

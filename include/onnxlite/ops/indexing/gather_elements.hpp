@@ -53,10 +53,13 @@ struct ElementAddresses {
         for (int64_t first = 0; first < count; first += own.columns) {
             const int64_t start = offset_of(row, row_strides);
             for (int64_t column = 0; column < own.columns; ++column) {
-                if (!check_index(context, indices[first + column], own.size)) {
-                    return false;
+                int64_t index = indices[first + column];
+                if (static_cast<uint64_t>(index) >= static_cast<uint64_t>(own.size)) [[unlikely]] {
+                    if (!check_index(context, index, own.size)) {
+                        return false;
+                    }
+                    index += own.size;
                 }
-                const int64_t index = indices.resolved(first + column, own.size);
                 visit(first + column, start + column * own.column_stride + index * own.index_stride);
             }
             advance(row, rows);

@@ -1,6 +1,8 @@
 // Turns numbers of any type into unsigned integers in the same order, so that one sort serves them all.
 #pragma once
 
+#include <algorithm>
+
 #include "onnxlite/ops/api/operator.hpp"
 
 namespace onnxlite::detail {
@@ -53,5 +55,31 @@ private:
     uint64_t infinity_ = 0;  ///< The bits of infinity, or 0 for an integer type.
     uint64_t flipped_ = 0;
 };
+
+/// Reorders `order`, whose entries index `keys`, so that those ascend and equal ones keep their order. It sorts a byte
+/// at a time, and skips the bytes that all keys share. `spare` is as long as `order`.
+template <class = void>
+void sort_by_keys(const uint64_t* keys, int64_t* order, int64_t* spare, int64_t count) {
+    uint64_t differing = 0;
+    for (int64_t i = 0; i < count; ++i) {
+        differing |= keys[i] ^ keys[0];
+    }
+    for (int shift = 0; shift < 64; shift += 8) {
+        if ((differing >> shift & 0xFF) == 0) {
+            continue;
+        }
+        int64_t starts[257] = {};
+        for (int64_t i = 0; i < count; ++i) {
+            ++starts[(keys[i] >> shift & 0xFF) + 1];
+        }
+        for (int digit = 1; digit < 256; ++digit) {
+            starts[digit] += starts[digit - 1];
+        }
+        for (int64_t i = 0; i < count; ++i) {
+            spare[starts[keys[order[i]] >> shift & 0xFF]++] = order[i];
+        }
+        std::copy_n(spare, count, order);
+    }
+}
 
 }  // namespace onnxlite::detail

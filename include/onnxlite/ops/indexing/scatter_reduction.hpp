@@ -4,7 +4,7 @@
 #include "onnxlite/ops/api/operator.hpp"
 #include "onnxlite/ops/indexing/scatter_mean.hpp"
 #include "onnxlite/ops/loops/copy.hpp"
-#include "onnxlite/ops/shared/wrapping.hpp"
+#include "onnxlite/ops/loops/fold_runs.hpp"
 
 namespace onnxlite::detail {
 
@@ -31,29 +31,21 @@ constexpr DataType scatter_reduction_type(DataType type) {
     return is_integer(type) || type == DataType::Bool ? DataType::Int64 : DataType::Undefined;
 }
 
+using ScatterReducer = void (*)(std::byte* to, const std::byte* from, int64_t bytes);
+
 /// Integers wrap round, and a NaN wins a comparison.
-template <class T>
-T reduce_scattered(ScatterReduction reduction, T old, T update) {
-    using Wrapping = WideWrapping<T>;
-    switch (reduction) {
-        case ScatterReduction::Add:
-            return static_cast<T>(static_cast<Wrapping>(old) + static_cast<Wrapping>(update));
-        case ScatterReduction::Mul:
-            return static_cast<T>(static_cast<Wrapping>(old) * static_cast<Wrapping>(update));
-        case ScatterReduction::Max:
-            return update > old || update != update ? update : old;  // NOLINT(misc-redundant-expression)
-        default:
-            return update < old || update != update ? update : old;  // NOLINT(misc-redundant-expression)
-    }
+template <FoldOp Op, class T>
+void reduce_scattered(std::byte* to, const std::byte* from, int64_t bytes) {
+    fold_into<Op>(reinterpret_cast<T*>(to), reinterpret_cast<const T*>(from), bytes / int64_t{sizeof(T)});
 }
 
 template <class T>
-void reduce_scattered_run(ScatterReduction reduction, std::byte* to, const std::byte* from, int64_t bytes) {
-    auto* olds = reinterpret_cast<T*>(to);
-    const auto* updates = reinterpret_cast<const T*>(from);
-    for (int64_t i = 0; i < bytes / int64_t{sizeof(T)}; ++i) {
-        olds[i] = reduce_scattered(reduction, olds[i], updates[i]);
+ScatterReducer scatter_reducer(ScatterReduction reduction) {
+    if (reduction == ScatterReduction::Add || reduction == ScatterReduction::Mul) {
+        return reduction == ScatterReduction::Add ? reduce_scattered<FoldOp::Sum, WideWrapping<T>>
+                                                  : reduce_scattered<FoldOp::Prod, WideWrapping<T>>;
     }
+    return reduction == ScatterReduction::Max ? reduce_scattered<FoldOp::Max, T> : reduce_scattered<FoldOp::Min, T>;
 }
 
 /// The base of the operators that write their third input into a copy of their first, at `Addresses`.
@@ -99,9 +91,9 @@ struct ScatterInto {
             return params.addresses.for_each(context, [&](int64_t, int64_t at) { mean.count(at); }) &&
                    params.addresses.for_each(context, [&](int64_t i, int64_t at) { mean.add(at, from + i * bytes); });
         } else {
-            const auto reduce = reducer_for(context.output_layout().type);
-            return params.addresses.for_each(
-                context, [&](int64_t i, int64_t at) { reduce(params.reduction, to + at, from + i * bytes, bytes); });
+            const ScatterReducer reduce = reducer_for<Kernel>(context.output_layout().type, params.reduction);
+            return params.addresses.for_each(context,
+                                             [&](int64_t i, int64_t at) { reduce(to + at, from + i * bytes, bytes); });
         }
     }
 
@@ -138,11 +130,12 @@ protected:
     }
 
 private:
-    static auto reducer_for(DataType type) {
+    template <class Unused>
+    static ScatterReducer reducer_for(DataType type, ScatterReduction reduction) {
         if (is_real(type)) {
-            return type == DataType::Float ? reduce_scattered_run<float> : reduce_scattered_run<double>;
+            return (type == DataType::Float ? scatter_reducer<float> : scatter_reducer<double>)(reduction);
         }
-        return type == DataType::Int64 ? reduce_scattered_run<int64_t> : reduce_scattered_run<uint64_t>;
+        return (type == DataType::Int64 ? scatter_reducer<int64_t> : scatter_reducer<uint64_t>)(reduction);
     }
 };
 

@@ -1,6 +1,7 @@
 // TopK. The result is always sorted; NaN counts as the largest number, and of equals the first wins.
 #pragma once
 
+#include "onnxlite/ops/indexing/best_floats.hpp"
 #include "onnxlite/ops/indexing/indices.hpp"
 #include "onnxlite/ops/indexing/order_keys.hpp"
 
@@ -24,6 +25,10 @@ struct TopK {
             return key != other.key ? key < other.key : index < other.index;
         }
     };
+
+    struct AnyRow {};
+    struct FewFloats {};
+    using Kernels = TypeList<AnyRow, FewFloats>;
 
     /// The input is `outer` by `size` by `inner` elements.
     struct Params {
@@ -64,18 +69,27 @@ struct TopK {
         params.capacity = std::min(2 * params.k + 8, params.size + 1);
         params.candidates = context.add_scratch<Candidate>(Dim(params.capacity) * context.threads());
         params.is_largest = context.attributes().flag("largest", true);
+        if (context.input().type == DataType::Float && params.inner == 1 && params.k <= BestFloats<>::most &&
+            params.size <= BestFloats<>::longest_row) {
+            context.use_kernel<TopK, FewFloats>();
+        }
         context.describe_work("select");
         return true;
     }
 
-    template <class = void>
+    template <class Kernel>
     static void run(const Params& params, const RunContext& context) {
         constexpr int64_t cost_per_element = 32;
         context.workers().for_ranges(
             params.outer * params.inner, params.size * cost_per_element, [&](int64_t begin, int64_t end, int worker) {
-                Candidate* candidates = context.scratch<Candidate>(params.candidates) + worker * params.capacity;
+                [[maybe_unused]] Candidate* candidates =
+                    context.scratch<Candidate>(params.candidates) + worker * params.capacity;
                 for (int64_t line = begin; line < end; ++line) {
-                    run_line(params, context, line / params.inner, line % params.inner, candidates);
+                    if constexpr (std::is_same_v<Kernel, FewFloats>) {
+                        run_float_row<Kernel>(params, context, line);
+                    } else {
+                        run_line<Kernel>(params, context, line / params.inner, line % params.inner, candidates);
+                    }
                 }
             });
     }
@@ -114,7 +128,21 @@ private:
         std::sort(candidates, candidates + count);
     }
 
-    template <class = void>
+    template <class Unused>
+    static void run_float_row(const Params& params, const RunContext& context, int64_t row) {
+        const float* from = context.input<float>() + row * params.size;
+        auto* values = context.output<float>(0);
+        auto* indices = context.output<int64_t>(1);
+        const BestFloats<Unused> best(from, params.size, params.k, params.is_largest);
+        for (int64_t i = 0; values != nullptr && i < params.k; ++i) {
+            values[row * params.k + i] = from[best[i]];
+        }
+        for (int64_t i = 0; indices != nullptr && i < params.k; ++i) {
+            indices[row * params.k + i] = best[i];
+        }
+    }
+
+    template <class Unused>
     static void run_line(const Params& params, const RunContext& context, int64_t row, int64_t column,
                          Candidate* candidates) {
         const DataType type = context.input_layout().type;

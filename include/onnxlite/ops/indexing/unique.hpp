@@ -99,6 +99,9 @@ private:
             OrderKeys(type).read(context.input(), 1, rows_ * size_ * inner_, keys_);
         }
 
+        /// Null unless each slice is one number.
+        const uint64_t* single_keys() const { return strings_ == nullptr && rows_ * inner_ == 1 ? keys_ : nullptr; }
+
         /// Negative, zero or positive.
         int compare(int64_t a, int64_t b) const {
             for (int64_t row = 0; row < rows_ && inner_ > 0; ++row) {
@@ -133,10 +136,14 @@ private:
         for (int64_t i = 0; i < size; ++i) {
             order[i] = i;
         }
-        std::sort(order, order + size, [&](int64_t a, int64_t b) {
-            const int comparison = slices.compare(a, b);
-            return comparison != 0 ? comparison < 0 : a < b;
-        });
+        if (ONNXLITE_HAS_OS && slices.single_keys() != nullptr && size > 256) {
+            sort_by_keys(slices.single_keys(), order, firsts, size);
+        } else {
+            std::sort(order, order + size, [&](int64_t a, int64_t b) {
+                const int comparison = slices.compare(a, b);
+                return comparison != 0 ? comparison < 0 : a < b;
+            });
+        }
         int64_t found = 0;
         for (int64_t i = 0; i < size; ++i) {
             const bool is_new = i == 0 || slices.compare(order[i - 1], order[i]) != 0;

@@ -3,7 +3,7 @@
 
 #include "onnxlite/ops/linear/contraction_labels.hpp"
 #include "onnxlite/ops/linear/product.hpp"
-#include "onnxlite/ops/shared/wrapping.hpp"
+#include "onnxlite/ops/loops/wrapping.hpp"
 
 namespace onnxlite::detail {
 
@@ -53,6 +53,10 @@ struct Rearrangement {
             for (int64_t axis = 1, rest = first / length; axis < sizes.rank(); rest /= sizes[axis++]) {
                 x += rest % sizes[axis] * from[axis];
                 y += rest % sizes[axis] * to[axis];
+            }
+            if (!sums && length > 1 && from[0] == 1 && to[0] == 1) {
+                std::copy_n(x, length, y);
+                continue;
             }
             for (int64_t i = 0, x_step = from[0], y_step = to[0]; i < length; ++i) {
                 T& element = y[i * y_step];
@@ -114,16 +118,18 @@ struct Contraction {
         const LabelSet a = wide_labels(labels.inputs[0], context.input_shape(0));
         const LabelSet b = wide_labels(labels.inputs[1], context.input_shape(1));
         const LabelSet y = wide_labels(labels.output, context.output_shape());
-        const Group batch = group(labels, labels.output, a & b & y);
-        const Group rows = group(labels, labels.output, a & ~b & y);
+        const LabelSet repeating = repeating_labels(labels, a & b & y, a & ~b & y);
+        const Group batch = group(labels, labels.output, (a & b & y) | repeating);
+        const Group b_batch = group(labels, labels.output, a & b & y);
+        const Group rows = group(labels, labels.output, a & ~b & y & ~repeating);
         const Group columns = group(labels, labels.output, ~a & b & y);
         const Group depth = group(labels, labels.inputs[0], a & b & ~y);
 
         params.moves[0] = {labels.inputs[0], context.input_shape(0), join(batch, rows, depth), labels};
-        params.moves[1] = {labels.inputs[1], context.input_shape(1), join(batch, columns, depth), labels};
+        params.moves[1] = {labels.inputs[1], context.input_shape(1), join(b_batch, columns, depth), labels};
         const bool is_transposed = params.moves[1].from[0] == 1;
         if (!is_transposed) {
-            params.moves[1] = {labels.inputs[1], context.input_shape(1), join(batch, depth, columns), labels};
+            params.moves[1] = {labels.inputs[1], context.input_shape(1), join(b_batch, depth, columns), labels};
         }
         const Shape product = join(batch, rows, columns);
         Shape product_shape;
@@ -131,9 +137,10 @@ struct Contraction {
             product_shape.push_back(labels.sizes[label].value());
         }
         params.moves[2] = {product, product_shape, labels.output, labels};
-        params.product =
-            plan_product<Loop>(context, {batch.size, rows.size, depth.size}, {batch.size, depth.size, columns.size},
-                               {batch.size, rows.size, columns.size}, is_transposed);
+        const int64_t repeats = batch.size / std::max<int64_t>(b_batch.size, 1);
+        params.product = plan_product<Loop>(context, {repeats, b_batch.size, rows.size, depth.size},
+                                            {1, b_batch.size, depth.size, columns.size},
+                                            {repeats, b_batch.size, rows.size, columns.size}, is_transposed);
         for (int i = 0; i < 3; ++i) {
             const Dim bytes = Dim(params.moves[i].count) * element_size(context.input().type);
             params.scratch[i] = params.moves[i].changes_nothing() ? -1 : context.add_scratch(bytes);
@@ -189,6 +196,17 @@ private:
             }
         }
         return result;
+    }
+
+    /// The labels of `rows` that the output has before all of its `batch`. To repeat the batch for those spares moving
+    /// the output, and mostly A too. There are none if that would leave too few rows to repay packing B again.
+    static constexpr LabelSet repeating_labels(const ContractionLabels& all, LabelSet batch, LabelSet rows) {
+        constexpr int64_t least_rows = 12;
+        LabelSet leading = 0;
+        for (int i = 0; batch != 0 && (batch & label_bit(all.output[i])) == 0; ++i) {
+            leading |= rows & label_bit(all.output[i]);
+        }
+        return group(all, all.output, rows & ~leading).size >= least_rows ? leading : 0;
     }
 
     static constexpr Shape join(const Group& first, const Group& second, const Group& third) {

@@ -3,7 +3,7 @@
 
 #include "onnxlite/ops/linear/matmul_shape.hpp"
 #include "onnxlite/ops/loops/epilogue.hpp"
-#include "onnxlite/ops/shared/wrapping.hpp"
+#include "onnxlite/ops/loops/wrapping.hpp"
 
 namespace onnxlite::detail {
 
@@ -90,10 +90,10 @@ ProductOperands<T> operands_in_batch(const ProductPlan& plan, ProductOperands<T>
     operands.y += index * plan.m * plan.n;
     operands.residual += operands.residual != nullptr ? index * plan.m * plan.n : 0;
     for (int axis = plan.batch.rank() - 1; axis >= 0; --axis) {
-        const int64_t position = index % plan.batch[axis];
+        const int64_t position = axis > 0 ? index % plan.batch[axis] : index;
         operands.a += position * plan.a_strides[axis] * plan.m * plan.k;
         operands.b = operands.b + position * plan.b_strides[axis] * plan.k * plan.n;
-        index /= plan.batch[axis];
+        index = axis > 0 ? index / plan.batch[axis] : 0;
     }
     return operands;
 }

@@ -14,4 +14,9 @@ constexpr int64_t averaged_taps(Pooling kind, const SlideAxis& axis, int64_t at)
     return (counts_padding ? axis.taps_within(at, -axis.pad, axis.in + axis.pad_after) : axis.taps_inside(at)).count();
 }
 
+/// The same for the rows of the windows of a line of outputs.
+constexpr float averaged_rows(Pooling kind, const Slide& slide, const LinePlace& line) {
+    return static_cast<float>(averaged_taps(kind, slide.z, line.z) * averaged_taps(kind, slide.y, line.y));
+}
+
 }  // namespace onnxlite::detail

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "onnxlite/ops/loops/byte_coding.hpp"
 #include "onnxlite/platform/isa.hpp"
 
 namespace onnxlite::detail {
@@ -59,7 +60,8 @@ void resample_plainly(const ResampleArgs<T>& args, int64_t begin, int64_t end) {
     });
 }
 
-struct ResampleLoops {
+/// Bytes are resampled as floats.
+struct ResampleLoops : ByteLoops {
     template <class T>
     static void resample(const ResampleArgs<T>& args, int64_t begin, int64_t end, Isa /*isa*/) {
         resample_plainly(args, begin, end);

@@ -1,4 +1,4 @@
-// The geometry of a window that slides over channels-last images. One dimension is an image of height 1.
+// The geometry of a window that slides over channels-last images or volumes. One dimension is an image of height 1.
 #pragma once
 
 #include <algorithm>
@@ -42,15 +42,39 @@ struct SlideAxis {
     constexpr bool is_identity() const { return kernel == 1 && stride == 1 && pad == 0 && in == out; }
 };
 
+/// Where a line of pixels lies.
+struct LinePlace {
+    int64_t image = 0;
+    int64_t z = 0;
+    int64_t y = 0;
+};
+
 struct Slide {
     int64_t batch = 1;
     SlideAxis y = {};
     SlideAxis x = {};
+    SlideAxis z = {};  ///< The outermost axis of a volume, along which its planes lie.
 
-    constexpr int64_t taps() const { return y.kernel * x.kernel; }
-    constexpr int64_t in_pixels() const { return batch * y.in * x.in; }
-    constexpr int64_t out_pixels() const { return batch * y.out * x.out; }
-    constexpr bool is_pointwise() const { return y.is_identity() && x.is_identity(); }
+    constexpr int64_t taps() const { return z.kernel * y.kernel * x.kernel; }
+    constexpr int64_t out_lines() const { return batch * z.out * y.out; }
+    constexpr int64_t in_pixels() const { return batch * z.in * y.in * x.in; }
+    constexpr int64_t out_pixels() const { return out_lines() * x.out; }
+    constexpr bool is_pointwise() const { return z.is_identity() && y.is_identity() && x.is_identity(); }
+
+    constexpr int64_t tap_at(int64_t tap_z, int64_t tap_y, int64_t tap_x) const {
+        return (tap_z * y.kernel + tap_y) * x.kernel + tap_x;
+    }
+
+    /// `line` counts through the outputs of all images.
+    constexpr LinePlace place_of(int64_t line) const {
+        const int64_t plane = line / y.out;
+        return z.out == 1 ? LinePlace{plane, 0, line % y.out} : LinePlace{plane / z.out, plane % z.out, line % y.out};
+    }
+
+    /// The input line under a row of the window. It is only a line of that image if the row is no padding.
+    constexpr int64_t source_line(const LinePlace& place, int64_t tap_z, int64_t tap_y) const {
+        return (place.image * z.in + z.source(place.z, tap_z)) * y.in + y.source(place.y, tap_y);
+    }
 };
 
 }  // namespace onnxlite::detail

@@ -133,4 +133,19 @@ private:
     bool are_default_ = true;
 };
 
+/// What the attributes say of a cell, beyond its sizes.
+struct CellAttributes {
+    GateActivations activations;
+    float clip = float_infinity;
+    bool couples_gates = false;  ///< LSTM's `input_forget`.
+
+    constexpr bool are_default() const { return activations.are_default() && clip == float_infinity && !couples_gates; }
+
+    ONNXLITE_COLD constexpr bool read(const NodeContext& context, int gates, int directions) {
+        clip = context.attributes().real("clip", float_infinity);
+        couples_gates = context.attributes().flag("input_forget");
+        return (clip > 0 || context.invalid("clip is not positive")) && activations.read(context, gates, directions);
+    }
+};
+
 }  // namespace onnxlite::detail

@@ -21,12 +21,9 @@ struct PlainRecurrent {
         const Attributes& attributes = context.attributes();
         const Dim hidden =
             attributes.has("hidden_size") ? Dim(attributes.integer("hidden_size")) : size_or_unknown(r, 2);
-        if (!(attributes.real("clip", 1) > 0)) {
-            return context.invalid("clip is not positive");
-        }
         RecurrentLayer layer;
-        GateActivations activations;
-        if (!layer.read_attributes(context) || !activations.read(context, Gates, layer.directions())) {
+        CellAttributes cell;
+        if (!layer.read_attributes(context) || !cell.read(context, Gates, layer.directions())) {
             return false;
         }
         const Dim ways = layer.directions();
@@ -40,9 +37,7 @@ struct PlainRecurrent {
     ONNXLITE_COLD static constexpr bool plan(PlanContext& context, Params& params) {
         const Attributes& attributes = context.attributes();
         params.layer = RecurrentLayer::of(context, Gates, context.input(recurrent_operand::r).dims[2].value());
-        params.activations.read(context, Gates, params.layer.directions());
-        params.clip = attributes.real("clip", float_infinity);
-        params.couples_gates = attributes.flag("input_forget");
+        params.read(context, Gates, params.layer.directions());
         params.resets_after = attributes.flag("linear_before_reset");
         const Dim states = Dim(params.layer.hidden) * 3 * context.threads();
         context.add_scratch(states * element_size(context.input().type));

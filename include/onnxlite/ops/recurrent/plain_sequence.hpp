@@ -7,12 +7,9 @@
 
 namespace onnxlite::detail {
 
-struct PlainRecurrentParams {
+struct PlainRecurrentParams : CellAttributes {
     RecurrentLayer layer;
-    GateActivations activations;
-    float clip = float_infinity;
-    bool couples_gates = false;  ///< LSTM's `input_forget`.
-    bool resets_after = false;   ///< GRU's `linear_before_reset`.
+    bool resets_after = false;  ///< GRU's `linear_before_reset`.
 };
 
 template <class T, int Gates, class Loop>

@@ -44,6 +44,22 @@ void locate_extremes(const FoldBlock& block, const T* extremes, bool takes_last)
     }
 }
 
+/// The same for `Count` columns at once, with no branch: the rows are taken so that the wanted place comes last.
+template <int Count, class T>
+void locate_in_columns(const FoldBlock& block, const T* extremes, bool takes_last) {
+    int32_t places[Count] = {};
+    for (int64_t left = block.length; left > 0; --left) {
+        const auto at = static_cast<int32_t>(takes_last ? block.length - left : left - 1);
+        const T* row = static_cast<const T*>(block.in) + at * block.stride;
+        for (int i = 0; i < Count; ++i) {
+            const int32_t is_nan = -static_cast<int32_t>(row[i] != row[i]);  // NOLINT(misc-redundant-expression)
+            const int32_t found = is_nan | -static_cast<int32_t>(row[i] == extremes[i]);
+            places[i] = (at & found) | (places[i] & ~found);
+        }
+    }
+    std::copy_n(places, Count, static_cast<int64_t*>(block.out));
+}
+
 /// `fold` finds the extremes, a few at a time so that their elements are still in the cache to be searched.
 template <class T>
 ONNXLITE_NOINLINE void arg_extreme_block(Isa isa, const FoldBlock& block, FoldFunction fold, bool takes_last) {
@@ -56,7 +72,11 @@ ONNXLITE_NOINLINE void arg_extreme_block(Isa isa, const FoldBlock& block, FoldFu
         FoldBlock part{in, extremes, std::min(at_once, block.results - at), block.length, block.stride};
         fold(isa, part);
         part.out = static_cast<int64_t*>(block.out) + at;
-        locate_extremes(part, extremes, takes_last);
+        if (ONNXLITE_HAS_OS && !has_rows && part.results == most && block.length <= INT32_MAX) {
+            locate_in_columns<most>(part, extremes, takes_last);
+        } else {
+            locate_extremes(part, extremes, takes_last);
+        }
     }
 }
 

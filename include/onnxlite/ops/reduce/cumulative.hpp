@@ -33,6 +33,14 @@ void accumulate_slice(const CumulativeParams& params, const FoldPass& pass, cons
     for (int64_t at = row; at < row + inner; ++at) {
         out[at] = params.is_exclusive ? empty_fold<T>(Op) : in[at];
     }
+    if (inner == 1) {  // The total stays in a register, where the next element need not wait for a store.
+        T total = out[row];
+        for (int64_t left = pass.length - 1; left > 0; --left) {
+            row += step;
+            out[row] = total = fold_element<Op>(total, in[row - lag]);
+        }
+        return;
+    }
     for (int64_t left = pass.length - 1; left > 0; --left) {
         row += step;
         for (int64_t at = row; at < row + inner; ++at) {

@@ -4,9 +4,8 @@
 #include <cmath>
 
 #include "onnxlite/ops/api/operator.hpp"
-#include "onnxlite/ops/loops/fold_block.hpp"
+#include "onnxlite/ops/loops/fold_runs.hpp"
 #include "onnxlite/ops/shared/element_ranges.hpp"
-#include "onnxlite/ops/shared/wrapping.hpp"
 
 namespace onnxlite::detail {
 
@@ -22,21 +21,6 @@ struct FoldParams {
     int64_t scratch[2] = {};  ///< The passes before the last write to these in turn.
     int64_t folded = 1;       ///< The elements that go into one result.
 };
-
-template <FoldOp Op, class T>
-constexpr T fold_element(T total, T x) {
-    if constexpr (Op == FoldOp::Sum) {
-        return static_cast<T>(wrapping(total) + wrapping(x));
-    } else if constexpr (Op == FoldOp::SumSquare) {
-        return static_cast<T>(wrapping(total) + wrapping(x) * wrapping(x));
-    } else if constexpr (Op == FoldOp::Prod) {
-        return static_cast<T>(wrapping(total) * wrapping(x));
-    } else if constexpr (Op == FoldOp::Max) {
-        return x > total || x != x ? x : total;  // NOLINT(misc-redundant-expression): NaN
-    } else {
-        return x < total || x != x ? x : total;  // NOLINT(misc-redundant-expression): NaN
-    }
-}
 
 template <FoldOp Op, class T>
 ONNXLITE_ALWAYS_INLINE T fold_line(const T* in, int64_t length, int64_t stride) {

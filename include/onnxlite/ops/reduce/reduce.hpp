@@ -138,6 +138,8 @@ namespace onnxlite::detail::builtin {
 
 struct ReduceSum : ReduceOperator<FoldOp::Sum> {
     static constexpr Schema schema = reduce_schema("ReduceSum");
+
+    using Kernels = TypeList<float, double, int32_t, int64_t, uint64_t>;
 };
 
 struct ReduceSumSquare : ReduceOperator<FoldOp::SumSquare> {

@@ -3,8 +3,8 @@
 
 #include <algorithm>
 
+#include "onnxlite/ops/loops/wrapping.hpp"
 #include "onnxlite/ops/shared/given_numbers.hpp"
-#include "onnxlite/ops/shared/wrapping.hpp"
 
 namespace onnxlite::detail::builtin {
 

@@ -28,6 +28,12 @@ struct MoveLoops {
     static PlaneCopier word_transposer(Isa /*isa*/, int64_t /*side*/) {
         return copy_plane<>;
     }
+
+    /// The same for single bytes, where `side` is at least 8.
+    template <class = void>
+    static PlaneCopier byte_transposer(Isa /*isa*/, int64_t /*side*/) {
+        return transpose_bytes<>;
+    }
 };
 
 template <int Capacity = max_rank>
@@ -35,8 +41,9 @@ struct StridedMove {
     struct Plain {};
     struct WordTiles {};
     struct ByteTiles {};
+    struct ByteChannels {};
 
-    using Kernels = TypeList<Plain, WordTiles, ByteTiles>;
+    using Kernels = TypeList<Plain, WordTiles, ByteTiles, ByteChannels>;
     using Loops = MoveLoops;
     using Params = StridedCopy<Capacity>;
 
@@ -47,7 +54,10 @@ struct StridedMove {
             const CopyAxis* end = copy.axes.end();
             copier = Loop::word_transposer(context.isa(), std::min(end[-1].size, end[-2].size));
         } else if constexpr (std::is_same_v<Kernel, ByteTiles>) {
-            copier = transpose_bytes<>;
+            const CopyAxis* end = copy.axes.end();
+            copier = Loop::byte_transposer(context.isa(), std::min(end[-1].size, end[-2].size));
+        } else if constexpr (std::is_same_v<Kernel, ByteChannels>) {
+            copier = split_byte_channels<>;
         } else {
             copier = copy_plane<>;
         }
@@ -64,6 +74,9 @@ protected:
             context.use_kernel<StridedMove, WordTiles>();
         } else if (copy.unit == 1 && copy.transposes(8)) {
             context.use_kernel<StridedMove, ByteTiles>();
+        } else if (ONNXLITE_HAS_OS && copy.unit == 1 && copy.transposes(2) && copy.axes.end()[-2].size <= 4 &&
+                   copy.axes.back().from >= 2) {
+            context.use_kernel<StridedMove, ByteChannels>();
         }
         return true;
     }

@@ -34,9 +34,12 @@ struct Window {
         return {input[i], output[i], kernel[i], strides[i], dilations[i], pads_begin[i], pads_end[i]};
     }
 
-    /// For one or two axes.
+    /// For up to three axes. Planes that the window does not mix count as images of their own.
     constexpr Slide slide(int64_t batch) const {
-        return {batch, input.rank() == 2 ? axis(0) : SlideAxis{}, axis(input.rank() - 1)};
+        const int rank = input.rank();
+        const SlideAxis y = rank > 1 ? axis(rank - 2) : SlideAxis{};
+        const SlideAxis z = rank > 2 ? axis(rank - 3) : SlideAxis{};
+        return z.is_identity() ? Slide{batch * z.in, y, axis(rank - 1)} : Slide{batch, y, axis(rank - 1), z};
     }
 
     /// Calls `body(source, tap, count)` for each line of the window at an output position, less its padding: `count`

@@ -4,8 +4,8 @@
 #include <cmath>
 
 #include "onnxlite/ops/loops/epilogue.hpp"
+#include "onnxlite/ops/loops/wrapping.hpp"
 #include "onnxlite/ops/shared/element_ranges.hpp"
-#include "onnxlite/ops/shared/wrapping.hpp"
 
 namespace onnxlite::detail {
 
@@ -108,6 +108,22 @@ struct UnaryLoops {
         }
     }
 
+    template <class T>
+    static void step_loop(const void* params, const RunContext& context, int64_t begin, int64_t end) {
+        const Epilogue& epilogue = *static_cast<const Epilogue*>(params);
+        const T* in = context.input<T>();
+        T* out = context.output<T>();
+        for (int index = 0; index < epilogue.count; ++index, in = out) {
+            for (int64_t i = begin; i < end; ++i) {
+                if constexpr (std::integral<T>) {
+                    out[i] = step_on_integer(epilogue.at(index), in[i]);
+                } else {
+                    out[i] = static_cast<T>(step_on_real(epilogue.at(index), static_cast<double>(in[i])));
+                }
+            }
+        }
+    }
+
 private:
     template <class Op, class T>
     static auto element(T x, const UnaryParams& params) {
@@ -125,22 +141,6 @@ private:
         auto* out = context.output<decltype(element<Op>(T(), params))>();
         for (int64_t i = begin; i < end; ++i) {
             out[i] = element<Op>(in[i], params);
-        }
-    }
-
-    template <class T>
-    static void step_loop(const void* params, const RunContext& context, int64_t begin, int64_t end) {
-        const Epilogue& epilogue = *static_cast<const Epilogue*>(params);
-        const T* in = context.input<T>();
-        T* out = context.output<T>();
-        for (int index = 0; index < epilogue.count; ++index, in = out) {
-            for (int64_t i = begin; i < end; ++i) {
-                if constexpr (std::integral<T>) {
-                    out[i] = step_on_integer(epilogue.at(index), in[i]);
-                } else {
-                    out[i] = static_cast<T>(step_on_real(epilogue.at(index), static_cast<double>(in[i])));
-                }
-            }
         }
     }
 };

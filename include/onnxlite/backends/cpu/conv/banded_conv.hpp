@@ -13,7 +13,8 @@ inline constexpr int64_t most_band_depth = 512;
 inline constexpr int64_t most_band_padding = 512;  // Padding takes memory here.
 
 constexpr bool fits_bands(const FilterShape& filter) {
-    return ONNXLITE_HAS_OS && filter.groups == 1 && !filter.is_narrow() && filter.depth() <= most_band_depth;
+    return ONNXLITE_HAS_OS && filter.groups == 1 && filter.planes == 1 && !filter.is_narrow() && !filter.is_lanewise &&
+           filter.depth() <= most_band_depth;
 }
 
 /// A band of output rows, and the padded input under it.

@@ -1,10 +1,11 @@
-// The fast form of Conv and ConvTranspose, for float with one or two spatial axes.
+// The fast form of Conv and ConvTranspose, for float with up to three spatial axes.
 #pragma once
 
 #include <numeric>
 
 #include "onnxlite/backends/cpu/conv/fast_conv.hpp"
 #include "onnxlite/backends/cpu/conv/pack_filter.hpp"
+#include "onnxlite/backends/cpu/conv/small_groups.hpp"
 #include "onnxlite/backends/cpu/layout/channels_last.hpp"
 #include "onnxlite/backends/cpu/product/joined_gemm.hpp"
 #include "onnxlite/ops/shared/window.hpp"
@@ -71,10 +72,11 @@ struct ChannelsLastConv {
     struct Winograd {};
     struct LineWinograd {};
     struct Depthwise {};
+    struct SmallGroups {};
     struct Joined {};
-    using Kernels =
-        TypeList<Direct, Banded, Winograd, LineWinograd, Depthwise, Joined, Clamping<Direct>, Clamping<Banded>,
-                 Clamping<Winograd>, Clamping<LineWinograd>, Clamping<Depthwise>, Clamping<Joined>>;
+    using Kernels = TypeList<Direct, Banded, Winograd, LineWinograd, Depthwise, SmallGroups, Joined, Clamping<Direct>,
+                             Clamping<Banded>, Clamping<Winograd>, Clamping<LineWinograd>, Clamping<Depthwise>,
+                             Clamping<SmallGroups>, Clamping<Joined>>;
 
     /// Equally deep pieces of the parts.
     struct Piece {
@@ -171,8 +173,9 @@ private:
         if (params.pieces.size() > 1) {
             return use<Joined>(context, "joined");
         }
-        if (is_depthwise(params.filter)) {
-            return use<Depthwise>(context, "depthwise");
+        if (params.filter.is_lanewise) {
+            return params.filter.outputs == 1 && params.filter.groups >= 4 ? use<Depthwise>(context, "depthwise")
+                                                                           : use<SmallGroups>(context, "small groups");
         }
         // Winograd's methods would mix what lies after a run's last frame into the frames before it.
         const TensorInfo& timed = context.with_time(node_of(context).output());
@@ -225,6 +228,8 @@ private:
                 depthwise(
                     tag,
                     {{args.slide, args.filter.groups, args.in, args.in_stride}, args.weights, args.out, args.workers});
+            } else if constexpr (std::is_same_v<Kernel, SmallGroups>) {
+                small_groups_conv(tag, args);
             } else {
                 gemm(tag, joined_args(params, context, args));
             }

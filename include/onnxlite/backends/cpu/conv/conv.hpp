@@ -16,10 +16,13 @@ struct FilterShape {
     int64_t inputs = 0;   ///< Channels per group.
     int64_t height = 1;
     int64_t width = 1;
+    int64_t planes = 1;
+    bool is_lanewise = false;  ///< Each lane sums its own few inputs, as in depthwise.hpp and small_groups.hpp.
 
     constexpr bool operator==(const FilterShape&) const = default;
 
-    constexpr int64_t depth() const { return height * width * inputs; }
+    constexpr int64_t taps() const { return planes * height * width; }
+    constexpr int64_t depth() const { return taps() * inputs; }
 
     /// Whether vectors run along the depth, since too few of their lanes would hold an output channel.
     constexpr bool is_narrow() const { return outputs <= 4 && width * inputs >= 4 * outputs; }
@@ -29,12 +32,15 @@ struct FilterShape {
     }
 
     /// In floats.
-    constexpr int64_t packed_floats() const { return groups * packed_group_size(); }
+    constexpr int64_t packed_floats() const {
+        return is_lanewise ? packed_size(depth(), groups * outputs) : groups * packed_group_size();
+    }
 
-    /// The taps in one segment of the product's depth. With few channels, a whole row of the window makes one.
-    constexpr int64_t taps_per_segment() const { return inputs < 32 ? width : 1; }
+    /// The taps in one segment of the product's depth. With few channels, a whole row of the window makes one, but
+    /// that of a group has to be copied together.
+    constexpr int64_t taps_per_segment() const { return inputs < (groups == 1 ? 32 : 16) ? width : 1; }
     constexpr int64_t segment_depth() const { return taps_per_segment() * inputs; }
-    constexpr int64_t segments() const { return height * width / taps_per_segment(); }
+    constexpr int64_t segments() const { return taps() / taps_per_segment(); }
 };
 
 struct ConvArgs {
@@ -77,26 +83,30 @@ public:
     void fill(const ProductPart& part, int64_t first_segment, int64_t count, RowPointers* segments) {
         const Slide& slide = args_.slide;
         gathered_ = zeros_ + args_.filter.segment_depth();
+        const int64_t first_row = first_segment * taps_ / slide.x.kernel;
         int64_t line = part.row / slide.x.out;
         int64_t x = part.row % slide.x.out;
         for (int64_t done = 0; done < part.rows; ++line, x = 0) {
             const int64_t run = std::min(slide.x.out - x, part.rows - done);
-            const int64_t image = line / slide.y.out;
-            const int64_t out_y = line % slide.y.out;
-            int64_t tap_y = first_segment * taps_ / slide.x.kernel;
+            const LinePlace place = slide.place_of(line);
+            int64_t tap_z = first_row / slide.y.kernel;
+            int64_t tap_y = first_row % slide.y.kernel;
             int64_t tap_x = first_segment * taps_ % slide.x.kernel;
             for (int64_t segment = 0; segment < count; ++segment) {
-                const int64_t y = slide.y.source(out_y, tap_y);
                 const float** pointers = segments[segment].row + done;
-                if (slide.y.contains(y)) {
-                    const float* pixels = in_ + (image * slide.y.in + y) * slide.x.in * args_.in_stride;
+                if (slide.y.contains(slide.y.source(place.y, tap_y)) &&
+                    slide.z.contains(slide.z.source(place.z, tap_z))) {
+                    const float* pixels = in_ + slide.source_line(place, tap_z, tap_y) * slide.x.in * args_.in_stride;
                     fill_run(pixels, slide.x.source(x, tap_x), run, pointers);
                 } else {
                     std::fill_n(pointers, run, zeros_);
                 }
                 tap_x += taps_;
-                tap_y += tap_x == slide.x.kernel ? 1 : 0;
-                tap_x = tap_x == slide.x.kernel ? 0 : tap_x;
+                if (tap_x == slide.x.kernel) {
+                    tap_x = 0;
+                    tap_y = tap_y + 1 < slide.y.kernel ? tap_y + 1 : 0;
+                    tap_z += tap_y == 0 ? 1 : 0;
+                }
             }
             done += run;
         }
@@ -188,6 +198,9 @@ inline void conv_part(BlockKernel kernel, const ConvArgs& args, int64_t group, c
     ProductBlock block{
         .segments = segments, .depth = filter.segment_depth(), .rows = part.rows, .columns = part.columns};
     block.panel_stride = filter.depth() * floats_per_depth;
+    // A widely dilated window reads a third of padding or more. Elsewhere, looking for it costs more than it saves.
+    block.padding =
+        std::max(args.slide.x.dilation, args.slide.y.dilation) >= 4 && !filter.is_narrow() ? scratch : nullptr;
     for (int64_t first = 0; first < total; first += per_pass) {
         const bool is_last = first + per_pass >= total;
         block.segment_count = std::min(per_pass, total - first);

@@ -1,9 +1,9 @@
 // The entry points of dense and grouped convolution.
 
-/// `source` is `[groups][outputs][inputs][height][width]` at any byte address. Writes `filter.packed_floats()` floats.
+/// `source` is `[groups][outputs][inputs][taps]` at any byte address. Writes `filter.packed_floats()` floats.
 template <class Tag>
 void pack_filter(Tag tag, const FilterShape& filter, const void* source, float* packed) {
-    const int64_t taps = filter.height * filter.width;
+    const int64_t taps = filter.taps();
     if (filter.is_narrow()) {
         copy_taps_first(source, filter.groups * filter.outputs, filter.inputs, taps, packed);
         return;

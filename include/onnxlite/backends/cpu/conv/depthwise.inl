@@ -6,9 +6,9 @@ void pack_depthwise(Tag tag, const void* source, int64_t channels, int64_t taps,
     pack_matrix(tag, UnpackedMatrix{source, taps, channels, taps, true}, packed);
 }
 
-ONNXLITE_ALWAYS_INLINE const float* depthwise_weights(const DepthwiseArgs& args, int64_t channel) {
+ONNXLITE_ALWAYS_INLINE const float* depthwise_weights(const float* packed, int64_t taps, int64_t channel) {
     const int64_t in_panel = channel & (panel_columns - 1);
-    return args.weights + (channel - in_panel) * args.in.slide.taps() + in_panel;
+    return packed + (channel - in_panel) * taps + in_panel;
 }
 
 /// The channels from `first_channel` on.
@@ -18,11 +18,14 @@ ONNXLITE_NOINLINE void depthwise_general(Tag /*tag*/, const DepthwiseArgs& args,
     for (int64_t done = 0; done < run.width; done += window_tile_width) {
         for (int64_t channel = first_channel; channel < args.in.channels; channel += lanes) {
             const int64_t left = args.in.channels - channel;
-            const float* weights = depthwise_weights(args, channel);
+            const float* weights = depthwise_weights(args.weights, args.in.slide.taps(), channel);
             WindowTile tile;
             tile.fill(args.out.bias != nullptr ? load_up_to(args.out.bias + channel, left) : zeros());
             tile.fold(
-                args.in, run, run.x + done, channel, [&](int64_t tap) { return load(weights + tap * panel_columns); },
+                args.in, run, run.x + done, channel,
+                [&](int64_t z, int64_t y, int64_t x) {
+                    return load(weights + args.in.slide.tap_at(z, y, x) * panel_columns);
+                },
                 [&](Vec sum, Vec input, Vec weight) { return mul_add(input, weight, sum); });
             float* out = args.out.data + (run.first_pixel + done) * args.out.stride + channel;
             tile.store_some(out, args.out.stride, run.width - done, left,
@@ -31,9 +34,17 @@ ONNXLITE_NOINLINE void depthwise_general(Tag /*tag*/, const DepthwiseArgs& args,
     }
 }
 
-/// Adds one row of the window. Bit j of `inside` says whether the j-th input from `offset` on exists.
+/// Bit j says whether the j-th input exists that `count` outputs from `x` on read with a window `Width` wide.
 template <int Width, int Stride>
-ONNXLITE_ALWAYS_INLINE void add_window_row(WindowTile& tile, const float* in, int64_t offset, int64_t stride,
+ONNXLITE_ALWAYS_INLINE uint32_t inputs_inside(const SlideAxis& axis, int64_t x, int64_t count) {
+    const int64_t first = std::clamp<int64_t>(-axis.source(x), 0, 31);
+    const int64_t last = std::clamp<int64_t>(axis.in - axis.source(x), 0, (count - 1) * Stride + Width);
+    return ((1U << last) - 1) >> first << first;
+}
+
+/// Adds one row of the window. Its j-th input is `input_at(offset + j * stride)`, if `inside` has that bit.
+template <int Width, int Stride, class InputAt>
+ONNXLITE_ALWAYS_INLINE void add_window_row(WindowTile& tile, const InputAt& input_at, int64_t offset, int64_t stride,
                                            uint32_t inside, const float* weights) {
     Vec weight[Width];
     ONNXLITE_UNROLL
@@ -43,7 +54,7 @@ ONNXLITE_ALWAYS_INLINE void add_window_row(WindowTile& tile, const float* in, in
     ONNXLITE_UNROLL
     for (int j = 0; j < (window_tile_width - 1) * Stride + Width; ++j, offset += stride) {
         if ((inside >> j & 1) != 0) [[likely]] {
-            const Vec input = load(in + offset);
+            const Vec input = input_at(offset);
             ONNXLITE_UNROLL
             for (int tap = 0; tap < Width; ++tap) {
                 if (j >= tap && (j - tap) % Stride == 0 && (j - tap) / Stride < window_tile_width) {
@@ -60,17 +71,22 @@ template <int Width, int Stride, class Tag>
 ONNXLITE_NOINLINE int64_t depthwise_fixed(Tag /*tag*/, const DepthwiseArgs& args, const WindowRun& run,
                                           const EpilogueHead& head) {
     const int64_t channels = args.in.channels / lanes * lanes;
+    const float* in = args.in.data;
     const int64_t in_stride = args.in.stride;
     const int64_t out_stride = args.out.stride;
+    const int64_t planes = run.tap_planes.count();
+    const int64_t rows = run.tap_rows.count();
+    const int64_t height = args.in.slide.y.kernel;
+    const int64_t taps = args.in.slide.taps();
+    const int64_t first_weight =
+        planes * rows > 0 ? args.in.slide.tap_at(run.tap_planes.first, run.tap_rows.first, 0) * panel_columns : 0;
     for (int64_t done = 0; done < run.width; done += window_tile_width) {
         const int64_t count = std::min<int64_t>(window_tile_width, run.width - done);
         const int64_t start = args.in.slide.x.source(run.x + done);
-        const int64_t first = std::clamp<int64_t>(-start, 0, 31);
-        const int64_t last = std::clamp<int64_t>(args.in.slide.x.in - start, 0, (count - 1) * Stride + Width);
-        const uint32_t inside = ((1U << last) - 1) >> first << first;
+        const uint32_t inside = inputs_inside<Width, Stride>(args.in.slide.x, run.x + done, count);
         float* first_out = args.out.data + (run.first_pixel + done) * out_stride;
         // The next tile's inputs in the rows that no earlier output read, and its outputs.
-        const int64_t fresh = run.offset + (run.tap_rows.count() - 1) * run.row_step +
+        const int64_t fresh = run.offset + (planes - 1) * run.plane_step + (rows - 1) * run.row_step +
                               (start + window_tile_width * Stride + Width - Stride) * in_stride;
         for (int64_t channel = 0; channel < channels; channel += lanes) {
             for (int row = 0; row < Stride; ++row) {
@@ -80,11 +96,14 @@ ONNXLITE_NOINLINE int64_t depthwise_fixed(Tag /*tag*/, const DepthwiseArgs& args
             prefetch_floats<window_tile_width * lanes>(first_out, (out_stride + channel) * window_tile_width);
             WindowTile tile;
             tile.fill(args.out.bias != nullptr ? load(args.out.bias + channel) : zeros());
-            const float* weights = depthwise_weights(args, channel);
-            int64_t offset = run.offset + start * in_stride + channel;
-            for (int64_t tap = run.tap_rows.first; tap < run.tap_rows.last; ++tap, offset += run.row_step) {
-                const float* row_weights = weights + tap * Width * panel_columns;
-                add_window_row<Width, Stride>(tile, args.in.data, offset, in_stride, inside, row_weights);
+            const float* weights = depthwise_weights(args.weights, taps, channel) + first_weight;
+            int64_t plane = run.offset + start * in_stride + channel;
+            for (int64_t z = 0; z < planes; ++z, plane += run.plane_step) {
+                for (int64_t y = 0; y < rows; ++y) {
+                    add_window_row<Width, Stride>(
+                        tile, [&](int64_t at) { return load(in + at); }, plane + y * run.row_step, in_stride, inside,
+                        weights + (z * height + y) * Width * panel_columns);
+                }
             }
             if (head.clamps) {
                 tile.for_each([&](Vec& sum, int /*i*/) { sum = clamp(sum, splat(head.low), splat(head.high)); });
@@ -123,13 +142,10 @@ void depthwise_run(const void* erased_args, const WindowRun& run) {
     if (done < args.in.channels) {
         depthwise_general(Tag{}, args, run, head, done);
     }
-    if (args.out.epilogue != nullptr && head.count < args.out.epilogue->count) {
-        const EpilogueBlock results = args.out.from(run.first_pixel, 0).block(run.width, args.in.channels);
-        args.out.apply_steps(*args.out.epilogue, results, head.count);
-    }
+    args.out.from(run.first_pixel, 0).finish(run.width, args.in.channels, head.count);
 }
 
 template <class Tag>
 void depthwise(Tag /*tag*/, const DepthwiseArgs& args) {
-    for_each_run(args.in, args.workers, &args, depthwise_run<Tag>);
+    for_each_run(args.in, longest_run(args.in.slide.x, args.in.channels), args.workers, &args, depthwise_run<Tag>);
 }

@@ -11,6 +11,9 @@ namespace onnxlite::detail {
 enum class ConvMethod : uint8_t { Direct, Banded, Winograd, LineWinograd };
 
 constexpr ConvMethod quickest_method(const Slide& slide, const FilterShape& filter) {
+    if (!slide.z.is_identity()) {
+        return ConvMethod::Direct;
+    }
     if (suits_winograd(slide, filter)) {
         return ConvMethod::Winograd;
     }

@@ -1,66 +1,71 @@
-// A run of one output row at a time, so that threads share no output and each sum has one order.
+// Each result gathers what reaches it, so threads share no output, each sum has one order, and no load waits for a
+// store.
 
-/// Adds one row of taps of one row of contributions to the pixels `[first, last)` of `row`.
-template <class Tag>
-void add_overlaps(Tag /*tag*/, const OverlapAddArgs& args, const float* from, float* row, int64_t first, int64_t last) {
-    const SlideAxis axis = args.slide.x;
+template <bool HasFactors, class Tag>
+void overlap_add_run(const OverlapAddArgs& args, const OverlapRun& run) {
+    // Copies, since stores of vectors may alias anything else.
+    const OverlapAxis axis = run.x;
     const int64_t channels = args.channels;
-    const int64_t group_size = args.slide.taps() * channels;
+    const int64_t kernel = args.slide.x.kernel;
+    const int64_t group_size = HasFactors ? channels : args.slide.taps() * channels;
     const int64_t pixel_size = args.groups * group_size;
-    const int64_t stride = args.out.stride;
-    for (int64_t tap = 0; tap < axis.kernel; ++tap) {
-        const int64_t begin = std::max<int64_t>(divide_up(first - axis.source(0, tap), axis.stride), 0);
-        const int64_t end = std::min(divide_up(last - axis.source(0, tap), axis.stride), axis.out);
-        for (int64_t group = 0; group < args.groups; ++group) {
-            for (int64_t channel = 0; channel < channels; channel += lanes) {
-                const int64_t left = channels - channel;
-                for (int64_t x = begin; x < end; ++x) {
-                    float* to = row + axis.source(x, tap) * stride + group * channels + channel;
-                    const Vec part =
-                        load_up_to(from + x * pixel_size + group * group_size + tap * channels + channel, left);
-                    store_up_to(to, load_up_to(to, left) + part, left);
+    const int row_count = run.row_count;
+    const float* starts[OverlapRun::most_rows];
+    for (int i = 0; i < row_count; ++i) {
+        starts[i] = args.contributions + run.rows[i].pixel * pixel_size + (HasFactors ? 0 : run.rows[i].tap * channels);
+    }
+
+    // Adds what reaches a vector of `pixels` neighbours, whose channels follow one another, from `at` on.
+    const auto gather = [&](Overlap x, int64_t pixels, int64_t group, int64_t at, Vec sum) {
+        for (; axis.exists(x); axis.advance(x)) {
+            const int64_t count = std::min(pixels, kernel - x.tap) * channels - at;
+            const int64_t offset =
+                x.source * pixel_size + group * group_size + (HasFactors ? 0 : x.tap * channels) + at;
+            for (int i = 0; count > 0 && i < row_count; ++i) {
+                const Vec part = load_up_to(starts[i] + offset, count);
+                if constexpr (HasFactors) {
+                    sum =
+                        mul_add(part, load_up_to(args.factors + (run.rows[i].tap + x.tap) * channels + at, count), sum);
+                } else {
+                    // Some processors do not read ahead of loads of partial vectors.
+                    prefetch_floats<1>(starts[i], offset + 16 * pixel_size);
+                    sum = sum + part;
                 }
+            }
+        }
+        return sum;
+    };
+
+    // Pixels of few channels share vectors, and then the bias repeats.
+    const bool joins = !HasFactors && args.groups == 1 && channels < lanes && args.out.stride == channels;
+    const float* bias = args.out.bias;
+    float repeated[2 * lanes] = {};
+    for (int64_t i = 0; joins && bias != nullptr && i < int64_t{2} * lanes; ++i) {
+        repeated[i] = i < channels ? bias[i] : repeated[i - channels];
+    }
+    const int64_t bias_step = joins ? lanes % channels : lanes;
+    for (int64_t position = run.first, pixels = 1; position < run.last; position += pixels) {
+        const Overlap x = axis.first_at(position);
+        pixels = joins ? std::min(x.neighbours, run.last - position) : 1;
+        for (int64_t group = 0; group < args.groups; ++group) {
+            float* out = run.line + position * args.out.stride + group * channels;
+            for (int64_t at = 0, bias_at = group * channels; at < pixels * channels; at += lanes) {
+                const int64_t left = pixels * channels - at;
+                Vec sum = zeros();
+                if (run.accumulates) {
+                    sum = load_up_to(out + at, left);
+                } else if (bias != nullptr) {
+                    sum = joins ? load(repeated + bias_at) : load_up_to(bias + bias_at, left);
+                }
+                store_up_to(out + at, gather(x, pixels, group, at, sum), left);
+                bias_at += bias_step;
+                bias_at -= joins && bias_at >= channels ? channels : 0;
             }
         }
     }
 }
 
-template <class Tag>
-void overlap_add_run(Tag tag, const OverlapAddArgs& args, int64_t line, int64_t first, int64_t last) {
-    const Slide& slide = args.slide;
-    const int64_t width = args.groups * args.channels;
-    const ProductOutput row = args.out.from(line * slide.x.in, 0);
-    for (int64_t channel = 0; channel < width; channel += lanes) {
-        const Vec bias = row.bias != nullptr ? load_up_to(row.bias + channel, width - channel) : zeros();
-        for (int64_t x = first; x < last; ++x) {
-            store_up_to(row.data + x * row.stride + channel, bias, width - channel);
-        }
-    }
-    for (int64_t tap = 0; tap < slide.y.kernel; ++tap) {
-        const int64_t distance = line % slide.y.in - slide.y.source(0, tap);
-        if (distance >= 0 && distance % slide.y.stride == 0 && distance / slide.y.stride < slide.y.out) {
-            const int64_t pixel = (line / slide.y.in * slide.y.out + distance / slide.y.stride) * slide.x.out;
-            const int64_t offset = (pixel * args.groups * slide.taps() + tap * slide.x.kernel) * args.channels;
-            add_overlaps(tag, args, args.contributions + offset, row.data, first, last);
-        }
-    }
-    if (row.epilogue != nullptr) {
-        row.from(first, 0).finish(last - first, width);
-    }
-}
-
-/// The result must not be empty.
-template <class Tag>
-void overlap_add(Tag tag, const OverlapAddArgs& args) {
-    constexpr int64_t floats_per_run = 4096;
-    const int64_t width = args.groups * args.channels;
-    const int64_t longest = std::min(divide_up(floats_per_run, width), args.slide.x.in);
-    const int64_t runs = divide_up(args.slide.x.in, longest);
-    const int64_t count = args.slide.batch * args.slide.y.in * runs;
-    args.workers.for_ranges(count, 16 * longest * width, [&](int64_t begin, int64_t end, int /*worker*/) {
-        for (int64_t index = begin; index < end; ++index) {
-            const int64_t first = index % runs * longest;
-            overlap_add_run(tag, args, index / runs, first, std::min(first + longest, args.slide.x.in));
-        }
-    });
+template <bool HasFactors, class Tag>
+void overlap_add(Tag /*tag*/, const OverlapAddArgs& args) {
+    run_overlap_add(overlap_add_run<HasFactors, Tag>, args);
 }

@@ -9,13 +9,26 @@
 
 namespace onnxlite::detail {
 
-/// Of weights `[outputs, inputs / groups, height, width]`, or the same without a height.
-constexpr FilterShape filter_shape_of(const Shape& weights, int64_t groups) {
-    return {groups, weights[0] / groups, weights[1], weights.rank() == 4 ? weights[2] : 1, weights.back()};
+/// Whether the product kernel would fill too few lanes with the outputs of one group, and small_groups.hpp can take
+/// them. A filter of a grey image is one such group, which gains only where neighbouring outputs share a vector.
+constexpr bool has_small_groups(const FilterShape& filter, bool is_strided) {
+    if (filter.groups == 1) {
+        return filter.inputs == 1 && filter.outputs <= 4 && filter.height > 1 && !is_strided;
+    }
+    const bool is_aligned = filter.inputs == 1 || (filter.outputs & (filter.outputs - 1)) == 0;
+    return filter.inputs <= std::min<int64_t>(filter.outputs, 4) && filter.outputs <= max_lanes && is_aligned;
 }
 
-constexpr bool is_depthwise(const FilterShape& filter) {
-    return filter.groups > 1 && filter.inputs == 1 && filter.outputs == 1;
+/// Of weights `[outputs, inputs / groups, window...]`, for a convolution with these attributes.
+constexpr FilterShape filter_shape_of(const Shape& weights, const Attributes& attributes) {
+    const int64_t groups = attributes.integer("group", 1);
+    const std::span<const int64_t> strides = attributes.ints("strides");
+    FilterShape filter{groups, weights[0] / groups, weights[1]};
+    filter.width = weights.back();
+    filter.height = weights.rank() > 3 ? weights[weights.rank() - 2] : 1;
+    filter.planes = weights.rank() > 4 ? weights[2] : 1;
+    filter.is_lanewise = has_small_groups(filter, !strides.empty() && strides.back() != 1);
+    return filter;
 }
 
 /// Conv's weights, of a known shape, in the order that ChannelsLastConv reads them.
@@ -34,9 +47,7 @@ struct PackFilter {
     using Params = FilterShape;
 
     ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
-        const FilterShape& filter = context.spec<Spec>();
-        context.output().set_shape(
-            Dims{is_depthwise(filter) ? packed_depthwise_size(filter.groups, filter.depth()) : filter.packed_floats()});
+        context.output().set_shape(Dims{context.spec<Spec>().packed_floats()});
         return true;
     }
 
@@ -48,8 +59,9 @@ struct PackFilter {
     template <class = void>
     static void run(const Params& filter, const RunContext& context) {
         dispatch(context.isa(), [&](auto tag) {
-            if (is_depthwise(filter)) {
-                pack_depthwise(tag, context.input(), filter.groups, filter.depth(), context.output<float>());
+            if (filter.is_lanewise) {
+                pack_depthwise(tag, context.input(), filter.groups * filter.outputs, filter.depth(),
+                               context.output<float>());
             } else {
                 pack_filter(tag, filter, context.input(), context.output<float>());
             }

@@ -23,36 +23,51 @@ struct SlidingInput {
 /// The outputs `[x, x + width)` of one row.
 struct WindowRun {
     int64_t first_pixel = 0;  ///< Among all the output pixels.
-    int64_t y = 0;
+    LinePlace line = {};
     int64_t x = 0;
     int64_t width = 0;
-    TapRange tap_rows = {};  ///< The rows of the window that lie inside the input.
-    int64_t offset = 0;      ///< In floats, of the start of the input row under the first of those.
-    int64_t row_step = 0;    ///< In floats, to the input row under the next.
+    TapRange tap_planes = {};  ///< The planes of the window that lie inside the input,
+    TapRange tap_rows = {};    ///< and the same of its rows.
+    int64_t offset = 0;        ///< In floats, of the start of the input row under the first of those.
+    int64_t plane_step = 0;    ///< In floats, to the input under the next plane,
+    int64_t row_step = 0;      ///< and under the next row.
+    int worker = 0;
 };
 
-/// Calls `kernel(args, run)` on runs that cover the output, each small enough to be in the cache when it returns.
-inline void for_each_run(const SlidingInput& in, const Workers& workers, const void* args,
-                         void (*kernel)(const void*, const WindowRun&)) {
+/// The outputs of a run that is still in the cache when it is done, or else `least`.
+constexpr int64_t longest_run(const SlideAxis& x, int64_t channels, int64_t least = 1) {
     constexpr int64_t floats_per_run = 4096;
+    const int64_t fitting = divide_up(floats_per_run, std::max<int64_t>(channels, 1));
+    return std::min(round_up(std::max(fitting, least), window_tile_width), x.out);
+}
+
+/// Calls `kernel(args, run)` on runs of up to `longest` outputs that cover the output.
+inline void for_each_run(const SlidingInput& in, int64_t longest, const Workers& workers, const void* args,
+                         void (*kernel)(const void*, const WindowRun&)) {
     const Slide& slide = in.slide;
     if (in.channels == 0 || slide.out_pixels() == 0) {
         return;
     }
-    const int64_t longest = std::min(round_up(divide_up(floats_per_run, in.channels), window_tile_width), slide.x.out);
     const int64_t runs_per_row = divide_up(slide.x.out, longest);
     const int64_t row_floats = slide.x.in * in.stride;
+    const int64_t rows = std::min<int64_t>(slide.z.kernel * slide.y.kernel, 1024);
     // Each multiply-add here loads an operand, so it costs about four of a matrix product's.
-    const int64_t cost = 4 * longest * in.channels * std::min<int64_t>(slide.taps(), 1024);
-    workers.for_ranges(slide.batch * slide.y.out * runs_per_row, cost, [&](int64_t begin, int64_t end, int /*worker*/) {
+    const int64_t cost = 4 * longest * in.channels * std::min<int64_t>(rows * slide.x.kernel, 1024);
+    workers.for_ranges(slide.out_lines() * runs_per_row, cost, [&](int64_t begin, int64_t end, int worker) {
+        WindowRun run{.worker = worker};
+        run.plane_step = std::min(slide.z.dilation, slide.z.in) * slide.y.in * row_floats;
+        run.row_step = slide.y.dilation * row_floats;
         for (int64_t index = begin; index < end; ++index) {
             const int64_t line = index / runs_per_row;
-            WindowRun run{.y = line % slide.y.out, .x = index % runs_per_row * longest};
+            run.line = slide.place_of(line);
+            run.x = index % runs_per_row * longest;
             run.first_pixel = line * slide.x.out + run.x;
             run.width = std::min(longest, slide.x.out - run.x);
-            run.tap_rows = slide.y.taps_inside(run.y);
-            run.offset = (line / slide.y.out * slide.y.in + slide.y.source(run.y, run.tap_rows.first)) * row_floats;
-            run.row_step = slide.y.dilation * row_floats;
+            run.tap_planes = slide.z.taps_inside(run.line.z);
+            run.tap_rows = slide.y.taps_inside(run.line.y);
+            const bool is_padding = run.tap_planes.count() == 0 || run.tap_rows.count() == 0;
+            run.offset =
+                is_padding ? 0 : slide.source_line(run.line, run.tap_planes.first, run.tap_rows.first) * row_floats;
             kernel(args, run);
         }
     });

@@ -15,32 +15,38 @@ struct WindowTile {
         for_each([&](Vec& value, int /*i*/) { value = start; });
     }
 
-    /// value = combine(value, input, weight_of(tap)) over the windows of the outputs from `x` on, skipping padding.
+    /// value = combine(value, input, weight_of(z, y, x)) over the windows of the outputs from `x` on, skipping padding.
+    /// Lanes beyond the last channel get any input.
     template <class WeightOf, class Combine>
     ONNXLITE_ALWAYS_INLINE void fold(const SlidingInput& in, const WindowRun& run, int64_t x, int64_t channel,
                                      const WeightOf& weight_of, const Combine& combine) {
         const SlideAxis& axis = in.slide.x;
         const int64_t step = std::min(axis.stride, axis.in) * in.stride;
         const int64_t left = in.channels - channel;
+        // From here on, the whole vectors of a tile would pass the end of the row.
+        const int64_t limit =
+            axis.in - (window_tile_width - 1) * axis.stride - (left >= lanes ? 0 : divide_up(lanes - left, in.stride));
         const int64_t last_x = std::min(x + window_tile_width, axis.out) - 1;
         const TapRange tap_columns{axis.taps_inside(last_x).first, axis.taps_inside(x).last};
-        int64_t offset = run.offset + channel;
-        for (int64_t tap_y = run.tap_rows.first; tap_y < run.tap_rows.last; ++tap_y, offset += run.row_step) {
-            for (int64_t tap_x = tap_columns.first; tap_x < tap_columns.last; ++tap_x) {
-                const Vec weight = weight_of(tap_y * axis.kernel + tap_x);
-                // Otherwise clang keeps a counter in memory for each output's position and address.
-                int64_t source = opaque(axis.source(x, tap_x));
-                if (left >= lanes && source >= 0 && source + (window_tile_width - 1) * axis.stride < axis.in) {
-                    const float* first = in.data + (offset + source * in.stride);
-                    for_each([&](Vec& value, int i) { value = combine(value, load(first + i * step), weight); });
-                    continue;
-                }
-                for_each([&](Vec& value, int /*i*/) {
-                    if (static_cast<uint64_t>(source) < static_cast<uint64_t>(axis.in)) {
-                        value = combine(value, load_up_to(in.data + (offset + source * in.stride), left), weight);
+        for (int64_t tap_z = run.tap_planes.first; tap_z < run.tap_planes.last; ++tap_z) {
+            int64_t offset = run.offset + (tap_z - run.tap_planes.first) * run.plane_step + channel;
+            for (int64_t tap_y = run.tap_rows.first; tap_y < run.tap_rows.last; ++tap_y, offset += run.row_step) {
+                for (int64_t tap_x = tap_columns.first; tap_x < tap_columns.last; ++tap_x) {
+                    const Vec weight = weight_of(tap_z, tap_y, tap_x);
+                    // Otherwise clang keeps a counter in memory for each output's position and address.
+                    int64_t source = opaque(axis.source(x, tap_x));
+                    if (source >= 0 && source < limit) {
+                        const float* first = in.data + (offset + source * in.stride);
+                        for_each([&](Vec& value, int i) { value = combine(value, load(first + i * step), weight); });
+                        continue;
                     }
-                    source += axis.stride;
-                });
+                    for_each([&](Vec& value, int /*i*/) {
+                        if (static_cast<uint64_t>(source) < static_cast<uint64_t>(axis.in)) {
+                            value = combine(value, load_up_to(in.data + (offset + source * in.stride), left), weight);
+                        }
+                        source += axis.stride;
+                    });
+                }
             }
         }
     }

@@ -6,6 +6,8 @@
 #include "onnxlite/backends/cpu/elementwise/combine.hpp"
 #include "onnxlite/backends/cpu/elementwise/half.hpp"
 #include "onnxlite/backends/cpu/elementwise/unary.hpp"
+#include "onnxlite/backends/cpu/elementwise/wide_functions.hpp"
+#include "onnxlite/backends/cpu/integer/quantize.hpp"
 #include "onnxlite/backends/cpu/vector_loops.hpp"
 #include "onnxlite/ops/binary/elements.hpp"
 #include "onnxlite/ops/cast/routes.hpp"
@@ -32,6 +34,32 @@ inline constexpr std::optional<UnaryOp> vector_op_of<ops::Sin> = UnaryOp::Sin;
 template <>
 inline constexpr std::optional<UnaryOp> vector_op_of<ops::Cos> = UnaryOp::Cos;
 
+// With one lane, the C library is as quick, and firmware has it anyway.
+#if ONNXLITE_HAS_OS
+template <>
+inline constexpr std::optional<UnaryOp> vector_op_of<ops::Tan> = UnaryOp::Tan;
+template <>
+inline constexpr std::optional<UnaryOp> vector_op_of<ops::Asin> = UnaryOp::Asin;
+template <>
+inline constexpr std::optional<UnaryOp> vector_op_of<ops::Acos> = UnaryOp::Acos;
+template <>
+inline constexpr std::optional<UnaryOp> vector_op_of<ops::Atan> = UnaryOp::Atan;
+template <>
+inline constexpr std::optional<UnaryOp> vector_op_of<ops::Sinh> = UnaryOp::Sinh;
+template <>
+inline constexpr std::optional<UnaryOp> vector_op_of<ops::Cosh> = UnaryOp::Cosh;
+template <>
+inline constexpr std::optional<UnaryOp> vector_op_of<ops::Asinh> = UnaryOp::Asinh;
+template <>
+inline constexpr std::optional<UnaryOp> vector_op_of<ops::Acosh> = UnaryOp::Acosh;
+template <>
+inline constexpr std::optional<UnaryOp> vector_op_of<ops::Atanh> = UnaryOp::Atanh;
+template <>
+inline constexpr std::optional<UnaryOp> vector_op_of<ops::Expm1> = UnaryOp::Expm1;
+template <>
+inline constexpr std::optional<UnaryOp> vector_op_of<ops::Log1p> = UnaryOp::Log1p;
+#endif
+
 template <>
 struct VectorLoops<UnaryLoops> {
     template <class Op, class T>
@@ -47,6 +75,8 @@ struct VectorLoops<UnaryLoops> {
     static void apply_steps(const Epilogue& steps, const RunContext& context) {
         if constexpr (std::is_same_v<T, float>) {
             run_unary(&steps, context, 8, step_loop<T>);
+        } else if constexpr (std::is_same_v<T, double> && ONNXLITE_HAS_OS) {
+            run_unary(&steps, context, 8, double_step_loop<T>);
         } else {
             UnaryLoops::apply_steps<T>(steps, context);
         }
@@ -79,7 +109,29 @@ private:
                            context.output<T>() + begin, end - begin);
         });
     }
+
+    template <class T>
+    static void double_step_loop(const void* params, const RunContext& context, int64_t begin, int64_t end) {
+        const Epilogue& steps = *static_cast<const Epilogue*>(params);
+        const bool is_done = steps.count == 1 && dispatch(context.isa(), [&](auto tag) {
+                                 return map_doubles(tag, steps.at(0), context.input<T>() + begin,
+                                                    context.output<T>() + begin, end - begin);
+                             });
+        if (!is_done) {
+            UnaryLoops::step_loop<T>(params, context, begin, end);
+        }
+    }
 };
+
+/// A cube is two multiplications in the plain loop.
+template <class T>
+void raise_with_vectors(Isa isa, const CombineBlock& block) {
+    const BlockOperand& exponent = block.in[1];
+    const bool are_cubes = exponent.step == 0 && exponent.row_stride == 0 && *static_cast<const T*>(exponent.data) == 3;
+    if (are_cubes || !dispatch(isa, [&](auto tag) { return raise_floats(tag, block); })) {
+        combine_plainly<BinaryOp::Pow, T>(isa, block);
+    }
+}
 
 template <BinaryOp Op>
 void combine_with_vectors(Isa isa, const CombineBlock& block) {
@@ -92,6 +144,8 @@ struct VectorLoops<BinaryLoops> {
     static constexpr CombineFunction combiner() {
         if constexpr (std::is_same_v<T, float> && Op <= BinaryOp::PRelu) {
             return combine_with_vectors<Op>;
+        } else if constexpr (std::is_same_v<T, float> && Op == BinaryOp::Pow && ONNXLITE_HAS_OS) {
+            return raise_with_vectors<T>;
         } else {
             return combine_plainly<Op, T>;
         }
@@ -100,6 +154,13 @@ struct VectorLoops<BinaryLoops> {
 
 template <>
 struct VectorLoops<CastLoops> {
+    template <class Unused = void>
+    static void truncate_to_bytes(const Conversion& conversion, Isa isa, const std::byte* in, std::byte* out,
+                                  int64_t count) {
+        const int64_t done = dispatch(isa, [&](auto tag) { return truncate_byte_sets(tag, in, out, count); });
+        CastLoops::truncate_to_bytes<Unused>(conversion, isa, in + 4 * done, out + done, count - done);
+    }
+
     template <DataType Half, bool Narrows>
     static void convert_halves(const Conversion&, Isa isa, const std::byte* in, std::byte* out, int64_t count) {
         constexpr size_t in_size = Narrows ? 4 : 2;

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "onnxlite/backends/cpu/elementwise/epilogue.hpp"
+#include "onnxlite/backends/cpu/isa/trigonometry.hpp"
 
 namespace onnxlite::detail {
 
@@ -15,6 +16,17 @@ enum class UnaryOp : uint8_t {
     Softsign,
     Sin,
     Cos,
+    Tan,
+    Asin,
+    Acos,
+    Atan,
+    Sinh,
+    Cosh,
+    Asinh,
+    Acosh,
+    Atanh,
+    Expm1,
+    Log1p,
 };
 
 }  // namespace onnxlite::detail

@@ -68,3 +68,14 @@ ONNXLITE_NOINLINE void multiply_bundles(PanelJob job) {
         multiply_bundles<Kind + 1>(job);
     }
 }
+
+template <int FirstKind = 0>
+void multiply_in_bundles(const PanelJob job) {
+    for (int v = 0; v < panel_channels / lanes; ++v) {
+        const IVec start = load_int(job.start + v * lanes);
+        for (int64_t row = 0; row < job.row_count; ++row) {
+            store_int(job.sums + row * integer_sums_stride + v * lanes, start);
+        }
+    }
+    multiply_bundles<FirstKind>(job);
+}

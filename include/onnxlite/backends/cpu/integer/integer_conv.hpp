@@ -56,7 +56,7 @@ public:
 
     void run(const Workers& workers) const {
         if (layout_.is_staged) {
-            const int64_t lines = slide_.batch * layout_.height;
+            const int64_t lines = slide_.batch * layout_.planes * layout_.height;
             workers.for_ranges(lines, layout_.width * layout_.pitch, [&](int64_t line, int64_t end, int /*worker*/) {
                 for (; line < end; ++line) {
                     stage_line(line);
@@ -81,6 +81,15 @@ private:
         int64_t columns;
     };
 
+    /// As in a PanelJob.
+    struct Rows {
+        const uint8_t* const* inputs;
+        int64_t count;
+        int64_t shift;
+        uint32_t* sums;
+        int64_t stride = integer_sums_stride;
+    };
+
     static void copy_flipped(uint8_t* to, const uint8_t* from, int64_t count, uint8_t flip) {
         if (flip == 0) {
             std::copy_n(from, count, to);
@@ -98,16 +107,19 @@ private:
     }
 
     void stage_line(int64_t line) const {
+        const int64_t plane = line / layout_.height;
+        const int64_t z = plane % layout_.planes - slide_.z.pad;
         const int64_t y = line % layout_.height - slide_.y.pad;
         const int64_t channels = shape_.in_channels();
         const int64_t pitch = layout_.pitch;
         const auto zero = static_cast<uint8_t>(args_.x_coding.zero);
         uint8_t* to = args_.staged + line * layout_.width * pitch;
-        if (!slide_.y.contains(y)) {
+        if (!slide_.z.contains(z) || !slide_.y.contains(y)) {
             std::fill_n(to, layout_.width * pitch, zero);
             return;
         }
-        const uint8_t* from = args_.x + (line / layout_.height * slide_.y.in + y) * slide_.x.in * channels;
+        const uint8_t* from =
+            args_.x + ((plane / layout_.planes * slide_.z.in + z) * slide_.y.in + y) * slide_.x.in * channels;
         to = std::fill_n(to, slide_.x.pad * pitch, zero);
         const int64_t pixels_per_copy = pitch == channels ? slide_.x.in : 1;
         for (int64_t x = 0; x < slide_.x.in; x += pixels_per_copy) {
@@ -119,9 +131,11 @@ private:
     void locate_quads() const {
         const int64_t quads = shape_.quads_per_run();
         int64_t* offset = args_.offsets;
-        for (int64_t y = 0; y < shape_.kernel_y; ++y) {
+        for (int64_t row = 0; row < shape_.kernel_z * shape_.kernel_y; ++row) {
+            const int64_t line =
+                row / shape_.kernel_y * slide_.z.dilation * layout_.height + row % shape_.kernel_y * slide_.y.dilation;
             for (int64_t x = 0; x < shape_.kernel_x; x += shape_.taps_per_run()) {
-                const int64_t run = (y * slide_.y.dilation * layout_.width + x * slide_.x.dilation) * layout_.pitch;
+                const int64_t run = (line * layout_.width + x * slide_.x.dilation) * layout_.pitch;
                 for (int64_t quad = 0; quad < quads; ++quad) {
                     *offset++ = run + 4 * quad;
                 }
@@ -133,17 +147,16 @@ private:
         const uint8_t* const images = layout_.is_staged ? args_.staged : args_.x;
         const int64_t step = slide_.x.stride * layout_.pitch;
         int64_t x = block.row % slide_.x.out;
-        int64_t y = block.row / slide_.x.out % slide_.y.out;
-        int64_t image = block.row / slide_.x.out / slide_.y.out;
+        LinePlace place = slide_.place_of(block.row / slide_.x.out);
         for (int64_t row = 0; row < block.rows; x = 0) {
+            const int64_t plane = place.image * layout_.planes + place.z * slide_.z.stride;
             const uint8_t* line =
-                images + (image * layout_.height + y * slide_.y.stride) * layout_.width * layout_.pitch;
+                images + (plane * layout_.height + place.y * slide_.y.stride) * layout_.width * layout_.pitch;
             for (const int64_t end = std::min(slide_.x.out, x + block.rows - row); x < end; ++x) {
                 rows[row++] = line + x * step;
             }
-            if (++y == slide_.y.out) {
-                y = 0;
-                ++image;
+            if (++place.y == slide_.y.out) {
+                place = place.z + 1 < slide_.z.out ? LinePlace{place.image, place.z + 1} : LinePlace{place.image + 1};
             }
         }
     }
@@ -165,8 +178,9 @@ private:
                 located = row;
             }
             prefetch_bytes(block);
-            multiply(block, scratch);
-            finish(block, scratch);
+            if (!multiply(block, scratch)) {
+                finish(block, scratch);
+            }
         }
     }
 
@@ -183,52 +197,76 @@ private:
         return reinterpret_cast<const IntegerPanel*>(args_.packed)[index];
     }
 
-    void multiply(const Block& block, IntegerBlockScratch& scratch) const {
-        bool has_input_sums = false;
-        for (int64_t at = 0; at < block.columns; at += panel_channels) {
-            const int64_t column = block.column + at;
-            const IntegerPanel& panel = panel_at(block.group * shape_.panels_per_group() + column / panel_channels);
-            const int64_t shift = shape_.is_depthwise ? column : block.group * shape_.channels;
-            uint32_t start[panel_channels];
-            args_.bias.copy(block.group * shape_.columns + column,
-                            std::min<int64_t>(block.columns - at, panel_channels), start);
-            multiply(panel, start, shift, block.rows, scratch, at);
-            if (panel.has_zeros && !has_input_sums) {
-                uint32_t no_bias[panel_channels] = {};
-                multiply(panel_at(shape_.panels()), no_bias, shift, block.rows, scratch, integer_block_columns);
-                has_input_sums = true;
+    /// Returns true if the sums were the results, and have gone straight to their place.
+    bool multiply(const Block& block, IntegerBlockScratch& scratch) const {
+        const IntegerPanel* panels = &panel_at(block.group * shape_.panels_per_group() + block.column / panel_channels);
+        const int64_t count = divide_up(block.columns, panel_channels);
+        const int64_t shift = shape_.is_depthwise ? block.column : block.group * shape_.channels;
+        uint32_t start[integer_block_columns];
+        args_.bias.copy(block.group * shape_.columns + block.column, block.columns, start);
+        const bool has_zeros =
+            std::any_of(panels, panels + count, [](const IntegerPanel& panel) { return panel.has_zeros; });
+        if (args_.result == IntegerResult::Sums && !is_by_panels() && !has_zeros &&
+            block.columns % panel_channels == 0) {
+            const int64_t stride = shape_.groups * shape_.columns;
+            uint32_t* y = static_cast<uint32_t*>(args_.y) + block.row * stride + block.group * shape_.columns;
+            multiply(panels, count, start, {scratch.rows, block.rows, shift, y + block.column, stride});
+            return true;
+        }
+        multiply(panels, count, start, {scratch.rows, block.rows, shift, scratch.sums});
+        if (has_zeros) {
+            uint32_t no_bias[panel_channels] = {};
+            multiply(&panel_at(shape_.panels()), 1, no_bias,
+                     {scratch.rows, block.rows, shift, scratch.sums + integer_block_columns});
+            for (int64_t index = 0; index < count; ++index) {
+                remove_weight_zeros(panels[index], block.rows, scratch, index * panel_channels);
             }
-            if (panel.has_zeros) {
-                remove_weight_zeros(panel, block.rows, scratch, at);
+        }
+        return false;
+    }
+
+    /// Whether the kernel takes one panel at a time.
+    bool is_by_panels() const { return shape_.is_depthwise || args_.method == IntegerMethod::Bundles; }
+
+    /// The sums become `start` plus those of (x - x_zero) w.
+    void multiply(const IntegerPanel* panels, int64_t count, uint32_t* start, const Rows& rows) const {
+        const bool is_alone = is_by_panels();
+        for (int64_t index = 0; index < count; ++index) {
+            remove_input_zero(panels[index], start + index * panel_channels);
+        }
+        for (int64_t index = 0; index < (is_alone ? count : 1); ++index) {
+            const IntegerPanel& panel = panels[index];
+            const int64_t column = index * panel_channels;
+            const PanelJob job{
+                .rows = rows.inputs,
+                .row_count = rows.count,
+                .offsets = args_.offsets,
+                .shift = shape_.is_depthwise ? rows.shift + column : rows.shift,
+                .sources = reinterpret_cast<const uint16_t*>(args_.packed + sources_at_) + panel.first,
+                .weights = reinterpret_cast<const int8_t*>(args_.packed + weights_at_) + panel.first * quad_bytes,
+                .quads = quads_,
+                .panels = is_alone ? 1 : count,
+                .bundles = panel.bundles,
+                .start = start + column,
+                .sums = rows.sums + column,
+                .stride = rows.stride,
+            };
+            if (shape_.is_depthwise) {
+                dispatch(isa_, [&](auto tag) { multiply_depthwise_panel(tag, job); });
+            } else {
+                multiply_panel(isa_, args_.method, job);
             }
         }
     }
 
-    /// Leaves `start` plus the sum of (x - x_zero) w in the columns from `at` on.
-    void multiply(const IntegerPanel& panel, uint32_t (&start)[panel_channels], int64_t shift, int64_t rows,
-                  IntegerBlockScratch& scratch, int64_t at) const {
+    void remove_input_zero(const IntegerPanel& panel, uint32_t* start) const {
         const int32_t removed = centres_inputs(isa_) && !shape_.is_depthwise ? 128 : 0;
         const auto excess = static_cast<uint32_t>(args_.x_coding.zero - removed);
+        uint32_t sums[panel_channels];  // A local aliases nothing, so the loop becomes vector code.
         for (int i = 0; i < panel_channels; ++i) {
-            start[i] += 128 * panel.centred_sums[i] - excess * panel.sums[i];
+            sums[i] = start[i] + 128 * panel.centred_sums[i] - excess * panel.sums[i];
         }
-        const PanelJob job{
-            .rows = scratch.rows,
-            .row_count = rows,
-            .offsets = args_.offsets,
-            .shift = shift,
-            .sources = reinterpret_cast<const uint16_t*>(args_.packed + sources_at_) + panel.first,
-            .weights = reinterpret_cast<const int8_t*>(args_.packed + weights_at_) + panel.first * quad_bytes,
-            .quads = quads_,
-            .bundles = panel.bundles,
-            .sums = scratch.sums + at,
-        };
-        dispatch(isa_, [&](auto tag) { fill_panel_sums(tag, start, job.sums, rows); });
-        if (shape_.is_depthwise) {
-            dispatch(isa_, [&](auto tag) { multiply_depthwise_panel(tag, job); });
-        } else {
-            multiply_panel(isa_, args_.method, job);
-        }
+        std::memcpy(start, sums, sizeof sums);
     }
 
     static void remove_weight_zeros(IntegerPanel panel, int64_t rows, IntegerBlockScratch& scratch, int64_t at) {

@@ -68,44 +68,45 @@ ONNXLITE_NOINLINE void quantize_totals(Tag /*tag*/, IntegerFinish finish) {
     });
 }
 
-/// Every row starts as `start`.
-template <class Tag>
-void fill_panel_sums(Tag /*tag*/, const uint32_t* start, uint32_t* sums, int64_t rows) {
-    constexpr int vectors = panel_channels / lanes;
-    IVec values[vectors];
+/// `Rows` rows from `first_row` on, and `byte_lanes` channels. A tile that overhangs the job repeats its last row.
+template <int Rows>
+ONNXLITE_ALWAYS_INLINE void multiply_depthwise_tile(const PanelJob& job, int64_t first_row, int channel) {
+    const auto row_at = [&](int row) { return std::min(first_row + row, job.row_count - 1); };
+    const uint8_t* inputs[Rows];
+    Vec totals[Rows * byte_vectors];
     ONNXLITE_UNROLL
-    for (int v = 0; v < vectors; ++v) {
-        values[v] = load_int(start + v * lanes);
+    for (int i = 0; i < Rows * byte_vectors; ++i) {
+        inputs[i / byte_vectors] = job.rows[row_at(i / byte_vectors)] + job.shift + channel;
+        totals[i] = zeros();
     }
-    for (int64_t row = 0; row < rows; ++row) {
+    for (int64_t tap = 0; tap < job.quads; ++tap) {
+        const int64_t offset = job.offsets[tap];
         ONNXLITE_UNROLL
-        for (int v = 0; v < vectors; ++v) {
-            store_int(sums + row * integer_sums_stride + v * lanes, values[v]);
+        for (int row = 0; row < Rows; ++row) {
+            IVec x[byte_vectors];
+            widen_bytes(inputs[row] + offset, 0, x);
+            ONNXLITE_UNROLL
+            for (int i = 0; i < byte_vectors; ++i) {
+                const Vec weights = load_bytes(job.weights + tap * quad_bytes + 4 * (channel + i * lanes));
+                totals[row * byte_vectors + i] = mul_add(to_float(x[i]), weights, totals[row * byte_vectors + i]);
+            }
         }
+    }
+    ONNXLITE_UNROLL
+    for (int i = 0; i < Rows * byte_vectors; ++i) {
+        const int at = channel + i % byte_vectors * lanes;
+        store_int(job.sums + row_at(i / byte_vectors) * integer_sums_stride + at,
+                  add_int(load_int(job.start + at), to_int(totals[i])));
     }
 }
 
 /// Each of the job's quads is a tap, which reads a byte for each channel of the panel.
 template <class Tag>
 ONNXLITE_NOINLINE void multiply_depthwise_panel(Tag /*tag*/, PanelJob job) {
-    for (int64_t row = 0; row < job.row_count; ++row) {
+    constexpr int tile = lanes > 1 ? 8 / byte_vectors : 1;  // Enough sums to hide the latency of a multiply-add.
+    for (int64_t row = 0; row < job.row_count; row += tile) {
         for (int channel = 0; channel < panel_channels; channel += byte_lanes) {
-            const uint8_t* inputs = job.rows[row] + job.shift + channel;
-            Vec totals[byte_vectors] = {};
-            for (int64_t tap = 0; tap < job.quads; ++tap) {
-                IVec x[byte_vectors];
-                widen_bytes(inputs + job.offsets[tap], 0, x);
-                ONNXLITE_UNROLL
-                for (int i = 0; i < byte_vectors; ++i) {
-                    const Vec weights = load_bytes(job.weights + tap * quad_bytes + 4 * (channel + i * lanes));
-                    totals[i] = mul_add(to_float(x[i]), weights, totals[i]);
-                }
-            }
-            ONNXLITE_UNROLL
-            for (int i = 0; i < byte_vectors; ++i) {
-                uint32_t* sums = job.sums + row * integer_sums_stride + channel + i * lanes;
-                store_int(sums, add_int(load_int(sums), to_int(totals[i])));
-            }
+            multiply_depthwise_tile<tile>(job, row, channel);
         }
     }
 }

@@ -16,7 +16,8 @@ struct IntegerConvLayout {
     Slide slide;
     IntegerWeightShape weights;
     bool is_staged = false;
-    int64_t height = 0;  ///< Of the image that the inner loops read.
+    int64_t planes = 0;  ///< Of the image that the inner loops read.
+    int64_t height = 0;
     int64_t width = 0;
     int64_t pitch = 0;  ///< The bytes between its pixels.
     int64_t block_rows = 1;
@@ -24,11 +25,17 @@ struct IntegerConvLayout {
     constexpr IntegerConvLayout() = default;
 
     constexpr IntegerConvLayout(const Slide& window, const IntegerWeightShape& shape, bool is_signed)
-        : slide(window), weights(shape), height(reach(window.y)), width(reach(window.x)), pitch(shape.in_channels()) {
+        : slide(window),
+          weights(shape),
+          planes(reach(window.z)),
+          height(reach(window.y)),
+          width(reach(window.x)),
+          pitch(shape.in_channels()) {
         const bool reads_past_pixel = shape.is_depthwise ? pitch % panel_channels != 0 : shape.channels % 4 != 0;
         // Rows this far apart would compete for a few sets of the first-level cache.
         const bool thrashes = pitch % 512 == 0 && slide.out_pixels() > 8;
-        is_staged = is_signed || reads_past_pixel || thrashes || height != slide.y.in || width != slide.x.in;
+        is_staged = is_signed || reads_past_pixel || thrashes || planes != slide.z.in || height != slide.y.in ||
+                    width != slide.x.in;
         pitch += thrashes ? 64 : 0;
         const int64_t even_share = divide_up(slide.out_pixels(), divide_up(slide.out_pixels(), most_block_rows));
         block_rows = round_up(even_share, 8);

@@ -76,8 +76,15 @@ private:
     void pack_panel(IntegerPanel& panel, const IntegerWeightSource& source, int64_t column, int count) {
         panel = {};
         std::memset(quads_, 0, static_cast<size_t>(quad_count_) * quad_bytes);
+        const bool has_rows =
+            source.column_stride == 1 && count == panel_channels && shape_.taps() == 1 && shape_.channels % 4 == 0;
+        if (has_rows) {
+            interleave_rows(source, source.bytes + column);
+        }
         for (int i = 0; i < count; ++i) {
-            gather_column(source, source.bytes + (column + i) * source.column_stride, quads_ + 4 * i);
+            if (!has_rows) {
+                gather_column(source, source.bytes + (column + i) * source.column_stride, quads_ + 4 * i);
+            }
             panel.zeros[i] = static_cast<uint32_t>(source.zero(column + i));
             panel.has_zeros = panel.has_zeros || panel.zeros[i] != 0;
         }
@@ -95,6 +102,25 @@ private:
             std::memcpy(quad(index), ones, static_cast<size_t>(std::min<int64_t>(left, 4)));
         }
         finish_panel(panel);
+    }
+
+    /// For a matrix whose columns lie side by side. Compilers turn the loop of a fixed length into vector code.
+    void interleave_rows(const IntegerWeightSource& source, const uint8_t* from) const {
+        const uint8_t flip = source.flip;
+        for (int64_t index = 0; index < quad_count_; ++index) {
+            uint8_t rows[4][panel_channels];
+            uint8_t weights[quad_bytes];
+            for (int row = 0; row < 4; ++row) {
+                std::memcpy(rows[row], from + (4 * index + row) * source.channel_stride, panel_channels);
+            }
+            for (int i = 0; i < panel_channels; ++i) {
+                ONNXLITE_UNROLL
+                for (int row = 0; row < 4; ++row) {
+                    weights[4 * i + row] = rows[row][i] ^ flip;
+                }
+            }
+            std::memcpy(quad(index), weights, sizeof weights);
+        }
     }
 
     void gather_column(const IntegerWeightSource& source, const uint8_t* from, int8_t* to) const {

@@ -1,4 +1,4 @@
-// The inner loops of integer products: some rows of inputs times one panel of packed weights.
+// The inner loops of integer products: some rows of inputs times a few panels of packed weights.
 #pragma once
 
 #include "onnxlite/backends/cpu/integer/integer_weights.hpp"
@@ -9,7 +9,8 @@ namespace onnxlite::detail {
 /// Between the sums of two rows. It is no power of two, so that rows spread over the cache.
 inline constexpr int integer_sums_stride = 80;
 
-/// Quad q of row r is the four bytes at `rows[r] + offsets[sources[q]] + shift`. The products are added to `sums`.
+/// Quad q of row r is the four bytes at `rows[r] + offsets[sources[q]] + shift`. Each row of `sums` becomes
+/// `start` plus its products.
 struct PanelJob {
     const uint8_t* const* rows = nullptr;
     int64_t row_count = 0;
@@ -18,8 +19,11 @@ struct PanelJob {
     const uint16_t* sources = nullptr;
     const int8_t* weights = nullptr;
     int64_t quads = 0;
+    int64_t panels = 1;  ///< Their quads follow one another. With bundles there is only one.
     const int32_t* bundles = nullptr;
+    const uint32_t* start = nullptr;
     uint32_t* sums = nullptr;
+    int64_t stride = integer_sums_stride;  ///< Of `sums`. Bundles and depthwise panels take no other.
 };
 
 }  // namespace onnxlite::detail
@@ -42,6 +46,12 @@ namespace onnxlite::detail::isa_sse2 {
 ONNXLITE_TARGET_AVX2
 namespace onnxlite::detail::isa_avx2 {
 #include "onnxlite/backends/cpu/integer/integer_bundles.inl"
+}
+ONNXLITE_TARGET_POP
+
+ONNXLITE_TARGET_AVX_VNNI
+namespace onnxlite::detail::isa_avx2::with_dot {
+#include "onnxlite/backends/cpu/integer/integer_tiles.inl"
 }
 ONNXLITE_TARGET_POP
 #endif
@@ -95,12 +105,14 @@ ONNXLITE_NOINLINE void multiply_panel(Isa isa, [[maybe_unused]] IntegerMethod me
 #endif
 #if ONNXLITE_HAS_AVX2
         case Isa::Avx2:
-            return isa_avx2::multiply_bundles<>(job);
+            return method == IntegerMethod::Bundles
+                       ? isa_avx2::multiply_in_bundles(job)
+                       : isa_avx2::with_dot::multiply_in_tiles<isa_avx2::with_dot::DotQuads>(job);
 #endif
 #if ONNXLITE_HAS_AVX512
         case Isa::Avx512:
             return method == IntegerMethod::Bundles
-                       ? isa_avx512::multiply_bundles<>(job)
+                       ? isa_avx512::multiply_in_bundles(job)
                        : isa_avx512::with_dot::multiply_in_tiles<isa_avx512::with_dot::DotQuads>(job);
 #endif
 #if ONNXLITE_HAS_NEON

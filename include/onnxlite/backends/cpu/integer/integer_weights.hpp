@@ -33,7 +33,9 @@ inline constexpr int bundle_kind_count = sizeof bundle_kinds / sizeof(BundleKind
 enum class IntegerMethod : uint8_t { Widening, Bundles, DotProduct };
 
 inline IntegerMethod integer_method(Isa isa) {
-    if ((isa == Isa::Avx512 && cpu_features().avx512_vnni) || (isa == Isa::Neon && cpu_features().neon_dot)) {
+    const auto& features = cpu_features();
+    if ((isa == Isa::Avx512 && features.avx512_vnni) || (isa == Isa::Avx2 && features.avx_vnni) ||
+        (isa == Isa::Neon && features.neon_dot)) {
         return IntegerMethod::DotProduct;
     }
     return isa == Isa::Avx2 || isa == Isa::Avx512 ? IntegerMethod::Bundles : IntegerMethod::Widening;
@@ -58,6 +60,7 @@ struct IntegerWeightShape {
     int64_t groups = 1;
     int64_t channels = 1;  ///< The inputs of one group.
     int64_t columns = 1;   ///< The outputs of one group.
+    int64_t kernel_z = 1;
     int64_t kernel_y = 1;
     int64_t kernel_x = 1;
     bool joins_taps = false;    ///< The taps of a kernel row read one run of bytes, which saves padding each.
@@ -65,15 +68,18 @@ struct IntegerWeightShape {
 
     constexpr bool operator==(const IntegerWeightShape&) const = default;
 
+    /// `kernel` has one to three axes.
     static constexpr IntegerWeightShape of_convolution(int64_t groups, int64_t channels, int64_t columns,
-                                                       int64_t kernel_y, int64_t kernel_x, int64_t dilation_x) {
-        if (groups > 1 && channels == 1 && columns == 1 && kernel_y * kernel_x <= most_depthwise_taps) {
-            return {1, 1, groups, kernel_y, kernel_x, false, true};
+                                                       const Shape& kernel, int64_t dilation_x) {
+        const int64_t z = kernel.rank() > 2 ? kernel[0] : 1;
+        const int64_t y = kernel.rank() > 1 ? kernel[kernel.rank() - 2] : 1;
+        if (groups > 1 && channels == 1 && columns == 1 && kernel.count() <= most_depthwise_taps) {
+            return {1, 1, groups, z, y, kernel.back(), false, true};
         }
-        return {groups, channels, columns, kernel_y, kernel_x, groups == 1 && dilation_x == 1 && channels % 4 != 0};
+        return {groups, channels, columns, z, y, kernel.back(), groups == 1 && dilation_x == 1 && channels % 4 != 0};
     }
 
-    constexpr int64_t taps() const { return kernel_y * kernel_x; }
+    constexpr int64_t taps() const { return kernel_z * kernel_y * kernel_x; }
     constexpr int64_t in_channels() const { return is_depthwise ? columns : groups * channels; }
     constexpr int64_t taps_per_run() const { return joins_taps ? kernel_x : 1; }
     constexpr int64_t quads_per_run() const { return divide_up(taps_per_run() * channels, 4); }

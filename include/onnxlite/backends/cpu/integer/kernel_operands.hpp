@@ -14,10 +14,20 @@ struct IntegerConvScratch {
 
     ONNXLITE_COLD static constexpr IntegerConvScratch plan(const PlanContext& context,
                                                            const IntegerConvLayout& layout) {
-        const Dim image_bytes = Dim(layout.slide.batch) * layout.height * layout.width * layout.pitch;
+        const Dim image_bytes = Dim(layout.slide.batch) * layout.planes * layout.height * layout.width * layout.pitch;
         return {context.add_scratch(layout.is_staged ? image_bytes + IntegerConvLayout::slack : 0),
                 context.add_scratch<int64_t>(layout.weights.quads()),
                 context.add_scratch<IntegerBlockScratch>(context.threads())};
+    }
+
+    /// With this memory, and the method for the instruction set.
+    IntegerConvArgs args(const RunContext& context) const {
+        IntegerConvArgs started;
+        started.method = integer_method(context.isa());
+        started.staged = context.scratch<uint8_t>(staged);
+        started.offsets = context.scratch<int64_t>(offsets);
+        started.blocks = context.scratch<IntegerBlockScratch>(blocks);
+        return started;
     }
 };
 
@@ -41,11 +51,10 @@ PerChannel<T> per_channel_input(const RunContext& context, int index) {
 inline IntegerConvArgs integer_conv_args(const RunContext& context, const IntegerConvScratch& scratch,
                                          const ByteCoding& y_coding) {
     using In = IntegerProduct;
-    IntegerConvArgs args;
+    IntegerConvArgs args = scratch.args(context);
     args.x = context.input<uint8_t>(In::X);
     args.x_coding = byte_coding(context.input_layout(In::X).type, 1, context.input<uint8_t>(In::XZero));
     args.packed = context.input(In::W);
-    args.method = integer_method(context.isa());
     args.bias = per_channel_input<uint32_t>(context, In::Bias);
     args.scale = per_channel_input<float>(context, In::Scale);
     args.offset = per_channel_input<float>(context, In::Offset);
@@ -55,9 +64,6 @@ inline IntegerConvArgs integer_conv_args(const RunContext& context, const Intege
     args.y = context.output();
     args.y_coding = y_coding;
     args.y_coding.zero = In::at_channel<uint8_t>(context, In::YZero, 0) ^ y_coding.flip;
-    args.staged = context.scratch<uint8_t>(scratch.staged);
-    args.offsets = context.scratch<int64_t>(scratch.offsets);
-    args.blocks = context.scratch<IntegerBlockScratch>(scratch.blocks);
     return args;
 }
 

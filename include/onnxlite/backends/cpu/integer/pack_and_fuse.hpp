@@ -12,7 +12,7 @@ namespace onnxlite::detail {
 
 /// The packed kernel copies its input with the padding, which must not dwarf the input.
 ONNXLITE_COLD constexpr bool has_modest_padding(const Attributes& attributes, const Shape& weights) {
-    const int64_t most = weights.rank() == 3 ? 65536 : 256;
+    const int64_t most = weights.rank() == 3 ? 65536 : weights.rank() == 4 ? 256 : 32;
     for (const int64_t pad : attributes.ints("pads")) {
         if (pad > most) {
             return false;
@@ -37,7 +37,7 @@ ONNXLITE_COLD constexpr bool has_packed_integer_kernel(const Rewriter& rewriter,
     }
     return rewriter.input(In::X).ranked && weights.count() != 0 &&
            (!rewriter.has_input(In::XZero) || rewriter.input(In::XZero).count() == 1) &&
-           (is_conv ? weights.rank() <= 4 && has_modest_padding(rewriter.attributes(), weights.shape())
+           (is_conv ? weights.rank() <= 5 && has_modest_padding(rewriter.attributes(), weights.shape())
                     : weights.rank() == 2) &&
            rewriter.has("onnxlite.PackedIntegerProduct") && rewriter.has("Transpose");
 }

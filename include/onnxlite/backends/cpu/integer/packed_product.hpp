@@ -19,7 +19,7 @@ ONNXLITE_COLD constexpr IntegerWeightShape integer_weight_shape(const Shape& wei
     const int64_t groups = attributes.integer("group", 1);
     const std::span<const int64_t> dilations = attributes.ints("dilations");
     return IntegerWeightShape::of_convolution(groups, weights[1], weights[0] / groups,
-                                              weights.rank() == 4 ? weights[2] : 1, weights.back(),
+                                              Shape(std::span(weights.begin() + 2, weights.end())),
                                               dilations.empty() ? 1 : dilations.back());
 }
 

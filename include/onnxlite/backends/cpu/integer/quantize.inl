@@ -113,3 +113,24 @@ ONNXLITE_NOINLINE FloatRange range_of_floats(Tag /*tag*/, const float* x, int64_
     }
     return {-max_of_lanes(maximum(below[0], below[1])), max_of_lanes(maximum(above[0], above[1]))};
 }
+
+/// Casts floats at any byte address to bytes as `truncate_real` does. Returns how many filled whole sets.
+template <class Tag>
+ONNXLITE_NOINLINE int64_t truncate_byte_sets(Tag /*tag*/, const std::byte* in, std::byte* out, int64_t count) {
+    int64_t at = 0;
+    for (; lanes > 1 && at + byte_lanes <= count; at += byte_lanes) {
+        IVec codes[byte_vectors];
+        ONNXLITE_UNROLL
+        for (int i = 0; i < byte_vectors; ++i) {
+            const Vec x = load_bytes(in + 4 * (at + i * lanes));
+            const Vec size = absolute(x);
+            const Vec nearest = round_even(size);
+            const Vec whole = with_sign_of(select(is_less(size, nearest), nearest - splat(1.0F), nearest), x);
+            // Beyond 32 bits, the low byte is zero until the highest int64 stands in.
+            const Vec far = select(is_less(splat(0x1.fffffep62F), x), splat(255.0F), zeros());
+            codes[i] = and_int(to_int(select(is_less(size, splat(0x1p31F)), whole, far)), splat_int(0xFF));
+        }
+        narrow_bytes(codes, 0, reinterpret_cast<uint8_t*>(out) + at);
+    }
+    return at;
+}

@@ -88,6 +88,10 @@ ONNXLITE_ALWAYS_INLINE void store_first(float* to, Vec v, int count) {
     }
 }
 
+ONNXLITE_ALWAYS_INLINE Vec permute(Vec v, IVec sources) {
+    return _mm256_permutevar8x32_ps(v, sources);
+}
+
 ONNXLITE_ALWAYS_INLINE Vec load_half(const void* from) {
     return _mm256_cvtph_ps(_mm_loadu_si128(static_cast<const __m128i*>(from)));
 }

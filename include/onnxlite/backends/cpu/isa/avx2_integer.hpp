@@ -65,6 +65,12 @@ ONNXLITE_TARGET_AVX_VNNI
 namespace onnxlite::detail::isa_avx2::with_dot {
 
 struct DotQuads {
+    using Inputs = IVec;
+    using Weights = IVec;
+
+    ONNXLITE_ALWAYS_INLINE static Inputs inputs(const uint8_t* four) { return splat_quad(four); }
+    ONNXLITE_ALWAYS_INLINE static Weights weights(const int8_t* four_per_lane) { return load_int(four_per_lane); }
+
     /// Each lane gains the dot product of its four unsigned bytes in `x` with its four signed ones in `w`.
     ONNXLITE_ALWAYS_INLINE static void add(IVec& sum, const IVec& x, const IVec& w) {
         sum = _mm256_dpbusd_avx_epi32(sum, x, w);

@@ -81,6 +81,10 @@ ONNXLITE_ALWAYS_INLINE void store_first(float* to, Vec v, int count) {
     _mm512_mask_storeu_ps(to, first_lanes(count), v);
 }
 
+ONNXLITE_ALWAYS_INLINE Vec permute(Vec v, IVec sources) {
+    return _mm512_maskz_permutexvar_ps(all_lanes, sources, v);
+}
+
 ONNXLITE_ALWAYS_INLINE Vec load_half(const void* from) {
     return _mm512_maskz_cvtph_ps(all_lanes, _mm256_loadu_si256(static_cast<const __m256i*>(from)));
 }

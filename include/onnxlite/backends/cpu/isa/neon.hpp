@@ -77,6 +77,11 @@ ONNXLITE_ALWAYS_INLINE void store_first(float* to, Vec v, int count) {
     }
 }
 
+ONNXLITE_ALWAYS_INLINE Vec permute(Vec v, IVec sources) {
+    const uint32x4_t bytes = vmlaq_n_u32(vdupq_n_u32(0x03020100), vreinterpretq_u32_s32(sources), 0x04040404);
+    return vreinterpretq_f32_u8(vqtbl1q_u8(vreinterpretq_u8_f32(v), vreinterpretq_u8_u32(bytes)));
+}
+
 ONNXLITE_ALWAYS_INLINE Vec load_half(const void* from) {
     return vcvt_f32_f16(vreinterpret_f16_u8(vld1_u8(static_cast<const uint8_t*>(from))));
 }

@@ -74,6 +74,9 @@ template <int Bits> ONNXLITE_ALWAYS_INLINE IVec shift_right(IVec v) {
 ONNXLITE_ALWAYS_INLINE Vec to_float(IVec v) { return static_cast<float>(static_cast<int32_t>(v)); }
 ONNXLITE_ALWAYS_INLINE IVec to_int(Vec v) { return static_cast<IVec>(std::lrint(v)); }
 
+/// Lane i takes lane `sources[i]` of `v`. From a source that is no lane, it takes anything.
+ONNXLITE_ALWAYS_INLINE Vec permute(Vec v, IVec /*sources*/) { return v; }
+
 /// Swaps lane j of row i with lane i of row j, in `lanes` rows.
 ONNXLITE_ALWAYS_INLINE void transpose_lanes(Vec* /*rows*/) {}
 // clang-format on

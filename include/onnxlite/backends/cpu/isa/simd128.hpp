@@ -86,6 +86,11 @@ ONNXLITE_ALWAYS_INLINE Vec load_half(const void* from) {
     return from_bits(or_int(or_int(finite, special), shift_left<16>(sub_int(half, magnitude))));
 }
 
+ONNXLITE_ALWAYS_INLINE Vec permute(Vec v, IVec sources) {
+    const IVec bytes = add_int(wasm_i32x4_mul(sources, splat_int(0x04040404)), splat_int(0x03020100));
+    return from_bits(wasm_i8x16_swizzle(bits_of(v), bytes));
+}
+
 ONNXLITE_ALWAYS_INLINE float sum_of_lanes(Vec v) {
     v = v + __builtin_shufflevector(v, v, 2, 3, 2, 3);
     return v[0] + v[1];

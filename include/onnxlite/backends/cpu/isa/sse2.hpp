@@ -75,6 +75,13 @@ ONNXLITE_ALWAYS_INLINE void store_first(float* to, Vec v, int count) {
     }
 }
 
+ONNXLITE_ALWAYS_INLINE Vec permute(Vec v, IVec sources) {
+    const Mask is_odd = from_bits(shift_right<31>(shift_left<31>(sources)));
+    const Mask is_high = from_bits(shift_right<31>(shift_left<30>(sources)));
+    return select(is_high, select(is_odd, _mm_shuffle_ps(v, v, 0xFF), _mm_shuffle_ps(v, v, 0xAA)),
+                  select(is_odd, _mm_shuffle_ps(v, v, 0x55), _mm_shuffle_ps(v, v, 0x00)));
+}
+
 ONNXLITE_ALWAYS_INLINE Vec load_half(const void* from) {
     const IVec half = _mm_unpacklo_epi16(_mm_loadu_si64(from), _mm_setzero_si128());
     const IVec sign = shift_left<16>(and_int(half, splat_int(0x8000)));

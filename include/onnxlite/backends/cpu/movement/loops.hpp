@@ -1,6 +1,7 @@
 // The vector loops of transposing and resampling.
 #pragma once
 
+#include "onnxlite/backends/cpu/integer/loops.hpp"
 #include "onnxlite/backends/cpu/movement/resample.hpp"
 #include "onnxlite/backends/cpu/movement/transpose.hpp"
 #include "onnxlite/backends/cpu/vector_loops.hpp"
@@ -11,25 +12,31 @@ namespace onnxlite::detail {
 
 template <>
 struct VectorLoops<MoveLoops> {
-    /// The widest tiles that fit.
     template <class = void>
     static PlaneCopier word_transposer(Isa isa, int64_t side) {
-        isa = isa == Isa::Avx512 && side < 16 ? Isa::Avx2 : isa;
-        isa = isa == Isa::Avx2 && side < 8 ? Isa::Sse2 : isa;
-        return dispatch(isa, [](auto tag) { return word_transposer_of(tag); });
+        return dispatch(fitting(isa, side), [](auto tag) { return word_transposer_of(tag); });
+    }
+
+    template <class = void>
+    static PlaneCopier byte_transposer(Isa isa, int64_t side) {
+        return dispatch(fitting(isa, side / 4), [](auto tag) { return byte_transposer_of(tag); });
+    }
+
+private:
+    /// The set with the widest vectors that so many words fill.
+    static Isa fitting(Isa isa, int64_t words) {
+        isa = isa == Isa::Avx512 && words < 16 ? Isa::Avx2 : isa;
+        return isa == Isa::Avx2 && words < 8 ? Isa::Sse2 : isa;
     }
 };
 
 template <>
-struct VectorLoops<ResampleLoops> {
+struct VectorLoops<ResampleLoops> : VectorLoops<ByteLoops> {
     template <class T>
     static void resample(const ResampleArgs<T>& args, int64_t begin, int64_t end, [[maybe_unused]] Isa isa) {
         if constexpr (std::is_same_v<T, float>) {
-            if (args.inner >= 4) {
-                for_resampled_lines(args, begin, end, [&](const float* in, const float* weights, float* out) {
-                    dispatch(isa, [&](auto tag) { blend_lines(tag, in, weights, args.taps, args.inner, out); });
-                });
-                return;
+            if (args.inner >= 3) {
+                return dispatch(isa, [&](auto tag) { resample_lines(tag, args, begin, end); });
             }
         }
         resample_plainly(args, begin, end);

@@ -1,7 +1,7 @@
 // One line of a resampled tensor, with vectors along it.
 
-template <class Tag>
-void blend_lines(Tag /*tag*/, const float* in, const float* weights, int64_t taps, int64_t length, float* out) {
+ONNXLITE_ALWAYS_INLINE void blend_lines(const float* in, const float* weights, int64_t taps, int64_t length,
+                                        float* out) {
     int64_t i = 0;
     if (taps == 2) {
         const Vec first = splat(weights[0]);
@@ -17,4 +17,11 @@ void blend_lines(Tag /*tag*/, const float* in, const float* weights, int64_t tap
         }
         store_up_to(out + i, sum, length - i);
     }
+}
+
+template <class Tag>
+ONNXLITE_FLAT void resample_lines(Tag /*tag*/, const ResampleArgs<float> args, int64_t begin, int64_t end) {
+    for_resampled_lines(args, begin, end, [&](const float* in, const float* weights, float* out) {
+        blend_lines(in, weights, args.taps, args.inner, out);
+    });
 }

@@ -3,12 +3,15 @@
 #pragma once
 
 #include "onnxlite/backends/cpu/isa/vector.hpp"
-#include "onnxlite/ops/loops/copy.hpp"
+#include "onnxlite/ops/loops/transpose_bytes.hpp"
 
 namespace onnxlite::detail {
 
-/// The columns of one pass over the rows. Their cache lines in the source are still there for the next tiles.
-inline constexpr int64_t transpose_band = 32;
+/// The columns of one pass over the rows. Their cache lines in the source are still there for the next tiles. Each of a
+/// few long rows gets several lines at a time, since the processor cannot follow so many streams of stores.
+constexpr int64_t transpose_band(const CopyPlane& plane) {
+    return plane.columns.size > plane.rows.size ? 128 : 32;
+}
 
 }  // namespace onnxlite::detail
 

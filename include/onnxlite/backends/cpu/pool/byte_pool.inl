@@ -2,11 +2,13 @@
 
 /// The pixels under one window, less its padding.
 struct ByteWindow {
-    const uint8_t* image;
-    const uint8_t* end;  ///< Of the whole tensor.
+    const uint8_t* begin;  ///< Of the whole tensor.
+    const uint8_t* end;
     int64_t first;
+    int64_t planes;
     int64_t rows;
     int64_t columns;
+    int64_t plane_step;
     int64_t row_step;
     int64_t column_step;
 };
@@ -14,15 +16,17 @@ struct ByteWindow {
 template <class Combine>
 ONNXLITE_ALWAYS_INLINE void reduce_byte_window(const ByteWindow& window, int64_t channel, uint8_t flip, Vec* totals,
                                                const Combine& combine) {
-    for (int64_t row = 0; row < window.rows; ++row) {
-        for (int64_t column = 0; column < window.columns; ++column) {
-            const uint8_t* from =
-                window.image + (window.first + row * window.row_step + column * window.column_step + channel);
-            IVec codes[byte_vectors];
-            widen_up_to(from, window.end - from, flip, codes);
-            ONNXLITE_UNROLL
-            for (int i = 0; i < byte_vectors; ++i) {
-                totals[i] = combine(totals[i], codes[i]);
+    for (int64_t plane = 0; plane < window.planes; ++plane) {
+        for (int64_t row = 0; row < window.rows; ++row) {
+            const int64_t line = window.first + plane * window.plane_step + row * window.row_step + channel;
+            for (int64_t column = 0; column < window.columns; ++column) {
+                const uint8_t* from = window.begin + (line + column * window.column_step);
+                IVec codes[byte_vectors];
+                widen_up_to(from, window.end - from, flip, codes);
+                ONNXLITE_UNROLL
+                for (int i = 0; i < byte_vectors; ++i) {
+                    totals[i] = combine(totals[i], codes[i]);
+                }
             }
         }
     }
@@ -58,31 +62,31 @@ ONNXLITE_ALWAYS_INLINE void pool_byte_window(const BytePoolArgs& args, const Byt
 template <class Tag>
 ONNXLITE_NOINLINE void pool_bytes(Tag /*tag*/, BytePoolArgs args, const uint8_t* x, uint8_t* y, int64_t line,
                                   int64_t end) {
-    const SlideAxis& down = args.slide.y;
-    const SlideAxis& across = args.slide.x;
+    const Slide& slide = args.slide;
     const ByteCoder from(args.from);
     const ByteCoder to(args.to);
-    const auto counted = [&](const SlideAxis& axis, int64_t at, const TapRange& inside) {
-        const int64_t taps =
-            args.kind == Pooling::AverageWithPadding ? averaged_taps(args.kind, axis, at) : inside.count();
-        return static_cast<float>(std::max<int64_t>(taps, 1));
-    };
+    const int64_t line_bytes = slide.x.in * args.channels;
     for (; line < end; ++line) {
-        const int64_t top = line % down.out;
-        const TapRange rows = down.taps_inside(top);
-        const uint8_t* image = x + line / down.out * down.in * across.in * args.channels;
-        for (int64_t left = 0; left < across.out; ++left) {
-            const TapRange columns = across.taps_inside(left);
-            const ByteWindow window{
-                image,
-                x + args.slide.in_pixels() * args.channels,
-                (down.source(top, rows.first) * across.in + across.source(left, columns.first)) * args.channels,
-                rows.count(),
-                columns.count(),
-                down.dilation * across.in * args.channels,
-                across.dilation * args.channels};
-            pool_byte_window(args, from, to, window, counted(down, top, rows) * counted(across, left, columns),
-                             y + (line * across.out + left) * args.channels);
+        const LinePlace place = slide.place_of(line);
+        const TapRange planes = slide.z.taps_inside(place.z);
+        const TapRange rows = slide.y.taps_inside(place.y);
+        const int64_t start = planes.count() > 0 ? slide.source_line(place, planes.first, rows.first) * line_bytes : 0;
+        const float counted_rows = averaged_rows(args.kind, slide, place);
+        for (int64_t left = 0; left < slide.x.out; ++left) {
+            const TapRange columns = slide.x.taps_inside(left);
+            const ByteWindow window{x,
+                                    x + slide.in_pixels() * args.channels,
+                                    start + slide.x.source(left, columns.first) * args.channels,
+                                    planes.count(),
+                                    rows.count(),
+                                    columns.count(),
+                                    std::min(slide.z.dilation, slide.z.in) * slide.y.in * line_bytes,
+                                    slide.y.dilation * line_bytes,
+                                    slide.x.dilation * args.channels};
+            const int64_t counted =
+                args.kind == Pooling::AverageWithPadding ? averaged_taps(args.kind, slide.x, left) : columns.count();
+            pool_byte_window(args, from, to, window, std::max(counted_rows * static_cast<float>(counted), 1.0F),
+                             y + (line * slide.x.out + left) * args.channels);
         }
     }
 }

@@ -46,7 +46,7 @@ struct BytePool {
 
     template <class = void>
     static void run(const Params& params, const RunContext& context) {
-        const int64_t lines = params.slide.batch * params.slide.y.out;
+        const int64_t lines = params.slide.out_lines();
         const int64_t cost = 8 * context.input_layout().count / lines;
         context.workers().for_ranges(lines, cost, [&](int64_t line, int64_t end, int /*worker*/) {
             dispatch(context.isa(), [&](auto tag) {

@@ -1,8 +1,8 @@
-// The fast forms of the maximum and average pools, for float with one or two spatial axes.
+// The fast forms of the maximum and average pools, for float with up to three spatial axes.
 #pragma once
 
 #include "onnxlite/backends/cpu/layout/channels_last.hpp"
-#include "onnxlite/backends/cpu/pool/pool.hpp"
+#include "onnxlite/backends/cpu/pool/line_pool.hpp"
 #include "onnxlite/ops/shared/window.hpp"
 
 namespace onnxlite::detail {
@@ -20,7 +20,9 @@ struct ChannelsLastPool {
 
     struct Max {};
     struct Mean {};
-    using Kernels = TypeList<Max, Mean>;
+    struct MaxOfLines {};
+    struct MeanOfLines {};
+    using Kernels = TypeList<Max, Mean, MaxOfLines, MeanOfLines>;
 
     using Spec = Pooling;
 
@@ -28,6 +30,15 @@ struct ChannelsLastPool {
         Pooling kind = Pooling::Max;
         Slide slide;
     };
+
+    template <class ForMax, class ForMean>
+    static constexpr void use(PlanContext& context) {
+        if (context.spec<Spec>() == Pooling::Max) {
+            context.use_kernel<ChannelsLastPool, ForMax>();
+        } else {
+            context.use_kernel<ChannelsLastPool, ForMean>();
+        }
+    }
 
     static constexpr WindowReader reader(const NodeContext& context) {
         return {context, channels_last_spatial_dims(context.input()), kernel_dims(context)};
@@ -46,21 +57,39 @@ struct ChannelsLastPool {
     ONNXLITE_COLD static constexpr bool plan(PlanContext& context, Params& params) {
         params.kind = context.spec<Spec>();
         params.slide = reader(context).window().slide(context.input_shape()[0]);
-        if (params.kind == Pooling::Max) {
-            context.use_kernel<ChannelsLastPool, Max>();
+        const Slide& slide = params.slide;
+        const int64_t channels = context.input_shape().back();
+        const bool overlaps_widely = slide.z.kernel * slide.y.kernel > 1 && slide.x.kernel > 3 * slide.x.stride;
+        if (ONNXLITE_HAS_OS && (channels < 4 || overlaps_widely)) {
+            plan_lines(context, params, channels);
+            use<MaxOfLines, MeanOfLines>(context);
         } else {
-            context.use_kernel<ChannelsLastPool, Mean>();
+            use<Max, Mean>(context);
         }
         return true;
     }
 
+    static constexpr void plan_lines(PlanContext& context, const Params& params, int64_t channels) {
+        context.add_scratch<float>(line_pool_scratch(params.slide.x, channels, context.threads()));
+        context.describe_work("lines");
+    }
+
     template <class Kernel>
     static void run(const Params& params, const RunContext& context) {
-        const int64_t channels = context.input_layout().shape.back();
-        const auto* x = context.input<float>();
-        auto* y = context.output<float>();
-        const PoolingArgs args{params.kind, {params.slide, channels, x, channels}, y, channels, context.workers()};
-        dispatch(context.isa(), [&](auto tag) { pool_windows<std::is_same_v<Kernel, Max>>(tag, args); });
+        run_on<Kernel>(params, context.input_layout().shape.back(), context);
+    }
+
+    template <class Kernel>
+    static void run_on(const Params& params, int64_t channels, const RunContext& context) {
+        const SlidingInput x{params.slide, channels, context.input<float>(), channels};
+        const PoolingArgs args{params.kind, x, context.output<float>(), channels, context.workers()};
+        dispatch(context.isa(), [&](auto tag) {
+            if constexpr (std::is_same_v<Kernel, Max> || std::is_same_v<Kernel, Mean>) {
+                pool_windows<std::is_same_v<Kernel, Max>>(tag, args);
+            } else {
+                pool_lines<std::is_same_v<Kernel, MaxOfLines>>(tag, {args, context.scratch<float>()});
+            }
+        });
     }
 };
 

@@ -13,10 +13,10 @@ template <bool IsMax, class Tag>
 void pool_run(const void* erased_args, const WindowRun& run) {
     const auto& args = *static_cast<const PoolingArgs*>(erased_args);
     const Slide& slide = args.in.slide;
+    const float rows = IsMax ? 0 : averaged_rows(args.kind, slide, run.line);
     for (int64_t done = 0; done < run.width; done += window_tile_width) {
         float divisors[window_tile_width] = {};
         for (int i = 0; !IsMax && i < window_tile_width; ++i) {
-            const auto rows = static_cast<float>(averaged_taps(args.kind, slide.y, run.y));
             const auto columns = static_cast<float>(averaged_taps(args.kind, slide.x, run.x + done + i));
             divisors[i] = std::max(rows * columns, 1.0F);
         }
@@ -24,7 +24,8 @@ void pool_run(const void* erased_args, const WindowRun& run) {
             WindowTile tile;
             tile.fill(splat(IsMax ? -float_infinity : 0.0F));
             tile.fold(
-                args.in, run, run.x + done, channel, [&](int64_t /*tap*/) { return zeros(); },
+                args.in, run, run.x + done, channel,
+                [&](int64_t /*z*/, int64_t /*y*/, int64_t /*x*/) { return zeros(); },
                 [&](Vec so_far, Vec input, Vec /*weight*/) { return pooled<IsMax>(so_far, input); });
             float* out = args.out + (run.first_pixel + done) * args.out_stride + channel;
             tile.store_some(out, args.out_stride, run.width - done, args.in.channels - channel,
@@ -36,7 +37,7 @@ void pool_run(const void* erased_args, const WindowRun& run) {
 /// `IsMax` agrees with the kind. It is a parameter so that a compile-time model gets only the loop that it uses.
 template <bool IsMax, class Tag>
 void pool_windows(Tag /*tag*/, const PoolingArgs& args) {
-    for_each_run(args.in, args.workers, &args, pool_run<IsMax, Tag>);
+    for_each_run(args.in, longest_run(args.in.slide.x, args.in.channels), args.workers, &args, pool_run<IsMax, Tag>);
 }
 
 /// Pools some channels of one image. Partial sums over bands of pixels keep the reads in order and rounding small.

@@ -109,6 +109,9 @@ inline void unpacked_gemm_part(BlockKernel kernel, PackKernel pack, const Unpack
             const int64_t row = part.row + band.row;
             block.rows = band.rows;
             rows.set_strided(args.a + row * args.a_stride + k, args.a_stride, block.rows);
+            // The weights have only just been packed. What follows the last rows is the next product of a batch.
+            const bool is_dense = args.a_stride == block.depth && part.column == 0;
+            block.next_rows = is_dense ? args.a + (row + block.rows) * args.a_stride : nullptr;
             block.set_pass(args.out.from(row, part.column), k == 0, k + pass_depth >= args.b.depth);
             kernel(block);
         }

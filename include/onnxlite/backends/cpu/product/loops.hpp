@@ -3,6 +3,7 @@
 
 #include "onnxlite/backends/cpu/product/gemm.hpp"
 #include "onnxlite/backends/cpu/product/row_product.hpp"
+#include "onnxlite/backends/cpu/product/wide_product.hpp"
 #include "onnxlite/backends/cpu/vector_loops.hpp"
 #include "onnxlite/ops/image/deform_conv.hpp"
 #include "onnxlite/ops/linear/product.hpp"
@@ -18,9 +19,13 @@ struct VectorLoops<ProductLoops> {
 
     static constexpr bool is_streamed(const ProductPlan& plan) { return plan.m <= most_streamed_rows || plan.n == 1; }
 
+    /// Setting up a kernel would take longer than the arithmetic.
+    static constexpr bool is_tiny(const ProductPlan& plan) { return plan.m * plan.n <= 16 && plan.k <= 4; }
+
     ONNXLITE_COLD static constexpr void choose_kernel(const PlanContext& context, ProductPlan& plan, Dim work) {
         if (context.output().type != DataType::Float) {
-            ProductLoops::choose_kernel(context, plan, work);
+            plan.scratch = ONNXLITE_HAS_OS ? wide_product_scratch(plan.k) : 0;
+            context.describe_work(ONNXLITE_HAS_OS && !is_tiny(plan) ? "tiled" : "plain", work);
         } else if (is_streamed(plan)) {
             plan.scratch = row_product_scratch(plan.m, plan.k, plan.n, plan.b_is_transposed);
             context.describe_work("streamed", work);
@@ -42,12 +47,38 @@ struct VectorLoops<ProductLoops> {
                                     operands.residual, plan.n, operands.apply_steps};
             const UnpackedGemmArgs args{plan.m, operands.a, plan.k, b, out, scratch, workers};
             dispatch(isa, [&](auto tag) { gemm(tag, args); });
+        } else if (ONNXLITE_HAS_OS && is_tiny(plan)) {
+            multiply_tiny(plan, operands);
         } else if constexpr (std::is_same_v<Kernel, float>) {
             const RowKernel kernel = dispatch(isa, [&](auto tag) { return row_kernel(tag, b.transposed); });
             run_row_product(kernel, {plan.m, operands.a, plan.k, b, operands.y, plan.n}, operands.bias, scratch,
                             workers);
+        } else if (ONNXLITE_HAS_OS && plan.k > 0) {
+            using Wide = WideWrapping<T>;
+            const ProductOperands<Wide> wide{
+                reinterpret_cast<const Wide*>(operands.a), {operands.b.bytes}, reinterpret_cast<Wide*>(operands.y)};
+            run_wide_product(dispatch(isa, [&](auto tag) { return wide_kernel<Wide>(tag); }), plan, wide, scratch,
+                             workers);
         } else {
             multiply_plainly(plan, operands, workers);
+        }
+    }
+
+private:
+    template <class T>
+    static void multiply_tiny(const ProductPlan& plan, const ProductOperands<T>& operands) {
+        using Sum = WideWrapping<T>;
+        const int64_t depth_stride = plan.b_is_transposed ? 1 : plan.n;
+        const int64_t column_stride = plan.b_is_transposed ? plan.k : 1;
+        for (int64_t row = 0; row < plan.m; ++row) {
+            for (int64_t column = 0; column < plan.n; ++column) {
+                auto sum = static_cast<Sum>(operands.bias != nullptr ? operands.bias[column] : 0);
+                for (int64_t k = 0; k < plan.k; ++k) {
+                    sum += static_cast<Sum>(operands.a[row * plan.k + k]) *
+                           static_cast<Sum>(operands.b[k * depth_stride + column * column_stride]);
+                }
+                operands.y[row * plan.n + column] = static_cast<T>(sum);
+            }
         }
     }
 };

@@ -36,6 +36,13 @@ inline void point_at(const float* first, int64_t step, int64_t count, const floa
     }
 }
 
+ONNXLITE_ALWAYS_INLINE bool all_point_at(const float* place, const float* const* pointers, int count) {
+    while (count > 0 && pointers[count - 1] == place) {
+        --count;
+    }
+    return count == 0;
+}
+
 /// The row pointers of one segment. A tile that overhangs the block reads the spare ones.
 struct RowPointers {
     const float* row[block_rows + tallest_tile];
@@ -105,6 +112,8 @@ struct ProductBlock {
     UpcomingRows upcoming = {};
     /// For multiply_offset_block, whose one segment has depth k of a row at `row[offsets[k]]`.
     const std::ptrdiff_t* offsets = nullptr;
+    /// If given, a segment of zeros. A tile skips a segment whose rows all point there.
+    const float* padding = nullptr;
     ProductOutput out = {};
     bool accumulates = false;  ///< Adds to what `out` holds.
 

@@ -49,6 +49,10 @@ struct Tile {
         uintptr_t prefetch_at = strip.prefetch_at;
         for (int64_t segment = 0; segment < block.segment_count; ++segment) {
             const float* const* rows = block.segments[segment].row + first_row;
+            if (ONNXLITE_HAS_OS && block.padding != nullptr && all_point_at(block.padding, rows, Rows)) {
+                weights += block.depth * panel_columns;
+                continue;
+            }
             for (int64_t k = 0; k < block.depth; ++k, weights += panel_columns) {
                 prefetch(std::bit_cast<const void*>(prefetch_at));
                 prefetch_at += strip.prefetch_step;

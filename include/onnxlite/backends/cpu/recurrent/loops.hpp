@@ -1,9 +1,9 @@
 // The vector loops of recurrent layers whose weights are not packed.
 #pragma once
 
-#include "onnxlite/backends/cpu/integer/loops.hpp"
 #include "onnxlite/backends/cpu/recurrent/recurrent.hpp"
-#include "onnxlite/ops/quantized/dynamic_quantize_lstm.hpp"
+#include "onnxlite/backends/cpu/vector_loops.hpp"
+#include "onnxlite/ops/loops/dot.hpp"
 
 namespace onnxlite::detail {
 
@@ -18,8 +18,5 @@ struct VectorLoops<DotLoops> {
         }
     }
 };
-
-template <>
-struct VectorLoops<QuantizedLstmLoops> : VectorLoops<ByteLoops>, VectorLoops<DotLoops> {};
 
 }  // namespace onnxlite::detail

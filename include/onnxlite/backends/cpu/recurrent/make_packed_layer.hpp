@@ -1,18 +1,10 @@
-// Puts the usual float LSTM, GRU and RNN layers on packed weights.
+// Puts float LSTM, GRU and RNN layers on packed weights.
 #pragma once
 
 #include "onnxlite/backends/cpu/recurrent/packed_layer.hpp"
 #include "onnxlite/ops/recurrent/activation.hpp"
 
 namespace onnxlite::detail {
-
-ONNXLITE_COLD constexpr bool has_default_cell(const Rewriter& rewriter, int gates) {
-    RecurrentLayer layer;
-    GateActivations activations;
-    return !rewriter.has_input(recurrent_operand::peepholes) && !rewriter.attributes().has("clip") &&
-           !rewriter.attributes().flag("input_forget") && layer.read_attributes(rewriter) &&
-           activations.read(rewriter, gates, layer.directions()) && activations.are_default();
-}
 
 /// The shapes of W and R are fixed and fit. The node's own inference waits for every type, so it may not have run.
 ONNXLITE_COLD constexpr bool has_checked_weights(const Rewriter& rewriter, int gates) {
@@ -31,8 +23,11 @@ ONNXLITE_COLD constexpr bool pack_recurrent(Rewriter& rewriter) {
     namespace operand = recurrent_operand;
     const Node& node = rewriter.node();
     const int gates = node.is("LSTM") ? 4 : node.is("GRU") ? 3 : node.is("RNN") ? 1 : 0;
+    RecurrentLayer layer;
+    PackedRecurrent::Spec spec{gates};
     if (gates == 0 || rewriter.input().type != DataType::Float || !rewriter.has("onnxlite.PackedRecurrent") ||
-        !has_checked_weights(rewriter, gates) || !has_default_cell(rewriter, gates)) {
+        !has_checked_weights(rewriter, gates) || !layer.read_attributes(rewriter) ||
+        !spec.cell.read(rewriter, gates, layer.directions())) {
         return false;
     }
     const auto pack = [&](int weights, int half) {
@@ -41,8 +36,8 @@ ONNXLITE_COLD constexpr bool pack_recurrent(Rewriter& rewriter) {
     const Attributes& given = rewriter.attributes();
     const Vector<ValueId> results = rewriter.add_with_outputs<PackedRecurrent>(
         {rewriter.in(), pack(operand::w, 0), pack(operand::r, 1), none, rewriter.in(operand::lengths),
-         rewriter.in(operand::initial_h), rewriter.in(operand::initial_c)},
-        {gates},
+         rewriter.in(operand::initial_h), rewriter.in(operand::initial_c), rewriter.in(operand::peepholes)},
+        spec,
         {{"direction", given.text("direction", "forward")},
          {"layout", given.integer("layout")},
          {"linear_before_reset", given.integer("linear_before_reset")}},

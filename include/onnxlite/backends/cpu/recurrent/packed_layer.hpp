@@ -1,4 +1,4 @@
-// A float LSTM, GRU or RNN with the default activations, on weights from PackRecurrent.
+// A float LSTM, GRU or RNN on weights from PackRecurrent.
 #pragma once
 
 #include "onnxlite/backends/cpu/recurrent/pack_recurrent.hpp"
@@ -11,21 +11,25 @@ struct PackedRecurrent {
     static constexpr Schema schema{
         .domain = own_domain,
         .name = "PackedRecurrent",
-        .inputs = "X:float W:float R:float B:float? sequence_lens:int32? initial_h:float? initial_c:float?",
+        .inputs = "X:float W:float R:float B:float? sequence_lens:int32? initial_h:float? initial_c:float? P:float?",
         .outputs = "Y:float? Y_h:float? Y_c:float?",
         .attributes = "direction:string layout:int linear_before_reset:int",
         .family = OpFamily::Layer,
     };
 
+    /// The kernel for the default attributes.
     template <RecurrentCell Cell>
     struct With {
         static constexpr RecurrentCell cell = Cell;
     };
 
+    struct WithAnyCell {};
+
     using Kernels = TypeList<With<RecurrentCell::Tanh>, With<RecurrentCell::Lstm>, With<RecurrentCell::Gru>,
-                             With<RecurrentCell::GruReset>>;
+                             With<RecurrentCell::GruReset>, WithAnyCell>;
     struct Spec {
         int gates = 0;
+        CellAttributes cell = {};
     };
 
     using Params = PackedRecurrentParams;
@@ -33,8 +37,10 @@ struct PackedRecurrent {
     static constexpr Dim depth_of(const NodeContext& context, int index) { return context.input(index).dims[0] - 1; }
 
     ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
-        return infer_recurrent_states(context, depth_of(context, recurrent_operand::w),
-                                      depth_of(context, recurrent_operand::r));
+        const Dim hidden = depth_of(context, recurrent_operand::r);
+        const Dim ways = context.attributes().text("direction") == "bidirectional" ? 2 : 1;
+        return expect_input_shape(context, recurrent_operand::peepholes, "P", {ways, hidden * 3}) &&
+               infer_recurrent_states(context, depth_of(context, recurrent_operand::w), hidden);
     }
 
     ONNXLITE_COLD static constexpr bool plan(PlanContext& context, Params& params) {
@@ -42,7 +48,10 @@ struct PackedRecurrent {
         params.layer = RecurrentLayer::of(context, gates, depth_of(context, recurrent_operand::r).value());
         const RecurrentLayer& layer = params.layer;
         const Dim times = context.input().count(0, 2);
-        params.is_small = layer.hidden <= (layer.batch < tile_rows ? 32 : 8);
+        params.cell = context.spec<Spec>().cell;
+        params.resets_after = context.attributes().flag("linear_before_reset");
+        const bool is_default = params.cell.are_default() && !context.has_input(recurrent_operand::peepholes);
+        params.is_small = is_default && layer.hidden <= (layer.batch < tile_rows ? 32 : 8);
         params.projects_ahead = !params.is_small || layer.inputs > (times.value() < tile_rows ? 32 : 8);
 
         const Dim rows = Dim(layer.batch) * layer.directions();
@@ -51,7 +60,7 @@ struct PackedRecurrent {
         for (int64_t* offset : {params.states, params.states + 1, &params.memory, &params.reset}) {
             *offset = context.add_scratch<float>(rows * layer.hidden);
         }
-        choose_cell(context, gates);
+        choose_cell(context, params, is_default);
         context.describe_work(params.is_small ? "small" : "packed",
                               times * layer.directions() * gates * layer.hidden * (layer.inputs + layer.hidden));
         return true;
@@ -62,29 +71,46 @@ struct PackedRecurrent {
         PackedRecurrentKernels kernels;
         dispatch(context.isa(), [&](auto tag) {
             kernels.product = recurrent_product_kernel(tag);
-            // Without the parentheses, clang does not take the name for a template.
-            kernels.cell = recurrent_kernel<(Kernel::cell)>(tag);
-            if constexpr (Kernel::cell == RecurrentCell::GruReset) {
-                kernels.update = recurrent_kernel<RecurrentCell::GruUpdate>(tag);
+            if constexpr (std::is_same_v<Kernel, WithAnyCell>) {
+                kernels.cell = any_cell_kernel(tag, params);
+                const bool has_halves = params.layer.gates == 3 && !params.resets_after;
+                kernels.update = has_halves ? any_recurrent_kernel<RecurrentCell::GruUpdate>(tag) : nullptr;
+            } else {
+                // Without the parentheses, clang does not take the name for a template.
+                kernels.cell = recurrent_kernel<(Kernel::cell)>(tag);
+                if constexpr (Kernel::cell == RecurrentCell::GruReset) {
+                    kernels.update = recurrent_kernel<RecurrentCell::GruUpdate>(tag);
+                }
             }
         });
         return run_layer(params, kernels, context);
     }
 
 private:
-    static constexpr void choose_cell(PlanContext& context, int gates) {
-        if (gates == 1) {
+    static constexpr void choose_cell(PlanContext& context, const Params& params, bool is_default) {
+        if (!is_default) {
+            context.use_kernel<PackedRecurrent, WithAnyCell>();
+        } else if (params.layer.gates == 1) {
             context.use_kernel<PackedRecurrent, With<RecurrentCell::Tanh>>();
-        } else if (gates == 4) {
+        } else if (params.layer.gates == 4) {
             context.use_kernel<PackedRecurrent, With<RecurrentCell::Lstm>>();
-        } else if (context.attributes().flag("linear_before_reset")) {
+        } else if (params.resets_after) {
             context.use_kernel<PackedRecurrent, With<RecurrentCell::Gru>>();
         } else {
             context.use_kernel<PackedRecurrent, With<RecurrentCell::GruReset>>();
         }
     }
 
-    /// Neighbours of equal length go through time together.
+    template <class Tag>
+    static RecurrentKernel any_cell_kernel(Tag tag, const Params& params) {
+        if (params.layer.gates == 3) {
+            return params.resets_after ? any_recurrent_kernel<RecurrentCell::Gru>(tag)
+                                       : any_recurrent_kernel<RecurrentCell::GruReset>(tag);
+        }
+        return params.layer.gates == 4 ? any_recurrent_kernel<RecurrentCell::Lstm>(tag)
+                                       : any_recurrent_kernel<RecurrentCell::Tanh>(tag);
+    }
+
     static bool run_layer(const Params& params, const PackedRecurrentKernels& kernels, const RunContext& context) {
         const RecurrentLayer& layer = params.layer;
         const SequenceLengths lengths(layer, context);
@@ -99,10 +125,7 @@ private:
                                        layer.inputs, w, sums, context.workers()});
         }
         for (SequenceGroup group; group.first < layer.batch; group.first += group.count) {
-            group = {group.first, 1, lengths[group.first]};
-            while (group.first + group.count < layer.batch && lengths[group.first + group.count] == group.length) {
-                ++group.count;
-            }
+            group = SequenceGroup::from(group.first, layer.batch, lengths, !params.is_small);
             if (group.length > 0) {
                 run_group(params, kernels, context, group);
             }

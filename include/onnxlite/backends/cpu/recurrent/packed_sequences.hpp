@@ -1,14 +1,16 @@
-// Sequences of one length in one direction, taken through time together on packed weights.
+// Sequences in one direction, taken through time together on packed weights.
 #pragma once
 
 #include "onnxlite/backends/cpu/product/gemm.hpp"
-#include "onnxlite/backends/cpu/recurrent/recurrent.hpp"
+#include "onnxlite/backends/cpu/recurrent/any_cell.hpp"
 #include "onnxlite/ops/recurrent/layer.hpp"
 
 namespace onnxlite::detail {
 
 struct PackedRecurrentParams {
     RecurrentLayer layer;
+    CellAttributes cell;
+    bool resets_after = false;    ///< GRU's `linear_before_reset`.
     bool projects_ahead = false;  ///< One product gives what X adds to the gates at all times.
     bool is_small = false;        ///< The step multiplies the state by itself.
 
@@ -30,10 +32,31 @@ struct PackedRecurrentKernels {
     RecurrentKernel update = nullptr;  ///< Only for a GRU in two halves.
 };
 
+/// Neighbours that go through time together, and so share each load of a weight. A shorter one is computed beyond its
+/// end like the others, and what that gives is thrown away.
 struct SequenceGroup {
     int64_t first = 0;
     int64_t count = 0;
-    int64_t length = 0;
+    int64_t length = 0;  ///< Of the longest.
+    bool is_ragged = false;
+
+    /// Takes sequences from `first` on, for as long as at least half of the work is of use.
+    static SequenceGroup from(int64_t first, int64_t batch, const SequenceLengths& lengths, bool may_be_ragged) {
+        SequenceGroup group{first, 1, lengths[first]};
+        for (int64_t useful = group.length; first + group.count < batch; ++group.count) {
+            const int64_t next = lengths[first + group.count];
+            const int64_t longest = std::max(group.length, next);
+            useful += next;
+            const bool fits =
+                may_be_ragged && next > 0 && group.length > 0 && 2 * useful >= (group.count + 1) * longest;
+            if (next != group.length && !fits) {
+                break;
+            }
+            group.is_ragged = group.is_ragged || next != group.length;
+            group.length = longest;
+        }
+        return group;
+    }
 };
 
 class PackedSequences {
@@ -55,6 +78,11 @@ public:
         step_.rows = group.count;
         step_.hidden = layer_.hidden;
         step_.memory = rows_at(params.memory, layer_.hidden);
+        const float* peepholes = context.input<float>(recurrent_operand::peepholes);
+        options_ = {&params.cell.activations(way, 0), params.cell.clip, params.cell.couples_gates,
+                    peepholes != nullptr ? peepholes + int64_t{3} * way * layer_.hidden : nullptr,
+                    params.gate_columns()};
+        step_.options = &options_;
         load_states();
     }
 
@@ -75,18 +103,57 @@ public:
         }
         step_.previous = result;
         step_.previous_stride = stride;
+        if (group_.is_ragged) [[unlikely]] {
+            follow_lengths(time, result, stride);
+        }
     }
 
     void finish() const {
-        if (float* h = context_.output<float>(recurrent_operand::final_h)) {
-            copy_rows(step_.previous, step_.previous_stride, h + state_offset_, state_stride_);
+        if (!group_.is_ragged || is_reversed()) {
+            store_states(0, group_.count);
         }
-        if (float* c = context_.output<float>(recurrent_operand::final_c)) {
-            copy_rows(step_.memory, layer_.hidden, c + state_offset_, state_stride_);
+        for (int64_t row = 0; group_.is_ragged && y_ != nullptr && row < group_.count; ++row) {
+            for (int64_t time = length_of(row); time < group_.length; ++time) {
+                std::fill_n(y_ + layer_.y_offset(way_, time, group_.first + row), layer_.hidden, 0.0F);
+            }
         }
     }
 
 private:
+    bool is_reversed() const { return layer_.time_of(way_, 0, 2) != 0; }
+    int64_t length_of(int64_t row) const { return SequenceLengths(layer_, context_)[group_.first + row]; }
+
+    /// After the step at `time`: forwards, a sequence may have ended, and in reverse, one may start with the next.
+    ONNXLITE_NOINLINE void follow_lengths(int64_t time, float* result, int64_t stride) {
+        for (int64_t row = 0; row < group_.count; ++row) {
+            if (is_reversed() && length_of(row) == time) {
+                load_state(recurrent_operand::initial_h, row, result + row * stride);
+                load_state(recurrent_operand::initial_c, row, step_.memory + row * layer_.hidden);
+            } else if (!is_reversed() && length_of(row) == time + 1) {
+                store_states(row, 1);
+            }
+        }
+    }
+
+    void load_state(int input, int64_t row, float* to) const {
+        if (const float* given = context_.input<float>(input)) {
+            std::copy_n(given + state_offset_ + row * state_stride_, layer_.hidden, to);
+        } else {
+            std::fill_n(to, layer_.hidden, 0.0F);
+        }
+    }
+
+    void store_states(int64_t row, int64_t count) const {
+        const int64_t offset = state_offset_ + row * state_stride_;
+        if (float* h = context_.output<float>(recurrent_operand::final_h)) {
+            copy_rows(step_.previous + row * step_.previous_stride, step_.previous_stride, h + offset, state_stride_,
+                      count);
+        }
+        if (float* c = context_.output<float>(recurrent_operand::final_c)) {
+            copy_rows(step_.memory + row * layer_.hidden, layer_.hidden, c + offset, state_stride_, count);
+        }
+    }
+
     float* rows_at(int64_t offset, int64_t width) const {
         return context_.scratch<float>(offset) + (way_ * layer_.batch + group_.first) * width;
     }
@@ -97,10 +164,10 @@ private:
         return {nullptr, 0, packed + column * depth, packed + params_.columns() * depth + column, depth};
     }
 
-    void copy_rows(const float* from, int64_t from_stride, float* to, int64_t to_stride) const {
+    void copy_rows(const float* from, int64_t from_stride, float* to, int64_t to_stride, int64_t count) const {
         const bool is_one_piece = from_stride == layer_.hidden && to_stride == layer_.hidden;
-        const int64_t length = is_one_piece ? group_.count * layer_.hidden : layer_.hidden;
-        for (int64_t row = 0; row < (is_one_piece ? 1 : group_.count); ++row) {
+        const int64_t length = is_one_piece ? count * layer_.hidden : layer_.hidden;
+        for (int64_t row = 0; row < (is_one_piece ? 1 : count); ++row) {
             std::memcpy(to + row * to_stride, from + row * from_stride, static_cast<size_t>(length) * sizeof(float));
         }
     }
@@ -115,7 +182,7 @@ private:
             step_.previous = zeros;
         }
         if (const float* c = context_.input<float>(recurrent_operand::initial_c)) {
-            copy_rows(c + state_offset_, state_stride_, step_.memory, layer_.hidden);
+            copy_rows(c + state_offset_, state_stride_, step_.memory, layer_.hidden, group_.count);
         } else if (layer_.gates == 4) {
             std::fill_n(step_.memory, group_.count * layer_.hidden, 0.0F);
         }
@@ -174,6 +241,7 @@ private:
     float* y_;
     GateSource w_;
     GateSource r_;
+    CellOptions options_;
     RecurrentStep step_;
 };
 

@@ -30,6 +30,8 @@ struct GateSource {
     int64_t depth = 0;
 };
 
+struct CellOptions;
+
 struct RecurrentStep {
     int64_t rows = 0;
     int64_t hidden = 0;
@@ -40,6 +42,7 @@ struct RecurrentStep {
     float* result = nullptr;  ///< Does not overlap `previous` or `state.rows`.
     int64_t result_stride = 0;
     float* memory = nullptr;  ///< Rows of `hidden`: the cell of an LSTM, or the update gate between a GRU's halves.
+    const CellOptions* options = nullptr;  ///< For the kernels of any_cell.hpp.
 };
 
 using RecurrentKernel = void (*)(const RecurrentStep&);

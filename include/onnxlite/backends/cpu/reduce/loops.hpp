@@ -1,4 +1,4 @@
-// The vector loops of reductions, normalisations and Softmax. They are for floats.
+// The vector loops of reductions, normalisations and Softmax.
 #pragma once
 
 #include "onnxlite/backends/cpu/reduce/normalize.hpp"
@@ -18,8 +18,23 @@ struct VectorLoops<FoldLoops> {
             if (dispatch(isa, [&](auto tag) { return fold_floats<Op>(tag, block); })) {
                 return;
             }
+        } else if constexpr (std::is_same_v<T, float> && Op == FoldOp::LogSumExp && ONNXLITE_HAS_OS) {
+            // The plain loop sums in double, which a longer line needs.
+            if (block.length <= (block.stride == 1 ? 1 << 16 : 1 << 12)) {
+                fold<FoldOp::Max, T>(isa, block);
+                return dispatch(isa, [&](auto tag) { add_log_sums(tag, block); });
+            }
         }
-        FoldLoops::fold<Op, T>(isa, block);
+        if constexpr (!std::is_same_v<T, float> && Op <= FoldOp::Min && ONNXLITE_HAS_OS) {
+            // The extreme of truth values is that of their bytes, but for no elements.
+            if (std::is_same_v<T, bool> && block.length == 0) {
+                std::fill_n(static_cast<T*>(block.out), block.results, empty_fold<T>(Op));
+            } else {
+                fold_in_runs<Op, std::conditional_t<std::is_same_v<T, bool>, uint8_t, T>>(block);
+            }
+        } else {
+            FoldLoops::fold<Op, T>(isa, block);
+        }
     }
 };
 

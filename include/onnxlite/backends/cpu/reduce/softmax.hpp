@@ -1,10 +1,11 @@
-// Softmax and its logarithm, along rows or down columns.
+// Softmax, its logarithm and LogSumExp, along rows or down columns.
 #pragma once
 
 #include <cmath>
 
 #include "onnxlite/backends/cpu/isa/vector.hpp"
 #include "onnxlite/backends/cpu/isa/vector_math.hpp"
+#include "onnxlite/ops/loops/fold_block.hpp"
 
 namespace onnxlite::detail {
 

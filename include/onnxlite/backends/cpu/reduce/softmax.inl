@@ -59,9 +59,8 @@ void softmax_row(Tag /*tag*/, const float* in, float* out, int64_t size) {
     multiply_row(out, size, 1 / sum_of_exponentials(in, out, size, highest));
 }
 
-template <class Tag>
-void log_softmax_row(Tag /*tag*/, const float* in, float* out, int64_t size) {
-    const float highest = greatest_over_row(size, [&](int64_t i, int64_t count) { return load_up_to(in + i, count); });
+/// The logarithm of the sum of e^(x - highest) over a row, in every lane.
+ONNXLITE_ALWAYS_INLINE Vec log_sum_over_row(const float* in, int64_t size, float highest) {
     Vec ones = zeros();
     Vec rest = zeros();
     int64_t at = 0;
@@ -72,7 +71,13 @@ void log_softmax_row(Tag /*tag*/, const float* in, float* out, int64_t size) {
         const Vec shifted = load_up_to(in + at, size - at) - splat(highest);
         add_exponential(first_lanes_or(shifted, size - at, -float_infinity), ones, rest);
     }
-    const Vec log_sum = log_one_plus(splat(sum_of_lanes(ones) - 1 + sum_of_lanes(rest)));
+    return log_one_plus(splat(sum_of_lanes(ones) - 1 + sum_of_lanes(rest)));
+}
+
+template <class Tag>
+void log_softmax_row(Tag /*tag*/, const float* in, float* out, int64_t size) {
+    const float highest = greatest_over_row(size, [&](int64_t i, int64_t count) { return load_up_to(in + i, count); });
+    const Vec log_sum = log_sum_over_row(in, size, highest);
     for (int64_t i = 0; i < size; i += lanes) {
         store_up_to(out + i, load_up_to(in + i, size - i) - splat(highest) - log_sum, size - i);
     }
@@ -107,8 +112,38 @@ void softmax_columns(Tag /*tag*/, const SoftmaxLines block) {
     }
 }
 
+/// Rows that would leave most of a vector empty are turned into columns, a vector of them at a time.
+inline constexpr int64_t longest_turned_row = lanes / 4;
+
+template <bool IsLogarithm, class Tag>
+void softmax_short_rows(Tag tag, const SoftmaxLines block) {
+    constexpr int64_t batch = 4 * lanes;  // A load soon after several stores to its place would have to wait.
+    float turned[std::max<int64_t>(longest_turned_row, 1) * batch];
+    for (int64_t first = 0; first < block.lines; first += batch) {
+        const int64_t count = std::min(batch, block.lines - first);
+        for (int64_t i = 0; i < block.size; ++i) {
+            for (int64_t line = 0; line < count; ++line) {
+                turned[i * batch + line] = block.in[(first + line) * block.size + i];
+            }
+        }
+        for (int64_t line = 0; line < count; line += lanes) {
+            softmax_columns<IsLogarithm>(tag, {turned + line, turned + line, count - line, block.size, batch});
+        }
+        for (int64_t i = 0; i < block.size; ++i) {
+            for (int64_t line = 0; line < count; ++line) {
+                block.out[(first + line) * block.size + i] = turned[i * batch + line];
+            }
+        }
+    }
+}
+
 template <bool IsLogarithm, class Tag>
 ONNXLITE_NOINLINE void softmax(Tag tag, const SoftmaxLines& block) {
+    if constexpr (longest_turned_row > 1) {
+        if (block.stride == 1 && block.size <= longest_turned_row) {
+            return softmax_short_rows<IsLogarithm>(tag, block);
+        }
+    }
     // With one lane, a row is a column like any other, and firmware is spared the code.
     if (lanes > 1 && block.stride == 1) {
         for (int64_t at = 0; at < block.lines * block.size; at += block.size) {
@@ -124,5 +159,28 @@ ONNXLITE_NOINLINE void softmax(Tag tag, const SoftmaxLines& block) {
         const int64_t at = block.stride == 1 ? line * block.size : line;
         softmax_columns<IsLogarithm>(tag,
                                      {block.in + at, block.out + at, block.lines - line, block.size, block.stride});
+    }
+}
+
+/// LogSumExp, from the maxima that `block.out` holds. One that is not finite is the result.
+template <class Tag>
+ONNXLITE_NOINLINE void add_log_sums(Tag /*tag*/, const FoldBlock block) {
+    const auto* in = static_cast<const float*>(block.in);
+    auto* out = static_cast<float*>(block.out);
+    for (int64_t row = 0; block.stride == 1 && row < block.results; ++row) {
+        if (std::isfinite(out[row])) {
+            out[row] += max_of_lanes(log_sum_over_row(in + row * block.length, block.length, out[row]));
+        }
+    }
+    for (int64_t at = 0; block.stride != 1 && at < block.results; at += lanes) {
+        const Vec highest = load_up_to(out + at, block.results - at);
+        Vec ones = zeros();
+        Vec rest = zeros();
+        for (int64_t i = 0; i < block.length; ++i) {
+            add_exponential(load_up_to(in + i * block.stride + at, block.results - at) - highest, ones, rest);
+        }
+        const Vec total = highest + log_one_plus(ones - splat(1.0F) + rest);
+        store_up_to(out + at, select(is_less(absolute(highest), splat(float_infinity)), total, highest),
+                    block.results - at);
     }
 }

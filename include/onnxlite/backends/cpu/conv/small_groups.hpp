@@ -1,0 +1,38 @@
+// Convolution whose groups have too few outputs to fill a vector: channel multipliers, groups of two or four, and
+// filters of grey or colour images. As in depthwise.hpp, whose packing it shares, each lane has its own weights. A
+// permutation brings each lane its input.
+#pragma once
+
+#include "onnxlite/backends/cpu/conv/conv.hpp"
+#include "onnxlite/backends/cpu/conv/depthwise.hpp"
+
+namespace onnxlite::detail {
+
+/// Sources for `permute`: the lanes take turns of `repeat` each, `step` apart, and start again after `period` lanes.
+/// The first turn has `done` lanes behind it.
+struct LanePattern {
+    float sources[max_lanes];
+
+    LanePattern(int64_t repeat, int64_t step, int64_t period = max_lanes, int64_t done = 0) {
+        int64_t source = 0;
+        for (int64_t lane = 0; lane < period; ++lane) {
+            sources[lane] = static_cast<float>(source);
+            done = done + 1 < repeat ? done + 1 : 0;
+            source += done == 0 ? step : 0;
+        }
+        for (int64_t lane = period; lane < max_lanes; ++lane) {
+            sources[lane] = sources[lane - period];
+        }
+    }
+};
+
+struct SmallGroupsArgs {
+    const ConvArgs& conv;
+    SlidingInput in;
+    int64_t outputs;  ///< Of all groups.
+};
+
+}  // namespace onnxlite::detail
+
+#define ONNXLITE_KERNEL_FILE "onnxlite/backends/cpu/conv/small_groups.inl"
+#include "onnxlite/backends/cpu/isa/for_each_isa.inl"
