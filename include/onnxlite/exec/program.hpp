@@ -121,6 +121,12 @@ private:
         Buffer copy;
     };
 
+    static Buffer allocate_weights(int64_t bytes) {
+        Buffer buffer = allocate_in_huge_pages(static_cast<uint64_t>(bytes));
+        avoid_slow_huge_pages(buffer);
+        return buffer;
+    }
+
     static bool succeeded(const auto& result, Error& error) {
         if (!result) {
             error = result.error();
@@ -212,7 +218,7 @@ private:
                 firsts.push_back(index);
             }
         }
-        const Buffer block = moving.empty() ? Buffer() : allocate_in_huge_pages(static_cast<uint64_t>(total));
+        const Buffer block = moving.empty() ? Buffer() : allocate_weights(total);
         if (!moving.empty() && !block) {
             return fail(error, ErrorCode::OutOfMemory, "cannot allocate ", total,
                         " bytes of memory for a copy of the weights; map_weights needs none");
@@ -233,7 +239,7 @@ private:
         const int64_t count = value.info.count().value();
         const int64_t total = count * static_cast<int64_t>(element_size(value.info.type));
         const bool is_allowed = total <= setup_->options.limits.max_buffer_bytes;
-        const Buffer copy = is_allowed ? allocate_in_huge_pages(static_cast<uint64_t>(total)) : Buffer();
+        const Buffer copy = is_allowed ? allocate_weights(total) : Buffer();
         if (!copy) {
             return fail(error, ErrorCode::OutOfMemory, "cannot allocate ", total, " bytes of memory for the tensor ",
                         Quoted{value.name});

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "onnxlite/core/buffer.hpp"
+#include "onnxlite/platform/clock.hpp"
 
 #ifdef __linux__
 #include <sys/mman.h>
@@ -14,11 +15,12 @@
 
 namespace onnxlite::detail {
 
+inline constexpr size_t huge_page = size_t{1} << 21;
+
 /// Like Buffer::allocate, but filling it takes a single page fault where small pages take 512. Only the huge pages that
 /// the buffer fills are asked for, and the system may decline.
 inline Buffer allocate_in_huge_pages(uint64_t bytes) {
 #ifdef MADV_HUGEPAGE
-    constexpr size_t huge_page = size_t{1} << 21;
     if (bytes >= huge_page) {
         Buffer buffer(BufferHeader::create(bytes, huge_page));
         if (buffer) {
@@ -28,6 +30,25 @@ inline Buffer allocate_in_huge_pages(uint64_t bytes) {
     }
 #endif
     return Buffer::allocate(bytes);
+}
+
+/// For a new buffer in huge pages that is filled while a user waits. A huge page usually comes in a tenth of the time that
+/// its small pages would take. But a virtual machine may have given its free ones back to the host, and then each takes
+/// ten times as long as those. So this times the first few, and asks for small pages for the rest if they are slow.
+ONNXLITE_COLD inline void avoid_slow_huge_pages([[maybe_unused]] const Buffer& buffer) {
+#ifdef MADV_NOHUGEPAGE
+    constexpr double seconds_for_small_pages = 0.001;
+    constexpr size_t most_probes = 32;
+    const size_t pages = buffer.capacity() / huge_page;
+    const double start = steady_seconds();
+    for (size_t touched = 1; touched < pages && touched <= most_probes && touched <= pages / 4 + 1; ++touched) {
+        buffer.data()[(touched - 1) * huge_page] = {};
+        if (steady_seconds() - start > seconds_for_small_pages * static_cast<double>(touched + 1)) {
+            ::madvise(buffer.data() + touched * huge_page, (pages - touched) * huge_page, MADV_NOHUGEPAGE);
+            return;
+        }
+    }
+#endif
 }
 
 /// Call before freeing memory that should go back to the system. glibc keeps freed blocks of up to 32 MiB for itself.
