@@ -13,8 +13,17 @@ ONNXLITE_COLD constexpr bool drop_unchanged_carried(Rewriter& rewriter) {
     }
     Node loop = rewriter.node();
     Block& body = rewriter.edit_subgraph(loop.subgraphs[0]);
-    for (int i = loop.input_count() - 2; i-- > 0;) {
-        if (body.outputs[i + 1] == body.inputs[i + 2] && loop.inputs[i + 2] != none) {
+    const int carried = loop.input_count() - 2;
+    const auto is_unchanged = [&](int i) {
+        return i < carried && body.outputs[i + 1] == body.inputs[i + 2] && loop.inputs[i + 2] != none;
+    };
+    // A loop that nothing reads any more would not run, and one that never ends would seem to end.
+    bool stays_needed = false;
+    for (int i = 0; i < loop.output_count(); ++i) {
+        stays_needed = stays_needed || (loop.outputs[i] != none && rewriter.readers(loop.outputs[i]) > 0 && !is_unchanged(i));
+    }
+    for (int i = carried; stays_needed && i-- > 0;) {
+        if (is_unchanged(i)) {
             rewriter.replace(body.inputs[i + 2], loop.inputs[i + 2]);
             rewriter.replace(loop.outputs[i], loop.inputs[i + 2]);
             const auto at = static_cast<size_t>(i);
