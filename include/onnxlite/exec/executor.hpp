@@ -12,6 +12,15 @@ class GraphBuilder;
 
 namespace detail {
 
+template <class T, class>
+struct Later {
+    using type = T;
+};
+
+/// `T`, which a template with the parameter `On` then instantiates only when it is used itself.
+template <class T, class On>
+using Lazily = typename Later<T, On>::type;
+
 /// One of the two is set. A builder's graph is taken from it.
 struct EngineSource {
     const Model* model = nullptr;

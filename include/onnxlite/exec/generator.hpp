@@ -100,7 +100,7 @@ public:
     std::span<const StepProfile> profile() const { return impl_->engine->profile; }
 
 private:
-    using Pointer = std::unique_ptr<detail::GeneratorInterface>;
+    using Pointer = std::unique_ptr<detail::Lazily<detail::GeneratorInterface, Ops>>;
 
     explicit Generator(Pointer impl) : impl_(std::move(impl)) {}
 

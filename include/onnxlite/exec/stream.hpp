@@ -39,6 +39,9 @@ ONNXLITE_ONCE Result<std::unique_ptr<StreamInterface>> make_stream(EngineSource 
 /// `Ops` is as for an `Executor`. One thread at a time may use a stream.
 template <class Ops = detail::DefaultOps>
 class Stream {
+    template <class Item>
+    using List = std::span<const detail::Lazily<Item, Ops>>;
+
 public:
     /// Rewrites the network, and plans and reserves all that its runs need. Throws `Error`.
     Stream(const Model& model, const StreamOptions& options) : Stream(create(model, options).value()) {}
@@ -55,7 +58,7 @@ public:
 
     /// Takes any number of frames, and returns how many it has written to the first output. Frames that do not fill a
     /// step wait for the next call. After an error in the arguments nothing has changed; after any other, `reset`.
-    Result<size_t> process(std::span<const InputFrames> inputs, std::span<const OutputFrames> outputs) {
+    Result<size_t> process(List<InputFrames> inputs, List<OutputFrames> outputs) {
         return stream_->process(inputs, outputs);
     }
 
@@ -80,7 +83,7 @@ public:
     std::span<const StreamPort> outputs() const { return ports(stream_->facts().outputs); }
 
 private:
-    using Pointer = std::unique_ptr<detail::StreamInterface>;
+    using Pointer = std::unique_ptr<detail::Lazily<detail::StreamInterface, Ops>>;
 
     explicit Stream(Pointer stream) : stream_(std::move(stream)) {}
 
