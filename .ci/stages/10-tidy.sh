@@ -38,7 +38,8 @@ tidy "$(source_of_group benchmarks bench/*_bench.cpp)" -DONNXLITE_COMPILED -fcon
 side_by_side() {
     local file
     {
-        grep -h '^#include' "${@:2}" | awk '!seen[$2]++'
+        # lv2_util.h has no include guard.
+        grep -h '^#include' "${@:2}" | grep -v lv2_util.h | awk '!seen[$2]++'
         for file in "${@:2}"; do
             printf 'namespace %s {\n#include "%s"\n}\n' "${file//[\/.]/_}" "$PWD/$file"
         done

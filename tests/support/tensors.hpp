@@ -38,6 +38,10 @@ inline Tensor floats(const Shape& shape, const std::vector<double>& numbers) {
     return tensor_of(DataType::Float, shape, numbers);
 }
 
+inline Tensor s32(const Shape& shape, const std::vector<double>& numbers) {
+    return tensor_of(DataType::Int32, shape, numbers);
+}
+
 inline Tensor scalar(double number) {
     return floats({}, {number});
 }

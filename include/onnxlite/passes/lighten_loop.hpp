@@ -20,7 +20,8 @@ ONNXLITE_COLD constexpr bool drop_unchanged_carried(Rewriter& rewriter) {
     // A loop that nothing reads any more would not run, and one that never ends would seem to end.
     bool stays_needed = false;
     for (int i = 0; i < loop.output_count(); ++i) {
-        stays_needed = stays_needed || (loop.outputs[i] != none && rewriter.readers(loop.outputs[i]) > 0 && !is_unchanged(i));
+        stays_needed =
+            stays_needed || (loop.outputs[i] != none && rewriter.readers(loop.outputs[i]) > 0 && !is_unchanged(i));
     }
     for (int i = carried; stays_needed && i-- > 0;) {
         if (is_unchanged(i)) {

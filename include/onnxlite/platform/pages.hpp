@@ -32,9 +32,10 @@ inline Buffer allocate_in_huge_pages(uint64_t bytes) {
     return Buffer::allocate(bytes);
 }
 
-/// For a new buffer in huge pages that is filled while a user waits. A huge page usually comes in a tenth of the time that
-/// its small pages would take. But a virtual machine may have given its free ones back to the host, and then each takes
-/// ten times as long as those. So this times the first few, and asks for small pages for the rest if they are slow.
+/// For a new buffer in huge pages that is filled while a user waits. A huge page usually comes in a tenth of the time
+/// that its small pages would take. But a virtual machine may have given its free ones back to the host, and then each
+/// takes ten times as long as those. So this times the first few, and asks for small pages for the rest if they are
+/// slow.
 ONNXLITE_COLD inline void avoid_slow_huge_pages([[maybe_unused]] const Buffer& buffer) {
 #ifdef MADV_NOHUGEPAGE
     constexpr double seconds_for_small_pages = 0.001;

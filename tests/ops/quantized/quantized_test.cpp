@@ -12,10 +12,6 @@ Tensor s8(const Shape& shape, const std::vector<double>& numbers) {
     return tensor_of(DataType::Int8, shape, numbers);
 }
 
-Tensor s32(const Shape& shape, const std::vector<double>& numbers) {
-    return tensor_of(DataType::Int32, shape, numbers);
-}
-
 void check_quantized_cases(const std::vector<OpCase>& cases) {
     for (const OpCase& test : cases) {
         CHECK(failure_of(test) == "");

@@ -7,10 +7,6 @@
 namespace onnxlite::test {
 namespace {
 
-Tensor s32(const Shape& shape, const std::vector<double>& numbers) {
-    return tensor_of(DataType::Int32, shape, numbers);
-}
-
 Tensor noise(const Shape& shape) {
     return random_tensor(shape, 1);
 }
