@@ -10,7 +10,8 @@
 #endif
 
 #ifdef __GLIBC__
-#include <malloc.h>
+// <malloc.h> would also give the user macros such as M_KEEP.
+extern "C" int malloc_trim(size_t pad) noexcept;  // NOLINT(readability-redundant-declaration)
 #endif
 
 namespace onnxlite::detail {
