@@ -1,15 +1,18 @@
 #!/usr/bin/env python3
 """Joins the headers under include/ into single_include/onnxlite.hpp.
 
-A kernel's body is compiled once per instruction set. So that its text stands only once, the single header includes
-itself, with a macro set that selects the bodies. Each such inclusion reads the whole file again, so the headers of
-backends/cpu/ are gathered in one place and their bodies share one section.
+Each header stands once, after those that it includes, and under the conditions on which the library includes it.
+
+A kernel's body is compiled once per instruction set. So that its text stands only once too, the single header includes
+itself, with a macro set that selects the bodies. Each such inclusion reads the whole file again, so the headers with
+kernels are gathered in one place and their bodies share few sections.
 """
 
 import argparse
-import itertools
+import functools
 import re
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -17,7 +20,7 @@ ENTRY = "onnxlite.hpp"
 FOR_EACH_ISA = "onnxlite/backends/cpu/isa/for_each_isa.inl"
 INCLUDE = re.compile(r'\s*#\s*include\s+"(onnxlite/[^"]+)"')
 BODY = re.compile(r'\s*#\s*define\s+ONNXLITE_KERNEL_FILE\s+"([^"]+)"')
-DIRECTIVE = re.compile(r"\s*#\s*(if|el|endif)")
+DIRECTIVE = re.compile(r"\s*#\s*(ifdef|ifndef|if|elif|else|endif)\b\s*(.*?)\s*(//.*)?$")
 
 OPENING = """\
 // onnxlite, a header-only C++20 runtime for ONNX models, as one file.
@@ -35,95 +38,143 @@ OPENING = """\
 #endif
 """
 
-Branches = tuple[int, ...]  # The `#if` branches around a place, outermost first.
+Tests = frozenset[str]  # All hold.
+Condition = frozenset[Tests]  # One holds.
+ALWAYS: Condition = frozenset({frozenset()})
+
+
+@functools.cache
+def lines_of(name: str) -> list[str]:
+    return (ROOT / "include" / name).read_text(encoding="utf-8").splitlines()
+
+
+def is_header(name: str) -> bool:
+    return name.endswith(".hpp")
+
+
+def with_tests(name: str) -> Iterator[tuple[str, Tests]]:
+    """Each line, and the tests of the `#if` branches around it."""
+    levels: list[list[str]] = []
+    for line in lines_of(name):
+        if directive := DIRECTIVE.match(line):
+            word, rest = directive[1], directive[2]
+            test = {"ifdef": f"defined({rest})", "ifndef": f"!defined({rest})"}.get(word, f"({rest})")
+            if word.startswith("if"):
+                levels.append([test])
+            elif word == "endif":
+                levels.pop()
+            else:
+                levels[-1][-1:] = [f"!{levels[-1][-1]}", *([test] if word == "elif" else [])]
+        yield line, frozenset(test for level in levels for test in level)
+
+
+@functools.cache
+def includes_of(name: str) -> list[tuple[str, Tests]]:
+    found = ((INCLUDE.match(line), tests) for line, tests in with_tests(name))
+    return [(match[1], tests) for match, tests in found if match and is_header(match[1])]
+
+
+def has_bodies(name: str) -> bool:
+    return any(BODY.match(line) for line in lines_of(name))
+
+
+@functools.cache
+def needs_kernels(name: str) -> bool:
+    return has_bodies(name) or any(needs_kernels(other) for other, _ in includes_of(name))
+
+
+def in_order(names: list[str], done: dict[str, None]) -> dict[str, None]:
+    """Adds the headers to `done`, each after those that it includes."""
+    for name in names:
+        if name not in done:
+            in_order([other for other, _ in includes_of(name)], done)
+            done[name] = None
+    return done
+
+
+def either(a: Condition, b: Condition) -> Condition:
+    return frozenset(tests for tests in a | b if not any(other < tests for other in a | b))
+
+
+def conditions_of(headers: list[str]) -> dict[str, Condition]:
+    conditions = {ENTRY: ALWAYS}
+    for name in reversed(headers):
+        for other, tests in includes_of(name):
+            ways = frozenset(way | tests for way in conditions[name])
+            conditions[other] = either(conditions.get(other, frozenset()), ways)
+    return conditions
 
 
 class Amalgamator:
-    def __init__(self, include: Path) -> None:
-        self.include = include
+    def __init__(self) -> None:
+        self.headers = list(in_order([ENTRY], {}))
+        self.conditions = conditions_of(self.headers)
         self.out: list[str] = []
-        self.places: dict[str, list[Branches]] = {}
-        self.branch_numbers = itertools.count()
-        self.sections: list[list[str]] = []
-        self.waiting_bodies: list[str] = []
-        self.gathering_at: Branches | None = None
+        self.condition = ALWAYS
+        self.sections: list[list[tuple[str, Condition]]] = []
+        self.waiting_bodies: list[tuple[str, Condition]] = []
 
-    def lines_of(self, name: str) -> list[str]:
-        return (self.include / name).read_text(encoding="utf-8").splitlines()
+    def go_under(self, condition: Condition) -> None:
+        if condition == self.condition:
+            return
+        self.out += ["#endif"] if self.condition != ALWAYS else []
+        ways = sorted(" && ".join(sorted(tests)) for tests in condition)
+        self.out += ["", "#if " + " || ".join(f"({way})" for way in ways)] if condition != ALWAYS else []
+        self.condition = condition
 
-    def add_file(self, name: str, branches: Branches) -> None:
-        if any(branches[: len(place)] == place for place in self.places.get(name, [])):
-            return
-        if name.startswith("onnxlite/backends/cpu/") and name.endswith(".hpp") and self.gathering_at is None:
-            self.gather_kernels(name, branches)
-            return
-        lines = self.lines_of(name)
-        is_once = "#pragma once" in lines
-        # A header that first appears under an `#if` may have to appear again outside it.
-        needs_guard = is_once and (bool(branches) or name in self.places)
-        guard = re.sub(r"\W", "_", name).upper()
-        if is_once:
-            self.places.setdefault(name, []).append(branches)
-        self.out += [f"#ifndef {guard}", f"#define {guard}"] if needs_guard else []
+    def add_file(self, name: str) -> None:
         self.out += ["", f"// ---- {name}"]
-        self.add_lines(lines, branches)
-        self.out += [f"#endif  // {guard}"] if needs_guard else []
-
-    def add_lines(self, lines: list[str], branches: Branches) -> None:
-        for line in lines:
-            if directive := DIRECTIVE.match(line):
-                branches = branches if directive[1] == "if" else branches[:-1]
-                branches = branches if directive[1] == "endif" else (*branches, next(self.branch_numbers))
+        lines = list(with_tests(name))
+        last_body = max((index for index, (line, _) in enumerate(lines) if BODY.match(line)), default=-1)
+        for index, (line, tests) in enumerate(lines):
+            included = INCLUDE.match(line)
             if body := BODY.match(line):
-                self.add_body(body[1], branches)
-            elif included := INCLUDE.match(line):
-                if included[1] != FOR_EACH_ISA:
-                    self.add_file(included[1], branches)
-            elif line != "#pragma once":
-                self.out.append(line)
+                if tests:
+                    sys.exit(f"{body[1]}: put the `#if` inside this file, and not around the place that names it")
+                self.waiting_bodies.append((body[1], self.condition))
+            elif not included:
+                self.out += [line] if line != "#pragma once" else []
+            elif name == ENTRY and included[1] == includes_of(ENTRY)[0][0]:
+                self.add_headers()
+            elif not is_header(included[1]) and included[1] != FOR_EACH_ISA:
+                self.add_file(included[1])
+            # A header that goes on to compile a body for an extension of an instruction set builds on its bodies.
+            if index == last_body and any(
+                (match := INCLUDE.match(later)) and match[1] != FOR_EACH_ISA for later, _ in lines[index:]
+            ):
+                self.compile_waiting_bodies()
 
-    def add_body(self, name: str, branches: Branches) -> None:
-        can_wait = branches == self.gathering_at
-        if not can_wait and self.waiting_bodies:
-            sys.exit(f"{name}: put the `#if` inside this file, and not around the place that names it")
-        self.waiting_bodies.append(name)
-        if not can_wait:
-            self.compile_waiting_bodies()
-
-    def gather_kernels(self, first: str, branches: Branches) -> None:
-        self.gathering_at = branches
-        for name in [first, *self.kernels_used()]:
-            self.add_file(name, branches)
-        self.gathering_at = None
-        self.compile_waiting_bodies()
-
-    def kernels_used(self) -> list[str]:
-        """The headers of backends/cpu/ that other parts of the library include."""
-        found = [ENTRY]
-        for name in found:
-            if not name.startswith("onnxlite/backends/cpu/"):
-                included = (match[1] for line in self.lines_of(name) if (match := INCLUDE.match(line)))
-                found += [other for other in dict.fromkeys(included) if other not in found]
-        return sorted(name for name in found if name.startswith("onnxlite/backends/cpu/") and name.endswith(".hpp"))
+    def add_headers(self) -> None:
+        done = in_order([name for name in self.headers if not needs_kernels(name)], {})
+        last_kernel = list(in_order([name for name in self.headers if has_bodies(name)], done))[-1]
+        for name in list(in_order([ENTRY], done))[:-1]:
+            self.go_under(self.conditions[name])
+            self.add_file(name)
+            if name == last_kernel:
+                self.compile_waiting_bodies()
+        self.go_under(ALWAYS)
 
     def compile_waiting_bodies(self) -> None:
-        if not self.waiting_bodies:
-            return
+        before = self.condition
+        self.go_under(functools.reduce(either, (condition for _, condition in self.waiting_bodies)))
         self.sections.append(self.waiting_bodies)
         self.waiting_bodies = []
         self.out += ["", f"#define ONNXLITE_KERNEL_SECTION {len(self.sections)}"]
-        self.out += [line for line in self.lines_of(FOR_EACH_ISA) if line != "#undef ONNXLITE_KERNEL_FILE"]
+        self.out += [line for line in lines_of(FOR_EACH_ISA) if line != "#undef ONNXLITE_KERNEL_FILE"]
         self.out += ["#undef ONNXLITE_KERNEL_SECTION"]
+        self.go_under(before)
 
     def text(self) -> str:
         licence = (ROOT / "LICENSE").read_text(encoding="utf-8").strip().splitlines()
         self.out = [OPENING.format(licence="\n".join(f"// {line}".rstrip() for line in licence))]
-        self.add_file(ENTRY, ())
+        self.add_file(ENTRY)
         self.out += ["", "#undef ONNXLITE_KERNEL_FILE"]
         for number, bodies in enumerate(self.sections, 1):
             self.out += ["", f"#elif defined(ONNXLITE_KERNEL_SECTION) && ONNXLITE_KERNEL_SECTION == {number}"]
-            for name in bodies:
-                self.add_file(name, ())
+            for name, condition in bodies:
+                self.go_under(condition)
+                self.add_file(name)
+            self.go_under(ALWAYS)
         return re.sub(r"\n{3,}", "\n\n", "\n".join([*self.out, "", "#endif", ""]))
 
 
@@ -132,7 +183,7 @@ def main() -> int:
     parser.add_argument("--check", action="store_true", help="write nothing, and fail if the file is stale")
     parser.add_argument("--output", "-o", type=Path, default=ROOT / "single_include" / ENTRY)
     options = parser.parse_args()
-    text = Amalgamator(ROOT / "include").text()
+    text = Amalgamator().text()
     if options.output.exists() and options.output.read_text(encoding="utf-8") == text:
         return 0
     if options.check:
