@@ -32,7 +32,7 @@ struct LivePlan {
     const std::byte* arena = nullptr;
     uint64_t last_use = 0;  ///< 0 while it holds no plan.
     uint64_t uses = 0;
-    int index = 0;  ///< In its cache.
+    int place = 0;  ///< In its cache.
     bool is_kept = false;
 
     ONNXLITE_COLD void link(const Program& program, RunServices& services) {

@@ -40,7 +40,7 @@ public:
             hashes_.resize(static_cast<size_t>(plans_.size()) + 1);
             const int index = plans_.add();
             oldest = &plans_[index];
-            oldest->index = index;
+            oldest->place = index;
             oldest->is_kept = is_kept;
         }
         give_key(*oldest, key);
@@ -54,7 +54,7 @@ public:
         if (plan.uses >= steady_uses || std::count(std::begin(lost_), std::end(lost_), hash_of(key)) > 0) {
             return false;
         }
-        lost_[revisions_++ % most_plans] = hashes_[plan.index];
+        lost_[revisions_++ % most_plans] = hashes_[plan.place];
         give_key(plan, key);
         return true;
     }
@@ -92,7 +92,7 @@ private:
         plan.last_use = 0;
         plan.uses = 0;
         plan.key = key;
-        hashes_[plan.index] = hash_of(key);
+        hashes_[plan.place] = hash_of(key);
     }
 
     int most_passing_;

@@ -45,7 +45,8 @@ struct FormulaInput {
             const char* from = nullptr;
             for (int64_t i = 0; i < count; ++i) {
                 from = bytes + 4 * (first + i * step);
-                out[i] = (from[0] & 255U) | (from[1] & 255U) << 8 | (from[2] & 255U) << 16 | (from[3] & 255U) << 24;
+                out[i] = static_cast<uint32_t>(from[0] & 255) | static_cast<uint32_t>(from[1] & 255) << 8 |
+                         static_cast<uint32_t>(from[2] & 255) << 16 | static_cast<uint32_t>(from[3] & 255) << 24;
             }
         }
     }

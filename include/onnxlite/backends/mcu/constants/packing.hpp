@@ -48,7 +48,8 @@ private:
             const char* from = input.bytes + first + tap;
             for (const int end = word + channels / 4; word < end; ++word, from += word < end ? 4 * one : 0) {
                 out[run_words == 1 ? word * block_channels : place_of(word)] =
-                    ((*from & 255U) | (from[one] & 255U) << 8 | (from[two] & 255U) << 16 | (from[three] & 255U) << 24) ^
+                    (static_cast<uint32_t>(*from & 255) | static_cast<uint32_t>(from[one] & 255) << 8 |
+                     static_cast<uint32_t>(from[two] & 255) << 16 | static_cast<uint32_t>(from[three] & 255) << 24) ^
                     flips;
             }
         }
