@@ -79,7 +79,6 @@ ONNXLITE_COLD inline bool place_results_together(Workspace& workspace, const Pla
         }
     }
     const Buffer all = workspace.allocate(total, Use::Lasting);
-    avoid_slow_huge_pages(all);
     all.expose(0);
     for (size_t i = 0; all && i < places.size(); ++i) {
         if (plan.writes_output(i)) {

@@ -40,8 +40,12 @@ public:
         return run([](int) {});
     }
 
-    /// Calls `after_step(index)` after each step.
     bool run(const auto& after_step) {
+        return run([](int) {}, after_step);
+    }
+
+    /// Calls the two with the index of each step.
+    bool run(const auto& before_step, const auto& after_step) {
         // A loop's body may have no steps, so the watch is also asked before them.
         if (!workspace_.watch.lets_run(workspace_.error) || !prepare()) {
             return false;
@@ -50,6 +54,7 @@ public:
         const ArenaPoison arena_poison(*live_, graph_);
         for (int index = 0; index < steps; ++index) {
             arena_poison.enter_step(index);
+            before_step(index);
             if (!run_step(index) || !workspace_.watch.lets_run(workspace_.error)) {
                 live_->drop_buffers();
                 return false;

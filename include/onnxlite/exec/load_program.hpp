@@ -5,11 +5,26 @@
 
 namespace onnxlite::detail {
 
+ONNXLITE_LAZY ONNXLITE_COLD void fetch_result_pages(Program& program, BlockRunner& runner, int index) {
+    const Plan& plan = runner.plan();
+    const Step& step = plan.steps[index];
+    const Node& node = program.graph().nodes[step.node];
+    for (int i = 0; i < node.output_count(); ++i) {
+        const int slot = plan.operands[step.first_operand + node.input_count() + i];
+        if (plan.slots[slot].home == Home::Bound) {
+            const ResultPlace& place = runner.results()[plan.slots[slot].base - plan.bound_inputs];
+            program.pages.fetch(place.owner, static_cast<size_t>(place.data - place.owner.data()),
+                                static_cast<size_t>(bytes_of(plan.layouts[slot])));
+        }
+    }
+}
+
 ONNXLITE_LAZY ONNXLITE_COLD bool run_prologue(Program& program, const Workers& workers, Error& error) {
     const Graph& graph = program.graph();
     Workspace workspace(program, workers);
     BlockRunner runner(workspace, Graph::prologue);
-    bool ok = runner.run([&](int step) { program.release_inputs(graph.nodes[runner.plan().steps[step].node]); });
+    bool ok = runner.run([&](int step) { fetch_result_pages(program, runner, step); },
+                         [&](int step) { program.release_inputs(graph.nodes[runner.plan().steps[step].node]); });
     const Vector<ValueId>& outputs = graph.blocks[Graph::prologue].outputs;
     for (size_t i = 0; ok && i < outputs.size(); ++i) {
         Tensor result;

@@ -115,15 +115,17 @@ public:
         return true;
     }
 
+    PageFetcher pages;  ///< For the weights, while they load.
+
 private:
     struct Stored {
         const void* data = nullptr;
         Buffer copy;
     };
 
-    static Buffer allocate_weights(int64_t bytes) {
+    Buffer allocate_weights(int64_t bytes) {
         Buffer buffer = allocate_in_huge_pages(static_cast<uint64_t>(bytes));
-        avoid_slow_huge_pages(buffer);
+        pages.fetch(buffer, 0, buffer.capacity());
         return buffer;
     }
 

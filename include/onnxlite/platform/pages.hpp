@@ -33,25 +33,35 @@ inline Buffer allocate_in_huge_pages(uint64_t bytes) {
     return Buffer::allocate(bytes);
 }
 
-/// For a new buffer in huge pages that is filled while a user waits. A huge page usually comes in a tenth of the time
-/// that its small pages would take. But a virtual machine may have given its free ones back to the host, and then each
-/// takes ten times as long as those. So this times the first few, and asks for small pages for the rest if they are
-/// slow.
-ONNXLITE_COLD inline void avoid_slow_huge_pages([[maybe_unused]] const Buffer& buffer) {
-#ifdef MADV_NOHUGEPAGE
-    constexpr double seconds_for_small_pages = 0.001;
-    constexpr size_t most_probes = 32;
-    const size_t pages = buffer.capacity() / huge_page;
-    const double start = steady_seconds();
-    for (size_t touched = 1; touched < pages && touched <= most_probes && touched <= pages / 4 + 1; ++touched) {
-        buffer.data()[(touched - 1) * huge_page] = {};
-        if (steady_seconds() - start > seconds_for_small_pages * static_cast<double>(touched + 1)) {
-            ::madvise(buffer.data() + touched * huge_page, (pages - touched) * huge_page, MADV_NOHUGEPAGE);
-            return;
+/// Gets the pages for weights just before they are written. A huge page usually comes in a tenth of the time that its
+/// small pages would take. But a virtual machine may have given its free ones back to the host, and then each takes ten
+/// times as long as those. So this times them, and takes small pages once they turn out to be slow.
+class PageFetcher {
+public:
+    /// For a part of a buffer from `allocate_in_huge_pages`. It changes no byte.
+    ONNXLITE_COLD void fetch([[maybe_unused]] const Buffer& buffer, [[maybe_unused]] size_t offset,
+                             [[maybe_unused]] size_t size) {
+#if defined(__linux__) && defined(MADV_NOHUGEPAGE)
+        constexpr int populate_write = 23;  // Headers before Linux 5.14 lack the name, and such kernels refuse it.
+        constexpr double slow_seconds = 0.002;
+        const size_t whole_pages = buffer.capacity() / huge_page * huge_page;
+        for (size_t at = offset / huge_page * huge_page; at < offset + size && at < whole_pages; at += huge_page) {
+            // One slow page may be another process's turn on the processor.
+            if (slow_pages_ >= 2) {
+                ::madvise(buffer.data(), whole_pages, MADV_NOHUGEPAGE);
+            }
+            const double start = steady_seconds();
+            ::madvise(buffer.data() + at, huge_page, populate_write);
+            slow_pages_ += steady_seconds() - start > slow_seconds ? 1 : 0;
         }
-    }
+#else
+        static_cast<void>(slow_pages_);
 #endif
-}
+    }
+
+private:
+    int slow_pages_ = 0;
+};
 
 /// Call before freeing memory that should go back to the system. glibc keeps freed blocks of up to 32 MiB for itself.
 inline void discard_pages([[maybe_unused]] std::byte* bytes, [[maybe_unused]] size_t size) {
