@@ -121,7 +121,7 @@ TEST_CASE("Weights that a loop carries unchanged are read from outside, also thr
     idle.output(loop_of(
         idle, idle.input(scalar(1)), idle.input(scalar(2)), "idle_",
         [](TestGraph& body, const std::string& x, const std::string& w) { return Names{body.add("Neg", {x}), w}; })[1]);
-    CHECK(idle.steps().empty());
+    CHECK(idle.steps() == Names{"Loop"});  // It still runs, since it might never end.
 }
 
 }  // namespace onnxlite::test
