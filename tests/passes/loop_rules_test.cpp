@@ -116,12 +116,12 @@ TEST_CASE("Weights that a loop carries unchanged are read from outside, also thr
     graph.output(results[0]).output(results[1]);
     CHECK(graph.optimization_mismatch() == "");
 
-    // Where only the weights are asked for, the loop goes away.
+    // Where only the weights are asked for, the loop still runs, since it might never end.
     TestGraph idle;
     idle.output(loop_of(
         idle, idle.input(scalar(1)), idle.input(scalar(2)), "idle_",
         [](TestGraph& body, const std::string& x, const std::string& w) { return Names{body.add("Neg", {x}), w}; })[1]);
-    CHECK(idle.steps() == Names{"Loop"});  // It still runs, since it might never end.
+    CHECK(idle.steps() == Names{"Loop"});
 }
 
 }  // namespace onnxlite::test
