@@ -45,7 +45,7 @@ ONNXLITE_COLD constexpr bool saves_multiplications(const Rewriter& rewriter) {
     }
     const Slide slide =
         WindowReader(rewriter, spatial_dims(x), spatial_dims(rewriter.input(1))).window().slide(x.dims[0].value());
-    const FilterShape filter = filter_shape_of(rewriter.input(1).shape(), rewriter.attributes());
+    const FilterShape filter = filter_shape_of(rewriter.input(1).shape(), rewriter.attributes(), x);
     return suits_winograd(slide, filter) || suits_line_winograd(slide, filter);
 }
 

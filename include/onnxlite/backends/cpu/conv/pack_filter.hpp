@@ -11,23 +11,25 @@ namespace onnxlite::detail {
 
 /// Whether the product kernel would fill too few lanes with the outputs of one group, and small_groups.hpp can take
 /// them. A filter of a grey image is one such group, which gains only where neighbouring outputs share a vector.
-constexpr bool has_small_groups(const FilterShape& filter, bool is_strided) {
+/// Those at the ends of a line do not, and take as long as 200 others, so the lines must be known to be long.
+constexpr bool has_small_groups(const FilterShape& filter, bool is_strided, Dim line) {
     if (filter.groups == 1) {
-        return filter.inputs == 1 && filter.outputs <= 4 && filter.height > 1 && !is_strided;
+        const bool has_long_lines = line.is_known() && line.value() >= 256;
+        return filter.inputs == 1 && filter.outputs <= 4 && filter.height > 1 && !is_strided && has_long_lines;
     }
     const bool is_aligned = filter.inputs == 1 || (filter.outputs & (filter.outputs - 1)) == 0;
     return filter.inputs <= std::min<int64_t>(filter.outputs, 4) && filter.outputs <= max_lanes && is_aligned;
 }
 
-/// Of weights `[outputs, inputs / groups, window...]`, for a convolution with these attributes.
-constexpr FilterShape filter_shape_of(const Shape& weights, const Attributes& attributes) {
+/// Of weights `[outputs, inputs / groups, window...]`, for a convolution with these attributes and that input.
+constexpr FilterShape filter_shape_of(const Shape& weights, const Attributes& attributes, const TensorInfo& input) {
     const int64_t groups = attributes.integer("group", 1);
     const std::span<const int64_t> strides = attributes.ints("strides");
     FilterShape filter{groups, weights[0] / groups, weights[1]};
     filter.width = weights.back();
     filter.height = weights.rank() > 3 ? weights[weights.rank() - 2] : 1;
     filter.planes = weights.rank() > 4 ? weights[2] : 1;
-    filter.is_lanewise = has_small_groups(filter, !strides.empty() && strides.back() != 1);
+    filter.is_lanewise = has_small_groups(filter, !strides.empty() && strides.back() != 1, input.dims.back());
     return filter;
 }
 

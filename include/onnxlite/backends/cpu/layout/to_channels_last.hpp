@@ -64,7 +64,7 @@ ONNXLITE_COLD constexpr bool has_fast_conv(const Rewriter& rewriter) {
 
 constexpr ValueId add_channels_last_conv(Rewriter& rewriter, ValueId weights, ValueId bias, Attributes attributes) {
     ChannelsLastConv::Spec spec;
-    spec.filter = filter_shape_of(rewriter.info(weights).shape(), attributes);
+    spec.filter = filter_shape_of(rewriter.info(weights).shape(), attributes, rewriter.input());
     spec.kernel = spatial_dims(rewriter.info(weights));
     const ValueId packed = rewriter.add<PackFilter>({weights}, spec.filter);
     const ValueId image = to_channels_last(rewriter, rewriter.in());
