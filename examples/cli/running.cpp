@@ -115,6 +115,8 @@ std::vector<Option> with_executor_options(std::vector<Option> options) {
     options.push_back({"--threads", "N", "How many threads compute (default: 1; 0 for one per processor)."});
     options.push_back(
         {"--isa", "NAME", "scalar, sse2, avx2, avx512, neon or simd128 (default: the best that is here)."});
+    options.push_back(
+        {"--precision", "NAME", "float, or half for 16-bit products where they are faster (default: float)."});
     options.push_back({"--no-optimize", "", "Run the graph as it is written, with nothing fused."});
     options.push_back({"--map-weights", "", "Use weights where they lie in the files, which must then not change."});
     options.push_back({"--seed", "N", "Seeds the random operators that have no seed of their own."});
@@ -127,6 +129,10 @@ ol::Options executor_options(const Arguments& arguments) {
     options.optimize = !arguments.has("--no-optimize");
     options.map_weights = arguments.has("--map-weights");
     options.seed = arguments.number("--seed", options.seed);
+    if (const auto name = arguments.get("--precision")) {
+        check_choice("--precision", *name, "float|half");
+        options.precision = *name == "half" ? ol::Precision::Half : ol::Precision::Float;
+    }
     if (const auto name = arguments.get("--isa")) {
         check_choice("--isa", *name, "scalar|sse2|avx2|avx512|neon|simd128");
         options.isa = ol::isa_from_name(*name);

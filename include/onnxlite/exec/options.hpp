@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "onnxlite/core/limits.hpp"
+#include "onnxlite/core/precision.hpp"
 #include "onnxlite/core/tensor_view.hpp"
 #include "onnxlite/exec/custom_operator.hpp"
 #include "onnxlite/platform/isa.hpp"
@@ -73,6 +74,9 @@ struct Options {
 
     /// Attention caches that grow in place hold float16, which halves their memory and the time to read them.
     bool half_cache = false;
+
+    /// `Half` lets matrix products and convolutions round their operands to 16 bits, where that is faster.
+    Precision precision = Precision::Float;
 };
 
 /// Ways to end one run early, with `ErrorCode::Cancelled`. They take effect between steps, between turns of a loop,

@@ -31,7 +31,11 @@ public:
             return false;
         }
         tie_caches(graph_, options);
-        const PassOptions pass_options{.optimize = options.optimize, .limits = options.limits, .keeps_rings = true};
+        const PassOptions pass_options{.optimize = options.optimize,
+                                       .limits = options.limits,
+                                       .keeps_rings = true,
+                                       .precision = options.precision,
+                                       .isa = setup_->isa};
         if (!setup_->passes(graph_, setup_->registry, pass_options, source_.reader(), error)) {
             return false;
         }

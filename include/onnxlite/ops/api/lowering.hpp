@@ -5,7 +5,9 @@
 #include <utility>
 
 #include "onnxlite/core/limits.hpp"
+#include "onnxlite/core/precision.hpp"
 #include "onnxlite/ops/api/infer_context.hpp"
+#include "onnxlite/platform/isa.hpp"
 
 namespace onnxlite::detail {
 
@@ -17,6 +19,10 @@ struct PassOptions {
     /// The kinds of History that the executor can keep.
     bool keeps_rings = false;
     bool shifts_state = false;
+
+    /// What the user asked for, and the instruction set that will run it. Rules may go by that set only for `Half`.
+    Precision precision = Precision::Float;
+    Isa isa = Isa::Scalar;
 };
 
 class Lowering {
