@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -21,10 +22,11 @@ class ColdStart:
 class Onnxlite:
     name = "onnxlite"
 
-    def __init__(self, program: Path, case: Path, threads: int, isa: str | None) -> None:
+    def __init__(self, program: Path, case: Path, threads: int, isa: str | None, precision: str) -> None:
         self.program = program
         self.case = case
         self.options = ["--threads", str(threads), *(["--isa", isa] if isa else [])]
+        self.precision = ["--precision", precision] if precision != "float" else []
         self.version = ""
         self.checked = False
 
@@ -36,8 +38,8 @@ class Onnxlite:
 
     def bench(self, seconds: float) -> dict[str, Any]:
         data = self.case / "test_data_set_0"
-        report = self.call("bench", self.case / "model.onnx", "--data-set", data, "--seconds", str(seconds), "--json")
-        result: dict[str, Any] = json.loads(report)
+        arguments = ["--data-set", str(data), "--seconds", str(seconds), "--json", *self.precision]
+        result: dict[str, Any] = json.loads(self.call("bench", self.case / "model.onnx", *arguments))
         self.version = result["isa"]
         return result
 
@@ -56,9 +58,11 @@ class Onnxlite:
 
 
 class Peer:
-    def __init__(self, name: str, python: Path, case: Path, threads: int) -> None:
+    def __init__(self, name: str, python: Path, case: Path, threads: int, precision: str) -> None:
         self.name = name
-        self.command = [str(python), str(Path(__file__).with_name("peer.py")), name, str(case), str(threads)]
+        self.folder = tempfile.TemporaryDirectory()
+        script = Path(__file__).with_name("peer.py")
+        self.command = [str(python), str(script), name, str(case), str(threads), precision, self.folder.name]
         self.version = ""
         self.process: subprocess.Popen[str] | None = None
 
