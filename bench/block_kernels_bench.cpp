@@ -5,7 +5,7 @@
 #include <chrono>
 
 #include "multiply_add_loop.hpp"
-#include "onnxlite/platform/pages.hpp"
+#include "onnxlite/platform/huge_pages.hpp"
 #include "support/blocks.hpp"
 
 #define ONNXLITE_KERNEL_FILE "../bench/read_loop.inl"

@@ -59,8 +59,9 @@ Json step_json(const ol::StepProfile& step) {
     };
 }
 
-Json trace_event(std::string_view name, double start_seconds, double seconds) {
-    return {{"name", name}, {"ph", "X"}, {"pid", 1}, {"tid", 1}, {"ts", 1e6 * start_seconds}, {"dur", 1e6 * seconds}};
+Json trace_event(std::string_view name, double start_seconds, double seconds, int thread = 0) {
+    return {{"name", name},        {"ph", "X"}, {"pid", 1}, {"tid", 1 + thread}, {"ts", 1e6 * start_seconds},
+            {"dur", 1e6 * seconds}};
 }
 
 }  // namespace
@@ -146,7 +147,7 @@ std::string Profile::trace() const {
             events.push_back(
                 trace_event("planning", step.start_seconds - step.planning_seconds, step.planning_seconds));
         }
-        events.push_back(trace_event(step.op_type, step.start_seconds, step.seconds));
+        events.push_back(trace_event(step.op_type, step.start_seconds, step.seconds, step.thread));
         events.back()["args"] = step_json(step);
     }
     return json_line({{"traceEvents", std::move(events)}}) + '\n';

@@ -13,7 +13,7 @@ namespace {
 /// `folder` is a data set, or holds data sets, or for a model with one input, a .npy file for each run.
 std::vector<Values> read_calibration(const ol::Model& model, const fs::path& folder) {
     if (!fs::is_directory(folder) || fs::exists(folder / "input_0.pb")) {
-        return {read_data_set(model, folder)};
+        return {read_data_set(required_inputs(model), folder)};
     }
     std::vector<fs::path> entries(fs::recursive_directory_iterator(folder), {});
     std::ranges::sort(entries);
@@ -21,7 +21,7 @@ std::vector<Values> read_calibration(const ol::Model& model, const fs::path& fol
     std::vector<Values> runs;
     for (const fs::path& entry : entries) {
         if (fs::is_directory(entry) && fs::exists(entry / "input_0.pb")) {
-            runs.push_back(read_data_set(model, entry));
+            runs.push_back(read_data_set(required_inputs(model), entry));
         } else if (entry.extension() == ".npy" && inputs.size() == 1 && entry.parent_path() / "" == folder / "") {
             runs.push_back({{std::string(inputs[0].name()), ol::load_npy(entry.string()).value()}});
         }

@@ -182,8 +182,7 @@ std::vector<ol::ValueInfoView> required_inputs(const ol::Model& model) {
     return inputs;
 }
 
-Values read_data_set(const ol::Model& model, const fs::path& folder) {
-    const std::vector<ol::ValueInfoView> required = required_inputs(model);
+Values read_data_set(const std::vector<ol::ValueInfoView>& required, const fs::path& folder) {
     Values values;
     for (const std::string& path : numbered_files(folder, "input_")) {
         const ol::ValueInfoView input = values.size() < required.size() ? required[values.size()] : ol::ValueInfoView();
@@ -222,7 +221,7 @@ Tolerance read_tolerance(const fs::path& case_folder) {
 
 Values read_inputs(const ol::Model& model, const Arguments& arguments, std::vector<std::string>* notes) {
     const auto folder = arguments.get("--data-set");
-    Values values = folder ? read_data_set(model, path_of(*folder)) : Values();
+    Values values = folder ? read_data_set(required_inputs(model), path_of(*folder)) : Values();
     for (const std::string& text : arguments.all("--input")) {
         const auto given = split_at_input_name(model, text, names_a_file);
         MediaInput input = read_input_file(model, given.first, given.second, arguments);

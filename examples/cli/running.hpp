@@ -45,7 +45,7 @@ void show_warning(ol::MessageLevel level, std::string_view message);
 std::vector<ol::ValueInfoView> required_inputs(const ol::Model& model);
 
 /// Reads `input_K.pb`. One with a name feeds that input; one without feeds the K-th required input.
-Values read_data_set(const ol::Model& model, const fs::path& folder);
+Values read_data_set(const std::vector<ol::ValueInfoView>& required, const fs::path& folder);
 
 /// Reads `output_K.pb`. The actual outputs say which hold tensors and which containers.
 Values read_expected_outputs(const ol::Outputs& actual, const fs::path& folder);
@@ -67,7 +67,7 @@ std::vector<ol::NamedTensor> as_named_tensors(const Values& values);
 
 /// Calls `read` before the executor is made. A look at the model brings pages of its file into memory, up to 2 MB for
 /// each tensor that it passes, and making the executor gives them back. A fault of the model is still reported first.
-Values inputs_before_loading(const ol::Model& model, const ol::Options& options, const auto& read) {
+auto inputs_before_loading(const ol::Model& model, const ol::Options& options, const auto& read) {
     try {
         return read();
     } catch (const std::exception&) {

@@ -104,9 +104,9 @@ Tolerance tolerance_for(ol::DataType type, Tolerance tolerance) {
     return tolerance;
 }
 
-void check_data_set(const ol::Model& model, ol::Executor<>& executor, const fs::path& folder, Tolerance tolerance,
-                    const ol::RunOptions& limit) {
-    const Values inputs = read_data_set(model, folder);
+void check_data_set(const std::vector<ol::ValueInfoView>& required, ol::Executor<>& executor, const fs::path& folder,
+                    Tolerance tolerance, const ol::RunOptions& limit) {
+    const Values inputs = read_data_set(required, folder);
     const auto outputs = executor.run(as_named_tensors(inputs), limit);
     if (!outputs) {
         throw Failure(join({folder.filename().string(), outputs.error().message()}, ": "));
@@ -124,6 +124,7 @@ void check_data_set(const ol::Model& model, ol::Executor<>& executor, const fs::
 std::optional<std::string> run_case(const fs::path& folder, const Arguments& arguments, const ol::Options& options,
                                     const ol::RunOptions& limit) try {
     const ol::Model model = open_model((folder / "model.onnx").string(), arguments);
+    const auto required = inputs_before_loading(model, options, [&] { return required_inputs(model); });
     ol::Executor<> executor{model, options};
     std::vector<fs::path> data_sets = subfolders(folder);
     std::erase_if(data_sets,
@@ -132,7 +133,7 @@ std::optional<std::string> run_case(const fs::path& folder, const Arguments& arg
         return "there is no test_data_set_N folder";
     }
     for (const fs::path& data_set : data_sets) {
-        check_data_set(model, executor, data_set, read_tolerance(folder), limit);
+        check_data_set(required, executor, data_set, read_tolerance(folder), limit);
     }
     return std::nullopt;
 } catch (const std::exception& error) {

@@ -22,5 +22,5 @@ configure_address() {
 
 # Only the operators that the test of threads needs.
 configure_thread() {
-    configure build-thread -fsanitize=thread "-DONNXLITE_FAMILIES=control;conv;shape;unary"
+    configure build-thread -fsanitize=thread "-DONNXLITE_FAMILIES=binary;control;conv;linear;norm;shape;unary"
 }

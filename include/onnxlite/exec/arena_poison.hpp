@@ -23,7 +23,12 @@ public:
             if (index > 0) {
                 mark_operands(live_.plan.steps[index - 1], poison);
             }
-            mark_operands(live_.plan.steps[index], unpoison);
+            // The first step of a fork runs all of them.
+            const int fork = live_.plan.steps[index].fork;
+            const bool opens_fork = fork != none && live_.plan.forks[fork].first == index;
+            for (int step = index; step < (opens_fork ? live_.plan.forks[fork].end : index + 1); ++step) {
+                mark_operands(live_.plan.steps[step], unpoison);
+            }
         }
     }
 

@@ -26,6 +26,14 @@ public:
         return own_.data();
     }
 
+    /// The bytes that it must not outgrow, if the caller has given them or they have been reserved.
+    int64_t room(bool is_reserved) const {
+        if (!borrowed_.empty()) {
+            return static_cast<int64_t>(borrowed_.size()) - with_padding(0);
+        }
+        return is_reserved && own_ ? static_cast<int64_t>(own_.capacity()) : std::numeric_limits<int64_t>::max();
+    }
+
     void borrow(std::span<std::byte> memory) {
         borrowed_ = memory;
         release();
@@ -67,28 +75,6 @@ struct ResultPlace {
         return buffer;
     }
 };
-
-/// Prepared weights share one block, so that it can have large pages: that halves the time to prepare them.
-ONNXLITE_COLD inline bool place_results_together(Workspace& workspace, const Plan& plan, Vector<ResultPlace>& places) {
-    Vector<int64_t> offsets(places.size());
-    int64_t total = 0;
-    for (size_t i = 0; i < places.size() && total <= workspace.planner.limit(); ++i) {
-        offsets[i] = total;
-        if (plan.writes_output(i)) {
-            total += spaced_size(bytes_of(plan.layouts[plan.outputs[i]]));
-        }
-    }
-    const Buffer all = workspace.allocate(total, Use::Lasting);
-    all.expose(0);
-    for (size_t i = 0; all && i < places.size(); ++i) {
-        if (plan.writes_output(i)) {
-            places[i].owner = all;
-            places[i].data = all.data() + offsets[i];
-            unpoison(places[i].data, static_cast<size_t>(bytes_of(plan.layouts[plan.outputs[i]])));
-        }
-    }
-    return static_cast<bool>(all);
-}
 
 inline bool place_results(Workspace& workspace, const Plan& plan, Vector<ResultPlace>& places, Use use) {
     for (size_t i = 0; i < places.size(); ++i) {

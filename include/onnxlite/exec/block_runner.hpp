@@ -4,6 +4,7 @@
 #include "onnxlite/exec/arena_poison.hpp"
 #include "onnxlite/exec/block_memory.hpp"
 #include "onnxlite/exec/deferred_step.hpp"
+#include "onnxlite/exec/fork_run.hpp"
 #include "onnxlite/exec/plan_cache.hpp"
 
 namespace onnxlite::detail {
@@ -95,7 +96,7 @@ public:
         leave_room_in(plan.slots, plan.layouts, plan.operands, plan.steps, plan.literals, plan.first_release,
                       plan.releases, live_->data, live_->buffers, live_->bound, live_->steps);
         live_->link(workspace_.program, *this);  // The steps point into what may just have moved.
-        workspace_.planner.leave_room();
+        workspace_.planner.leave_room(plan);
     }
 
     ONNXLITE_COLD void release_memory() {
@@ -113,6 +114,14 @@ public:
     const LivePlan& live() const { return *live_; }
     Arena& arena() { return arena_; }
     Vector<ResultPlace>& results() { return results_; }
+
+    /// Points a slot in the caller's memory at where its input or result now is.
+    void bind_slot(int index) {
+        const Slot& slot = live_->plan.slots[index];
+        const int result = slot.base - live_->plan.bound_inputs;
+        const void* base = result < 0 ? inputs_[slot.base].data() : results_[result].data;
+        live_->data[index] = const_cast<std::byte*>(static_cast<const std::byte*>(base)) + slot.offset;
+    }
 
     ONNXLITE_COLD BlockRunner& runner_of(BlockId id) {
         Vector<std::unique_ptr<BlockRunner>>& runners = id_ == Graph::main ? subgraphs_ : *all_subgraphs_;
@@ -202,6 +211,7 @@ private:
         }
         LivePlan& live = cache_.claim(key_, is_kept);
         live.drop_buffers();
+        live.plan.room_for_forks = arena_.room(cache_.is_reserved());
         reviser_ ? describe_inputs(*reviser_) : describe_inputs(workspace_.planner);
         if (!(reviser_ ? reviser_->plan_afresh(live.plan) : workspace_.planner.plan_block(id_, live.plan))) {
             return nullptr;
@@ -224,6 +234,7 @@ private:
                 reviser_->input_has_changed(input_id(i));
             }
         }
+        live->plan.room_for_forks = arena_.room(cache_.is_reserved());
         const Revision* revision = reviser_->revise();
         if (revision == nullptr) {
             return nullptr;
@@ -240,15 +251,11 @@ private:
             return false;
         }
         live_->set_arena(arena);
-        const bool are_together = id_ == Graph::prologue && place_results_together(workspace_, live_->plan, results_);
-        if (!are_together && !place_results(workspace_, live_->plan, results_, use_of_results())) {
+        if (!place_results(workspace_, live_->plan, results_, use_of_results())) {
             return false;
         }
         for (const int index : live_->bound) {
-            const Slot& slot = live_->plan.slots[index];
-            const int result = slot.base - live_->plan.bound_inputs;
-            const void* base = result < 0 ? inputs_[slot.base].data() : results_[result].data;
-            live_->data[index] = const_cast<std::byte*>(static_cast<const std::byte*>(base)) + slot.offset;
+            bind_slot(index);
         }
         return true;
     }
@@ -259,13 +266,22 @@ private:
             if (!run_deferred(index)) {
                 return false;
             }
-        } else if (!step.call()) {
+        } else if (!(live_->plan.forks.empty() ? step.call() : call_among_forks(index))) {
             return blame(workspace_.error, graph_.nodes[live_->plan.steps[index].node]);
         }
         for (int at = live_->plan.first_release[index]; at != none; at = live_->plan.releases[at].next) {
             live_->buffers[live_->plan.releases[at].slot] = {};
         }
         return true;
+    }
+
+    ONNXLITE_NOINLINE bool call_among_forks(int index) {
+        const int fork = live_->plan.steps[index].fork;
+        if (!ONNXLITE_HAS_OS || fork == none) {
+            return live_->steps[index].call();
+        }
+        const bool is_timed = id_ == Graph::main && workspace_.program.setup()->options.profile;
+        return ForkRun(workspace_, *live_, fork, is_timed).call(index);
     }
 
     ONNXLITE_NOINLINE bool run_deferred(int index) { return DeferredStep(workspace_, *live_, index).run(); }
@@ -279,6 +295,7 @@ private:
     bool is_cancelled() const override { return workspace_.watch.is_over(); }
     void add_work(double multiply_adds) override { workspace_.unplanned_work += multiply_adds; }
     PagedCache* cache(int tie) override { return workspace_.caches + tie; }
+    void keep_first(int64_t bytes) override { workspace_.kept_bytes = bytes; }
 
     SubgraphRunner& subgraph(const RunContext& context, int index) override {
         const StepFrame& frame = frame_of(context);

@@ -1,30 +1,26 @@
 // Makes a Program: imports and rewrites the graph, then runs the prologue that prepares its weights.
 #pragma once
 
-#include "onnxlite/exec/block_runner.hpp"
+#include "onnxlite/exec/weight_block.hpp"
 
 namespace onnxlite::detail {
-
-ONNXLITE_LAZY ONNXLITE_COLD void fetch_result_pages(Program& program, BlockRunner& runner, int index) {
-    const Plan& plan = runner.plan();
-    const Step& step = plan.steps[index];
-    const Node& node = program.graph().nodes[step.node];
-    for (int i = 0; i < node.output_count(); ++i) {
-        const int slot = plan.operands[step.first_operand + node.input_count() + i];
-        if (plan.slots[slot].home == Home::Bound) {
-            const ResultPlace& place = runner.results()[plan.slots[slot].base - plan.bound_inputs];
-            program.pages.fetch(place.owner, static_cast<size_t>(place.data - place.owner.data()),
-                                static_cast<size_t>(bytes_of(plan.layouts[slot])));
-        }
-    }
-}
 
 ONNXLITE_LAZY ONNXLITE_COLD bool run_prologue(Program& program, const Workers& workers, Error& error) {
     const Graph& graph = program.graph();
     Workspace workspace(program, workers);
     BlockRunner runner(workspace, Graph::prologue);
-    bool ok = runner.run([&](int step) { fetch_result_pages(program, runner, step); },
-                         [&](int step) { program.release_inputs(graph.nodes[runner.plan().steps[step].node]); });
+    bool ok = runner.select_plan();
+    if (ok) {
+        WeightBlock weights(workspace, runner);
+        const auto after_step = [&](int step) {
+            weights.after_step();
+            program.release_inputs(graph.nodes[runner.plan().steps[step].node]);
+        };
+        ok = runner.run([&](int step) { weights.before_step(step); }, after_step);
+        if (ok) {
+            weights.finish();
+        }
+    }
     const Vector<ValueId>& outputs = graph.blocks[Graph::prologue].outputs;
     for (size_t i = 0; ok && i < outputs.size(); ++i) {
         Tensor result;

@@ -114,6 +114,7 @@ struct StepProfile {
     /// The `Outline::Node::offset` of the node to which the time is due, or -1. For a fused step that is its layer.
     int64_t node_offset = -1;
     double planning_seconds = 0;  ///< Spent on planning for new shapes since the step before. It is not in `seconds`.
+    int thread = 0;               ///< That ran it, where branches run at the same time. The caller's is 0.
 };
 
 }  // namespace onnxlite

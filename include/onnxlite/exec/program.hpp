@@ -9,7 +9,7 @@
 #include "onnxlite/graph/import.hpp"
 #include "onnxlite/passes/pipeline.hpp"
 #include "onnxlite/plan/constant_needs.hpp"
-#include "onnxlite/platform/pages.hpp"
+#include "onnxlite/platform/huge_pages.hpp"
 
 namespace onnxlite::detail {
 
@@ -119,18 +119,16 @@ public:
         return true;
     }
 
-    PageFetcher pages;  ///< For the weights, while they load.
-
 private:
     struct Stored {
         const void* data = nullptr;
         Buffer copy;
     };
 
-    Buffer allocate_weights(int64_t bytes) {
-        Buffer buffer = allocate_in_huge_pages(static_cast<uint64_t>(bytes));
-        pages.fetch(buffer, 0, buffer.capacity());
-        return buffer;
+    static Buffer allocate_weights(int64_t bytes) {
+        FillingBuffer filling(static_cast<uint64_t>(bytes));
+        filling.fetch(filling.buffer.capacity());
+        return filling.buffer;
     }
 
     static bool succeeded(const auto& result, Error& error) {

@@ -112,21 +112,24 @@ private:
         profile.clear();
         workspace.planning_seconds = 0;
         workspace.unplanned_work = 0;
+        workspace.branch_time = nullptr;
         const double start = steady_seconds();
         double before = start;
         return main.run([&](int index) {
             const double after = steady_seconds();
             const double planning = std::exchange(workspace.planning_seconds, 0);
+            const BranchTime* in_branch = std::exchange(workspace.branch_time, nullptr);
+            const BranchTime ran = in_branch != nullptr ? *in_branch : BranchTime{before + planning, after};
             const Plan& plan = main.plan();
             const Step& step = plan.steps[index];
             const Node& node = program->graph().nodes[step.node];
             const Shape& shape = plan.layouts[plan.operands[step.first_operand + node.input_count()]].shape;
             const int64_t offset =
                 node.source.worker != none ? program->graph().file_nodes[node.source.worker].offset : -1;
-            profile.push_back({node.name, node.op_type, step.request.label, shape, before + planning - start,
-                               after - before - planning,
+            profile.push_back({node.name, node.op_type, step.request.label, shape, ran.start - start,
+                               ran.end - ran.start,
                                step.request.multiply_adds + std::exchange(workspace.unplanned_work, 0),
-                               node.source.index, program->source().offset_in_file(offset), planning});
+                               node.source.index, program->source().offset_in_file(offset), planning, ran.thread});
             before = steady_seconds();
         });
     }

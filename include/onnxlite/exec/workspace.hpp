@@ -8,7 +8,7 @@
 #include "onnxlite/ops/api/paged_cache.hpp"
 #include "onnxlite/plan/reviser.hpp"
 #include "onnxlite/platform/clock.hpp"
-#include "onnxlite/platform/pages.hpp"
+#include "onnxlite/platform/huge_pages.hpp"
 
 namespace onnxlite::detail {
 
@@ -18,13 +18,28 @@ enum class Use : uint8_t {
     WithinRun,  ///< It is dropped before the run ends.
 };
 
+/// How far a branch of the latest fork got. Each is written by the thread that ran it.
+struct alignas(64) BranchProgress {
+    int next_step = 0;
+    bool has_failed = false;  ///< In that step.
+    Error error;
+};
+
+/// When a step ran in its branch, for a profile.
+struct BranchTime {
+    double start = 0;
+    double end = 0;
+    int thread = 0;
+};
+
 class Workspace {
 public:
     ONNXLITE_COLD Workspace(const Program& shared, const Workers& pool_workers)
         : program(shared),
           workers(pool_workers),
           seed(shared.setup()->options.seed),
-          planner(shared.graph(), pool_workers.count, shared.setup()->options.limits, error) {}
+          planner(shared.graph(), pool_workers.count, shared.setup()->options.limits, error),
+          branches(pool_workers.count > 1 ? most_branches : 0) {}
 
     /// Converts to false after a failure, which `error` describes.
     Buffer allocate(int64_t bytes, Use use = Use::Recycled) {
@@ -105,6 +120,10 @@ public:
     PagedCache* caches = nullptr;  ///< During a run, one for each tie of the graph.
     double unplanned_work = 0;     ///< Multiply-adds, for a profile.
     double planning_seconds = 0;   ///< Only counted for a profile.
+    int64_t kept_bytes = -1;       ///< What a step of the prologue has told `keep_first`.
+    Vector<BranchProgress> branches;
+    Vector<BranchTime> branch_times;          ///< For each step of the latest fork.
+    const BranchTime* branch_time = nullptr;  ///< Set when the runner passes a step that a branch has run.
 
 private:
     BufferPool pool_{discard_pages};

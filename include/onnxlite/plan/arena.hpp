@@ -15,6 +15,7 @@ struct Region {
     int next_dying = none;
     int64_t offset = 0;
     int64_t spare_bytes = 0;  ///< After it, during its first step alone.
+    bool is_shared = false;   ///< Another branch may still be reading it during its last step.
 };
 
 /// Lets each vector grow to twice its size without allocating.

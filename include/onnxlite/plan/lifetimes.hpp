@@ -3,8 +3,8 @@
 
 #include <algorithm>
 
-#include "onnxlite/plan/arena.hpp"
-#include "onnxlite/plan/plan.hpp"
+#include "onnxlite/plan/fork_finder.hpp"
+#include "onnxlite/plan/fork_packer.hpp"
 
 namespace onnxlite::detail {
 
@@ -27,31 +27,30 @@ public:
         }
     }
 
-    ONNXLITE_COLD constexpr void finish(Plan& plan, const Graph& graph, bool binds_outputs, int64_t limit) {
+    ONNXLITE_COLD constexpr void finish(Plan& plan, const Graph& graph, bool binds_outputs, int64_t limit,
+                                        int threads) {
         const int steps = static_cast<int>(plan.steps.size());
         for (const int output : plan.outputs) {
             touch(plan.slots[output], steps);
         }
-        bool may_overlap = false;
-        for (int step = 0; step < steps; ++step) {
-            may_overlap = may_overlap || plan.steps[step].request.overlap_bytes > 0;
-            if (plan.steps[step].request.in_place != 0) {
-                run_in_place(plan, step, graph.nodes[plan.steps[step].node].input_count());
-            }
+        if (!(ONNXLITE_HAS_OS && threads > 1 && pack_with_forks(plan, graph, binds_outputs, limit, threads))) {
+            const bool may_overlap = merge_regions(plan, graph, binds_outputs);
+            plan.arena_bytes = may_overlap ? pack_tightly(plan, graph, limit) : packer_.pack(regions_, steps, limit);
         }
-        for (size_t i = 0; binds_outputs && i < plan.outputs.size(); ++i) {
-            bind_output(plan, i);
-        }
-        plan.arena_bytes = may_overlap ? pack_tightly(plan, graph, limit) : packer_.pack(regions_, steps, limit);
         plan.first_release.resize(plan.steps.size(), none);
         for (size_t i = 0; i < plan.slots.size(); ++i) {
             place(plan, static_cast<int>(i));
         }
     }
 
-    constexpr void leave_room() {
+    constexpr void leave_room(Plan& plan) {
         leave_room_in(regions_);
         packer_.leave_room();
+        if (plan.work_at_search > 0) {
+            unforked_.reserve(std::bit_ceil(2 * regions_.size() + 16));
+            fork_finder_.leave_room(plan);
+            fork_packer_.leave_room(regions_.size());
+        }
     }
 
 private:
@@ -68,10 +67,11 @@ private:
         // `in_place` has 32 bits. Trying every input of a long list would take quadratic time.
         for (int i = 0; i < inputs && i < 32 && target != none; ++i) {
             const int source = root_of(plan.slots[operands[i]]);
-            if (source != none && regions_[source].last_step == step &&
+            if (source != none && regions_[source].last_step == step && !regions_[source].is_shared &&
                 regions_[source].bytes == regions_[target].bytes && may_overwrite(plan, step, inputs, source)) {
                 regions_[target].merged_into = source;
                 regions_[source].last_step = regions_[target].last_step;
+                regions_[source].is_shared = regions_[target].is_shared;
                 return;
             }
         }
@@ -153,6 +153,39 @@ private:
         }
     }
 
+    /// Lets steps work in place, and write outputs where the caller wants them. True if one can overlap its input.
+    ONNXLITE_COLD constexpr bool merge_regions(const Plan& plan, const Graph& graph, bool binds_outputs) {
+        bool may_overlap = false;
+        for (int step = 0; step < static_cast<int>(plan.steps.size()); ++step) {
+            may_overlap = may_overlap || plan.steps[step].request.overlap_bytes > 0;
+            if (plan.steps[step].request.in_place != 0) {
+                run_in_place(plan, step, graph.nodes[plan.steps[step].node].input_count());
+            }
+        }
+        for (size_t i = 0; binds_outputs && i < plan.outputs.size(); ++i) {
+            bind_output(plan, i);
+        }
+        return may_overlap;
+    }
+
+    /// False if the plan is to have no forks. The regions are then as they were.
+    ONNXLITE_COLD constexpr bool pack_with_forks(Plan& plan, const Graph& graph, bool binds_outputs, int64_t limit,
+                                                 int threads) {
+        fork_finder_.find(plan, graph, regions_, threads);
+        if (plan.forks.empty()) {
+            return false;
+        }
+        unforked_ = regions_;
+        ForkPacker<>::mark_shared(plan, graph, regions_);
+        merge_regions(plan, graph, binds_outputs);
+        plan.arena_bytes = fork_packer_.pack(packer_, plan, regions_, limit);
+        if (plan.arena_bytes > std::min(limit, plan.room_for_forks)) {
+            regions_ = unforked_;
+            plan.drop_forks();
+        }
+        return !plan.forks.empty();
+    }
+
     ONNXLITE_COLD constexpr void place(Plan& plan, int index) const {
         Slot& slot = plan.slots[index];
         if (plan.is_released(index)) {
@@ -166,7 +199,10 @@ private:
     }
 
     Vector<Region> regions_;
+    Vector<Region> unforked_;
     ArenaPacker packer_;
+    ForkFinder<> fork_finder_;
+    ForkPacker<> fork_packer_;
 };
 
 }  // namespace onnxlite::detail

@@ -15,6 +15,7 @@ public:
     constexpr InfoStore& infos() { return infos_; }
     constexpr Error& error() { return error_; }
     constexpr int64_t limit() const { return limit_; }
+    constexpr int threads() const { return threads_; }
 
     /// What the last `plan` said of its outputs being parts of its inputs; empty if nothing.
     constexpr const Vector<ViewRequest>& views() const { return views_; }

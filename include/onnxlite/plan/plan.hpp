@@ -28,6 +28,20 @@ struct Step {
     int first_operand = 0;  ///< In `Plan::operands`: the inputs, the outputs, then the node's captures.
     int scratch = 0;        ///< A slot.
     StepRequest request = {};
+    int fork = none;  ///< In `Plan::forks`. The next three are only for a step in one.
+    int branch = 0;
+    int next_in_branch = 0;  ///< The end of the fork, after the last.
+    bool gains_by_sharing = false;
+};
+
+inline constexpr int most_branches = 32;
+
+/// A range of steps that fall into branches, none of which reads or overwrites what another has made or needs.
+struct Fork {
+    int first = 0;
+    int end = 0;
+    int first_branch = 0;  ///< In `Plan::branch_starts`.
+    int branches = 0;
 };
 
 /// A dynamic slot that nothing reads after a step.
@@ -46,6 +60,10 @@ struct Plan {
     Vector<unsigned char> literals;
     Vector<int> first_release;  ///< For each step, the head of a list in `releases`.
     Vector<Release> releases;
+    Vector<Fork> forks;
+    Vector<int> branch_starts;
+    double work_at_search = 0;                                     ///< When the forks were chosen.
+    int64_t room_for_forks = std::numeric_limits<int64_t>::max();  ///< A plan has none if they need a larger arena.
     int64_t arena_bytes = 0;
     int bound_inputs = 0;  ///< The inputs and the captures.
 
@@ -60,6 +78,14 @@ struct Plan {
         return slots[slot].home == Home::Dynamic && slots[slot].base < static_cast<int>(steps.size());
     }
 
+    constexpr void drop_forks() {
+        forks.clear();
+        branch_starts.clear();
+        for (Step& step : steps) {
+            step.fork = none;
+        }
+    }
+
     constexpr void clear() {
         slots.clear();
         layouts.clear();
@@ -69,6 +95,8 @@ struct Plan {
         literals.clear();
         first_release.clear();
         releases.clear();
+        drop_forks();
+        work_at_search = 0;
     }
 };
 

@@ -17,13 +17,14 @@ public:
     ONNXLITE_COLD constexpr bool plan_block(BlockId id, Plan& plan) { return draft_block(id, plan) && finish_block(); }
 
     /// So that planning a block much like the last allocates nothing.
-    constexpr void leave_room() { lifetimes_.leave_room(); }
+    constexpr void leave_room(Plan& plan) { lifetimes_.leave_room(plan); }
 
 protected:
     /// Makes the steps and the slots, but gives them no places in memory yet.
     ONNXLITE_COLD constexpr bool draft_block(BlockId id, Plan& plan) {
         const Block& block = graph_.blocks[id];
         start(block, plan);
+        may_fork_ = id != Graph::prologue;
         is_subgraph_ = id != Graph::main && id != Graph::prologue;
         for (size_t position = 0; position < block.nodes.size(); ++position) {
             if (!plan_node(block.nodes[position], static_cast<int>(position))) {
@@ -37,7 +38,7 @@ protected:
     }
 
     ONNXLITE_COLD constexpr bool finish_block() {
-        lifetimes_.finish(*plan_, graph_, !is_subgraph_, limit());
+        lifetimes_.finish(*plan_, graph_, !is_subgraph_, limit(), may_fork_ ? threads() : 1);
         return plan_->arena_bytes <= limit() ||
                fail(error(), ErrorCode::LimitExceeded, "a run needs more memory than the limit of ", limit(), " bytes");
     }
@@ -256,6 +257,7 @@ private:
     Plan* plan_ = nullptr;
     int own_inputs_ = 0;
     bool is_subgraph_ = false;
+    bool may_fork_ = false;
 };
 
 }  // namespace onnxlite::detail

@@ -20,6 +20,7 @@
 
 #include "onnxlite/platform/cpu.hpp"
 #include "onnxlite/platform/shared_tasks.hpp"
+#include "onnxlite/platform/spread_threads.hpp"
 
 namespace onnxlite::detail {
 
@@ -61,6 +62,7 @@ public:
 
     void run(int64_t tasks, Workers::Task task, const void* closure) {
         tasks_.deal(tasks, task, closure);
+        callers_processor_.store(current_processor(), std::memory_order_relaxed);
         state_ += one_job + open;
         wake_sleepers();
 
@@ -96,8 +98,11 @@ private:
 
     void serve(int worker) {
         uint64_t last_job = 0;
+        ProcessorChange change;
+        change.leave(callers_processor_.load(std::memory_order_relaxed));
         while (!stopping_) {
             wait_for_job_after(last_job);
+            change.leave(callers_processor_.load(std::memory_order_relaxed));
             uint64_t state = state_;
             while ((state & open) != 0 && !state_.compare_exchange_weak(state, state + 1)) {
             }
@@ -145,6 +150,7 @@ private:
     }
 
     alignas(64) std::atomic<uint64_t> state_{0};
+    std::atomic<int> callers_processor_{current_processor()};
     SharedTasks tasks_;
     std::atomic<int> sleepers_{0};
     std::atomic<bool> stopping_{false};

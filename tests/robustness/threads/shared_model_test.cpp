@@ -4,6 +4,7 @@
 #include "support/catch.hpp"
 #include "support/models.hpp"
 #include "support/temporary_folder.hpp"
+#include "support/towers.hpp"
 
 namespace onnxlite::test {
 namespace {
@@ -72,6 +73,22 @@ TEST_CASE("Another thread may drop outputs while their executor runs") {
         const Outputs outputs = executor.run({{"image", image}}).value();
         dropper.join();
         CHECK(std::ranges::equal(outputs[0].as<float>(), expected[0].as<float>()));
+    }
+}
+
+TEST_CASE("Branches that run at the same time touch no memory of one another") {
+    for (unsigned seed = 0; seed < 16; ++seed) {
+        const std::string file = RandomTowers(seed).graph.bytes();
+        const Model model = Model::parse(file).value();
+        Executor<> alone(model);
+        Executor<> own_pool(model, {.threads = 2, .profile = true});
+        Executor<> callers_pool(model, {.threads = 4, .parallel_for = on_new_threads});
+        for (const int64_t rows : {16, 20, 48}) {
+            const Tensor x = random_tensor({rows, RandomTowers::width}, seed);
+            const Outputs expected = alone.run({{"x", x}}).value();
+            CHECK(have_same_bits(own_pool.run({{"x", x}}, taking_turns()).value(), expected));
+            CHECK(have_same_bits(callers_pool.run({{"x", x}}, taking_turns()).value(), expected));
+        }
     }
 }
 

@@ -68,7 +68,7 @@ struct FixedChain {
 
     template <Params P, class Tag>
     ONNXLITE_ALWAYS_INLINE static void run_fixed(Tag tag, const FixedOperands& operands) {
-        const auto count = P.is_timed ? static_cast<int64_t>(operands.filled(P.count)) : P.count;
+        const auto count = P.is_timed ? operands.frames.part_of(P.count) : P.count;
         const auto in = [&](int index) { return operands.input<float>(index); };
         run_chain<(P.form)>(tag_for_width<P.form.width>(tag),
                             {{in(0), in(1), in(2), in(3), in(4), in(5)}, operands.output<float>(), count});

@@ -149,8 +149,7 @@ struct FixedProduct {
             x = pad<P>(x, operands.scratch<float>());
         }
         const auto filled = [&](int64_t planned, bool is_time) {
-            return P.form.is_timed && is_time ? static_cast<int64_t>(operands.filled(static_cast<size_t>(planned)))
-                                              : planned;
+            return P.form.is_timed && is_time ? operands.frames.part_of(planned) : planned;
         };
         const auto* residual = operands.input<float>(3);
         for (int64_t line = 0; line < filled(P.lines, P.lines > 1); ++line) {

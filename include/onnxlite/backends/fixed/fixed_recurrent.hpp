@@ -103,7 +103,7 @@ struct FixedRecurrent {
                             operands.input<float>(operand::initial_h), operands.input<float>(operand::initial_c),
                             operands.output<float>(operand::y), operands.output<float>(operand::final_h),
                             operands.output<float>(operand::final_c),
-                            static_cast<int64_t>(P.is_timed ? operands.filled(P.steps) : P.steps)});
+                            static_cast<int64_t>(P.is_timed ? operands.frames.part_of(P.steps) : P.steps)});
     }
 };
 

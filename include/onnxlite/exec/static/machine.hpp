@@ -37,8 +37,7 @@ public:
         if constexpr (tables.max_frames > 1) {
             frames_ = static_cast<uint32_t>(frames);
             if constexpr (has_plain_steps) {
-                plain_.frames = frames;
-                plain_.max_frames = tables.max_frames;
+                plain_.frames = {frames, tables.max_frames};
             }
         }
         if constexpr (block_can_fail<Compiler>(Graph::prologue)) {
@@ -180,7 +179,7 @@ private:
                               memory.template data<step.scratch>()};
         using Operator = typename Compiler::template Operator<step.op>;
         Operator::template run_fixed<params_at<step.op, step.ordinal>>(
-            tag, FixedOperands{data, step.inputs, step.outputs, frames(), tables.max_frames});
+            tag, FixedOperands{data, step.inputs, step.outputs, {frames(), tables.max_frames}});
         end_step();
     }
 

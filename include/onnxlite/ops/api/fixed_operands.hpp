@@ -2,7 +2,7 @@
 // argument, so the operands are no more than pointers.
 #pragma once
 
-#include "onnxlite/core/config.hpp"
+#include "onnxlite/ops/api/frames.hpp"
 
 namespace onnxlite::detail {
 
@@ -16,11 +16,7 @@ struct FixedOperands {
     void* const* data = nullptr;  ///< The inputs, the outputs, and then the scratch memory.
     int inputs = 0;
     int outputs = 0;
-    size_t frames = 1;      ///< A run of a stream may fill only this much of its time axis,
-    size_t max_frames = 1;  ///< which was planned for this much.
-
-    /// The part that this run fills of something that grows with the time axis.
-    ONNXLITE_ALWAYS_INLINE size_t filled(size_t planned) const { return planned * frames / max_frames; }
+    Frames frames = {};
 
     /// Null for an operand that is left out.
     template <class T = std::byte>

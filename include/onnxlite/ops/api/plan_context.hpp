@@ -13,6 +13,7 @@ struct StepRequest {
     uint32_t in_place = 0;  ///< A bit for each input.
     int64_t overlap_bytes = 0;
     bool is_deferred = false;
+    bool is_serial = false;
     double multiply_adds = 0;
     const char* label = "";
 
@@ -104,6 +105,9 @@ public:
         request_.is_deferred = true;
         return true;
     }
+
+    /// Threads cannot share most of this step's work, so however long it takes, another branch may run beside it.
+    constexpr void mark_serial() const { request_.is_serial = true; }
 
     /// For profiles, and for the limit on folding. A step with multiply-adds runs with denormals flushed to zero.
     constexpr void describe_work(const char* label, Dim multiply_adds = 0) const {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "onnxlite/core/deep_copy.hpp"
+#include "onnxlite/ops/api/frames.hpp"
 #include "onnxlite/platform/isa.hpp"
 #include "onnxlite/platform/workers.hpp"
 
@@ -77,8 +78,7 @@ public:
     Workers workers;
     Error* error = nullptr;
     uint64_t* seed = nullptr;
-    size_t frames = 1;  ///< As in FixedOperands.
-    size_t max_frames = 1;
+    Frames frames;
 
     virtual bool resize_output(const RunContext& context, int index, const Shape& shape) = 0;
     virtual std::byte* keep(size_t bytes) = 0;
@@ -90,6 +90,9 @@ public:
 
     /// Of a `CacheTie` that has a role.
     virtual PagedCache* cache(int /*tie*/) { return nullptr; }
+
+    /// For a step that prepares weights in its one output: nothing will read more than these bytes of it.
+    virtual void keep_first(int64_t /*bytes*/) {}
 
 protected:
     ~RunServices() = default;
@@ -147,12 +150,7 @@ public:
     }
 
     /// The part that this run fills of a size that grows with time. Only a StaticStream fills less than was planned.
-    int64_t filled(int64_t planned) const {
-        const detail::RunServices& services = *frame_.services;
-        return services.frames == services.max_frames
-                   ? planned
-                   : planned / static_cast<int64_t>(services.max_frames) * static_cast<int64_t>(services.frames);
-    }
+    int64_t filled(int64_t planned) const { return frame_.services->frames.part_of(planned); }
 
     Isa isa() const { return frame_.services->isa; }
     const detail::Workers& workers() const { return frame_.services->workers; }

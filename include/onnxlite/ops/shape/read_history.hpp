@@ -70,7 +70,7 @@ struct ReadHistory {
 
     template <Params P>
     ONNXLITE_ALWAYS_INLINE static void run_fixed(auto /*tag*/, const FixedOperands& operands) {
-        copy_fixed<P>(operands.input(0), operands.input(1), operands.output(), operands.filled(P.recent_bytes));
+        copy_fixed<P>(operands.input(0), operands.input(1), operands.output(), operands.frames.part_of(P.recent_bytes));
     }
 
 private:

@@ -55,6 +55,9 @@ public:
         }
     }
 
+    /// The room for split quads that was not needed comes after these.
+    int64_t bytes_used() const { return shape_.weights_at() + next_ * quad_bytes; }
+
 private:
     int8_t* quad(int64_t index) const { return quads_ + index * quad_bytes; }
 

@@ -64,8 +64,9 @@ struct PackIntegerWeights {
     static void run(const Params& params, const RunContext& context) {
         const IntegerWeightSource source =
             integer_weight_source(context, 0, 1, params.column_stride, params.channel_stride);
-        IntegerPacker<Unused>(params.shape, integer_method(context.isa()), context.output(), context.scratch())
-            .pack(source);
+        IntegerPacker<Unused> packer(params.shape, integer_method(context.isa()), context.output(), context.scratch());
+        packer.pack(source);
+        frame_of(context).services->keep_first(packer.bytes_used());
     }
 };
 

@@ -61,6 +61,9 @@ struct PackedRecurrent {
             *offset = context.add_scratch<float>(rows * layer.hidden);
         }
         choose_cell(context, params, is_default);
+        if (params.is_small || (layer.directions() == 1 && layer.batch * layer.hidden * layer.hidden < 1 << 15)) {
+            context.mark_serial();
+        }
         context.describe_work(params.is_small ? "small" : "packed",
                               times * layer.directions() * gates * layer.hidden * (layer.inputs + layer.hidden));
         return true;
