@@ -53,7 +53,7 @@ cmake -DMODEL="$PWD/examples/amplifier/overdrive.onnx" -DNAME=overdrive -DHEADER
 flags=(-isystem "$WORK" -Iexamples/digits -Iexamples/cortex_m -Itests/packaging -Wno-return-type -fconstexpr-steps=2000000000)
 header_only=(examples/amplifier/plugin.cpp examples/digits/{main,three_ways}.cpp examples/cortex_m/{compiled,loaded}.cpp scripts/list_schemas.cpp
     tests/compile_time/refused_models.cpp tests/packaging/planned.cpp bench/exported_executor.cpp
-    tests/portability/{block_products,casts,dot_product,every_isa}.cpp)
+    tests/portability/{block_products,casts,dot_product,every_isa}.cpp bench/arm/{kernels,run_case}.cpp)
 # They join every header of the library. Templates that nothing instantiates would be checked only in part.
 mapfile -t headers < <(sources '*.hpp' | grep '^include/')
 unity "$WORK/library.cpp" "${headers[@]}" "$(side_by_side header-only "${header_only[@]}")"

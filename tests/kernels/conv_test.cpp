@@ -42,7 +42,7 @@ void check_depthwise(const ConvProblem& p, const Workers& two_threads) {
     });
 }
 
-TEST_CASE("Convolutions of common and extreme shapes match a plain one") {
+TEST_CASE("Convolutions of common and extreme shapes match a plain one", "[neon]") {
     struct Case {
         Slide slide;
         int64_t groups;

@@ -121,6 +121,9 @@ struct IntegerConvCase {
 
 std::vector<IntegerMethod> integer_methods_of(Isa isa) {
     std::vector<IntegerMethod> methods{integer_method(isa)};
+    if (methods[0] == IntegerMethod::Matrix) {
+        return {IntegerMethod::Matrix, IntegerMethod::DotProduct, IntegerMethod::Widening};
+    }
     if (methods[0] == IntegerMethod::DotProduct) {
         methods.push_back(isa == Isa::Neon ? IntegerMethod::Widening : IntegerMethod::Bundles);
     } else if (isa == Isa::Avx512 && ONNXLITE_EMULATE_AVX512 != 0) {

@@ -44,7 +44,7 @@ double page_product_error(Isa isa, const detail::PagedCache::Format& format, int
 
 }  // namespace
 
-TEST_CASE("products on the pages of a cache are right for any rows and columns") {
+TEST_CASE("products on the pages of a cache are right for any rows and columns", "[neon]") {
     const int64_t cases[][3] = {{1, 1, 1},   {2, 64, 80}, {3, 17, 64}, {4, 49, 7},
                                 {5, 33, 33}, {8, 64, 16}, {13, 5, 130}};
     for (const Isa isa : supported_isas()) {

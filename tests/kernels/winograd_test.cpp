@@ -148,7 +148,7 @@ TEST_CASE("A huge input spoils no output whose window does not hold it") {
     }
 }
 
-TEST_CASE("Tiles that are computed directly get the bias and the epilogue once, in every block") {
+TEST_CASE("Tiles that are computed directly get the bias and the epilogue once, in every block", "[neon]") {
     detail::ThreadPool pool(2);
     for (uint32_t seed = 0; seed < 6; ++seed) {
         ConvProblem problem(padded_slide(1, 33, 35), 1, 20, 8, seed);

@@ -8,7 +8,7 @@ int main() {
     using namespace onnxlite;
     using namespace onnxlite::detail;
     constexpr int row_count = 7;
-    constexpr int quads = 3;
+    constexpr int quads = 7;
     uint8_t inputs[row_count][4 * quads];
     int8_t weights[quads * quad_bytes];
     const uint8_t* rows[row_count];
@@ -22,7 +22,7 @@ int main() {
         weights[i] = static_cast<int8_t>(i * 59);
     }
 
-    const int64_t offsets[quads] = {0, 4, 8};
+    const int64_t offsets[quads] = {0, 4, 8, 12, 16, 20, 24};
     uint32_t sums[row_count * integer_sums_stride] = {};
     const uint32_t start[panel_channels] = {};
     const Isa isa = best_isa();
@@ -41,12 +41,14 @@ int main() {
         for (int channel = 0; channel < panel_channels; ++channel) {
             int sum = 0;
             for (int i = 0; i < 4 * quads; ++i) {
+                const int run = method == IntegerMethod::Matrix && i < quads / 2 * 8 ? 8 : 4;
                 sum += (inputs[row][i] - (centres_inputs(isa) ? 128 : 0)) *
-                       weights[i / 4 * quad_bytes + 4 * channel + i % 4];
+                       weights[i / run * run * panel_channels + run * channel + i % run];
             }
             wrong += sums[row * integer_sums_stride + channel] != static_cast<uint32_t>(sum) ? 1 : 0;
         }
     }
-    std::puts(method == IntegerMethod::DotProduct ? "dot product" : "widening");
+    const char* const other = method == IntegerMethod::DotProduct ? "dot product" : "widening";
+    std::puts(method == IntegerMethod::Matrix ? "matrix" : other);
     return wrong;
 }

@@ -34,7 +34,9 @@ def test_the_dot_product_is_chosen_at_run_time(compiler, flags, older, tmp_path)
     unit = compile_object(compiler[0], HERE / "dot_product.cpp", tmp_path / "unit.o", *compiler[1:], *flags.split())
     program = tmp_path / "program"
     run(*GCC, "-static", unit, "-o", program)
-    assert run("qemu-aarch64", "-cpu", "max", program) == "dot product\n"
+    assert run("qemu-aarch64", "-cpu", "max", program) == "matrix\n"
+    if older and older.startswith("cortex"):
+        assert run("qemu-aarch64", "-cpu", "cortex-a76", program) == "dot product\n"
     if older:
         assert run("qemu-aarch64", "-cpu", older, program) == "widening\n"
 

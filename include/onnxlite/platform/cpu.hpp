@@ -2,6 +2,7 @@
 #pragma once
 
 #include "onnxlite/core/config.hpp"
+#include "onnxlite/platform/arm_linux.hpp"
 #include "onnxlite/platform/isa.hpp"
 #include "onnxlite/platform/target.hpp"
 
@@ -18,6 +19,10 @@ struct CpuFeatures {
     bool avx_vnni = false;
     bool neon_dot = false;
     bool neon_matrix = false;  ///< I8MM.
+    bool neon_half = false;    ///< Arithmetic on float16.
+    /// Every core is a Cortex-A55, which is quicker with loads of 64 bits. Larger cores lose by them, and where there
+    /// are both, they do most of the work.
+    bool splits_loads = false;
 };
 
 #if ONNXLITE_X86
@@ -80,28 +85,21 @@ inline CpuFeatures detect_cpu_features() {
     return features;
 }
 
-/// Detected once, because a virtual machine traps every cpuid.
-inline CpuFeatures cpu_features() {
-    static const CpuFeatures features = detect_cpu_features();
-    return features;
-}
-
 #else
 
-#if ONNXLITE_ARM64 && defined(__linux__)
-/// Declared here, because <sys/auxv.h> brings the thousands of macros of <elf.h>.
-unsigned long read_auxiliary_vector(unsigned long type) __asm__("getauxval");
-#endif
-
-inline CpuFeatures cpu_features() {
+inline CpuFeatures detect_cpu_features() {
     CpuFeatures features;
 #if ONNXLITE_ARM64 && defined(__linux__)
     constexpr unsigned long at_hwcap = 16;
     constexpr unsigned long at_hwcap2 = 26;
+    constexpr unsigned long hwcap_asimdhp = 1UL << 10;
+    constexpr unsigned long hwcap_cpuid = 1UL << 11;
     constexpr unsigned long hwcap_asimddp = 1UL << 20;
     constexpr unsigned long hwcap2_i8mm = 1UL << 13;
     features.neon_dot = (read_auxiliary_vector(at_hwcap) & hwcap_asimddp) != 0;
     features.neon_matrix = (read_auxiliary_vector(at_hwcap2) & hwcap2_i8mm) != 0;
+    features.neon_half = (read_auxiliary_vector(at_hwcap) & hwcap_asimdhp) != 0;
+    features.splits_loads = (read_auxiliary_vector(at_hwcap) & hwcap_cpuid) != 0 && has_only_cortex_a55();
 #endif
 #ifdef __ARM_FEATURE_DOTPROD
     features.neon_dot = true;
@@ -109,10 +107,22 @@ inline CpuFeatures cpu_features() {
 #ifdef __ARM_FEATURE_MATMUL_INT8
     features.neon_matrix = true;
 #endif
+#ifdef __ARM_FEATURE_FP16_VECTOR_ARITHMETIC
+    features.neon_half = true;
+#endif
     return features;
 }
 
 #endif
+
+inline CpuFeatures cpu_features() {
+#if ONNXLITE_X86 || (ONNXLITE_ARM64 && defined(__linux__))
+    static const CpuFeatures features = detect_cpu_features();  // Once, because asking the processor may trap.
+    return features;
+#else
+    return detect_cpu_features();
+#endif
+}
 
 /// Tells the processor that this thread only waits for another.
 inline void relax_processor() {

@@ -2,7 +2,8 @@
 
 /// `Vectors` vectors of columns, from `column` on.
 template <bool IsHalf, int Rows, int Vectors>
-ONNXLITE_ALWAYS_INLINE void multiply_page_tile(const PageProduct& product, int64_t column) {
+ONNXLITE_ALWAYS_INLINE void multiply_page_tile(const PageProduct& product, int64_t column,
+                                               [[maybe_unused]] bool splits_loads) {
     constexpr int element_bytes = IsHalf ? 2 : 4;
     constexpr int floats_read = Vectors * lanes * element_bytes / 4;
     float* out = product.out + column;
@@ -14,7 +15,11 @@ ONNXLITE_ALWAYS_INLINE void multiply_page_tile(const PageProduct& product, int64
     }
     const std::byte* b = product.b + column * element_bytes;
     int64_t asked = column * product.depth * element_bytes / 4;
-    for (int64_t k = 0; k < product.depth; ++k, asked += floats_read) {
+    int64_t k = 0;
+    if constexpr (Tag::isa == Isa::Neon && !IsHalf && Rows == 6 && Vectors == 4) {  // Fewer rows wait for memory.
+        k = add_strided_depths(sums, product.a, product.a_stride, b, product.b_stride, product.depth, splits_loads);
+    }
+    for (; k < product.depth; ++k, asked += floats_read) {
         if (product.ahead != nullptr) {
             prefetch_floats<floats_read>(product.ahead, asked);
         }
@@ -43,12 +48,13 @@ template <bool IsHalf, int Rows, class Tag>
 ONNXLITE_NOINLINE void multiply_page_rows(Tag /*tag*/, const PageProduct& given) {
     constexpr int vectors = vector_registers >= 32 || Rows <= 2 ? 4 : 2;
     const PageProduct product = given;  // Stores cannot change a copy.
+    const bool splits_loads = Tag::isa == Isa::Neon && cpu_features().splits_loads;
     int64_t column = 0;
     for (; column + (vectors - 1) * lanes < product.columns; column += vectors * lanes) {
-        multiply_page_tile<IsHalf, Rows, vectors>(product, column);
+        multiply_page_tile<IsHalf, Rows, vectors>(product, column, splits_loads);
     }
     for (; column < product.columns; column += lanes) {
-        multiply_page_tile<IsHalf, Rows, 1>(product, column);
+        multiply_page_tile<IsHalf, Rows, 1>(product, column, splits_loads);
     }
 }
 

@@ -139,6 +139,7 @@ struct PointProduct {
     bool accumulates;
     uintptr_t prefetch_at = 0;
     uintptr_t prefetch_step = 0;
+    bool splits_loads = Tag::isa == Isa::Neon && cpu_features().splits_loads;
 };
 
 template <int Rows>
@@ -152,6 +153,11 @@ ONNXLITE_ALWAYS_INLINE void multiply_point_rows(PointProduct& product, int64_t r
     }
     const float* inputs = product.inputs + row * 16;
     const float* weights = product.weights;
+    if constexpr (Tag::isa == Isa::Neon) {
+        add_blocked_depths(tile.sums, inputs, product.input_step, weights, product.depth, product.splits_loads,
+                           product.prefetch_at, product.prefetch_step);
+        return tile.store_rows(sums, panel_columns);
+    }
     for (int64_t k = 0; k < product.depth; k += 4, weights += 4 * panel_columns) {
         prefetch(std::bit_cast<const void*>(product.prefetch_at));
         product.prefetch_at += product.prefetch_step;

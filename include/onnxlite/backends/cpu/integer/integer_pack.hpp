@@ -182,6 +182,19 @@ private:
             }
         }
         sum_weights(panel.first, panel.sums);
+        if (ONNXLITE_HAS_NEON && method_ == IntegerMethod::Matrix) {
+            pair_quads(weights_ + panel.first * quad_bytes);
+        }
+    }
+
+    /// Each two quads become the eight weights of one channel after those of another. An odd one stays as it is.
+    void pair_quads(std::byte* to) const {
+        for (int64_t index = 0; index + 1 < quad_count_; index += 2) {
+            for (int i = 0; i < quad_bytes; i += 4, to += 8) {
+                std::memcpy(to, quad(index) + i, 4);
+                std::memcpy(to + 4, quad(index + 1) + i, 4);
+            }
+        }
     }
 
     void append_bundles(IntegerPanel& panel, int32_t count) {

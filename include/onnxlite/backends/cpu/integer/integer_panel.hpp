@@ -3,6 +3,7 @@
 
 #include "onnxlite/backends/cpu/integer/integer_weights.hpp"
 #include "onnxlite/backends/cpu/integer/quantize.hpp"
+#include "onnxlite/backends/cpu/isa/neon_lanes.hpp"
 
 namespace onnxlite::detail {
 
@@ -73,13 +74,8 @@ ONNXLITE_TARGET_POP
 #if ONNXLITE_HAS_NEON
 namespace onnxlite::detail::isa_neon {
 #include "onnxlite/backends/cpu/integer/integer_tiles.inl"
-}
-
-ONNXLITE_TARGET_DOTPROD
-namespace onnxlite::detail::isa_neon::with_dot {
-#include "onnxlite/backends/cpu/integer/integer_tiles.inl"
-}
-ONNXLITE_TARGET_POP
+#include "onnxlite/backends/cpu/integer/neon_tiles.inl"
+}  // namespace onnxlite::detail::isa_neon
 #endif
 
 #if ONNXLITE_HAS_SIMD128
@@ -117,9 +113,7 @@ ONNXLITE_NOINLINE void multiply_panel(Isa isa, [[maybe_unused]] IntegerMethod me
 #endif
 #if ONNXLITE_HAS_NEON
         case Isa::Neon:
-            return method == IntegerMethod::Widening
-                       ? isa_neon::multiply_in_tiles<isa_neon::WideningQuads>(job)
-                       : isa_neon::with_dot::multiply_in_tiles<isa_neon::with_dot::DotQuads>(job);
+            return isa_neon::multiply_by_method(method, job);
 #endif
 #if ONNXLITE_HAS_SIMD128
         case Isa::Simd128:

@@ -29,11 +29,14 @@ struct BundleKind {
 inline constexpr BundleKind bundle_kinds[] = {{4, false}, {3, false}, {4, true}, {3, true}, {2, true}, {1, false}};
 inline constexpr int bundle_kind_count = sizeof bundle_kinds / sizeof(BundleKind);
 
-/// Weights are packed for one method, and multiplied by the same.
-enum class IntegerMethod : uint8_t { Widening, Bundles, DotProduct };
+/// Weights are packed for one method, and multiplied by the same. `Matrix` is Arm's I8MM.
+enum class IntegerMethod : uint8_t { Widening, Bundles, DotProduct, Matrix };
 
 inline IntegerMethod integer_method(Isa isa) {
     const auto& features = cpu_features();
+    if (isa == Isa::Neon && features.neon_matrix) {
+        return IntegerMethod::Matrix;
+    }
     if ((isa == Isa::Avx512 && features.avx512_vnni) || (isa == Isa::Avx2 && features.avx_vnni) ||
         (isa == Isa::Neon && features.neon_dot)) {
         return IntegerMethod::DotProduct;

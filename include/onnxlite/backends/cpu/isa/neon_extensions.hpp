@@ -3,9 +3,20 @@
 // Such code stands between ONNXLITE_TARGET_NEON_WITH("extension") and ONNXLITE_TARGET_POP, and writes each of the
 // extension's instructions as ONNXLITE_NEON_ACCUMULATE(intrinsic, opcode, sum, a, b), which means
 // `sum = intrinsic(sum, a, b)`. `opcode` is the instruction's encoding with all three registers 0.
+//
+// A loop that keeps its own order (neon_lanes.hpp) needs no target: it writes volatile statements whose text is
+// ONNXLITE_NEON_INSTRUCTION("opcode"), with the three registers as their first operands.
 #pragma once
 
 #include "onnxlite/platform/target.hpp"
+
+// The loop gives each register's name its number. It stands in every statement, because -flto may part a function
+// from anything else in its file.
+#define ONNXLITE_NEON_INSTRUCTION(opcode)                                                            \
+    ".irp n,0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31\n" \
+    ".set .Lonnxlite_v\\n, \\n\n"                                                                    \
+    ".endr\n"                                                                                        \
+    ".inst " opcode " | .Lonnxlite_%0 | (.Lonnxlite_%1 << 5) | (.Lonnxlite_%2 << 16)"
 
 #if defined(__clang__) && __clang_major__ >= 16
 
@@ -23,15 +34,7 @@
 #define ONNXLITE_TARGET_NEON_WITH(extension) ONNXLITE_PRAGMA(GCC push_options)
 #endif
 
-// The loop gives each register's name its number. It stands in every statement, because -flto may part a function
-// from anything else in its file.
-#define ONNXLITE_NEON_ACCUMULATE(intrinsic, opcode, sum, a, b)                                           \
-    __asm__ __inline__(                                                                                  \
-        ".irp n,0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31\n" \
-        ".set .Lonnxlite_v\\n, \\n\n"                                                                    \
-        ".endr\n"                                                                                        \
-        ".inst " #opcode " | .Lonnxlite_%0 | (.Lonnxlite_%1 << 5) | (.Lonnxlite_%2 << 16)"               \
-        : "+w"(sum)                                                                                      \
-        : "w"(a), "w"(b))
+#define ONNXLITE_NEON_ACCUMULATE(intrinsic, opcode, sum, a, b) \
+    __asm__ __inline__(ONNXLITE_NEON_INSTRUCTION(#opcode) : "+w"(sum) : "w"(a), "w"(b))
 
 #endif

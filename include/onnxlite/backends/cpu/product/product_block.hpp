@@ -10,6 +10,7 @@
 
 #include "onnxlite/backends/cpu/elementwise/epilogue.hpp"
 #include "onnxlite/backends/cpu/isa/vector.hpp"
+#include "onnxlite/backends/cpu/product/neon_products.hpp"
 #include "onnxlite/backends/cpu/product/pack.hpp"
 
 namespace onnxlite::detail {

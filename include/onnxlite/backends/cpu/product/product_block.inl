@@ -20,6 +20,7 @@ struct Strip {
     uintptr_t prefetch_step;
     int64_t upcoming_begin;  ///< The part of each upcoming row that this strip prefetches.
     int64_t upcoming_end;
+    bool splits_loads;  ///< From CpuFeatures, on NEON.
 };
 
 template <int Rows, int Vectors>
@@ -53,7 +54,13 @@ struct Tile {
                 weights += block.depth * panel_columns;
                 continue;
             }
-            for (int64_t k = 0; k < block.depth; ++k, weights += panel_columns) {
+            int64_t k = 0;
+            if constexpr (Tag::isa == Isa::Neon) {
+                k = add_dense_depths(sums, rows, weights, block.depth, strip.splits_loads, prefetch_at,
+                                     strip.prefetch_step);
+                weights += k * panel_columns;
+            }
+            for (; (Tag::isa != Isa::Neon || Vectors < 4) && k < block.depth; ++k, weights += panel_columns) {
                 prefetch(std::bit_cast<const void*>(prefetch_at));
                 prefetch_at += strip.prefetch_step;
                 add_depth(rows, k, weights, block.panel_stride);
@@ -63,6 +70,10 @@ struct Tile {
     }
 
     ONNXLITE_ALWAYS_INLINE void add_products_at_offsets(const ProductBlock& block, const Strip& strip, int64_t row) {
+        if constexpr (Tag::isa == Isa::Neon && Vectors == 4) {
+            return add_depths_at(sums, block.segments->row + row, strip.weights, block.depth, strip.splits_loads,
+                                 block.offsets);
+        }
         for (int64_t k = 0; k < block.depth; ++k) {
             add_depth(block.segments->row + row, block.offsets[k], strip.weights + k * panel_columns,
                       block.panel_stride);
@@ -267,6 +278,7 @@ ONNXLITE_ALWAYS_INLINE void multiply_strips(Tag tag, const ProductBlock& block) 
     strip.prefetch_step = prefetch_step_for(block);
     const int64_t share = upcoming_share(block);
     strip.upcoming_end = 0;
+    strip.splits_loads = Tag::isa == Isa::Neon && cpu_features().splits_loads;
     for (int64_t first = 0; first < block.columns; first += epilogue_columns) {
         const int64_t last = std::min(first + epilogue_columns, block.columns);
         for (int64_t column = first; column < last;) {
