@@ -17,6 +17,10 @@
 #include "onnxlite/static.hpp"
 #endif
 
+#ifdef ONNXLITE_VULKAN
+#include "onnxlite/vulkan.hpp"
+#endif
+
 #ifdef ONNXLITE_IMPLEMENTATION
 #include "onnxlite/backends/compiled_operators.hpp"
 #endif

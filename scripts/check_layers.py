@@ -8,10 +8,10 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 LIBRARY = ROOT / "include" / "onnxlite"
-PUBLIC = ["operators.hpp", "static.hpp", "run.hpp", "toolkit.hpp"]
+PUBLIC = ["operators.hpp", "static.hpp", "run.hpp", "toolkit.hpp", "vulkan.hpp"]
 TOOLKIT = ["io", "edit", "check", "compare", "inspect", "convert", "simplify", "quantize"]
-BACKENDS = ["backends/cpu/", "backends/fixed/", "backends/mcu/"]
-CHOICES = ["backends/choice.hpp", "backends/static_choice.hpp"]
+BACKENDS = ["backends/cpu/", "backends/fixed/", "backends/mcu/", "backends/vulkan/"]
+CHOICES = ["backends/choice.hpp", "backends/static_choice.hpp", "vulkan.hpp"]
 
 # A file belongs to the longest of these that its path starts with.
 LAYERS = ["core/", "platform/", "ops/loops/", "backends/cpu/isa/", "wire/", "model/", "graph/", "backends/target.hpp"]
@@ -19,7 +19,7 @@ LAYERS += ["ops/", "passes/", "plan/", "exec/", "backends/plain.hpp", *BACKENDS,
 LAYERS += [*(f"toolkit/{name}/" for name in TOOLKIT), *PUBLIC]
 
 INCLUDE = re.compile(r'\s*#\s*(?:include|define\s+\w+)\s*["<]onnxlite/([\w/.]+)')
-SYSTEM = re.compile(r"\s*#\s*include\s*<(sys/\w+\.h|(?:dirent|fcntl|pthread|sched|unistd|windows)\.h)>")
+SYSTEM = re.compile(r"\s*#\s*include\s*<(sys/\w+\.h|(?:dirent|dlfcn|fcntl|pthread|sched|unistd|windows)\.h)>")
 
 
 def lines_of(folder: Path) -> Iterator[tuple[Path, str, str]]:
@@ -40,7 +40,7 @@ def objection(name: str, included: str) -> str | None:
     if LAYERS.index(other) > LAYERS.index(own):
         return f"{own} stands under {other}"
     if included.startswith(tuple(BACKENDS)) and not name.startswith((*BACKENDS, *CHOICES)):
-        return f"only {' and '.join(CHOICES)} name a back end"
+        return f"only {', '.join(CHOICES)} name a back end"
     if name.startswith(tuple(BACKENDS)) and other == "exec/":
         return "a back end serves both executors, and knows neither"
     if own.startswith("toolkit/") and other == "backends/":

@@ -19,6 +19,7 @@ class Rewriter;
 namespace onnxlite::detail {
 
 class Lowering;
+class Sweeper;
 
 /// Each phase visits every node once, so rules share a phase unless one needs the finished work of another.
 enum class Phase : uint8_t {
@@ -46,7 +47,31 @@ struct ListedRule {
     /// An operator without which it never applies, so that other operator sets need not compile it. Every set has this
     /// one.
     OpName needs = "Identity";
+
+    /// It makes something that no device runs, so a target with a device leaves it out.
+    bool is_for_cpu_alone = false;
 };
+
+/// Decides which nodes run on a device, and adds the copies between its memory and the host's.
+class Placer {
+public:
+    /// One of the reasons in `Node::why_on_cpu`.
+    static constexpr const char* shape_arithmetic = "it is arithmetic on shapes";
+
+    virtual bool place(Sweeper& sweeper) const = 0;
+
+protected:
+    ~Placer() = default;
+};
+
+/// Vulkan lets no device ask for more of an offset into a buffer.
+inline constexpr int64_t device_alignment = 256;
+
+/// On a device every element takes whole words, so that no two threads write to the same one. Small integers and bools
+/// become 32-bit integers there, and 16-bit floats become float.
+constexpr int device_widening(DataType type) {
+    return element_size(type) < 4 ? 4 / static_cast<int>(element_size(type)) : 1;
+}
 
 /// What the passes and the planner know of a back end.
 struct Target {
@@ -59,6 +84,9 @@ struct Target {
     /// Gives a role to the ties that can be paged caches, once attentions are recognised. It is no rule, because all
     /// readers of a cache must agree. It needs the operator `onnxlite.CachedAttention`, and may be null.
     bool (*page_caches)(Lowering& lowering) = nullptr;
+
+    /// Works after the rules. It is null without a device.
+    const Placer* placer = nullptr;
 };
 
 }  // namespace onnxlite::detail

@@ -32,6 +32,7 @@ enum class ErrorCode : uint8_t {
     LimitExceeded = 13,       ///< The model passes one of the `Limits`.
     OutOfMemory = 14,         ///< An allocation failed, or memory that the caller gave is too small.
     Cancelled = 15,           ///< The run was cancelled, or passed its time limit.
+    Device = 16,              ///< There is no driver or no such device, or the device has failed or was lost.
 };
 
 /// A name from a model, as a part of a message. It is written in quotes, shortened, and with control characters

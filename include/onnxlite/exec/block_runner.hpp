@@ -263,7 +263,7 @@ private:
     bool run_step(int index) {
         const LiveStep& step = live_->steps[index];
         if (step.run == nullptr) {
-            if (!run_deferred(index)) {
+            if (!run_unlinked(index)) {
                 return false;
             }
         } else if (!(live_->plan.forks.empty() ? step.call() : call_among_forks(index))) {
@@ -284,7 +284,12 @@ private:
         return ForkRun(workspace_, *live_, fork, is_timed).call(index);
     }
 
-    ONNXLITE_NOINLINE bool run_deferred(int index) { return DeferredStep(workspace_, *live_, index).run(); }
+    
+    ONNXLITE_NOINLINE bool run_unlinked(int index) {
+        const LiveStep& step = live_->steps[index];
+        return step.params == nullptr ? DeferredStep(workspace_, *live_, index).run()
+                                      : workspace_.device->run_step({graph_, id_, live_->plan, index, step.context});
+    }
 
     bool resize_output(const RunContext& context, int index, const Shape& shape) override {
         const StepFrame& frame = frame_of(context);

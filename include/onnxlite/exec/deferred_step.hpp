@@ -58,11 +58,20 @@ public:
         if (!prepare(is_empty)) {
             return false;
         }
-        return (allocate_outputs() && (is_empty || execute())) || blame(workspace_.error, node_);
+        if (!allocate_outputs()) {
+            return blame(workspace_.error, node_);
+        }
+        if (!is_empty && node_.op->is_on_device) {
+            return workspace_.device->run_step(
+                {workspace_.program.graph(), node_.block, live_.plan, index_, live_.steps[index_].context});
+        }
+        return is_empty || execute() || blame(workspace_.error, node_);
     }
 
 private:
     int output_slot(int index) const { return operands_[node_.input_count() + index]; }
+
+    bool is_on_device(ValueId id) const { return workspace_.program.graph().values[id].is_on_device; }
 
     bool prepare(bool& is_empty) {
         const PlanningTimer timer(workspace_);
@@ -76,7 +85,7 @@ private:
     void describe(ValueId id, int slot, bool with_long_lists) {
         const Layout& layout = live_.plan.layouts[slot];
         TensorInfo& info = planner_.set_actual(id, layout.shape);
-        const int64_t most = max_carried(layout.type);
+        const int64_t most = is_on_device(id) ? -1 : max_carried(layout.type);
         if (layout.count <= most || (with_long_lists && most > 0 && layout.shape.rank() == 1)) {
             load_values(info, static_cast<const unsigned char*>(live_.data[slot]), static_cast<size_t>(layout.count));
         }
@@ -163,7 +172,9 @@ private:
                 continue;
             }
             const Shape shape = info.is_concrete() ? info.shape() : live_.plan.layouts[output_slot(i)].shape;
-            if (!resize_slot(workspace_, live_, output_slot(i), shape)) {
+            if (is_on_device(node_.outputs[i])) {
+                live_.plan.layouts[output_slot(i)] = {shape, shape.count(), info.type};  // The queue finds the memory.
+            } else if (!resize_slot(workspace_, live_, output_slot(i), shape)) {
                 return false;
             }
         }

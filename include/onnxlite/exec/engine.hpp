@@ -154,6 +154,9 @@ private:
             return false;
         }
         describe_ports();
+        if (!options().device.is_cpu()) {
+            placement = placement_of<>(session_->program->graph());
+        }
         Reservation reservation(session_->workspace, session_->main);
         const bool is_ready =
             options().ranges.empty() || (measure(reservation) && reservation.reserve(!options().state.empty()));

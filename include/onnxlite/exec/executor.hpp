@@ -52,6 +52,7 @@ public:
     std::vector<Port> inputs;
     std::vector<Port> outputs;
     std::vector<StepProfile> profile;
+    std::vector<NodePlacement> placement;
     Isa isa = Isa::Scalar;
     int threads = 1;
 };
@@ -136,6 +137,9 @@ public:
 
     /// The steps of the most recent run, if `Options::profile` is set.
     std::span<const StepProfile> profile() const { return engine_->profile; }
+
+    /// What runs on `Options::device`, and why the rest does not. It is empty without a device.
+    std::span<const NodePlacement> placement() const { return engine_->placement; }
 
 private:
     using Engine = std::unique_ptr<detail::EngineInterface>;

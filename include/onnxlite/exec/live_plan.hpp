@@ -8,8 +8,8 @@
 namespace onnxlite::detail {
 
 struct LiveStep {
-    RunFunction run = nullptr;  ///< Null for a step that is planned when it is reached.
-    const void* params = nullptr;
+    RunFunction run = nullptr;  ///< Null for a step on a device, and for one that is planned when it is reached.
+    const void* params = nullptr;  ///< Null only for the second.
     RunContext context{StepFrame()};
     bool flushes_denormals = false;
 
@@ -112,7 +112,8 @@ private:
 
     const std::byte* fixed_address(const Slot& slot, const Program& program) const {
         if (slot.home == Home::Constant) {
-            return static_cast<const std::byte*>(program.constant_data(slot.base)) + slot.offset;
+            const auto* elements = static_cast<const std::byte*>(program.constant_data(slot.base));
+            return elements != nullptr ? elements + slot.offset : nullptr;  // Null if they are on a device.
         }
         const auto* literals = reinterpret_cast<const std::byte*>(plan.literals.data());
         return slot.home == Home::Literal ? literals + slot.offset : nullptr;

@@ -16,13 +16,16 @@ ONNXLITE_LAZY ONNXLITE_COLD bool run_prologue(Program& program, const Workers& w
             weights.after_step();
             program.release_inputs(graph.nodes[runner.plan().steps[step].node]);
         };
-        ok = runner.run([&](int step) { weights.before_step(step); }, after_step);
+        ok = runner.run([&](int step) { weights.before_step(step); }, after_step) && workspace.end_run();
         if (ok) {
             weights.finish();
         }
     }
     const Vector<ValueId>& outputs = graph.blocks[Graph::prologue].outputs;
     for (size_t i = 0; ok && i < outputs.size(); ++i) {
+        if (graph.values[outputs[i]].is_on_device) {
+            continue;
+        }
         Tensor result;
         ok = runner.take_output(static_cast<int>(i), result);
         if (ok) {

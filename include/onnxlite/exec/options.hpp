@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "onnxlite/core/device.hpp"
 #include "onnxlite/core/limits.hpp"
 #include "onnxlite/core/precision.hpp"
 #include "onnxlite/core/tensor_view.hpp"
@@ -75,8 +76,12 @@ struct Options {
     /// Attention caches that grow in place hold float16, which halves their memory and the time to read them.
     bool half_cache = false;
 
+
     /// `Half` lets matrix products and convolutions round their operands to 16 bits, where that is faster.
     Precision precision = Precision::Float;
+
+    /// A GPU, which then runs every node that it can. `Executor::placement` tells which stay on the CPU.
+    Device device = {};
 };
 
 /// Ways to end one run early, with `ErrorCode::Cancelled`. They take effect between steps, between turns of a loop,
@@ -101,6 +106,22 @@ struct Port {
     std::optional<Shape> shape = std::nullopt;  ///< None for any rank; a free dimension is -1.
 };
 
+enum class Place : uint8_t {
+    Cpu,
+    Device,
+    Transfer,  ///< A copy to the device, or back.
+};
+
+/// Where one node runs, after fusion. Nodes in subgraphs count too.
+struct NodePlacement {
+    std::string_view node;
+    std::string_view op_type;
+    Place place = Place::Cpu;
+    std::string_view reason = {};  ///< Why it is not on the device.
+    int node_index = -1;           ///< As in `StepProfile`.
+    bool is_shape_arithmetic = false;  ///< It follows from the inputs' shapes alone, and usually takes no step.
+};
+
 /// One step of the most recent run. The time of a step with subgraphs includes theirs.
 struct StepProfile {
     std::string_view node;     ///< The name of the node in the file that the step stems from.
@@ -115,6 +136,8 @@ struct StepProfile {
     int64_t node_offset = -1;
     double planning_seconds = 0;  ///< Spent on planning for new shapes since the step before. It is not in `seconds`.
     int thread = 0;               ///< That ran it, where branches run at the same time. The caller's is 0.
+    Place place = Place::Cpu;      ///< Away from the CPU, `seconds` is by the device's own clock.
+    std::string_view reason = {};  ///< As in `NodePlacement`.
 };
 
 }  // namespace onnxlite

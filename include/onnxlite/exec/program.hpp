@@ -31,12 +31,13 @@ public:
             return false;
         }
         tie_caches(graph_, options);
+        device_ = setup_->device != nullptr ? setup_->device->make_weights() : nullptr;
         const PassOptions pass_options{.optimize = options.optimize,
                                        .limits = options.limits,
                                        .keeps_rings = true,
                                        .precision = options.precision,
                                        .isa = setup_->isa};
-        if (!setup_->passes(graph_, setup_->registry, pass_options, source_.reader(), error)) {
+if (!setup_->passes(graph_, setup_->registry, pass_options, source_.reader(), error)) {
             return false;
         }
         output_names_ =
@@ -50,6 +51,11 @@ public:
     const std::shared_ptr<const Setup>& setup() const { return setup_; }
     const Graph& graph() const { return graph_; }
     const OutputNames& output_names() const { return output_names_; }
+
+    /// Null for the CPU.
+    std::unique_ptr<DeviceQueue> open_queue(Error& error) const {
+        return device_ != nullptr ? device_->open_queue(setup_->options.profile, error) : nullptr;
+    }
 
     /// For each of `Options::state`, the initializer of its input, or a tensor without a type.
     const Vector<Tensor>& state_defaults() const { return state_defaults_; }
@@ -272,6 +278,7 @@ private:
     Vector<const void*> precomputed_;  // For each value.
     Vector<Tensor> prologue_results_;
     Vector<Tensor> state_defaults_;
+    std::unique_ptr<DeviceWeights> device_;
 };
 
 }  // namespace onnxlite::detail

@@ -21,7 +21,8 @@ public:
         : workspace_(workspace),
           graph_(workspace.program.graph()),
           main_(main),
-          arena_bytes_(static_cast<size_t>(graph_.blocks.size()), -1) {}
+          arena_bytes_(static_cast<size_t>(graph_.blocks.size()), -1),
+          device_bytes_(arena_bytes_) {}
 
     /// `ranges` has one for each input of the main block.
     ONNXLITE_COLD bool measure(const Vector<ShapeRange>& ranges) {
@@ -43,11 +44,8 @@ public:
         return true;
     }
 
-    /// The margin is for the shapes between the samples.
-    int64_t arena_bytes(BlockId id = Graph::main) const {
-        const int64_t roomy = arena_bytes_[id] + (has_samples_ ? arena_bytes_[id] / 4 : 0);
-        return roomy < workspace_.planner.limit() ? roomy : workspace_.planner.limit();
-    }
+    
+    int64_t arena_bytes(BlockId id = Graph::main) const { return with_margin(arena_bytes_[id]); }
 
     /// Allocates and touches the arenas, and puts buffers for the outputs into the pool. The caller may hold the
     /// outputs of one run during the next, and the state those of a third.
@@ -57,7 +55,8 @@ public:
                 continue;
             }
             BlockRunner& runner = id == Graph::main ? main_ : main_.runner_of(id);
-            if (!touch(runner.arena().fit(workspace_, arena_bytes(id)), arena_bytes(id))) {
+            if (!touch(runner.arena().fit(workspace_, arena_bytes(id)), arena_bytes(id)) ||
+                (device_bytes_[id] > 0 && !workspace_.device->reserve(id, with_margin(device_bytes_[id])))) {
                 return false;
             }
         }
@@ -78,6 +77,11 @@ public:
 private:
     /// A plan can depend on a short list of sizes that is only computed during a run. These stand in for it.
     static constexpr int64_t no_sizes[max_rank] = {};
+
+    /// For the shapes between the samples.
+    int64_t with_margin(int64_t bytes) const {
+        return std::min(bytes + (has_samples_ ? bytes / 4 : 0), workspace_.planner.limit());
+    }
 
     static bool touch(std::byte* memory, int64_t bytes) {
         if (memory != nullptr) {
@@ -133,6 +137,7 @@ private:
         }
         const LivePlan& live = runner.live();
         arena_bytes_[id] = std::max(arena_bytes_[id], live.plan.arena_bytes);
+        device_bytes_[id] = std::max(device_bytes_[id], live.plan.device_bytes);
         for (size_t i = 0; id == Graph::main && i < live.plan.outputs.size(); ++i) {
             int64_t& reserved = runner.results()[i].reserved_bytes;
             reserved = std::max(reserved, bytes_of(live.plan.layouts[live.plan.outputs[i]]));
@@ -172,6 +177,7 @@ private:
     const Graph& graph_;
     BlockRunner& main_;
     Vector<int64_t> arena_bytes_;  // For each block; -1 if it has not been planned.
+    Vector<int64_t> device_bytes_;
     bool has_samples_ = false;
     bool keeps_plans_ = false;
 };

@@ -3,6 +3,7 @@
 
 #include "onnxlite/exec/block_runner.hpp"
 #include "onnxlite/exec/input_check.hpp"
+#include "onnxlite/exec/placement.hpp"
 #include "onnxlite/exec/shape_ranges.hpp"
 #include "onnxlite/platform/clock.hpp"
 
@@ -58,10 +59,12 @@ public:
     bool run(Outputs& results, std::vector<StepProfile>* profile) {
         workspace.start_run();
         Buffer storage = workspace.allocate(static_cast<int64_t>(main.results().size() * sizeof(Tensor)));
-        if (!storage || !set_inputs() || !(profile != nullptr ? run_profiled(*profile) : main.run())) {
+        if (!storage || !set_inputs() || !(profile != nullptr ? run_profiled(*profile) : main.run()) || !workspace.end_run()) {
             return false;
         }
-        workspace.end_run();
+        if (profile != nullptr && workspace.device != nullptr) {
+            take_device_times<>(*workspace.device, *profile);
+        }
         results = Outputs(program->output_names(), std::move(storage));
         for (size_t i = 0; i < results.size(); ++i) {
             if (!main.take_output(static_cast<int>(i), items_of(results)[i])) {
@@ -129,7 +132,7 @@ private:
             profile.push_back({node.name, node.op_type, step.request.label, shape, ran.start - start,
                                ran.end - ran.start,
                                step.request.multiply_adds + std::exchange(workspace.unplanned_work, 0),
-                               node.source.index, program->source().offset_in_file(offset), planning, ran.thread});
+                               node.source.index, program->source().offset_in_file(offset), planning, ran.thread, place_of(node), reason_of(node)});
             before = steady_seconds();
         });
     }

@@ -7,6 +7,7 @@
 #include "onnxlite/exec/observe.hpp"
 #include "onnxlite/exec/operators.hpp"
 #include "onnxlite/passes/pipeline.hpp"
+#include "onnxlite/plan/device.hpp"
 #include "onnxlite/platform/cpu.hpp"
 #include "onnxlite/platform/processors.hpp"
 #include "onnxlite/platform/thread_pool.hpp"
@@ -40,7 +41,12 @@ public:
             return false;
         }
         add_operators(registry);
-        return true;
+        if (options.device.is_cpu()) {
+            return true;
+        }
+        device = interface_of(options.device)->join(registry, options.precision);
+        return options.optimize || fail(error, ErrorCode::InvalidArgument,
+                                        "a device runs only optimised graphs; leave optimize on, or use the CPU");
     }
 
     /// Empty for the graph's own. State has to be computed even if the caller does not ask for it.
@@ -62,6 +68,7 @@ public:
     int threads = 1;
     OpRegistry registry;
     Passes passes;
+    std::unique_ptr<DeviceTarget> device;  ///< Null for the CPU.
 
 private:
     static constexpr int max_threads = 1024;

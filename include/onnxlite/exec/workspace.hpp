@@ -39,6 +39,7 @@ public:
           workers(pool_workers),
           seed(shared.setup()->options.seed),
           planner(shared.graph(), pool_workers.count, shared.setup()->options.limits, error),
+          device(shared.open_queue(error)),
           branches(pool_workers.count > 1 ? most_branches : 0) {}
 
     /// Converts to false after a failure, which `error` describes.
@@ -98,9 +99,15 @@ public:
         }
         kept_.clear();
         pool_.start_run();
+        if (device != nullptr) {
+            device->start_run();
+        }
     }
 
-    void end_run() { heap_.end_run(); }
+    bool end_run() {
+        heap_.end_run();
+        return device == nullptr || device->finish_run();
+    }
 
     /// Call once the runners hold no buffers.
     ONNXLITE_COLD void release_memory() {
@@ -109,6 +116,9 @@ public:
         heap_.release();
         planner.infos().release();
         revisers_ = 0;
+        if (device != nullptr) {
+            device->release_memory();
+        }
     }
 
     const Program& program;
@@ -116,6 +126,7 @@ public:
     uint64_t seed;
     Error error;
     Planner planner;
+    std::unique_ptr<DeviceQueue> device;  ///< Null for the CPU.
     Watch watch;
     PagedCache* caches = nullptr;  ///< During a run, one for each tie of the graph.
     double unplanned_work = 0;     ///< Multiply-adds, for a profile.

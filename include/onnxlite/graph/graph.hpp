@@ -64,6 +64,7 @@ struct Value {
     int uses = 0;                 ///< Kept up to date while a pass runs.
     bool is_constant = false;     ///< Stored, or computed from constants alone.
     bool is_precomputed = false;  ///< An output of the prologue.
+    bool is_on_device = false;    ///< The host knows its shape, and has no elements.
 };
 
 /// Where a node stands in the file. Names and positions repeat, so neither can tell one node from another.
@@ -105,6 +106,7 @@ struct Node {
     bool is_dead = false;
     bool is_kept = false;    ///< It runs for its effect, though nothing reads its outputs.
     bool is_faulty = false;  ///< In a subgraph: inference refused it, which only matters if it is reached.
+    const char* why_on_cpu = nullptr;  ///< Once it has been placed: why the device does not run it.
 
     /// `Spec` is that of the node's operator. A node that was given none has the default one.
     template <class Spec>

@@ -64,6 +64,9 @@ ONNXLITE_COLD constexpr bool finish_passes(Sweeper& sweeper) {
     if (options.optimize && !optimize(sweeper, registry.target)) {
         return false;
     }
+    if (registry.target.placer != nullptr && !registry.target.placer->place(sweeper)) {
+        return false;
+    }
     separate_outputs(graph, registry);
     if (registry.target.copies_weights) {
         ConstantHoister(graph, options.limits).hoist();

@@ -1,6 +1,7 @@
 // Gives each buffer an offset in one arena, so that buffers whose lives do not overlap share memory.
 #pragma once
 
+#include "onnxlite/backends/target.hpp"
 #include "onnxlite/core/buffer.hpp"
 #include "onnxlite/graph/attribute.hpp"
 
@@ -16,6 +17,9 @@ struct Region {
     int64_t offset = 0;
     int64_t spare_bytes = 0;  ///< After it, during its first step alone.
     bool is_shared = false;   ///< Another branch may still be reading it during its last step.
+    int widening = 0;         ///< 0 on the host. On a device it takes this many times its `bytes`.
+
+    constexpr bool is_on_device() const { return widening > 0; }
 };
 
 /// Lets each vector grow to twice its size without allocating.
@@ -29,7 +33,9 @@ class ArenaPacker {
 public:
     /// `regions` are in the order of their first step. Returns the arena's size, or stops once it passes `limit`.
     /// An arena that is expected to have `room` bytes is filled from both ends, which is best for a chain of layers.
-    ONNXLITE_COLD constexpr int64_t pack(Vector<Region>& regions, int steps, int64_t limit, int64_t room = 0) {
+    /// The regions of the host and those of the device are packed by a call each.
+    ONNXLITE_COLD constexpr int64_t pack(Vector<Region>& regions, int steps, int64_t limit, int64_t room = 0,
+                                         bool on_device = false) {
         gaps_.clear();
         top_ = room;
         room_ = room;
@@ -47,7 +53,7 @@ public:
                     give_back({regions[dead].offset, padded(regions[dead])});
                 }
             }
-            if (region.merged_into != none || region.output != none || region.bytes == 0) {
+            if (region.merged_into != none || region.output != none || region.bytes == 0 || region.is_on_device() != on_device) {
                 continue;
             }
             region.offset = take(padded(region) + region.spare_bytes);
@@ -74,7 +80,7 @@ private:
 
     static constexpr size_t max_gaps = 128;
 
-    static constexpr int64_t padded(const Region& region) { return spaced_size(region.bytes); }
+    static constexpr int64_t padded(const Region& region) { return region.is_on_device() ? round_up(region.bytes * region.widening, device_alignment) : spaced_size(region.bytes); }
 
     /// The smallest gap of at least that size, or the number of gaps.
     constexpr size_t smallest(int64_t bytes) const {

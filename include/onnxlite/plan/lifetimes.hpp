@@ -14,8 +14,8 @@ public:
     constexpr void clear() { regions_.clear(); }
     constexpr Vector<Region>& regions() { return regions_; }
 
-    ONNXLITE_COLD constexpr Slot add_region(int64_t bytes, int step) {
-        regions_.push_back({.bytes = bytes, .first_step = step, .last_step = step});
+    ONNXLITE_COLD constexpr Slot add_region(int64_t bytes, int step, int widening) {
+        regions_.push_back({.bytes = bytes, .first_step = step, .last_step = step, .widening = widening});
         return {Home::Arena, static_cast<int>(regions_.size()) - 1, 0};
     }
 
@@ -33,10 +33,13 @@ public:
         for (const int output : plan.outputs) {
             touch(plan.slots[output], steps);
         }
-        if (!(ONNXLITE_HAS_OS && threads > 1 && pack_with_forks(plan, graph, binds_outputs, limit, threads))) {
+        const auto is_on_device = [&](const Step& step) { return graph.nodes[step.node].op->is_on_device; };
+        const bool uses_device = ONNXLITE_HAS_OS && std::any_of(plan.steps.begin(), plan.steps.end(), is_on_device);
+        if (!(ONNXLITE_HAS_OS && threads > 1 && !uses_device && pack_with_forks(plan, graph, binds_outputs, limit, threads))) {
             const bool may_overlap = merge_regions(plan, graph, binds_outputs);
             plan.arena_bytes = may_overlap ? pack_tightly(plan, graph, limit) : packer_.pack(regions_, steps, limit);
         }
+        plan.device_bytes = uses_device ? packer_.pack(regions_, steps, limit, 0, true) : 0;
         plan.first_release.resize(plan.steps.size(), none);
         for (size_t i = 0; i < plan.slots.size(); ++i) {
             place(plan, static_cast<int>(i));
@@ -68,7 +71,7 @@ private:
         for (int i = 0; i < inputs && i < 32 && target != none; ++i) {
             const int source = root_of(plan.slots[operands[i]]);
             if (source != none && regions_[source].last_step == step && !regions_[source].is_shared &&
-                regions_[source].bytes == regions_[target].bytes && may_overwrite(plan, step, inputs, source)) {
+                regions_[source].bytes == regions_[target].bytes && regions_[source].widening == regions_[target].widening && may_overwrite(plan, step, inputs, source)) {
                 regions_[target].merged_into = source;
                 regions_[source].last_step = regions_[target].last_step;
                 regions_[source].is_shared = regions_[target].is_shared;
@@ -148,7 +151,7 @@ private:
         const Layout& layout = plan.layouts[plan.outputs[index]];
         const int root = root_of(plan.slots[plan.outputs[index]]);
         if (root != none && regions_[root].output == none && regions_[root].bytes == bytes_of(layout) &&
-            !has_indirect_elements(layout.type)) {
+            !has_indirect_elements(layout.type) && !regions_[root].is_on_device()) {
             regions_[root].output = static_cast<int>(index);
         }
     }
@@ -194,7 +197,7 @@ private:
         } else if (slot.home == Home::Arena) {
             const Region& region = regions_[root_of(slot)];
             slot = region.output != none ? Slot{Home::Bound, plan.bound_inputs + region.output, slot.offset}
-                                         : Slot{Home::Arena, none, region.offset + slot.offset};
+                                         : Slot{region.is_on_device() ? Home::Device : Home::Arena, none, region.offset + slot.offset};
         }
     }
 

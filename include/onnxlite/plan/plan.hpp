@@ -11,6 +11,7 @@ enum class Home : uint8_t {
     Constant,  ///< `base` is the value's id.
     Literal,   ///< In `Plan::literals`: a small tensor that planning has computed.
     Arena,
+    Device,  ///< In the arena on the device.
     Bound,    ///< In the caller's memory. `base` counts the inputs, then the captures, then the outputs.
     Dynamic,  ///< Allocated when its step runs.
 };
@@ -65,6 +66,7 @@ struct Plan {
     double work_at_search = 0;                                     ///< When the forks were chosen.
     int64_t room_for_forks = std::numeric_limits<int64_t>::max();  ///< A plan has none if they need a larger arena.
     int64_t arena_bytes = 0;
+    int64_t device_bytes = 0;
     int bound_inputs = 0;  ///< The inputs and the captures.
 
     /// The steps write this output straight into the caller's memory. Any other has to be copied out.

@@ -39,7 +39,7 @@ protected:
 
     ONNXLITE_COLD constexpr bool finish_block() {
         lifetimes_.finish(*plan_, graph_, !is_subgraph_, limit(), may_fork_ ? threads() : 1);
-        return plan_->arena_bytes <= limit() ||
+        return std::max(plan_->arena_bytes, plan_->device_bytes) <= limit() ||
                fail(error(), ErrorCode::LimitExceeded, "a run needs more memory than the limit of ", limit(), " bytes");
     }
 
@@ -219,7 +219,8 @@ private:
             if (!check_size(node, bytes)) {
                 return false;
             }
-            plan_->slots[slot] = lifetimes_.add_region(bytes, next_step());
+            const int widening = graph_.values[id].is_on_device ? device_widening(plan_->layouts[slot].type) : 0;
+            plan_->slots[slot] = lifetimes_.add_region(bytes, next_step(), widening);
         }
         return true;
     }
@@ -244,7 +245,8 @@ private:
             step.request.in_place = 0;
             step.scratch = add_slot({Home::Dynamic, next_step(), 0}, {});
         } else if (step.request.scratch_bytes > 0) {
-            step.scratch = add_slot(lifetimes_.add_region(step.request.scratch_bytes, next_step()), {});
+            const int widening = node.op->is_on_device ? 1 : 0;
+            step.scratch = add_slot(lifetimes_.add_region(step.request.scratch_bytes, next_step(), widening), {});
         }
         plan_->steps.push_back(step);
         return true;

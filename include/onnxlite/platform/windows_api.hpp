@@ -4,6 +4,7 @@
 
 #ifdef _WIN32
 
+struct HINSTANCE__;
 struct _BY_HANDLE_FILE_INFORMATION;
 struct _OVERLAPPED;
 struct _SECURITY_ATTRIBUTES;
@@ -17,8 +18,10 @@ using Handle = void*;
 using Dword = unsigned long;
 #ifdef _WIN64
 using Size = unsigned long long;
+using Procedure = long long(__stdcall*)();
 #else
 using Size = unsigned long;
+using Procedure = int(__stdcall*)();
 #endif
 
 #define ONNXLITE_WINDOWS_CALL(result) extern "C" __declspec(dllimport) result __stdcall  // NOLINT(*-parentheses)
@@ -38,6 +41,8 @@ ONNXLITE_WINDOWS_CALL(Dword) GetFileType(Handle);
 ONNXLITE_WINDOWS_CALL(Dword) GetFinalPathNameByHandleW(Handle, wchar_t*, Dword, Dword);
 ONNXLITE_WINDOWS_CALL(Dword) GetFullPathNameW(const wchar_t*, Dword, wchar_t*, wchar_t**);
 ONNXLITE_WINDOWS_CALL(Dword) GetLastError();
+ONNXLITE_WINDOWS_CALL(Procedure) GetProcAddress(::HINSTANCE__*, const char*);
+ONNXLITE_WINDOWS_CALL(::HINSTANCE__*) LoadLibraryExA(const char*, Handle, Dword);
 ONNXLITE_WINDOWS_CALL(void*) MapViewOfFile(Handle, Dword, Dword, Dword, Size);
 ONNXLITE_WINDOWS_CALL(int) MoveFileExW(const wchar_t*, const wchar_t*, Dword);
 ONNXLITE_WINDOWS_CALL(int) MultiByteToWideChar(unsigned, Dword, const char*, int, wchar_t*, int);
@@ -88,6 +93,7 @@ inline constexpr Dword invalid_attributes = 0xFFFFFFFF;
 inline constexpr Dword file_type_disk = 1;
 inline constexpr Dword page_read_only = 2;
 inline constexpr Dword file_map_read = 4;
+inline constexpr Dword load_from_default_folders = 0x1000;
 inline constexpr Dword move_replace_existing = 1;
 inline constexpr Dword move_write_through = 8;
 inline constexpr Dword system_message_on_one_line = 0x1000 | 0x200 | 0xFF;

@@ -25,6 +25,8 @@
 
 namespace onnxlite::detail {
 
+inline constexpr bool for_cpu_alone = true;
+
 inline constexpr auto cpu_rules = after_general_rules({
     {Phase::Simplify, unstrided_conv_transpose_to_conv, "ConvTranspose"},
     {Phase::RecognizeLayers, recognize_rotated_halves, "onnxlite.RotateHalves"},
@@ -44,8 +46,8 @@ inline constexpr auto cpu_rules = after_general_rules({
     {Phase::Layout, sink_past_broadcast, "Transpose"},
     {Phase::Layout, sink_past_channel_shuffle, "Gather"},
     {Phase::Layout, fuse_conv_epilogue, "onnxlite.ChannelsLastConv"},
-    {Phase::ReadInPlace, read_image_channels_first, "onnxlite.ChannelsLastConv"},
-    {Phase::ReadInPlace, read_conv_operands_in_place, "onnxlite.ChannelsLastConv"},
+    {Phase::ReadInPlace, read_image_channels_first, "onnxlite.ChannelsLastConv", for_cpu_alone},
+    {Phase::ReadInPlace, read_conv_operands_in_place, "onnxlite.ChannelsLastConv", for_cpu_alone},
     {Phase::Products, make_block_product, "onnxlite.BlockProduct"},
     {Phase::Products, absorb_into_block_product, "onnxlite.BlockProduct"},
     {Phase::Products, make_linear, "onnxlite.Linear"},
@@ -54,8 +56,8 @@ inline constexpr auto cpu_rules = after_general_rules({
     {Phase::Products, pack_quantized_lstm, "onnxlite.PackedQuantizedLstm"},
     {Phase::Chains, gather_packed_blocks, "onnxlite.GatherBlocks"},
     {Phase::Chains, fuse_element_chains, "onnxlite.ElementChain"},
-    {Phase::Indices, gather_constant_indices, "Gather"},
-    {Phase::Indices, scatter_constant_indices, "ScatterND"},
+    {Phase::Indices, gather_constant_indices, "Gather", for_cpu_alone},
+    {Phase::Indices, scatter_constant_indices, "ScatterND", for_cpu_alone},
 });
 
 struct CpuBackend : PlainBackend {

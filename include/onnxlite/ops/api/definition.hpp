@@ -36,6 +36,12 @@ struct OpDefinition {
     /// A StaticExecutor calls its `run_fixed`.
     bool runs_fixed = false;
 
+    /// Its steps go to a device's queue, and their scratch memory lies there.
+    bool is_on_device = false;
+
+    /// It is on the device, and only copies values there or back.
+    bool is_transfer = false;
+
     /// The entry of `Kernels` for an element type, or `none`. An operator without typed kernels takes every type.
     constexpr int kernel_for(DataType type) const {
         bool is_typed = false;
