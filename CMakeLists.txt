@@ -42,6 +42,10 @@ if(Threads_FOUND)
 endif()
 onnxlite_add_compiled_library(${PROJECT_BINARY_DIR}/compiled)
 
+if(ONNXLITE_BUILD_EXAMPLES OR ONNXLITE_BUILD_TESTS)
+    find_path(ONNXLITE_VULKAN_DIR vulkan/vulkan_core.h HINTS ENV VULKAN_SDK PATH_SUFFIXES include
+        DOC "The folder that holds vulkan/vulkan_core.h, or OFF to build without it")
+endif()
 if(ONNXLITE_BUILD_EXAMPLES)
     add_subdirectory(examples)
 endif()

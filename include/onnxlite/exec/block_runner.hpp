@@ -284,7 +284,6 @@ private:
         return ForkRun(workspace_, *live_, fork, is_timed).call(index);
     }
 
-    
     ONNXLITE_NOINLINE bool run_unlinked(int index) {
         const LiveStep& step = live_->steps[index];
         return step.params == nullptr ? DeferredStep(workspace_, *live_, index).run()

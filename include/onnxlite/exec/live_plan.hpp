@@ -8,7 +8,7 @@
 namespace onnxlite::detail {
 
 struct LiveStep {
-    RunFunction run = nullptr;  ///< Null for a step on a device, and for one that is planned when it is reached.
+    RunFunction run = nullptr;     ///< Null for a step on a device, and for one that is planned when it is reached.
     const void* params = nullptr;  ///< Null only for the second.
     RunContext context{StepFrame()};
     bool flushes_denormals = false;

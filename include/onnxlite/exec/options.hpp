@@ -76,7 +76,6 @@ struct Options {
     /// Attention caches that grow in place hold float16, which halves their memory and the time to read them.
     bool half_cache = false;
 
-
     /// `Half` lets matrix products and convolutions round their operands to 16 bits, where that is faster.
     Precision precision = Precision::Float;
 
@@ -117,8 +116,8 @@ struct NodePlacement {
     std::string_view node;
     std::string_view op_type;
     Place place = Place::Cpu;
-    std::string_view reason = {};  ///< Why it is not on the device.
-    int node_index = -1;           ///< As in `StepProfile`.
+    std::string_view reason = {};      ///< Why it is not on the device.
+    int node_index = -1;               ///< As in `StepProfile`.
     bool is_shape_arithmetic = false;  ///< It follows from the inputs' shapes alone, and usually takes no step.
 };
 
@@ -134,8 +133,8 @@ struct StepProfile {
     int node_index = -1;  ///< Where `node` stands in its graph or function, for files whose nodes have no names.
     /// The `Outline::Node::offset` of the node to which the time is due, or -1. For a fused step that is its layer.
     int64_t node_offset = -1;
-    double planning_seconds = 0;  ///< Spent on planning for new shapes since the step before. It is not in `seconds`.
-    int thread = 0;               ///< That ran it, where branches run at the same time. The caller's is 0.
+    double planning_seconds = 0;   ///< Spent on planning for new shapes since the step before. It is not in `seconds`.
+    int thread = 0;                ///< That ran it, where branches run at the same time. The caller's is 0.
     Place place = Place::Cpu;      ///< Away from the CPU, `seconds` is by the device's own clock.
     std::string_view reason = {};  ///< As in `NodePlacement`.
 };

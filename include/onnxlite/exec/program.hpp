@@ -37,7 +37,7 @@ public:
                                        .keeps_rings = true,
                                        .precision = options.precision,
                                        .isa = setup_->isa};
-if (!setup_->passes(graph_, setup_->registry, pass_options, source_.reader(), error)) {
+        if (!setup_->passes(graph_, setup_->registry, pass_options, source_.reader(), error)) {
             return false;
         }
         output_names_ =

@@ -44,7 +44,6 @@ public:
         return true;
     }
 
-    
     int64_t arena_bytes(BlockId id = Graph::main) const { return with_margin(arena_bytes_[id]); }
 
     /// Allocates and touches the arenas, and puts buffers for the outputs into the pool. The caller may hold the

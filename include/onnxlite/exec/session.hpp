@@ -59,7 +59,8 @@ public:
     bool run(Outputs& results, std::vector<StepProfile>* profile) {
         workspace.start_run();
         Buffer storage = workspace.allocate(static_cast<int64_t>(main.results().size() * sizeof(Tensor)));
-        if (!storage || !set_inputs() || !(profile != nullptr ? run_profiled(*profile) : main.run()) || !workspace.end_run()) {
+        if (!storage || !set_inputs() || !(profile != nullptr ? run_profiled(*profile) : main.run()) ||
+            !workspace.end_run()) {
             return false;
         }
         if (profile != nullptr && workspace.device != nullptr) {
@@ -129,10 +130,10 @@ private:
             const Shape& shape = plan.layouts[plan.operands[step.first_operand + node.input_count()]].shape;
             const int64_t offset =
                 node.source.worker != none ? program->graph().file_nodes[node.source.worker].offset : -1;
-            profile.push_back({node.name, node.op_type, step.request.label, shape, ran.start - start,
-                               ran.end - ran.start,
-                               step.request.multiply_adds + std::exchange(workspace.unplanned_work, 0),
-                               node.source.index, program->source().offset_in_file(offset), planning, ran.thread, place_of(node), reason_of(node)});
+            profile.push_back(
+                {node.name, node.op_type, step.request.label, shape, ran.start - start, ran.end - ran.start,
+                 step.request.multiply_adds + std::exchange(workspace.unplanned_work, 0), node.source.index,
+                 program->source().offset_in_file(offset), planning, ran.thread, place_of(node), reason_of(node)});
             before = steady_seconds();
         });
     }

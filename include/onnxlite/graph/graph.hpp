@@ -104,8 +104,8 @@ struct Node {
     const OpDefinition* op = nullptr;
     uint64_t kind = 0;  ///< 0 for a node that rewrites must leave alone.
     bool is_dead = false;
-    bool is_kept = false;    ///< It runs for its effect, though nothing reads its outputs.
-    bool is_faulty = false;  ///< In a subgraph: inference refused it, which only matters if it is reached.
+    bool is_kept = false;              ///< It runs for its effect, though nothing reads its outputs.
+    bool is_faulty = false;            ///< In a subgraph: inference refused it, which only matters if it is reached.
     const char* why_on_cpu = nullptr;  ///< Once it has been placed: why the device does not run it.
 
     /// `Spec` is that of the node's operator. A node that was given none has the default one.

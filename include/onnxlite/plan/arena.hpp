@@ -53,7 +53,8 @@ public:
                     give_back({regions[dead].offset, padded(regions[dead])});
                 }
             }
-            if (region.merged_into != none || region.output != none || region.bytes == 0 || region.is_on_device() != on_device) {
+            if (region.merged_into != none || region.output != none || region.bytes == 0 ||
+                region.is_on_device() != on_device) {
                 continue;
             }
             region.offset = take(padded(region) + region.spare_bytes);
@@ -80,7 +81,10 @@ private:
 
     static constexpr size_t max_gaps = 128;
 
-    static constexpr int64_t padded(const Region& region) { return region.is_on_device() ? round_up(region.bytes * region.widening, device_alignment) : spaced_size(region.bytes); }
+    static constexpr int64_t padded(const Region& region) {
+        return region.is_on_device() ? round_up(region.bytes * region.widening, device_alignment)
+                                     : spaced_size(region.bytes);
+    }
 
     /// The smallest gap of at least that size, or the number of gaps.
     constexpr size_t smallest(int64_t bytes) const {

@@ -20,7 +20,8 @@ struct DeviceStep {
 };
 
 /// The device's side of one session. Steps only join a queue, which is submitted when a step fetches values to the
-/// host, and at the end of the run. After a failure, the error that it was opened with names the node, if one is at fault.
+/// host, and at the end of the run. After a failure, the error that it was opened with names the node, if one is at
+/// fault.
 class DeviceQueue {
 public:
     virtual ~DeviceQueue() = default;

@@ -35,7 +35,8 @@ public:
         }
         const auto is_on_device = [&](const Step& step) { return graph.nodes[step.node].op->is_on_device; };
         const bool uses_device = ONNXLITE_HAS_OS && std::any_of(plan.steps.begin(), plan.steps.end(), is_on_device);
-        if (!(ONNXLITE_HAS_OS && threads > 1 && !uses_device && pack_with_forks(plan, graph, binds_outputs, limit, threads))) {
+        if (!(ONNXLITE_HAS_OS && threads > 1 && !uses_device &&
+              pack_with_forks(plan, graph, binds_outputs, limit, threads))) {
             const bool may_overlap = merge_regions(plan, graph, binds_outputs);
             plan.arena_bytes = may_overlap ? pack_tightly(plan, graph, limit) : packer_.pack(regions_, steps, limit);
         }
@@ -71,7 +72,8 @@ private:
         for (int i = 0; i < inputs && i < 32 && target != none; ++i) {
             const int source = root_of(plan.slots[operands[i]]);
             if (source != none && regions_[source].last_step == step && !regions_[source].is_shared &&
-                regions_[source].bytes == regions_[target].bytes && regions_[source].widening == regions_[target].widening && may_overwrite(plan, step, inputs, source)) {
+                regions_[source].bytes == regions_[target].bytes &&
+                regions_[source].widening == regions_[target].widening && may_overwrite(plan, step, inputs, source)) {
                 regions_[target].merged_into = source;
                 regions_[source].last_step = regions_[target].last_step;
                 regions_[source].is_shared = regions_[target].is_shared;
@@ -196,8 +198,9 @@ private:
             plan.releases.push_back({index, std::exchange(plan.first_release[slot.base], head)});
         } else if (slot.home == Home::Arena) {
             const Region& region = regions_[root_of(slot)];
-            slot = region.output != none ? Slot{Home::Bound, plan.bound_inputs + region.output, slot.offset}
-                                         : Slot{region.is_on_device() ? Home::Device : Home::Arena, none, region.offset + slot.offset};
+            slot = region.output != none
+                       ? Slot{Home::Bound, plan.bound_inputs + region.output, slot.offset}
+                       : Slot{region.is_on_device() ? Home::Device : Home::Arena, none, region.offset + slot.offset};
         }
     }
 

@@ -11,7 +11,7 @@ enum class Home : uint8_t {
     Constant,  ///< `base` is the value's id.
     Literal,   ///< In `Plan::literals`: a small tensor that planning has computed.
     Arena,
-    Device,  ///< In the arena on the device.
+    Device,   ///< In the arena on the device.
     Bound,    ///< In the caller's memory. `base` counts the inputs, then the captures, then the outputs.
     Dynamic,  ///< Allocated when its step runs.
 };

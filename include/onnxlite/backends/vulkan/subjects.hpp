@@ -1,0 +1,12 @@
+// All that the device can run. Each folder of kernels has one entry.
+#pragma once
+
+#include "onnxlite/backends/vulkan/elementwise/activations.hpp"
+
+namespace onnxlite::detail::gpu {
+
+inline constexpr Subject subjects[] = {
+    {.operators = activation_operators},
+};
+
+}  // namespace onnxlite::detail::gpu
