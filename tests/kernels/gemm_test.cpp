@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "onnxlite/backends/cpu/product/row_product.hpp"
 #include "onnxlite/platform/thread_pool.hpp"
 #include "support/catch.hpp"
 #include "support/kernels.hpp"
@@ -59,6 +60,38 @@ TEST_CASE("Products match a plain one, with the same bits on any number of threa
         seed += seed % 7 == 0 ? 2 : 1;
         CAPTURE(c.rows, c.columns, c.depth, seed);
         check_gemm(c, seed, pool.workers());
+    }
+}
+
+TEST_CASE("A few rows times a large matrix that is not packed") {
+    detail::ThreadPool pool(2);
+    uint32_t seed = 0;
+    for (const GemmCase c : {GemmCase{1, 128, 803}, {3, 219, 501}, {2, 4200, 13}, {4, 700, 77}}) {
+        const std::vector<float> a = uniform_floats(c.rows * c.depth, ++seed);
+        const std::vector<float> b = uniform_floats(c.depth * c.columns, ++seed);
+        const Misaligned b_bytes(b);
+        std::vector<double> expected(static_cast<size_t>(c.rows * c.columns));
+        for (int64_t i = 0; i < c.rows * c.columns; ++i) {
+            for (int64_t k = 0; k < c.depth; ++k) {
+                expected[static_cast<size_t>(i)] +=
+                    at(a, i / c.columns * c.depth + k) * at(b, k * c.columns + i % c.columns);
+            }
+        }
+        for (const Isa isa : supported_isas()) {
+            const auto run = [&](const detail::Workers& workers) {
+                std::vector<float> out = nan_floats(c.rows * c.columns);
+                std::vector<float> scratch = nan_floats(detail::row_product_scratch(c.rows, c.depth, c.columns, false));
+                const detail::UnpackedMatrix source{b_bytes.data(), c.depth, c.columns, c.columns};
+                run_row_product(detail::dispatch(isa, [](auto tag) { return row_kernel(tag, false); }),
+                                {c.rows, a.data(), c.depth, source, out.data(), c.columns}, nullptr, scratch.data(),
+                                workers);
+                return out;
+            };
+            CAPTURE(name_of(isa), c.rows, c.columns, c.depth);
+            const std::vector<float> alone = run({});
+            CHECK(worst_error(alone, expected) < 5e-5);
+            CHECK(same_bits(run(pool.workers()), alone));
+        }
     }
 }
 

@@ -201,3 +201,22 @@ def test_other_packages_get_the_same_classes(swap):
 def test_replacing_comes_too_late_once_onnxruntime_is_imported():
     with pytest.raises(ort.InvalidArgument, match="imported already"):
         ort.replace_onnxruntime()
+
+
+def test_half_precision_is_asked_for_by_option_or_keyword():
+    source = proto("g (float[N, 256] x) => (float[N, 256] y) { y = MatMul(x, w) }")
+    weights, x = np.random.default_rng(1).uniform(-1, 1, (2, 256, 256)).astype(np.float32)
+    source.graph.initializer.append(onnx.numpy_helper.from_array(weights / 16, "w"))
+
+    def result(*options, **keywords):
+        loaded = ort.InferenceSession(source.SerializeToString(), *options, **keywords)
+        return pickle.loads(pickle.dumps(loaded)).run(None, {"x": x})[0]
+
+    half = result(precision="half")
+    np.testing.assert_array_equal(half, result(ort.SessionOptions(precision="half")))
+    np.testing.assert_allclose(half, result(), atol=0.01)
+    with open("/proc/cpuinfo") as processor:
+        if {"avx512_bf16", "AuthenticAMD"} <= set(processor.read().split()):
+            assert not np.array_equal(half, result())
+    with pytest.raises(state.InvalidArgument, match="'float16'; expected 'float' or 'half'"):
+        result(precision="float16")

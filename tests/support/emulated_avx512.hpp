@@ -5,6 +5,8 @@
 
 #include <immintrin.h>
 
+#include <bit>
+#include <cmath>
 #include <cstdint>
 #include <cstring>
 
@@ -20,6 +22,7 @@
 // NOLINTBEGIN(bugprone-reserved-identifier): the point is to stand in for these names.
 #define __m512 simde__m512
 #define __m512i simde__m512i
+#define __m512bh simde__m512i
 
 // What SIMDe 0.7.4 lacks, from the descriptions in Intel's intrinsics guide.
 namespace onnxlite::testing::emulated {
@@ -104,8 +107,34 @@ inline __m128i maskz_cvtepi32_epi8(unsigned mask, __m512i v) {
     return from_lanes<__m128i>(mask, [&](int i) { return lane_of<uint8_t>(v, 4 * i); });
 }
 
+/// Rounds to the nearest even, with denormal numbers as zero.
+inline uint32_t bfloat16_bits(float value) {
+    const auto bits = std::bit_cast<uint32_t>(std::fpclassify(value) == FP_SUBNORMAL ? value * 0 : value);
+    return std::isnan(value) ? bits >> 16 | 0x40 : (bits + 0x7FFF + (bits >> 16 & 1)) >> 16;
+}
+
+inline __m512i cvtne2ps_pbh(__m512 high, __m512 low) {
+    return from_lanes<__m512i>(0xFFFF, [&](int i) {
+        const __m512& v = i < 8 ? low : high;
+        return bfloat16_bits(v[i % 8 * 2]) | bfloat16_bits(v[i % 8 * 2 + 1]) << 16;
+    });
+}
+
+/// Adds the product of the high halves first.
+inline __m512 dpbf16_ps(__m512 sum, __m512i a, __m512i b) {
+    const auto high = [](const __m512i& v) {
+        return _mm512_castsi512_ps(_mm512_and_si512(v, _mm512_set1_epi32(-65536)));
+    };
+    const auto low = [](const __m512i& v) { return _mm512_castsi512_ps(_mm512_slli_epi32(v, 16)); };
+    return _mm512_fmadd_ps(low(a), low(b), _mm512_fmadd_ps(high(a), high(b), sum));
+}
+
 }  // namespace onnxlite::testing::emulated
 
+#undef _mm512_cvtne2ps_pbh
+#define _mm512_cvtne2ps_pbh onnxlite::testing::emulated::cvtne2ps_pbh
+#undef _mm512_dpbf16_ps
+#define _mm512_dpbf16_ps onnxlite::testing::emulated::dpbf16_ps
 #undef _mm512_maskz_loadu_ps
 #define _mm512_maskz_loadu_ps onnxlite::testing::emulated::maskz_loadu_ps
 #undef _mm512_mask_storeu_ps

@@ -76,6 +76,7 @@ inline void for_each_tap(const detail::Slide& slide, int64_t pixel, const std::f
 class ProductCheck {
 public:
     double tolerance = 5e-5;
+    std::vector<Isa> isas = supported_isas();
 
     ProductCheck(int64_t rows, int64_t columns, uint32_t seed, const std::function<double(int64_t, int64_t)>& sum_of)
         : stride_(columns + seed % 3),
@@ -96,7 +97,7 @@ public:
     /// `kernel(tag, out, workers)` must fill the rows and leave the gaps between them alone.
     template <class Kernel>
     void on_every_isa(const detail::Workers& two_threads, const Kernel& kernel) const {
-        for (const Isa isa : supported_isas()) {
+        for (const Isa isa : isas) {
             const auto run = [&](const detail::Workers& workers) {
                 std::vector<float> result = nan_floats(std::ssize(expected_));
                 const float* bias = bias_.empty() ? nullptr : bias_.data();

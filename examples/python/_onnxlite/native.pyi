@@ -1,3 +1,4 @@
+import enum
 from collections.abc import Sequence
 from typing import Any
 
@@ -55,11 +56,16 @@ class Flag:
     def get(self) -> bool: ...
     def set(self, is_set: bool, /) -> None: ...
 
+class Precision(enum.Enum):
+    FLOAT = 0
+    HALF = 1
+
 class Options:
     threads: int
     seed: int
     profile: bool
     flush_denormals: bool
+    precision: Precision
     def add_state(self, output: str, input: str, shape: Sequence[int] | None) -> None: ...
 
 class Session:
@@ -75,7 +81,9 @@ class Session:
 
 class Generator:
     @staticmethod
-    def create(model: Model, threads: int, max_length: int, seed: int, half_cache: bool, /) -> Generator: ...
+    def create(
+        model: Model, threads: int, max_length: int, seed: int, half_cache: bool, precision: Precision, /
+    ) -> Generator: ...
     def append(self, ids: Sequence[int], /) -> None: ...
     def next(self, temperature: float, top_k: int, top_p: float, /) -> int: ...
     def logits(self) -> npt.NDArray[Any]: ...

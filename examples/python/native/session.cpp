@@ -188,12 +188,17 @@ void bind_session(nb::module_& module) {
         .def("get", [](const Flag& flag) { return flag.is_set.load(); })
         .def("set", [](Flag& flag, bool is_set) { flag.is_set = is_set; });
 
+    nb::enum_<ol::Precision>(module, "Precision")
+        .value("FLOAT", ol::Precision::Float)
+        .value("HALF", ol::Precision::Half);
+
     nb::class_<ol::Options>(module, "Options")
         .def(nb::init<>())
         .def_rw("threads", &ol::Options::threads)
         .def_rw("seed", &ol::Options::seed)
         .def_rw("profile", &ol::Options::profile)
         .def_rw("flush_denormals", &ol::Options::flush_denormals)
+        .def_rw("precision", &ol::Options::precision)
         .def("add_state", add_state, "output"_a, "input"_a, "shape"_a.none());
 
     nb::class_<Session>(module, "Session")

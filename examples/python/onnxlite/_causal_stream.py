@@ -8,6 +8,7 @@ import numpy as np
 from _onnxlite import native
 from onnxlite._arrays import Array, Tensor, dtype_of, is_tensor_like, tensor_of
 from onnxlite._errors import ErrorCode, InvalidArgument, quoted
+from onnxlite._options import Precision, native_precision
 from onnxlite._ports import types_of
 from onnxlite._process import next_seed
 from onnxlite._source import ModelLike, Source
@@ -36,10 +37,12 @@ class CausalStream:
         batch: int = 1,
         threads: int = 1,
         flush_denormals: bool = False,
+        precision: Precision = "float",
     ) -> None:
         """`time_axes` has each input that runs along time. `batch` is the size of every other free dimension."""
         options = native.Options()
         options.threads, options.flush_denormals, options.seed = threads, flush_denormals, next_seed()
+        options.precision = native_precision(precision)
         opened = Source(model).model
         self._native = native.CausalStream.create(opened, dict(time_axes), batch, options)
         self._types = types_of(opened)

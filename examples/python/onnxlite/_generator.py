@@ -10,6 +10,7 @@ import numpy.typing as npt
 
 from _onnxlite import native
 from onnxlite._errors import InvalidArgument
+from onnxlite._options import Precision, native_precision
 from onnxlite._process import next_seed
 from onnxlite._source import ModelLike, Source
 
@@ -34,11 +35,14 @@ class Generator:
         max_length: int | None = None,
         seed: int | None = None,
         half_cache: bool = False,
+        precision: Precision = "float",
     ) -> None:
         """With 0 `threads` it uses every processor. Without a `seed`, each generator samples differently."""
         seed = next_seed() if seed is None else seed % 2**64
         bound = _count("max_length", max_length or 0)
-        self._native = native.Generator.create(Source(model).model, threads, bound, seed, half_cache)
+        self._native = native.Generator.create(
+            Source(model).model, threads, bound, seed, half_cache, native_precision(precision)
+        )
 
     def append(self, ids: Iterable[SupportsIndex]) -> None:
         """Adds tokens to the text, and runs the model on them."""

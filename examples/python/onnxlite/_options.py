@@ -3,11 +3,13 @@
 import dataclasses
 import enum
 import os
-from typing import Any, NoReturn
+from typing import Any, Literal, NoReturn
 
 from _onnxlite import native
 from onnxlite._errors import InvalidArgument, Unsupported
 from onnxlite._process import next_seed
+
+Precision = Literal["float", "half"]
 
 
 class GraphOptimizationLevel(enum.IntEnum):
@@ -45,6 +47,12 @@ def _refuse(option: str, advice: str) -> NoReturn:
     raise Unsupported(f"onnxlite does not support {option}: {advice}")
 
 
+def native_precision(precision: Precision) -> native.Precision:
+    if precision not in ("float", "half"):
+        raise InvalidArgument(f"precision is {precision!r}; expected 'float' or 'half'")
+    return native.Precision[precision.upper()]
+
+
 def _entry(entries: dict[str, str], key: str) -> str:
     if key not in entries:
         raise InvalidArgument(f"the options have no entry {key!r}")
@@ -53,7 +61,7 @@ def _entry(entries: dict[str, str], key: str) -> str:
 
 @dataclasses.dataclass(slots=True)
 class SessionOptions:
-    """The first four members have an effect. The others only tune onnxruntime."""
+    """The first four members and `precision` have an effect. The others only tune onnxruntime."""
 
     intra_op_num_threads: int = 0
     optimized_model_filepath: str | os.PathLike[str] = ""
@@ -73,6 +81,7 @@ class SessionOptions:
     logid: str = ""
     use_deterministic_compute: bool = False
     use_per_session_threads: bool = True
+    precision: Precision = "float"
     _entries: dict[str, str] = dataclasses.field(default_factory=dict, init=False)
     _sizes: dict[str, int] = dataclasses.field(default_factory=dict, init=False)
 
@@ -111,6 +120,7 @@ class SessionOptions:
         options.profile = bool(self.enable_profiling)
         options.flush_denormals = self._entries.get("session.set_denormal_as_zero") == "1"
         options.seed = next_seed()
+        options.precision = native_precision(self.precision)
         return options
 
 

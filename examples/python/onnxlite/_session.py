@@ -12,7 +12,7 @@ from typing import Any
 
 from _onnxlite import native
 from onnxlite._binding import IOBinding
-from onnxlite._options import RunOptions, SessionOptions
+from onnxlite._options import Precision, RunOptions, SessionOptions
 from onnxlite._ort_value import OrtValue
 from onnxlite._ports import NodeArg, types_of
 from onnxlite._process import Providers, choose_providers
@@ -47,6 +47,8 @@ class InferenceSession(Runner):
         sess_options: SessionOptions | None = None,
         providers: Providers | None = None,
         provider_options: Sequence[Mapping[Any, Any]] | None = None,
+        *,
+        precision: Precision | None = None,
         **tuning: Any,
     ) -> None:
         """`provider_options` and further keywords, such as `disabled_optimizers`, only tune onnxruntime."""
@@ -54,6 +56,8 @@ class InferenceSession(Runner):
             raise TypeError(f"sess_options must be onnxlite's SessionOptions, not {type(sess_options)}")
         self._providers = choose_providers(providers)
         self._sess_options = copy.deepcopy(sess_options) or SessionOptions()
+        if precision is not None:
+            self._sess_options.precision = precision
         self._source = Source(path_or_bytes)
         model = self._load()
         if path := self._sess_options.optimized_model_filepath:

@@ -76,7 +76,7 @@ struct Options {
     /// Attention caches that grow in place hold float16, which halves their memory and the time to read them.
     bool half_cache = false;
 
-    /// `Half` lets matrix products and convolutions round their operands to 16 bits, where that is faster.
+    /// `Half` lets matrix products, convolutions and attention round their operands to 16 bits, where that is faster.
     Precision precision = Precision::Float;
 
     /// A GPU, which then runs every node that it can. `Executor::placement` tells which stay on the CPU.

@@ -16,6 +16,8 @@ struct CpuFeatures {
     bool avx2 = false;    ///< With FMA and F16C.
     bool avx512 = false;  ///< F, BW, DQ and VL.
     bool avx512_vnni = false;
+    bool avx512_bfloat16 = false;
+    bool is_amd = false;
     bool avx_vnni = false;
     bool neon_dot = false;
     bool neon_matrix = false;  ///< I8MM.
@@ -72,16 +74,20 @@ inline CpuFeatures detect_cpu_features() {
     constexpr uint32_t zmm_state = 0xE0;
     const auto has = [](uint32_t bits, uint32_t wanted) { return (bits & wanted) == wanted; };
 
-    if (read_cpuid(0, 0).eax < 7 || !has(read_cpuid(1, 0).ecx, fma_osxsave_avx_f16c)) {
+    const CpuidLeaf vendor = read_cpuid(0, 0);
+    if (vendor.eax < 7 || !has(read_cpuid(1, 0).ecx, fma_osxsave_avx_f16c)) {
         return {};
     }
     const uint32_t saved = read_saved_registers();
     const CpuidLeaf extended = read_cpuid(7, 0);
+    const CpuidLeaf further = extended.eax >= 1 ? read_cpuid(7, 1) : CpuidLeaf{};
     CpuFeatures features;
     features.avx2 = has(saved, ymm_state) && has(extended.ebx, 1U << 5);
     features.avx512 = features.avx2 && has(saved, zmm_state) && has(extended.ebx, avx512_f_dq_bw_vl);
+    features.avx512_bfloat16 = features.avx512 && has(further.eax, 1U << 5);
+    features.is_amd = vendor.ebx == 0x68747541;  // "Auth", of "AuthenticAMD".
     features.avx512_vnni = features.avx512 && has(extended.ecx, 1U << 11);
-    features.avx_vnni = features.avx2 && extended.eax >= 1 && has(read_cpuid(7, 1).eax, 1U << 4);
+    features.avx_vnni = features.avx2 && has(further.eax, 1U << 4);
     return features;
 }
 

@@ -53,6 +53,7 @@ MSVC_VECTOR(__m256i, int)
 MSVC_VECTOR(__m512, float)
 MSVC_VECTOR(__m512d, double)
 MSVC_VECTOR(__m512i, int)
+MSVC_VECTOR(__m512bh, short)
 
 using msvc___mmask8 = unsigned char;
 using msvc___mmask16 = unsigned short;
@@ -87,7 +88,7 @@ msvc___forceinline auto operator,(const T& value, Result /*unused*/) {
 // By the intrinsic's prefix.
 #define MSVC_mm(...) MSVC_CALL("avx2,fma,f16c", __VA_ARGS__)
 #define MSVC_mm256(...) MSVC_CALL("avx2,fma,f16c,avxvnni", __VA_ARGS__)
-#define MSVC_mm512(...) MSVC_CALL("avx512f,avx512bw,avx512dq,avx512vl,avx512vnni", __VA_ARGS__)
+#define MSVC_mm512(...) MSVC_CALL("avx512f,avx512bw,avx512dq,avx512vl,avx512vnni,avx512bf16", __VA_ARGS__)
 
 // <cpuid.h> and <immintrin.h> have these too, but not for code without the target.
 inline void msvc___cpuidex(int registers[4], int leaf, int subleaf) {

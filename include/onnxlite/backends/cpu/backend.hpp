@@ -9,6 +9,7 @@
 #include "onnxlite/backends/cpu/conv/read_in_place.hpp"
 #include "onnxlite/backends/cpu/conv/unstrided_conv_transpose.hpp"
 #include "onnxlite/backends/cpu/elementwise/fuse_chains.hpp"
+#include "onnxlite/backends/cpu/half/half_rules.hpp"
 #include "onnxlite/backends/cpu/integer/loops.hpp"
 #include "onnxlite/backends/cpu/integer/pack_and_fuse.hpp"
 #include "onnxlite/backends/cpu/layout/delay_squeeze.hpp"
@@ -56,6 +57,10 @@ inline constexpr auto cpu_rules = after_general_rules({
     {Phase::Products, pack_quantized_lstm, "onnxlite.PackedQuantizedLstm"},
     {Phase::Chains, gather_packed_blocks, "onnxlite.GatherBlocks"},
     {Phase::Chains, fuse_element_chains, "onnxlite.ElementChain"},
+    {Phase::Chains, use_half_in_linear, "onnxlite.Linear", for_cpu_alone},
+    {Phase::Chains, use_half_in_conv, "onnxlite.ChannelsLastConv", for_cpu_alone},
+    {Phase::Chains, use_half_in_attention, "onnxlite.FusedAttention", for_cpu_alone},
+    {Phase::Chains, use_half_in_attention, "Attention", for_cpu_alone},
     {Phase::Indices, gather_constant_indices, "Gather", for_cpu_alone},
     {Phase::Indices, scatter_constant_indices, "ScatterND", for_cpu_alone},
 });
@@ -66,7 +71,7 @@ struct CpuBackend : PlainBackend {
     template <class Plain>
     using Loops = VectorLoops<Plain>;
 
-    using ConvOps = OpSet<ChannelsLastConv, PackFilter, ScaleChannels, ops::Reshape, ops::Transpose>;
+    using ConvOps = OpSet<ChannelsLastConv, PackFilter, PackHalf, ScaleChannels, ops::Reshape, ops::Transpose>;
     using IntegerOps = OpSet<BatchedIntegerProduct, BytePool, PackedIntegerProduct, PackIntegerWeights>;
     using BlockOps = OpSet<BlockProduct, GatherBlocks, PackBlocks>;
 
@@ -79,8 +84,8 @@ struct CpuBackend : PlainBackend {
         const ops::Attention*);
     static ConvOps introduced_for(const ops::Conv*);
     static OpSet<ConvOps, OverlapAdd, ops::Conv, ops::Slice> introduced_for(const ops::ConvTranspose*);
-    static OpSet<Linear, PackWeights> introduced_for(const ops::Gemm*);
-    static OpSet<Linear, PackWeights> introduced_for(const ops::MatMul*);
+    static OpSet<Linear, PackHalf, PackWeights> introduced_for(const ops::Gemm*);
+    static OpSet<Linear, PackHalf, PackWeights> introduced_for(const ops::MatMul*);
     static IntegerOps introduced_for(const IntegerConv*);
     static BlockOps introduced_for(const ops::MatMulNBits*);
     static OpSet<GatherBlocks, PackBlocks> introduced_for(const ops::GatherBlockQuantized*);
@@ -100,7 +105,7 @@ struct CpuBackend : PlainBackend {
     using Operators =
         OpSet<DecoderOps, ChannelsLastConv, PackFilter, ScaleChannels, OverlapAdd, Linear, PackWeights, IntegerOps,
               FindIndexRuns, GatherRuns, ScatterRuns, ChannelsLastGlobalPool, ChannelsLastPool, PlanarPool,
-              PackRecurrent, PackedRecurrent, PackedQuantizedLstm, ElementChain, BlockOps>;
+              PackRecurrent, PackedRecurrent, PackedQuantizedLstm, ElementChain, BlockOps, PackHalf>;
     using AlwaysOffered = OpSet<PlainBackend::AlwaysOffered, BytePool, ChannelsLastGlobalPool, ScaleChannels>;
 };
 

@@ -60,6 +60,7 @@ struct AttentionPlan {
     float softcap = 0;  ///< If positive, scores become softcap tanh(score / softcap) before the masks.
     AttentionMask masks[most_attention_masks];
     ZeroedRows zeroed_rows = ZeroedRows::None;
+    bool is_half = false;  ///< A back end has chosen to multiply in 16 bits.
 
     // Query i stands at `first_position + i`, and sees the keys around it that are below `visible_keys`.
     int64_t first_position = 0;

@@ -42,7 +42,7 @@ ONNXLITE_ONCE Difference compare_values(const TensorView& actual, const TensorVi
 
 struct CompareOptions {
     Tolerance tolerance = {};
-    Options executor = {};      ///< For every run. Its `outputs` are ignored.
+    Options executor = {};      ///< For every run, but expected values are in float. `outputs` are ignored.
     bool outputs_only = false;  ///< Spares the time and the memory that inner values take.
 };
 

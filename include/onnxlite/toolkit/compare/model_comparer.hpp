@@ -20,6 +20,7 @@ public:
           expected_{first, second != nullptr ? "the first model" : "without optimisation", options.executor},
           actual_{second != nullptr ? *second : first, second != nullptr ? "the second model" : "with optimisation",
                   options.executor} {
+        expected_.options.precision = Precision::Float;
         if (second == nullptr) {
             expected_.options.optimize = false;
             actual_.options.optimize = true;

@@ -3,68 +3,9 @@
 // linear in the length. Blocks and tiles do not depend on the number of threads, and neither does any bit.
 #pragma once
 
-#include "onnxlite/backends/cpu/product/gemm.hpp"
-#include "onnxlite/backends/cpu/product/row_product.hpp"
-#include "onnxlite/backends/cpu/reduce/softmax.hpp"
-#include "onnxlite/ops/loops/attention_plan.hpp"
+#include "onnxlite/backends/cpu/attention/attention_kernels.hpp"
 
 namespace onnxlite::detail {
-
-/// The scores of a block and a tile fit a second-level cache beside the tile's keys and values.
-inline constexpr int64_t attention_block_queries = ONNXLITE_HAS_OS ? 8 * tile_rows : 1;
-inline constexpr int64_t attention_tile_keys = ONNXLITE_HAS_OS ? 512 : 64;
-
-/// Where things lie in one worker's scratch memory, in floats. It starts with the numbers of the packed heads.
-struct AttentionScratch {
-    bool packs;  ///< Otherwise keys and values are streamed from where they lie.
-    int64_t stride;
-    int64_t scores = max_lanes;
-    int64_t keys;
-    int64_t values;
-    int64_t size;
-
-    constexpr explicit AttentionScratch(const AttentionPlan& plan)
-        : packs(ONNXLITE_HAS_OS && plan.queries > most_streamed_rows),
-          // The extra line keeps the rows of a tile out of each other's cache sets.
-          stride(round_up(std::min(plan.keys, attention_tile_keys), max_lanes) + max_lanes),
-          keys(scores + std::min(plan.queries, attention_block_queries) * stride),
-          values(keys + (packs ? packed_size(plan.depth, plan.keys) : 0)),
-          size(values + (packs ? packed_size(plan.keys, plan.value_depth) : 0)) {}
-};
-
-/// What a query has gathered from the tiles so far.
-struct QueryState {
-    float highest = -float_infinity;
-    float sum = 0;
-};
-
-/// The scores of one query in one tile, with the parts of the masks that go with them.
-struct ScoreRow {
-    float* scores = nullptr;
-    int64_t size = 0;
-    const std::byte* masks[most_attention_masks] = {};
-    float* out = nullptr;
-};
-
-struct AttentionKernels {
-    BlockKernel multiply;
-    PackKernel pack;
-    RowKernel stream[2];  ///< Plain, and transposed.
-    void (*weigh)(const AttentionPlan&, const ScoreRow&, QueryState&);
-    void (*scale)(float* row, int64_t size, float factor);
-};
-
-/// Divides the weighted values of a query by the sum of their weights.
-inline void finish_attention_row(const AttentionPlan& plan, decltype(AttentionKernels::scale) scale, float* out,
-                                 float sum) {
-    if (sum > 0) {
-        scale(out, plan.value_depth, 1 / sum);
-        return;
-    }
-    const bool is_zero = plan.zeroed_rows == ZeroedRows::AllUndefined || plan.keys == 0 ||
-                         (plan.zeroed_rows == ZeroedRows::FullyMasked && sum == 0);
-    std::fill_n(out, plan.value_depth, is_zero ? 0 : std::numeric_limits<float>::quiet_NaN());
-}
 
 /// One block of queries of one head.
 class AttentionBlock {
@@ -123,17 +64,34 @@ private:
         const int64_t wanted[2] = {plan_.k.offset(batch_, head_), plan_.v.offset(batch_, head_)};
         if (std::memcmp(scratch_, wanted, sizeof wanted) != 0) {  // NOLINT(bugprone-suspicious-memory-*)
             std::memcpy(scratch_, wanted, sizeof wanted);
-            kernels_.pack(keys(), scratch_ + layout_.keys);
-            kernels_.pack(values(), scratch_ + layout_.values);
+            pack(keys(), scratch_ + layout_.keys);
+            pack(values(), scratch_ + layout_.values);
         }
     }
 
-    void multiply(const float* a, int64_t a_stride, ProductBlock block) const {
+    void pack(const UnpackedMatrix& source, float* packed) const {
+        if (plan_.is_half) {
+            pack_half(kernels_.half, kernels_.pack, source, scratch_ + layout_.room, packed);
+        } else {
+            kernels_.pack(source, packed);
+        }
+    }
+
+    /// `block` has the weights of a matrix that is `whole_depth` deep, and wants those from `k` and `column` on.
+    void multiply(const float* a, int64_t a_stride, ProductBlock block, int64_t whole_depth, int64_t k,
+                  int64_t column) const {
         RowPointers rows;
         rows.set_strided(a, a_stride, rows_);
         block.segments = &rows;
         block.rows = rows_;
-        kernels_.multiply(block);
+        block.panel_stride = plan_.is_half ? half_panel_size(whole_depth) : whole_depth * panel_columns;
+        block.weights += column / panel_columns * block.panel_stride;
+        if (plan_.is_half) {
+            kernels_.half.multiply({block, 0, k, k, scratch_ + layout_.room});
+        } else {
+            block.weights += k * panel_columns;
+            kernels_.multiply(block);
+        }
     }
 
     void compute_scores(int64_t key, int64_t count) const {
@@ -149,9 +107,9 @@ private:
         multiply(q, plan_.q.row,
                  {.depth = plan_.depth,
                   .columns = round_up(count, 8),
-                  .weights = scratch_ + layout_.keys + key * plan_.depth,
-                  .panel_stride = plan_.depth * panel_columns,
-                  .out = {scores, layout_.stride}});
+                  .weights = scratch_ + layout_.keys,
+                  .out = {scores, layout_.stride}},
+                 plan_.depth, 0, key);
     }
 
     void weigh(int64_t key, int64_t count) {
@@ -160,39 +118,49 @@ private:
             masks[i] = static_cast<const std::byte*>(operands_.masks[i]) +
                        plan_.masks[i].strides.offset(batch_, head_, first_) * mask_bytes(i);
         }
+        // Ranges only move on from one query to the next.
+        const bool all_see_all = keys_of(rows_ - 1).first <= key && keys_of(0).last >= key + count;
+        ScoreRow parts[attention_block_queries];
         for (int64_t row = 0; row < rows_; ++row) {
-            if (key == 0 && layout_.packs) {
-                prefetch_next_head(first_ + row);
-            }
-            const KeyRange range = keys_of(row);
-            const int64_t first = std::clamp<int64_t>(range.first - key, 0, count);
-            const int64_t last = std::clamp<int64_t>(range.last - key, 0, count);
             float* scores = scratch_ + layout_.scores + row * layout_.stride;
-            std::fill(scores, scores + first, 0.0F);
-            std::fill(scores + last, scores + count, 0.0F);
-            ScoreRow part{scores + first, last - first, {}, out_ + row * plan_.out.row};
+            const KeyRange seen = all_see_all ? KeyRange{0, count} : clear_unseen(row, key, count, scores);
+            parts[row] = {scores + seen.first, seen.last - seen.first, {}, out_ + row * plan_.out.row};
             for (int i = 0; i < most_attention_masks && plan_.masks[i].kind != MaskKind::None; ++i) {
                 const HeadStrides& strides = plan_.masks[i].strides;
-                part.masks[i] = masks[i] + (row * strides.row + (key + first) * strides.column) * mask_bytes(i);
-            }
-            if (first < last) {
-                kernels_.weigh(plan_, part, states_[row]);
+                parts[row].masks[i] =
+                    masks[i] + (row * strides.row + (key + seen.first) * strides.column) * mask_bytes(i);
             }
         }
+        if (key == 0 && layout_.packs) {
+            prefetch_next_head();
+        }
+        kernels_.weigh(plan_, parts, states_, rows_);
     }
 
-    /// The rows of one head lie far apart, in pieces too short for the processor to foresee. Asking for one row of
-    /// the next head for each row of scores hides their latency when a batch has outgrown the cache.
-    void prefetch_next_head(int64_t row) const {
+    /// Returns the part of the tile that the query sees.
+    KeyRange clear_unseen(int64_t row, int64_t key, int64_t count, float* scores) const {
+        const KeyRange range = keys_of(row);
+        const int64_t first = std::clamp<int64_t>(range.first - key, 0, count);
+        const int64_t last = std::clamp<int64_t>(range.last - key, 0, count);
+        std::fill(scores, scores + first, 0.0F);
+        std::fill(scores + last, scores + count, 0.0F);
+        return {first, last};
+    }
+
+    /// The rows of one head lie far apart, in pieces too short for the processor to foresee. Asking for the same rows
+    /// of the next head hides their latency when a batch has outgrown the cache.
+    void prefetch_next_head() const {
         const int64_t head = head_ + 1 < plan_.heads ? head_ + 1 : 0;
         const int64_t batch = head == 0 ? batch_ + 1 : batch_;
         if (batch == plan_.batch) {
             return;
         }
-        const auto ask = [&](const float* data, const HeadStrides& strides, int64_t size) {
-            const int64_t start = strides.offset(batch, head, row);
-            for (int64_t at = 0; strides.column == 1 && at < size; at += 16) {
-                prefetch_floats<1>(data, start + at);
+        const auto ask = [&](const float* data, const HeadStrides strides, int64_t size) {
+            const int64_t start = strides.offset(batch, head, first_);
+            for (int64_t row = 0; strides.column == 1 && row < rows_; ++row) {
+                for (int64_t at = 0; at < size; at += 16) {
+                    prefetch_floats<1>(data, start + row * strides.row + at);
+                }
             }
         };
         ask(operands_.q, plan_.q, plan_.depth);
@@ -209,10 +177,10 @@ private:
             multiply(weights, layout_.stride,
                      {.depth = count,
                       .columns = plan_.value_depth,
-                      .weights = scratch_ + layout_.values + key * panel_columns,
-                      .panel_stride = plan_.keys * panel_columns,
+                      .weights = scratch_ + layout_.values,
                       .out = {out_, plan_.out.row},
-                      .accumulates = accumulates});
+                      .accumulates = accumulates},
+                     plan_.keys, key, 0);
             return;
         }
         const UnpackedMatrix v = values().part(key, count, 0, plan_.value_depth);
@@ -254,6 +222,3 @@ inline void run_attention(const AttentionKernels& kernels, const AttentionPlan& 
 }
 
 }  // namespace onnxlite::detail
-
-#define ONNXLITE_KERNEL_FILE "onnxlite/backends/cpu/attention/attention.inl"
-#include "onnxlite/backends/cpu/isa/for_each_isa.inl"

@@ -1,7 +1,7 @@
 // The loops that write rows into a PagedCache, and that multiply by its blocks where they lie.
 #pragma once
 
-#include "onnxlite/backends/cpu/attention/attention.hpp"
+#include "onnxlite/backends/cpu/attention/attention_kernels.hpp"
 #include "onnxlite/backends/cpu/attention/rotation.hpp"
 #include "onnxlite/backends/cpu/elementwise/half.hpp"
 #include "onnxlite/ops/api/paged_cache.hpp"
@@ -30,7 +30,7 @@ struct PageKernels {
     void (*store)(const PagedCache& cache, std::byte* row, const float* elements);
     RotationKernel rotate;
     void (*widen)(const std::byte* halves, float* to, int64_t count);  ///< Whole vectors.
-    void (*weigh)(const AttentionPlan&, const ScoreRow&, QueryState&);
+    decltype(AttentionKernels::weigh) weigh;
     void (*scale)(float* row, int64_t size, float factor);
 };
 

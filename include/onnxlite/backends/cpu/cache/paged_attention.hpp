@@ -173,7 +173,7 @@ private:
             for (int m = 0; m < most_attention_masks && plan_.masks[m].kind != MaskKind::None; ++m) {
                 part.masks[m] = row.masks[m] + first * plan_.masks[m].strides.column * plan_.masks[m].element_bytes();
             }
-            kernels_.weigh(plan_, part, row.state);
+            kernels_.weigh(plan_, &part, &row.state, 1);
         }
     }
 

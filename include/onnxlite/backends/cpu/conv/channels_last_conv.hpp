@@ -6,6 +6,7 @@
 #include "onnxlite/backends/cpu/conv/fast_conv.hpp"
 #include "onnxlite/backends/cpu/conv/pack_filter.hpp"
 #include "onnxlite/backends/cpu/conv/small_groups.hpp"
+#include "onnxlite/backends/cpu/half/half_conv.hpp"
 #include "onnxlite/backends/cpu/layout/channels_last.hpp"
 #include "onnxlite/backends/cpu/product/joined_gemm.hpp"
 #include "onnxlite/ops/shared/window.hpp"
@@ -61,6 +62,8 @@ struct ChannelsLastConv {
 
         /// X is a model's input image as it came, which only a filter that `fits_bands` can read.
         bool is_channels_first = false;
+
+        bool is_half = false;  ///< The weights come from PackHalf.
     };
 
     static constexpr int weights_input = 3;
@@ -74,9 +77,10 @@ struct ChannelsLastConv {
     struct Depthwise {};
     struct SmallGroups {};
     struct Joined {};
+    struct Half {};
     using Kernels = TypeList<Direct, Banded, Winograd, LineWinograd, Depthwise, SmallGroups, Joined, Clamping<Direct>,
                              Clamping<Banded>, Clamping<Winograd>, Clamping<LineWinograd>, Clamping<Depthwise>,
-                             Clamping<SmallGroups>, Clamping<Joined>>;
+                             Clamping<SmallGroups>, Clamping<Joined>, Half>;
 
     /// Equally deep pieces of the parts.
     struct Piece {
@@ -170,6 +174,11 @@ private:
 
     /// Also reserves its scratch memory. Returns its name.
     ONNXLITE_COLD static constexpr const char* choose_kernel(PlanContext& context, const Params& params) {
+        if (context.spec<Spec>().is_half) {
+            context.add_scratch<float>(half_conv_scratch(params.slide, params.filter) * context.threads());
+            context.use_kernel<ChannelsLastConv, Half>();
+            return "half";
+        }
         if (params.pieces.size() > 1) {
             return use<Joined>(context, "joined");
         }
@@ -230,6 +239,10 @@ private:
                     {{args.slide, args.filter.groups, args.in, args.in_stride}, args.weights, args.out, args.workers});
             } else if constexpr (std::is_same_v<Kernel, SmallGroups>) {
                 small_groups_conv(tag, args);
+            } else if constexpr (std::is_same_v<Kernel, Half>) {
+                params.pieces.size() > 1
+                    ? run_half_joined_gemm(half_kernels(tag.isa), joined_args(params, context, args), args.scratch)
+                    : run_half_conv(half_kernels(tag.isa), args);
             } else {
                 gemm(tag, joined_args(params, context, args));
             }

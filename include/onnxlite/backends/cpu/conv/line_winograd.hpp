@@ -114,7 +114,7 @@ private:
 };
 
 /// Whether line_winograd_conv can take this convolution and is expected to be quicker than conv.
-constexpr bool suits_line_winograd(const Slide& slide, const FilterShape& filter) {
+constexpr bool suits_line_winograd(const Slide& slide, const FilterShape& filter, double direct_cost = 1) {
     const LineLayout layout(slide, filter);
     const SlideAxis& y = layout.slide.y;
     if (!ONNXLITE_HAS_OS || y.kernel < 3 || y.kernel > 7 || y.stride != 1 || y.dilation != 1 || filter.groups != 1 ||
@@ -126,7 +126,7 @@ constexpr bool suits_line_winograd(const Slide& slide, const FilterShape& filter
     const double line_cost = row_cost * static_cast<double>(layout.slide.x.out);
     const double mixing = 100 * static_cast<double>(layout.in_line() + layout.out_line()) + 4000;
     const double winograd = static_cast<double>(layout.tiles()) * (line_points * line_cost + mixing) + 200 * row_cost;
-    return winograd < 0.75 * line_cost * static_cast<double>(layout.slide.batch * y.out * y.kernel);
+    return winograd < 0.75 * direct_cost * line_cost * static_cast<double>(layout.slide.batch * y.out * y.kernel);
 }
 
 /// In floats.

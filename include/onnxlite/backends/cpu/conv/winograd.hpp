@@ -74,7 +74,7 @@ private:
 };
 
 /// Whether winograd_conv can take this convolution and is expected to be quicker than conv.
-constexpr bool suits_winograd(const Slide& slide, const FilterShape& filter) {
+constexpr bool suits_winograd(const Slide& slide, const FilterShape& filter, double direct_cost = 1) {
     const auto fits = [](const SlideAxis& axis) { return axis.kernel == 3 && axis.stride == 1 && axis.dilation == 1; };
     if (!ONNXLITE_HAS_OS || !fits(slide.y) || !fits(slide.x) || filter.groups != 1 || filter.is_narrow() ||
         filter.inputs < 8 || filter.outputs == 0 || slide.out_pixels() == 0) {
@@ -87,7 +87,7 @@ constexpr bool suits_winograd(const Slide& slide, const FilterShape& filter) {
     const auto outputs = static_cast<double>(layout.panels * panel_columns);
     const double winograd = (winograd_points * tiles + 150) * inputs * outputs + 250 * tiles * (inputs + outputs);
     const double direct = 9 * static_cast<double>(slide.out_pixels()) * inputs * static_cast<double>(filter.outputs);
-    return winograd < 0.8 * direct;
+    return winograd < 0.8 * direct_cost * direct;
 }
 
 /// In floats.

@@ -11,6 +11,11 @@ void pack_kernel(const UnpackedMatrix& source, float* packed) {
 }
 
 template <class Tag>
+PackKernel pack_kernel_of(Tag /*tag*/) {
+    return pack_kernel<Tag>;
+}
+
+template <class Tag>
 void gemm(Tag /*tag*/, const UnpackedGemmArgs& args) {
     run_unpacked_gemm(multiply_block<Tag>, pack_kernel<Tag>, args);
 }

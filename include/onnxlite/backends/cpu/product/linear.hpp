@@ -1,6 +1,7 @@
 // onnxlite.Linear, a float product with all that follows it element by element, and the packing of its weights.
 #pragma once
 
+#include "onnxlite/backends/cpu/half/half_gemm.hpp"
 #include "onnxlite/backends/cpu/product/loops.hpp"
 
 namespace onnxlite::detail {
@@ -58,6 +59,9 @@ struct PackWeights {
 /// The kernel for weights from PackWeights.
 struct PackedProduct {};
 
+/// The kernel for weights from PackHalf.
+struct HalfProduct {};
+
 /// Y = epilogue(MatMul(A, B) + bias).
 ///
 /// The bias has a number for each column. With a residual, B is one matrix, and the residual has all its columns; the
@@ -75,28 +79,30 @@ struct Linear {
 
     struct Spec {
         Epilogue epilogue = {};
-        int64_t packed_columns = 0;  ///< If B comes from PackWeights, the columns that it had.
+        int64_t packed_columns = 0;  ///< If B comes from PackWeights or PackHalf, the columns that it had.
         bool is_transposed = false;
+        int64_t half_depth = 0;  ///< If it comes from PackHalf, the rows too.
     };
 
     using Unpacked = VectorLoops<ProductLoops>;
 
     /// Starts as the list of `Unpacked` does, which picks among the first two.
-    using Kernels =
-        TypeList<float, TiledProduct, PackedProduct, Clamping<float>, Clamping<TiledProduct>, Clamping<PackedProduct>>;
+    using Kernels = TypeList<float, TiledProduct, PackedProduct, Clamping<float>, Clamping<TiledProduct>,
+                             Clamping<PackedProduct>, HalfProduct>;
 
     struct Params {
         ProductPlan product;
         Epilogue epilogue;
         int64_t broadcast_a = -1;  ///< In the scratch memory, if the operand has fewer rows than Y.
         int64_t broadcast_residual = -1;
+        int64_t half_rooms = 0;
         bool is_timed = false;  ///< A run of a stream needs only the first rows.
     };
 
     ONNXLITE_COLD static constexpr Dims dims_of_b(const NodeContext& context) {
         const Spec& spec = context.spec<Spec>();
         if (spec.packed_columns > 0) {
-            return {context.input(1).dims[1], spec.packed_columns};
+            return {spec.half_depth > 0 ? Dim(spec.half_depth) : context.input(1).dims[1], spec.packed_columns};
         }
         return swap_last_two(context.input(1).dims, spec.is_transposed);
     }
@@ -122,7 +128,7 @@ struct Linear {
             params.product.n = y.back();
             params.product.k = a.back();
             context.use_kernel<Linear, PackedProduct>();
-            context.describe_work("packed", context.output().count() * a.back());
+            context.describe_work(spec.half_depth > 0 ? "half" : "packed", context.output().count() * a.back());
         } else {
             const Shape b = swap_last_two(context.input_shape(1), spec.is_transposed);
             params.product = plan_product<Unpacked>(context, a, b, y, spec.is_transposed);
@@ -133,7 +139,10 @@ struct Linear {
             params.broadcast_residual =
                 context.input(3).count() == y.count() ? -1 : context.add_scratch<float>(y.count());
         }
-        if (only_clamps(spec.epilogue)) {
+        if (spec.half_depth > 0) {
+            params.half_rooms = context.add_scratch<float>(half_room(params.product.m) * context.threads());
+            context.use_kernel<Linear, HalfProduct>();
+        } else if (only_clamps(spec.epilogue)) {
             use_clamping_kernel(context, params);
         }
         return true;
@@ -165,13 +174,17 @@ private:
                                               &params.epilogue,
                                               apply_steps,
                                               all_rows(context, 3, params.broadcast_residual)};
-        if constexpr (std::is_same_v<Kernel, PackedProduct>) {
+        if constexpr (std::is_same_v<Kernel, PackedProduct> || std::is_same_v<Kernel, HalfProduct>) {
             const ProductOutput out{operands.y,        plan.n, operands.bias, operands.epilogue,
                                     operands.residual, plan.n, apply_steps};
             const int64_t rows = params.is_timed ? context.filled(plan.m) : plan.m;
             const GemmArgs args{rows, plan.n,           plan.k, operands.a, plan.k, context.input<float>(1),
                                 out,  context.workers()};
-            dispatch(context.isa(), [&](auto tag) { gemm(tag, args); });
+            if constexpr (std::is_same_v<Kernel, HalfProduct>) {
+                run_half_gemm(half_kernels(context.isa()), args, context.scratch<float>(params.half_rooms));
+            } else {
+                dispatch(context.isa(), [&](auto tag) { gemm(tag, args); });
+            }
         } else {
             run_product<Kernel, Unpacked>(plan, operands, context);
         }

@@ -25,6 +25,12 @@ inline constexpr int tallest_tile = 8;
 /// second-level cache. A microcontroller has no cache to fill, and little stack.
 inline constexpr int64_t block_rows = ONNXLITE_HAS_OS ? 12 * tile_rows : tile_rows;
 
+/// The rows that tiles of six take. With tiles of four for the rest, at most one row is wasted.
+ONNXLITE_ALWAYS_INLINE int64_t rows_in_sixes(int64_t rows) {
+    constexpr int64_t rows_in_fours[tile_rows] = {0, 7, 8, 3, 4, 0};
+    return std::max<int64_t>(rows - rows_in_fours[rows % tile_rows], 0);
+}
+
 /// Fills `count` pointers, `step` floats apart. Two a turn, which shows where a row has little depth.
 inline void point_at(const float* first, int64_t step, int64_t count, const float** pointers) {
     int64_t i = 0;

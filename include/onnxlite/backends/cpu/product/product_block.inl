@@ -8,6 +8,8 @@ inline constexpr int single_row_vectors = lanes == 8 ? 8 : 4;
 /// Tiles for leftover rows and columns cost compile time, which the fallback instruction sets do not repay.
 inline constexpr bool has_leftover_tiles = Tag::isa != Isa::Scalar && Tag::isa != Isa::Sse2;
 
+inline constexpr bool spans_panels = tile_vectors * lanes > panel_columns;
+
 inline constexpr int64_t floats_per_line = 16;
 
 /// The columns that one tile is wide, over all the rows of a block.
@@ -18,6 +20,8 @@ struct Strip {
     EpilogueHead head;
     uintptr_t prefetch_at;  ///< Walks over the next strip's weights while this one is computed.
     uintptr_t prefetch_step;
+    uintptr_t prefetch_end;  ///< Where a pass takes only a part of each panel: the end of the part that it is in.
+    uintptr_t prefetch_part;
     int64_t upcoming_begin;  ///< The part of each upcoming row that this strip prefetches.
     int64_t upcoming_end;
     bool splits_loads;  ///< From CpuFeatures, on NEON.
@@ -169,6 +173,10 @@ ONNXLITE_FLAT void multiply_tiles(Tag tag, const ProductBlock& block, Strip& str
             tile.add_products_at_offsets(block, strip, row);
         } else {
             tile.add_products(block, strip, row);
+            if (spans_panels && strip.prefetch_at >= strip.prefetch_end) {
+                strip.prefetch_end += static_cast<uintptr_t>(block.panel_stride) * sizeof(float);
+                strip.prefetch_at = strip.prefetch_end - strip.prefetch_part;
+            }
         }
         if ((Vectors == 1 || strip.columns == width) && has_all_rows) [[likely]] {
             tile.finish(strip, block.accumulates, row);
@@ -180,12 +188,10 @@ ONNXLITE_FLAT void multiply_tiles(Tag tag, const ProductBlock& block, Strip& str
     }
 }
 
-/// Covers the rows with tiles of six and of four, which waste at most one row between them.
 template <class Tag>
 void multiply_wide_strip(Tag tag, const ProductBlock& block, Strip& strip) {
     if constexpr (has_leftover_tiles) {
-        constexpr int64_t rows_in_fours[tile_rows] = {0, 7, 8, 3, 4, 0};
-        const int64_t in_sixes = std::max<int64_t>(block.rows - rows_in_fours[block.rows % tile_rows], 0);
+        const int64_t in_sixes = rows_in_sixes(block.rows);
         multiply_tiles<tile_rows, tile_vectors, false>(tag, block, strip, 0, in_sixes);
         if (in_sixes < block.rows) {
             multiply_tiles<4, tile_vectors, false>(tag, block, strip, in_sixes, block.rows);
@@ -228,6 +234,7 @@ int64_t multiply_strip(Tag tag, const ProductBlock& block, Strip& strip, int64_t
     if (block.next_rows == nullptr) {
         strip.prefetch_at = std::bit_cast<uintptr_t>(weights_after(block, column + strip.columns));
     }
+    strip.prefetch_end = strip.prefetch_part > 0 ? strip.prefetch_at + strip.prefetch_part : UINTPTR_MAX;
 
     if constexpr (!AtOffsets) {
         if (block.rows == 1 && vectors == single_row_vectors) {
@@ -251,12 +258,22 @@ int64_t multiply_strip(Tag tag, const ProductBlock& block, Strip& strip, int64_t
     return strip.columns;
 }
 
+/// The bytes of each panel that the block reads, if there are gaps between those that the prefetch must jump.
+inline uintptr_t prefetch_part_for(const ProductBlock& block) {
+    const int64_t floats = block.segment_count * block.depth * panel_columns;
+    const bool has_gaps = spans_panels && block.next_rows == nullptr && floats < block.panel_stride;
+    return has_gaps ? static_cast<uintptr_t>(floats) * sizeof(float) : 0;
+}
+
 /// The bytes that each step along the depth moves the prefetch on, so that it covers what comes next in time.
-inline uintptr_t prefetch_step_for(const ProductBlock& block) {
+inline uintptr_t prefetch_step_for(const ProductBlock& block, bool jumps) {
     constexpr int64_t strip_width = int64_t{tile_vectors} * lanes;
     const bool fetches_rows = block.next_rows != nullptr;
     const auto bytes = static_cast<uint32_t>(4 * (fetches_rows ? tile_rows : std::max(strip_width, panel_columns)));
-    const auto shares = fetches_rows ? divide_up(block.columns, strip_width) : divide_up(block.rows, tile_rows);
+    const int64_t tiles = divide_up(block.rows, tile_rows);
+    // It jumps between tiles, so each panel takes a whole number of them.
+    const int64_t fetching_tiles = jumps && tiles > tile_vectors ? tiles - tiles % tile_vectors : tiles;
+    const auto shares = fetches_rows ? divide_up(block.columns, strip_width) : fetching_tiles;
     return std::min<uint32_t>((bytes - 1) / static_cast<uint32_t>(std::min<int64_t>(shares, 256)) + 1, 64);
 }
 
@@ -275,7 +292,8 @@ ONNXLITE_ALWAYS_INLINE void multiply_strips(Tag tag, const ProductBlock& block) 
     Strip strip;
     strip.head = block.out.head(true);
     strip.prefetch_at = std::bit_cast<uintptr_t>(block.next_rows);
-    strip.prefetch_step = prefetch_step_for(block);
+    strip.prefetch_part = prefetch_part_for(block);
+    strip.prefetch_step = prefetch_step_for(block, strip.prefetch_part > 0);
     const int64_t share = upcoming_share(block);
     strip.upcoming_end = 0;
     strip.splits_loads = Tag::isa == Isa::Neon && cpu_features().splits_loads;

@@ -10,6 +10,9 @@ namespace onnxlite::detail {
 /// From one row more, packing a matrix for register tiles is repaid.
 inline constexpr int64_t most_streamed_rows = 4;
 
+/// A model whose matrices are smaller likely has them in a cache, where prefetching only costs.
+inline constexpr int64_t least_weights_from_memory = 50000;
+
 /// out += A B.
 struct RowProduct {
     int64_t rows = 0;

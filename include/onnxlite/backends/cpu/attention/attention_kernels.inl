@@ -72,8 +72,9 @@ ONNXLITE_NOINLINE void scale_attention_row(float* row, int64_t size, float facto
     multiply_row(row, size, factor);
 }
 
+/// Scales, caps and masks. Returns the greatest score.
 template <class Tag>
-void weigh_scores(const AttentionPlan& plan, const ScoreRow& row, QueryState& state) {
+ONNXLITE_ALWAYS_INLINE float finish_scores(const AttentionPlan& plan, const ScoreRow& row) {
     auto factor = static_cast<float>(plan.scale);
     if (plan.softcap > 0) {
         for (int64_t i = 0; i < row.size; i += lanes) {
@@ -85,6 +86,12 @@ void weigh_scores(const AttentionPlan& plan, const ScoreRow& row, QueryState& st
     for (int i = 0; i == 0 || (i < most_attention_masks && plan.masks[i].kind != MaskKind::None); ++i) {
         greatest = mask_scores(Tag{}, plan.masks[i], row.masks[i], row, i == 0 ? factor : 1);
     }
+    return greatest;
+}
+
+template <class Tag>
+ONNXLITE_ALWAYS_INLINE void exponentiate_scores(const AttentionPlan& plan, const ScoreRow& row, float greatest,
+                                                QueryState& state) {
     if (greatest > state.highest && state.sum > 0) {
         const float decay = max_of_lanes(exp_bounded_above(splat(state.highest - greatest)));
         scale_attention_row<Tag>(row.out, plan.value_depth, decay);
@@ -93,6 +100,20 @@ void weigh_scores(const AttentionPlan& plan, const ScoreRow& row, QueryState& st
     state.highest = std::max(state.highest, greatest);
     const float shift = state.highest == -float_infinity ? 0 : state.highest;
     state.sum += sum_of_exponentials(row.scores, row.scores, row.size, shift);
+}
+
+/// All rows take each step in turn, so that none waits for its own greatest score. At most a block of them.
+template <class Tag>
+void weigh_scores(const AttentionPlan& plan, const ScoreRow* rows, QueryState* states, int64_t count) {
+    float greatest[attention_block_queries];
+    for (int64_t i = 0; i < count; ++i) {
+        greatest[i] = rows[i].size > 0 ? finish_scores<Tag>(plan, rows[i]) : 0;
+    }
+    for (int64_t i = 0; i < count; ++i) {
+        if (rows[i].size > 0) {
+            exponentiate_scores<Tag>(plan, rows[i], greatest[i], states[i]);
+        }
+    }
 }
 
 template <class Tag>
