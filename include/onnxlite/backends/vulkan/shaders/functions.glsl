@@ -7,6 +7,13 @@ vec4 clamp_keeping_nan(vec4 x, float low, float high) {
     return mix(x, vec4(high), greaterThan(x, vec4(high)));
 }
 
+// A device may multiply by the reciprocal. A whole quotient of whole numbers must be exact, since models round it down.
+vec4 divide(vec4 a, vec4 b) {
+    const vec4 quotient = a / b;
+    const vec4 whole = roundEven(quotient);
+    return mix(quotient, mix(quotient, whole, equal(whole * b, a)), equal(b, trunc(b)));
+}
+
 vec4 exp_minus_one(vec4 x) {
     const vec4 series = x * (1 + x * (1.0 / 2 + x * (1.0 / 6 + x * (1.0 / 24 + x * (1.0 / 120 + x * (1.0 / 720))))));
     return mix(exp(x) - 1, series, lessThan(abs(x), vec4(0.25)));
