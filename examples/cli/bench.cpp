@@ -39,7 +39,7 @@ void time_runs(ol::Executor<>& executor, const Values& values, double seconds, T
     }
 }
 
-void print_json(const Timings& timings, const ol::Executor<>& executor, bool with_profile) {
+void print_json(const Timings& timings, const ol::Executor<>& executor, const ol::Device& device, bool with_profile) {
     Json json = {
         {"load_ms", timings.load_ms},
         {"first_run_ms", timings.first_run_ms},
@@ -49,6 +49,10 @@ void print_json(const Timings& timings, const ol::Executor<>& executor, bool wit
         {"runs", timings.runs_ms.size()},
         {"threads", executor.threads()},
         {"isa", ol::name_of(executor.isa())},
+        {"device", device.name()},
+        {"device_steps", executor.step_counts().device},
+        {"host_steps", executor.step_counts().cpu},
+        {"transfer_steps", executor.step_counts().transfers},
     };
     if (timings.peak_memory_mb > 0) {
         json["peak_memory_mb"] = timings.peak_memory_mb;
@@ -60,7 +64,7 @@ void print_json(const Timings& timings, const ol::Executor<>& executor, bool wit
     print_line(json_line(json));
 }
 
-void print_timings(const Timings& timings, const ol::Executor<>& executor, const Values& inputs) {
+void print_timings(const Timings& timings, const ol::Executor<>& executor, const ol::Device& device, const Values& inputs) {
     const auto in_ms = [](double milliseconds) { return with_digits(milliseconds, 5) + " ms"; };
     Table table;
     for (const ol::StoredValue& input : inputs) {
@@ -69,6 +73,11 @@ void print_timings(const Timings& timings, const ol::Executor<>& executor, const
     table.add({"runs", join({with_commas(std::ssize(timings.runs_ms)), "on", ol::name_of(executor.isa()), "with",
                              std::to_string(executor.threads()), "thread(s)"},
                             " ")});
+    if (const ol::StepCounts steps = executor.step_counts(); !device.is_cpu()) {
+        table.add({"device", std::string(device.name())});
+        table.add({"steps", with_commas(steps.device) + " on the device, " + with_commas(steps.cpu) + " on the CPU, " +
+                                with_commas(steps.transfers) + " copying"});
+    }
     table.add({"load", in_ms(timings.load_ms)});
     table.add({"first run", in_ms(timings.first_run_ms)});
     table.add({"fastest", in_ms(percentile(timings.runs_ms, 0))});
@@ -104,13 +113,13 @@ int run_bench(const Arguments& arguments) {
         ol::write_file(*path, timings.profile.trace()).value();
     }
     if (arguments.has("--json")) {
-        print_json(timings, executor, arguments.has("--profile"));
+        print_json(timings, executor, options.device, arguments.has("--profile"));
         return 0;
     }
     if (arguments.has("--profile")) {
         timings.profile.print();
     }
-    print_timings(timings, executor, inputs);
+    print_timings(timings, executor, options.device, inputs);
     return 0;
 }
 

@@ -1,7 +1,9 @@
 // The check command: lists everything that is wrong with a model, and the parts of it that could run.
 #include "commands.hpp"
+#include "devices.hpp"
 #include "json.hpp"
 #include "opening.hpp"
+#include "placement.hpp"
 #include "running.hpp"
 #include "text.hpp"
 
@@ -10,10 +12,6 @@ namespace {
 
 /// The text shows this many of a long list. The JSON has all.
 constexpr size_t most_listed_by_check = 10;
-
-std::string counted(size_t count, std::string_view noun) {
-    return with_commas(static_cast<int64_t>(count)) + join({" ", noun, count == 1 ? "" : "s"}, "");
-}
 
 std::string quoted_names(const std::vector<std::string>& names) {
     const size_t shown = std::min(names.size(), most_listed_by_check);
@@ -107,11 +105,24 @@ Json check_report_json(const ol::CheckReport& report) {
 }
 
 int check_file(const Arguments& arguments) {
+    const ol::Options options{.outputs = arguments.all("--output"), .device = open_device(arguments)};
     const ol::Result<ol::Model> model = try_to_open_model(arguments.operands()[0], arguments);
-    const ol::CheckReport report = ol::check_model(model, {.outputs = arguments.all("--output")}).value();
+    const ol::CheckReport report = ol::check_model(model, {.outputs = options.outputs}).value();
+    std::optional<ol::Executor<>> on_device;
+    if (report.can_load && !options.device.is_cpu()) {
+        on_device.emplace(*model, options);
+    }
     if (arguments.has("--json")) {
-        print_line(json_line(check_report_json(report)));
+        Json json = check_report_json(report);
+        if (on_device) {
+            json["device"] = options.device.name();
+            json["placement"] = placement_json(on_device->placement());
+        }
+        print_line(json_line(json));
     } else {
+        if (on_device) {
+            print_placement(options.device, on_device->placement());
+        }
         print_check_report(report);
     }
     return report.can_load ? 0 : 1;
@@ -126,6 +137,7 @@ Command check_command() {
             {
                 {"--json", "", "Print one JSON object."},
                 {"--output", "NAME", "Check only what this value needs. May be repeated."},
+                {device_option.name, "NAME", "Also say which nodes run on vulkan or vulkan:N, and why the rest do not."},
             },
             check_file};
 }

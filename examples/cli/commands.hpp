@@ -15,6 +15,7 @@ Command run_command();
 Command compare_command();
 Command test_command();
 Command bench_command();
+Command devices_command();
 Command generate_command();
 Command stream_command();
 Command embed_command();

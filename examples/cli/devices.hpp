@@ -3,11 +3,24 @@
 
 #include <onnxlite/run.hpp>
 
-#include <string>
+#include "arguments.hpp"
 
 namespace cli {
 
-/// `name` is "cpu", "vulkan" or "vulkan:N". An empty folder keeps no pipelines.
-onnxlite::Device open_device(const std::string& name, const std::string& cache_folder);
+namespace ol = onnxlite;
+
+inline constexpr Option device_option{"--device", "NAME",
+                                      "cpu, vulkan for the best GPU, or vulkan:N of 'onnxlite devices' (default: cpu)."};
+inline constexpr Option pipeline_cache_option{"--pipeline-cache", "DIR", "Keep a GPU's compiled shaders in this folder."};
+
+/// The one that those two options give.
+ol::Device open_device(const Arguments& arguments);
+
+constexpr std::string_view place_name(ol::Place place) {
+    if (place == ol::Place::Transfer) {
+        return "transfer";
+    }
+    return place == ol::Place::Cpu ? "cpu" : "device";
+}
 
 }  // namespace cli

@@ -118,8 +118,8 @@ std::vector<Option> with_executor_options(std::vector<Option> options) {
         {"--isa", "NAME", "scalar, sse2, avx2, avx512, neon or simd128 (default: the best that is here)."});
     options.push_back(
         {"--precision", "NAME", "float, or half for 16-bit products where they are faster (default: float)."});
-    options.push_back({"--device", "NAME", "cpu, vulkan for the best GPU, or vulkan:N of 'onnxlite devices'."});
-    options.push_back({"--pipeline-cache", "DIR", "Keep a GPU's compiled shaders in this folder."});
+    options.push_back(device_option);
+    options.push_back(pipeline_cache_option);
     options.push_back({"--no-optimize", "", "Run the graph as it is written, with nothing fused."});
     options.push_back({"--map-weights", "", "Use weights where they lie in the files, which must then not change."});
     options.push_back({"--seed", "N", "Seeds the random operators that have no seed of their own."});
@@ -136,9 +136,6 @@ ol::Options executor_options(const Arguments& arguments) {
         check_choice("--precision", *name, "float|half");
         options.precision = *name == "half" ? ol::Precision::Half : ol::Precision::Float;
     }
-    if (const auto name = arguments.get("--device")) {
-        options.device = open_device(std::string(*name), std::string(arguments.get("--pipeline-cache").value_or("")));
-    }
     if (const auto name = arguments.get("--isa")) {
         check_choice("--isa", *name, "scalar|sse2|avx2|avx512|neon|simd128");
         options.isa = ol::isa_from_name(*name);
@@ -146,6 +143,7 @@ ol::Options executor_options(const Arguments& arguments) {
             throw Failure(join({*name, "is not available here; the best is", ol::name_of(ol::best_isa())}, " "));
         }
     }
+    options.device = open_device(arguments);
     return options;
 }
 

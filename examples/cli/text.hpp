@@ -80,6 +80,10 @@ inline std::string with_commas(int64_t count) {
     return text;
 }
 
+inline std::string counted(size_t count, std::string_view noun) {
+    return with_commas(static_cast<int64_t>(count)) + join({" ", noun, count == 1 ? "" : "s"}, "");
+}
+
 /// Aligned columns. Cells are escaped, so they may hold a model's text.
 class Table {
 public:

@@ -17,6 +17,7 @@ namespace {
 
 std::mutex message_mutex;
 std::string messages;
+int devices_described = 0;  // Since they were listed.
 
 PFN_vkVoidFunction find_real(VkInstance instance, const char* name) {
     static const auto find =
@@ -88,7 +89,17 @@ VKAPI_ATTR VkResult VKAPI_CALL list_devices(VkInstance instance, uint32_t* count
         *count = 0;
         return VK_SUCCESS;
     }
-    return REAL(vkEnumeratePhysicalDevices)(instance, count, devices);
+    if (!loader_controls().adds_hardware) {
+        return REAL(vkEnumeratePhysicalDevices)(instance, count, devices);
+    }
+    if (devices != nullptr) {
+        *count = 1;
+        REAL(vkEnumeratePhysicalDevices)(instance, count, devices);
+        devices[1] = devices[0];
+    }
+    *count = 2;
+    devices_described = 0;
+    return VK_SUCCESS;
 }
 
 VKAPI_ATTR void VKAPI_CALL get_properties(VkPhysicalDevice device, VkPhysicalDeviceProperties* properties) {
@@ -97,6 +108,11 @@ VKAPI_ATTR void VKAPI_CALL get_properties(VkPhysicalDevice device, VkPhysicalDev
     VkPhysicalDeviceLimits& limits = properties->limits;
     if (controls.disguise != Disguise::None) {
         properties->deviceType = VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU;
+    }
+    if (controls.adds_hardware) {
+        const bool is_second = devices_described++ == 1;
+        properties->deviceType = is_second ? VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU : VK_PHYSICAL_DEVICE_TYPE_CPU;
+        properties->deviceName[0] = is_second ? '2' : '1';
     }
     if (controls.disguise == Disguise::Least) {
         limits.maxComputeWorkGroupInvocations = limits.maxComputeWorkGroupSize[0] = limits.maxComputeWorkGroupSize[1] =

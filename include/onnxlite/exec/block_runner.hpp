@@ -52,6 +52,7 @@ public:
             return false;
         }
         const int steps = static_cast<int>(live_->steps.size());
+        workspace_.step_counts.cpu += steps;
         const ArenaPoison arena_poison(*live_, graph_);
         for (int index = 0; index < steps; ++index) {
             arena_poison.enter_step(index);
@@ -287,7 +288,7 @@ private:
     ONNXLITE_NOINLINE bool run_unlinked(int index) {
         const LiveStep& step = live_->steps[index];
         return step.params == nullptr ? DeferredStep(workspace_, *live_, index).run()
-                                      : workspace_.device->run_step({graph_, id_, live_->plan, index, step.context});
+                                      : workspace_.run_on_device({graph_, id_, live_->plan, index, step.context});
     }
 
     bool resize_output(const RunContext& context, int index, const Shape& shape) override {

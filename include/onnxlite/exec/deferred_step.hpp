@@ -62,7 +62,7 @@ public:
             return blame(workspace_.error, node_);
         }
         if (!is_empty && node_.op->is_on_device) {
-            return workspace_.device->run_step(
+            return workspace_.run_on_device(
                 {workspace_.program.graph(), node_.block, live_.plan, index_, live_.steps[index_].context});
         }
         return is_empty || execute() || blame(workspace_.error, node_);

@@ -280,6 +280,7 @@ private:
             !(targets_.empty() || targets_.deliver(results, error))) {
             return false;
         }
+        step_counts = session.workspace.step_counts;
         return state_.advance(session, std::move(caches), results);
     }
 

@@ -53,6 +53,7 @@ public:
     std::vector<Port> outputs;
     std::vector<StepProfile> profile;
     std::vector<NodePlacement> placement;
+    StepCounts step_counts;
     Isa isa = Isa::Scalar;
     int threads = 1;
 };
@@ -140,6 +141,9 @@ public:
 
     /// What runs on `Options::device`, and why the rest does not. It is empty without a device.
     std::span<const NodePlacement> placement() const { return engine_->placement; }
+
+    /// Of the most recent run that succeeded.
+    StepCounts step_counts() const { return engine_->step_counts; }
 
 private:
     using Engine = std::unique_ptr<detail::EngineInterface>;

@@ -121,6 +121,13 @@ struct NodePlacement {
     bool is_shape_arithmetic = false;  ///< It follows from the inputs' shapes alone, and usually takes no step.
 };
 
+/// The steps that a run has taken, those of subgraphs too.
+struct StepCounts {
+    int64_t cpu = 0;
+    int64_t device = 0;
+    int64_t transfers = 0;
+};
+
 /// One step of the most recent run. The time of a step with subgraphs includes theirs.
 struct StepProfile {
     std::string_view node;     ///< The name of the node in the file that the step stems from.

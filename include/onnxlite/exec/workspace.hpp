@@ -99,9 +99,16 @@ public:
         }
         kept_.clear();
         pool_.start_run();
+        step_counts = {};
         if (device != nullptr) {
             device->start_run();
         }
+    }
+
+    bool run_on_device(const DeviceStep& step) {
+        --step_counts.cpu;  // Its block has counted all its steps as the CPU's.
+        ++(step.node().op->is_transfer ? step_counts.transfers : step_counts.device);
+        return device->run_step(step);
     }
 
     bool end_run() {
@@ -127,6 +134,7 @@ public:
     Error error;
     Planner planner;
     std::unique_ptr<DeviceQueue> device;  ///< Null for the CPU.
+    StepCounts step_counts;  ///< Of this run.
     Watch watch;
     PagedCache* caches = nullptr;  ///< During a run, one for each tie of the graph.
     double unplanned_work = 0;     ///< Multiply-adds, for a profile.

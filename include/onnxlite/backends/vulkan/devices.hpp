@@ -32,24 +32,27 @@ private:
     mutable Pipelines pipelines_;
 };
 
-/// Calls `body(instance, its devices)`.
+/// Calls `body(instance, its devices)`, if there are any.
 template <class T>
 Result<T> with_devices(const vulkan::Settings& settings, const auto& body) {
     return guard_allocations<T>([&]() -> Result<T> {
         const Result<std::shared_ptr<const Instance>> instance = Instance::open(settings.loader);
-        return instance ? body(*instance, (*instance)->devices()) : Result<T>(instance.error());
+        if (!instance) {
+            return instance.error();
+        }
+        const std::vector<PhysicalDevice> found = (*instance)->devices();
+        if (found.empty()) {
+            return Error(ErrorCode::Device, "Vulkan finds no device; install the Vulkan driver for your GPU");
+        }
+        return body(*instance, found);
     });
-}
-
-inline Error no_device_error() {
-    return Error(ErrorCode::Device, "Vulkan finds no device; install the Vulkan driver for your GPU");
 }
 
 }  // namespace detail::gpu
 
 namespace vulkan {
 
-/// It is an error if Vulkan's loader or every driver is missing.
+/// It is an error if there is none.
 inline Result<std::vector<DeviceInfo>> devices(const Settings& settings = {}) {
     return detail::gpu::with_devices<std::vector<DeviceInfo>>(settings, [](const auto&, const auto& found) {
         std::vector<DeviceInfo> list(found.size());
@@ -61,9 +64,6 @@ inline Result<std::vector<DeviceInfo>> devices(const Settings& settings = {}) {
 /// The device with this `DeviceInfo::index`.
 inline Result<Device> open_device(int index, const Settings& settings = {}) {
     return detail::gpu::with_devices<Device>(settings, [&](const auto& instance, const auto& found) -> Result<Device> {
-        if (found.empty()) {
-            return detail::gpu::no_device_error();
-        }
         if (index < 0 || index >= std::ssize(found)) {
             return Error(ErrorCode::Device, "there is no Vulkan device ", index, "; expected 0 to ", found.size() - 1);
         }
@@ -79,9 +79,6 @@ inline Result<Device> best_device(const Settings& settings = {}) {
         };
         const auto best = std::min_element(found.begin(), found.end(),
                                            [&](const auto& a, const auto& b) { return rank(a.info) < rank(b.info); });
-        if (best == found.end()) {
-            return detail::gpu::no_device_error();
-        }
         return detail::gpu::VulkanDevice::open(instance, *best, settings);
     });
 }

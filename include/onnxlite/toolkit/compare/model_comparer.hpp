@@ -23,6 +23,7 @@ public:
         expected_.options.precision = Precision::Float;
         if (second == nullptr) {
             expected_.options.optimize = false;
+            expected_.options.device = {};
             actual_.options.optimize = true;
         }
     }

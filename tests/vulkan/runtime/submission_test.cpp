@@ -1,0 +1,141 @@
+// What a run asks of the driver.
+#include <thread>
+
+#include "vulkan/runtime/graphs.hpp"
+
+namespace onnxlite::test {
+namespace {
+
+struct Calls {
+    int submissions = loader_controls().submissions;
+    int recordings = loader_controls().recordings;
+    int allocations = loader_controls().allocations;
+    int barriers = loader_controls().barriers;
+};
+
+Calls calls_during(const auto& work) {
+    const Calls before;
+    work();
+    const Calls after;
+    return {after.submissions - before.submissions, after.recordings - before.recordings,
+            after.allocations - before.allocations, after.barriers - before.barriers};
+}
+
+std::string mismatch_with_rows(Executor<>& executor, int64_t rows) {
+    TestGraph graph = two_layers();
+    graph.feed("x", random_tensor({rows, 256}, 5));
+    return mismatch(executor.run(graph.feeds()).value()[0], graph.run().value()[0], 1e-4, 1e-5);
+}
+
+}  // namespace
+
+TEST_CASE("a warm run is one submission of what was recorded, for each of several shapes") {
+    Executor<> executor = load(two_layers(), {.device = test_device()}).value();
+    const auto run_all = [&] {
+        for (const int64_t rows : {70, 1, 33}) {
+            CHECK(mismatch_with_rows(executor, rows) == "");
+        }
+    };
+    run_all();
+    run_all();
+    const Calls warm = calls_during(run_all);
+    CHECK(warm.submissions == 3);
+    CHECK(warm.recordings == 0);
+    CHECK(warm.allocations == 0);
+    CHECK(executor.step_counts().cpu == 0);
+    CHECK(executor.step_counts().device == 2);
+    CHECK(executor.step_counts().transfers == 2);
+    CHECK(take_validation_messages() == "");
+}
+
+TEST_CASE("independent steps share their barriers") {
+    const auto barriers_for = [](int towers) {
+        TestGraph graph;
+        const std::string x = graph.input(random_tensor({500}, 1));
+        for (int i = 0; i < towers; ++i) {
+            graph.output(graph.add("LeakyRelu", {x}, {{"alpha", 0.1 * (i + 1)}}));
+        }
+        Executor<> executor = load(graph, {.device = test_device()}).value();
+        return calls_during([&] { executor.run(graph.feeds()).value(); }).barriers;
+    };
+    // After the upload, after the steps, and for the host.
+    CHECK(barriers_for(1) == 3);
+    CHECK(barriers_for(6) == 3);
+}
+
+TEST_CASE("shapes that grow, shrink and empty keep giving the right results, also after release_memory") {
+    Executor<> executor = load(two_layers(), {.device = test_device()}).value();
+    for (const int64_t rows : {1, 2, 3, 4, 5, 0, 6, 200, 7, 300, 2}) {
+        CHECK(mismatch_with_rows(executor, rows) == "");
+        if (rows == 200) {
+            executor.release_memory();
+        }
+    }
+    CHECK(take_validation_messages() == "");
+}
+
+TEST_CASE("clones upload nothing, and run at the same time") {
+    const Executor<> first = load(two_layers(), {.device = test_device()}).value();
+    std::vector<Executor<>> clones;
+    const Calls cloning = calls_during([&] {
+        clones.push_back(first.clone().value());
+        clones.push_back(first.clone().value());
+    });
+    CHECK(cloning.allocations == 0);
+    std::string faults[2];
+    const auto run = [&](size_t index) {
+        for (int64_t rows = 1; rows < 6; ++rows) {
+            faults[index] += mismatch_with_rows(clones[index], rows);
+        }
+    };
+    std::thread other(run, 1);
+    run(0);
+    other.join();
+    CHECK(faults[0] + faults[1] + take_validation_messages() == "");
+}
+
+TEST_CASE("every type that the device holds comes back as it went") {
+    TestGraph graph;
+    for (const DataType type : {DataType::Bool, DataType::Int8, DataType::UInt8, DataType::Int16, DataType::UInt16,
+                                DataType::Int32, DataType::UInt32, DataType::Int64, DataType::UInt64, DataType::Float16,
+                                DataType::BFloat16, DataType::Float, DataType::Double}) {
+        const double low = detail::is_real(type) || detail::is_signed_integer(type) ? -127 : 0;
+        const Tensor value = random_tensor({9, 31}, 3, low, type == DataType::Bool ? 2 : 127, type);
+        graph.output(graph.add("Reshape", {graph.input(value), graph.constant(ints({31, 9}))}));
+    }
+    CHECK(device_mismatch(graph, {.rtol = 0, .atol = 0}) == "");
+}
+
+TEST_CASE("state, bound buffers and ranges work on a device") {
+    const TestGraph graph = two_layers();
+    const Tensor start = random_tensor({3, 256}, 1);
+    Executor<> cpu = load(graph, {.state = {{"y", "x", Shape{3, 256}}}}).value();
+    Executor<> gpu = load(graph, {.state = {{"y", "x", Shape{3, 256}}}, .device = test_device()}).value();
+    cpu.run({{"x", start}}).value();
+    gpu.run({{"x", start}}).value();
+    CHECK(mismatch(gpu.run().value()[0], cpu.run().value()[0], 1e-4, 1e-5) == "");
+
+    Executor<> ranged = load(graph, {.ranges = {{"x", {1, 256}, {3, 256}, {40, 256}}}, .device = test_device()}).value();
+    std::vector<float> buffer(size_t{40} * 256);
+    ranged.bind_output("y", buffer).value();
+    CHECK(mismatch_with_rows(ranged, 40) == "");
+    CHECK(ranged.run(graph.feeds()).value()[0].data() == buffer.data());
+}
+
+TEST_CASE("a profile has the place and the device's time of each step") {
+    const TestGraph graph = two_layers();
+    Executor<> executor = load(graph, {.profile = true, .device = test_device()}).value();
+    executor.run(graph.feeds()).value();
+    std::vector<Place> places;
+    double end = 0;
+    for (const StepProfile& step : executor.profile()) {
+        places.push_back(step.place);
+        CHECK(step.start_seconds >= end);
+        CHECK((step.seconds > 0 || step.place == Place::Transfer));
+        end = step.start_seconds + step.seconds;
+    }
+    CHECK(places == std::vector{Place::Transfer, Place::Device, Place::Device, Place::Transfer});
+    CHECK(take_validation_messages() == "");
+}
+
+}  // namespace onnxlite::test
