@@ -54,3 +54,38 @@ def architectures(shared, tmp_path_factory):
     folder = tmp_path_factory.mktemp("architectures")
     programs.run(sys.executable, shared / "bench/make_cases.py", folder, timeout=1800)
     return folder
+
+
+@pytest.fixture(scope="session")
+def small_decoder(shared, tmp_path_factory):
+    """The case of a 4-bit Llama as onnxruntime-genai writes it, with a prompt and the steps after it."""
+    folder = tmp_path_factory.mktemp("decoder")
+    sizes = "--layers 2 --hidden 64 --heads 4 --kv-heads 2 --intermediate 128 --vocabulary 256"
+    arguments = f"{sizes} --accuracy-level 0 --steps 7 1 1 3".split()
+    programs.run(sys.executable, shared / "bench/make_llm.py", folder, *arguments)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def reports():
+    return {}
+
+
+@pytest.fixture
+def check(cli, case, reports, request):
+    """Checks the case with some options. One process runs all the cases of a test, when the first of them asks.
+
+    `variant` tells apart the runs that differ in something other than their options.
+    """
+
+    def check_with(*options, program=cli, variant=None):
+        key = request.function, options, variant
+        if key not in reports:
+            reports[key] = programs.failures_of(program, suites.selected_cases(request), *options)
+        reason = reports[key].get(case)
+        if isinstance(reason, programs.Crash):
+            raise RuntimeError(reason)
+        if reason:
+            pytest.fail(reason, pytrace=False)
+
+    return check_with

@@ -24,7 +24,8 @@ foreach source : run_command(find_files, meson.current_source_dir(), '*/**/*_tes
 endforeach
 
 foreach folder, sources : folders
-    if folder == 'cli' and not has_cli
+    # Those on a GPU need the loader that only CMake builds.
+    if (folder == 'cli' and not has_cli) or folder.startswith('vulkan')
         continue
     endif
     name = 'test-' + folder.replace('/', '-')

@@ -9,5 +9,6 @@ for folder in $(sources '*.py' | grep -v '^tests/' | xargs dirname | sort -u); d
 done
 check "layers" scripts/check_layers.py
 check "the viewer's header is current" scripts/embed_page.py --check
+check "the shaders' SPIR-V is current" scripts/compile_shaders.py --check
 check "the single header is current" scripts/amalgamate.py --check
 check "actionlint" build-tools/actionlint/bin/actionlint .github/workflows/*.yml

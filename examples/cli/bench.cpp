@@ -64,7 +64,8 @@ void print_json(const Timings& timings, const ol::Executor<>& executor, const ol
     print_line(json_line(json));
 }
 
-void print_timings(const Timings& timings, const ol::Executor<>& executor, const ol::Device& device, const Values& inputs) {
+void print_timings(const Timings& timings, const ol::Executor<>& executor, const ol::Device& device,
+                   const Values& inputs) {
     const auto in_ms = [](double milliseconds) { return with_digits(milliseconds, 5) + " ms"; };
     Table table;
     for (const ol::StoredValue& input : inputs) {
@@ -92,6 +93,7 @@ void print_timings(const Timings& timings, const ol::Executor<>& executor, const
 int run_bench(const Arguments& arguments) {
     const double seconds = arguments.number("--seconds", 2.0);
     ol::Options options = executor_options(arguments);
+    options.on_message = options.device.is_cpu() ? nullptr : show_warning;
     options.profile = arguments.has("--profile") || arguments.has("--trace");
 
     Timings timings;

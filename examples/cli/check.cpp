@@ -131,15 +131,16 @@ int check_file(const Arguments& arguments) {
 }  // namespace
 
 Command check_command() {
-    return {"check",
-            "MODEL",
-            "Lists every fault and everything unsupported. Exit status 1 if the model cannot run.",
-            {
-                {"--json", "", "Print one JSON object."},
-                {"--output", "NAME", "Check only what this value needs. May be repeated."},
-                {device_option.name, "NAME", "Also say which nodes run on vulkan or vulkan:N, and why the rest do not."},
-            },
-            check_file};
+    return {
+        "check",
+        "MODEL",
+        "Lists every fault and everything unsupported. Exit status 1 if the model cannot run.",
+        {
+            {"--json", "", "Print one JSON object."},
+            {"--output", "NAME", "Check only what this value needs. May be repeated."},
+            {device_option.name, "NAME", "Also say which nodes run on vulkan or vulkan:N, and why the rest do not."},
+        },
+        check_file};
 }
 
 }  // namespace cli

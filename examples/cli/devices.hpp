@@ -9,9 +9,10 @@ namespace cli {
 
 namespace ol = onnxlite;
 
-inline constexpr Option device_option{"--device", "NAME",
-                                      "cpu, vulkan for the best GPU, or vulkan:N of 'onnxlite devices' (default: cpu)."};
-inline constexpr Option pipeline_cache_option{"--pipeline-cache", "DIR", "Keep a GPU's compiled shaders in this folder."};
+inline constexpr Option device_option{
+    "--device", "NAME", "cpu, vulkan for the best GPU, or vulkan:N of 'onnxlite devices' (default: cpu)."};
+inline constexpr Option pipeline_cache_option{"--pipeline-cache", "DIR",
+                                              "Keep a GPU's compiled shaders in this folder."};
 
 /// The one that those two options give.
 ol::Device open_device(const Arguments& arguments);

@@ -15,10 +15,10 @@ namespace {
 
 std::vector<Command> all_commands() {
     return {
-        info_command(),     print_command(),   search_command(),   weights_command(), draw_command(),
-        check_command(),    run_command(),     compare_command(),  test_command(),    bench_command(),
-        devices_command(), generate_command(), stream_command(),  embed_command(),    infer_command(),   optimize_command(),
-        extract_command(),  convert_command(), quantize_command(),
+        info_command(),     print_command(),    search_command(),  weights_command(),  draw_command(),
+        check_command(),    run_command(),      compare_command(), test_command(),     bench_command(),
+        devices_command(),  generate_command(), stream_command(),  embed_command(),    infer_command(),
+        optimize_command(), extract_command(),  convert_command(), quantize_command(),
     };
 }
 

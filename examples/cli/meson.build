@@ -29,9 +29,14 @@ if not re2.found()
     message('The options --name and --value of "onnxlite search" are left out: install libre2-dev')
 endif
 
+has_vulkan = meson.get_compiler('cpp').has_header('vulkan/vulkan_core.h')
+if not has_vulkan
+    message('The option --device vulkan is left out: install libvulkan-dev')
+endif
+
 origin = host_machine.system() == 'darwin' ? '@loader_path' : '$ORIGIN'
 onnxlite_cli = executable('onnxlite', sources,
-    cpp_args: own_flags + (re2.found() ? ['-DCLI_HAS_RE2'] : []),
+    cpp_args: own_flags + (re2.found() ? ['-DCLI_HAS_RE2'] : []) + (has_vulkan ? ['-DCLI_HAS_VULKAN'] : []),
     dependencies: [onnxlite_compiled_dep, json, re2, dependency('dl', required: false)],
     build_rpath: origin,
     install_rpath: origin / '../lib/onnxlite',

@@ -39,7 +39,8 @@ inline void print_placement(const ol::Device& device, std::span<const ol::NodePl
     print_line("  " + counted(counts[ol::Place::Cpu], "node") + " on the CPU");
     for (const auto& [key, nodes] : groups) {
         const ol::NodePlacement& first = *nodes[0];
-        const std::string name = first.node.empty() ? "#" + std::to_string(first.node_index) : join({"'", first.node, "'"}, "");
+        const std::string name =
+            first.node.empty() ? "#" + std::to_string(first.node_index) : join({"'", first.node, "'"}, "");
         const std::string rest = nodes.size() > 1 ? " and " + counted(nodes.size() - 1, "other") : "";
         print_line(ol::escape_for_terminal(join({"    ", first.op_type, " ", name, rest, ": ", first.reason}, "")));
     }

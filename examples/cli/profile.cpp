@@ -54,10 +54,14 @@ std::vector<Total> totals_by_operator(const std::vector<ol::StepProfile>& steps)
 
 Json step_json(const ol::StepProfile& step) {
     return {
-        {"node", step.node},        {"op_type", step.op_type},
-        {"kernel", step.kernel},    {"shape", Json::array_t(step.output_shape.begin(), step.output_shape.end())},
-        {"ms", 1e3 * step.seconds}, {"multiply_adds", json_count(step.multiply_adds)},
-        {"place", place_name(step.place)}, {"reason", text_or_null(step.reason)},
+        {"node", step.node},
+        {"op_type", step.op_type},
+        {"kernel", step.kernel},
+        {"shape", Json::array_t(step.output_shape.begin(), step.output_shape.end())},
+        {"ms", 1e3 * step.seconds},
+        {"multiply_adds", json_count(step.multiply_adds)},
+        {"place", place_name(step.place)},
+        {"reason", text_or_null(step.reason)},
     };
 }
 
@@ -111,12 +115,15 @@ void Profile::print() const {
     const bool has_device = std::ranges::any_of(
         steps, [](const ol::StepProfile& step) { return step.place != ol::Place::Cpu || !step.reason.empty(); });
     Table by_step("rrr");
-    by_step.add({"ms", "%", "GFLOP/s", "operator", "kernel", "output", "node", has_device ? "runs on" : ""}, Style::Heading);
+    by_step.add({"ms", "%", "GFLOP/s", "operator", "kernel", "output", "node", has_device ? "runs on" : ""},
+                Style::Heading);
     for (const ol::StepProfile& step : steps) {
-        by_step.add(cost_row(step.seconds, step.multiply_adds, all.seconds,
-                             {std::string(step.op_type), std::string(step.kernel), list_text(step.output_shape),
-                              std::string(step.node), has_device ? join({place_name(step.place), step.reason}, step.reason.empty() ? "" : ": ") : ""}),
-                    style_of_share(step.seconds, all.seconds));
+        by_step.add(
+            cost_row(step.seconds, step.multiply_adds, all.seconds,
+                     {std::string(step.op_type), std::string(step.kernel), list_text(step.output_shape),
+                      std::string(step.node),
+                      has_device ? join({place_name(step.place), step.reason}, step.reason.empty() ? "" : ": ") : ""}),
+            style_of_share(step.seconds, all.seconds));
     }
     print_line(by_step.text());
 

@@ -4,31 +4,9 @@ import fnmatch
 
 import pytest
 from support import suites
-from support.programs import Crash, failures_of
+from support.programs import failures_of
 
 EVERY_SUITE = ["backend", "digits", suites.RETIRED_BACKEND_TESTS, *suites.VALID_CASES]
-
-
-@pytest.fixture(scope="module")
-def reports():
-    return {}
-
-
-@pytest.fixture
-def check(cli, case, reports, request):
-    """Checks the case with some options. One process runs all the cases of a test, when the first of them asks."""
-
-    def check_with(*options, program=cli):
-        key = request.function, options
-        if key not in reports:
-            reports[key] = failures_of(program, suites.selected_cases(request), *options)
-        reason = reports[key].get(case)
-        if isinstance(reason, Crash):
-            raise RuntimeError(reason)
-        if reason:
-            pytest.fail(reason, pytrace=False)
-
-    return check_with
 
 
 @pytest.mark.cases(*EVERY_SUITE, failing="expect")

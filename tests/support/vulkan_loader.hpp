@@ -18,8 +18,8 @@ enum class Disguise : uint8_t {
 struct LoaderControls {
     Disguise disguise = Disguise::None;  ///< For the devices that are opened next.
     bool has_devices = true;
-    bool adds_hardware = false;  ///< The list has the first device twice, and the second passes for a discrete GPU.
-    uint32_t largest_binding = 0;            ///< If it is not 0.
+    bool adds_hardware = false;    ///< The list has the first device twice, and the second passes for a discrete GPU.
+    uint32_t largest_binding = 0;  ///< If it is not 0.
     VkResult submission = VK_SUCCESS;        ///< What submissions return.
     std::atomic<int> allocations_left = -1;  ///< Until the device is out of memory. -1 for no end.
 

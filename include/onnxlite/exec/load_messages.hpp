@@ -27,6 +27,24 @@ private:
     const Options& options_;
 };
 
+/// It is a warning if the device has no work at all.
+ONNXLITE_LAZY ONNXLITE_COLD void send_placement_message(std::span<const NodePlacement> placement,
+                                                        const Options& options) {
+    const auto is_on_cpu = [](const NodePlacement& node) {
+        return node.place == Place::Cpu && !node.is_shape_arithmetic;
+    };
+    const auto is_on_device = [](const NodePlacement& node) { return node.place == Place::Device; };
+    const auto first = std::find_if(placement.begin(), placement.end(), is_on_cpu);
+    if (first == placement.end()) {
+        return;
+    }
+    const auto on_device = std::count_if(placement.begin(), placement.end(), is_on_device);
+    const Error text(ErrorCode::Device, "the device runs ", on_device, " node(s) and the CPU ",
+                     std::count_if(first, placement.end(), is_on_cpu), "; the first of those is the ", first->op_type,
+                     " ", Quoted{first->node}, ", because ", first->reason);
+    options.on_message(on_device == 0 ? MessageLevel::Warning : MessageLevel::Info, text.message());
+}
+
 /// It imports the model again, so that a load that nobody listens to does no work for it.
 ONNXLITE_LAZY ONNXLITE_COLD void send_load_messages(const ModelView& model, const OpRegistry& registry,
                                                     const Options& options) {

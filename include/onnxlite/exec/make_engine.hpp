@@ -19,6 +19,9 @@ ONNXLITE_LAZY Result<std::unique_ptr<EngineInterface>> load_engine(EngineSource 
     if (engine && setup->options.on_message && source.model != nullptr) {
         send_load_messages(*source.model, setup->registry, setup->options);
     }
+    if (engine && setup->options.on_message) {
+        send_placement_message((*engine)->placement, setup->options);
+    }
     return engine;
 }
 

@@ -134,7 +134,7 @@ public:
     Error error;
     Planner planner;
     std::unique_ptr<DeviceQueue> device;  ///< Null for the CPU.
-    StepCounts step_counts;  ///< Of this run.
+    StepCounts step_counts;               ///< Of this run.
     Watch watch;
     PagedCache* caches = nullptr;  ///< During a run, one for each tie of the graph.
     double unplanned_work = 0;     ///< Multiply-adds, for a profile.

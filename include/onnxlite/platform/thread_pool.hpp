@@ -13,12 +13,8 @@
 #include <thread>
 #include <vector>
 
-#if !defined(_WIN32) && !defined(__EMSCRIPTEN__)
-#define ONNXLITE_CAN_FORK
-#include <pthread.h>
-#endif
-
 #include "onnxlite/platform/cpu.hpp"
+#include "onnxlite/platform/home_process.hpp"
 #include "onnxlite/platform/shared_tasks.hpp"
 #include "onnxlite/platform/spread_threads.hpp"
 
@@ -165,11 +161,7 @@ ONNXLITE_LAZY
 class ThreadPool {
 public:
     /// `threads` counts the caller.
-    ONNXLITE_COLD explicit ThreadPool(int threads) : crew_(std::make_unique<Crew>(threads)), count_(crew_->count()) {
-#ifdef ONNXLITE_CAN_FORK
-        [[maybe_unused]] static const int once = ::pthread_atfork(nullptr, nullptr, [] { ++forks; });
-#endif
-    }
+    ONNXLITE_COLD explicit ThreadPool(int threads) : crew_(std::make_unique<Crew>(threads)), count_(crew_->count()) {}
 
     ~ThreadPool() { abandon_inherited_crew(); }
 
@@ -186,12 +178,9 @@ public:
 private:
     using Crew = ThreadCrew<>;
 
-    // Between the first process and this one. Reading it takes no system call, as getpid would.
-    static inline std::atomic<unsigned> forks = 0;
-
     void abandon_inherited_crew() {
-        if (forks_seen_ != forks) {
-            forks_seen_ = forks;
+        if (home_.is_left()) {
+            home_ = {};
             [[maybe_unused]] const Crew* const abandoned = crew_.release();
         }
     }
@@ -206,7 +195,7 @@ private:
 
     std::unique_ptr<Crew> crew_;
     int count_;
-    unsigned forks_seen_ = forks;
+    HomeProcess<> home_;
 };
 
 }  // namespace onnxlite::detail

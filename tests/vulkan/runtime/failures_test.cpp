@@ -1,4 +1,5 @@
 // Each way that a device can fail is an error, and none falls back to the CPU.
+#include "support/forked.hpp"
 #include "support/temporary_folder.hpp"
 #include "vulkan/runtime/graphs.hpp"
 
@@ -46,7 +47,8 @@ TEST_CASE("best_device prefers hardware to a software device that comes first") 
 }
 
 TEST_CASE("a graph that is not optimised is refused, since the device would get none of its layers") {
-    check_error(load(two_layers(), {.optimize = false, .device = test_device()}), ErrorCode::InvalidArgument, "optimize");
+    check_error(load(two_layers(), {.optimize = false, .device = test_device()}), ErrorCode::InvalidArgument,
+                "optimize");
 }
 
 TEST_CASE("each allocation that fails is an error, after which the executor still works") {
@@ -54,7 +56,8 @@ TEST_CASE("each allocation that fails is an error, after which the executor stil
     const Device device = test_device();
     int failures = 0;
     for (bool has_run = false; !has_run; failures += has_run ? 0 : 1) {
-        std::optional<Meanwhile<std::atomic<int>, int>> few(std::in_place, loader_controls().allocations_left, failures);
+        std::optional<Meanwhile<std::atomic<int>, int>> few(std::in_place, loader_controls().allocations_left,
+                                                            failures);
         Result<Executor<>> executor = load(graph, {.device = device});
         const Result<Outputs> outputs = executor ? executor->run(graph.feeds()) : executor.error();
         few.reset();
@@ -72,13 +75,14 @@ TEST_CASE("each allocation that fails is an error, after which the executor stil
 
 TEST_CASE("max_memory_bytes bounds the weights and the runs, and ranges take their memory at load") {
     const TestGraph graph = two_layers();
-    check_error(load(graph, {.device = open_test_device({.max_memory_bytes = 1 << 18}).value()}), ErrorCode::OutOfMemory,
-                "for the weights");
+    check_error(load(graph, {.device = open_test_device({.max_memory_bytes = 1 << 18}).value()}),
+                ErrorCode::OutOfMemory, "for the weights");
     const Device device = open_test_device({.max_memory_bytes = 1 << 21}).value();
-    check_error(load(graph, {.ranges = {{"x", {1, 256}, {1, 256}, {4096, 256}}}, .device = device}), ErrorCode::OutOfMemory,
-                "max_memory_bytes is 2097152");
+    check_error(load(graph, {.ranges = {{"x", {1, 256}, {1, 256}, {4096, 256}}}, .device = device}),
+                ErrorCode::OutOfMemory, "max_memory_bytes is 2097152");
     Executor<> executor = load(graph, {.device = device}).value();
-    check_error(executor.run({{"x", random_tensor({4096, 256}, 1)}}), ErrorCode::OutOfMemory, "for a run");
+    const Tensor large = random_tensor({4096, 256}, 1);
+    check_error(executor.run({{"x", large}}), ErrorCode::OutOfMemory, "for a run");
     CHECK(executor.run(graph.feeds()).has_value());
 }
 
@@ -104,6 +108,19 @@ TEST_CASE("a lost device stays lost, and one that is opened again works") {
     CHECK(take_validation_messages() == "");
 }
 
+TEST_CASE("a forked child gets an error from its parent's device, and can end") {
+    const TestGraph graph = two_layers();
+    std::optional<Executor<>> executor = load(graph, {.device = open_test_device().value()}).value();
+    executor->run(graph.feeds()).value();
+    const int status = exit_status_of_child([&] {
+        const Result<Outputs> outputs = executor->run(graph.feeds());
+        executor.reset();
+        return !outputs && outputs.error().code() == ErrorCode::Device;
+    });
+    CHECK(status == 0);
+    CHECK(mismatch(executor->run(graph.feeds()).value()[0], graph.run().value()[0], 1e-4, 1e-5) == "");
+}
+
 TEST_CASE("a run that is cancelled leaves nothing in the queue") {
     const TestGraph graph = two_layers();
     Executor<> executor = load(graph, {.device = test_device()}).value();
@@ -126,7 +143,9 @@ TEST_CASE("pipelines are cached on disk, and a stale or damaged cache never reac
     REQUIRE(folder.count() == 1);
     const std::string name = std::filesystem::directory_iterator(folder.path())->path().filename().string();
     const std::string whole = folder.read(name);
-    const auto flipped = [&](size_t at) { return std::string(whole).replace(at, 1, 1, static_cast<char>(whole[at] ^ 1)); };
+    const auto flipped = [&](size_t at) {
+        return std::string(whole).replace(at, 1, 1, static_cast<char>(whole[at] ^ 1));
+    };
     const size_t drivers_version = whole.find(' ', whole.find('-')) + 1;
     for (const std::string& broken : {std::string(), whole.substr(0, whole.size() - 1), whole + "x",
                                       flipped(whole.size() - 1), flipped(drivers_version)}) {

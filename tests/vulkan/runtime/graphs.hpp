@@ -20,7 +20,7 @@ inline TestGraph two_layers() {
 }
 
 inline Result<Executor<>> load(const TestGraph& graph, const Options& options) {
-    return Executor<>::create(Model::parse(graph.bytes()).value(), options);
+    return Executor<>::create(Model::parse(ModelBytes::own(graph.bytes())).value(), options);
 }
 
 /// The operators of the nodes in that place.

@@ -5,14 +5,14 @@ namespace onnxlite::test {
 namespace {
 
 /// No device has a custom operator, nor will ever have.
-const CustomOperator only_on_cpu{
-    {.domain = "test", .name = "Twice", .inputs = "x:float", .outputs = "y:float"},
-    like_first_input,
-    [](const RunContext& context, const Attributes&) {
-        std::transform(context.input<float>(), context.input<float>() + context.input_layout().count,
-                       context.output<float>(), [](float x) { return 2 * x; });
-        return true;
-    }};
+const CustomOperator only_on_cpu{{.domain = "test", .name = "Twice", .inputs = "x:float", .outputs = "y:float"},
+                                 like_first_input,
+                                 [](const RunContext& context, const Attributes&) {
+                                     std::transform(context.input<float>(),
+                                                    context.input<float>() + context.input_layout().count,
+                                                    context.output<float>(), [](float x) { return 2 * x; });
+                                     return true;
+                                 }};
 
 Executor<> checked_executor(const TestGraph& graph) {
     Executor<> executor = load(graph, {.operators = {only_on_cpu}, .device = test_device()}).value();
@@ -52,6 +52,18 @@ TEST_CASE("a small island stays on the CPU, unless it is all the work that the d
     CHECK(placed(executor, Place::Device).size() == 1);
     CHECK(placed(executor, Place::Cpu) == Names{"Twice", "Linear", "Twice", "Tanh"});
     CHECK_THAT(std::string(executor.placement().back().reason), ContainsSubstring("not worth a copy"));
+}
+
+TEST_CASE("a device that gets no work is a warning") {
+    TestGraph graph;
+    graph.node("test.Twice", {graph.input(random_tensor({4}, 1))}, {"y"});
+    std::string warnings;
+    const auto listen = [&](MessageLevel level, std::string_view text) {
+        warnings += level == MessageLevel::Warning ? text : "";
+    };
+    load(graph.output("y"), {.operators = {only_on_cpu}, .on_message = listen, .device = test_device()}).value();
+    CHECK_THAT(warnings,
+               ContainsSubstring("the device runs 0 node(s) and the CPU 1; the first of those is the Twice 'y'"));
 }
 
 TEST_CASE("arithmetic on shapes fetches nothing") {
@@ -95,7 +107,8 @@ TEST_CASE("the branches of an If and the body of a Loop run on the device, and r
     TestGraph else_branch;
     else_branch.output(else_branch.add("Neg", {outer}));
     const std::string condition = graph.input(tensor<bool>({}, {GENERATE(true, false)}));
-    const std::string chosen = graph.add("If", {condition}, {{"then_branch", then_branch}, {"else_branch", else_branch}});
+    const std::string chosen =
+        graph.add("If", {condition}, {{"then_branch", then_branch}, {"else_branch", else_branch}});
     TestGraph body;
     body.declare("turn", DataType::Int64, Shape{});
     body.output(body.add("Identity", {body.declare("goes_on", DataType::Bool, Shape{})}));
@@ -113,7 +126,8 @@ TEST_CASE("an observer sees every result in order, and moves nothing off the dev
         const auto observer = [&](const NodeResult& result) {
             seen[on_device].emplace_back(result.name, Tensor::copy_of(result.value).value());
         };
-        Executor<> executor = load(graph, {.observer = observer, .device = on_device ? test_device() : Device()}).value();
+        Executor<> executor =
+            load(graph, {.observer = observer, .device = on_device ? test_device() : Device()}).value();
         executor.run(graph.feeds()).value();
         CHECK(executor.step_counts().device == (on_device ? 4 : 0));
     }

@@ -115,7 +115,8 @@ TEST_CASE("state, bound buffers and ranges work on a device") {
     gpu.run({{"x", start}}).value();
     CHECK(mismatch(gpu.run().value()[0], cpu.run().value()[0], 1e-4, 1e-5) == "");
 
-    Executor<> ranged = load(graph, {.ranges = {{"x", {1, 256}, {3, 256}, {40, 256}}}, .device = test_device()}).value();
+    Executor<> ranged =
+        load(graph, {.ranges = {{"x", {1, 256}, {3, 256}, {40, 256}}}, .device = test_device()}).value();
     std::vector<float> buffer(size_t{40} * 256);
     ranged.bind_output("y", buffer).value();
     CHECK(mismatch_with_rows(ranged, 40) == "");

@@ -8,7 +8,7 @@ namespace onnxlite::detail::gpu {
 class Queue final : public DeviceQueue {
 public:
     Queue(const std::shared_ptr<Gpu>& gpu, Pipelines& pipelines, WeightStore& weights, bool is_timed, Error& error)
-        : parts_{pipelines, weights, error, {gpu, is_timed, error}} {}
+        : parts_{pipelines, weights, error, {gpu, is_timed, error}}, gpu_(*gpu) {}
 
     void start_run() override {
         parts_.batch.clear();
@@ -18,6 +18,9 @@ public:
 
     /// A transfer has no node in the file, and the one that fetches values meets the faults of all steps before it.
     bool run_step(const DeviceStep& step) override {
+        if (!gpu_.check_process(parts_.error)) {
+            return false;
+        }
         return StepRunner(step, parts_).run() || (!step.node().op->is_transfer && blame(parts_.error, step.node()));
     }
 
@@ -26,7 +29,9 @@ public:
         return parts_.batch.flush();
     }
 
-    bool reserve(BlockId block, int64_t bytes) override { return parts_.memory.arena(block, bytes) != nullptr; }
+    bool reserve(BlockId block, int64_t bytes) override {
+        return gpu_.check_process(parts_.error) && parts_.memory.arena(block, bytes) != nullptr;
+    }
 
     void release_memory() override {
         parts_.batch.release_memory();
@@ -40,6 +45,7 @@ public:
 
 private:
     QueueParts parts_;
+    const Gpu& gpu_;
 };
 
 class Weights final : public DeviceWeights {

@@ -78,7 +78,8 @@ Result<Comparison> compare_models(const Model& actual, const Model& expected, st
     return detail::compare_with(detail::Operators<Ops>::add_runnable, expected, &actual, inputs, options);
 }
 
-/// Compares the optimised model with the graph as it is written, which gives the expected values. That runs on the CPU, so this also compares a device with it.
+/// Compares the optimised model with the graph as it is written, which gives the expected values. That runs on the CPU,
+/// so this also compares a device with it.
 template <class Ops = detail::DefaultOps>
 Result<Comparison> compare_optimization(const Model& model, std::span<const NamedTensor> inputs,
                                         const CompareOptions& options = {}) {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "onnxlite/core/error.hpp"
+#include "onnxlite/platform/home_process.hpp"
 
 namespace onnxlite::detail::gpu {
 
@@ -119,7 +120,7 @@ inline bool succeeded(VkResult result, const char* action, Error& error) {
     }
 }
 
-/// An object of a device, which must outlive it.
+/// An object of a device, which must outlive it. A forked child leaves it alone, since it is still its parent's.
 template <class Handle>
 class Owned {
 public:
@@ -143,7 +144,7 @@ public:
     }
 
     void reset() {
-        if (handle_ != Handle()) {
+        if (handle_ != Handle() && !home_.is_left()) {
             destroy_(device_, std::exchange(handle_, Handle()), nullptr);
         }
     }
@@ -155,6 +156,7 @@ private:
     VkDevice device_ = nullptr;
     Destroy destroy_ = nullptr;
     Handle handle_ = {};
+    HomeProcess<> home_;
 };
 
 }  // namespace onnxlite::detail::gpu

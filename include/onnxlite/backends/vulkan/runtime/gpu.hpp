@@ -17,7 +17,7 @@ public:
     Gpu& operator=(const Gpu&) = delete;
 
     ~Gpu() {
-        if (device_ != nullptr) {
+        if (device_ != nullptr && !instance->home.is_left()) {
             api.vkDestroyDevice(device_, nullptr);
         }
     }
@@ -55,6 +55,12 @@ public:
 
     VkDevice device() const { return device_; }
     const Facts& facts() const { return physical.facts; }
+
+    /// A forked child has none of the driver's threads, and would wait for them for ever.
+    bool check_process(Error& error) const {
+        return !instance->home.is_left() ||
+               fail(error, ErrorCode::Device, "the device was opened before this process was forked; open it after");
+    }
 
     /// Submits the commands, and waits until they have run.
     bool execute(VkCommandBuffer commands, VkFence fence, Error& error) {

@@ -42,7 +42,12 @@ public:
     Instance(PFN_vkGetInstanceProcAddr loader, VkInstance instance) : api{loader, instance} {}
     Instance(const Instance&) = delete;
     Instance& operator=(const Instance&) = delete;
-    ~Instance() { api.vkDestroyInstance(api.instance, nullptr); }
+
+    ~Instance() {
+        if (!home.is_left()) {
+            api.vkDestroyInstance(api.instance, nullptr);
+        }
+    }
 
     /// Empty too if every installed driver fails to find its hardware, which the loader reports as an error.
     std::vector<PhysicalDevice> devices() const {
@@ -57,6 +62,7 @@ public:
     }
 
     const Api api;
+    const HomeProcess<> home;
 
 private:
     static bool create(PFN_vkGetInstanceProcAddr loader, VkInstance& instance, Error& error) {
