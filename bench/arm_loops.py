@@ -40,6 +40,7 @@ KERNELS = {
     "Winograd, 6 x 16": ("multiply_row_of_points", 96),
     "Dot product, 6 x 16": ("DotLanes, 6>", 96),
     "Attention on a cache, 6 x 16": ("multiply_page_rows<false, 6", 96),
+    "Float16, 8 x 16": ("multiply_float16_tile<8", 128),
     "I8MM, 6 x 16": ("MatrixLanes, 6>", 24),
 }
 

@@ -89,7 +89,7 @@ TEST_CASE("Products in 16 bits match a plain one, with the same bits on any numb
     }
 }
 
-TEST_CASE("Convolutions in 16 bits match a plain one") {
+TEST_CASE("Convolutions in 16 bits match a plain one", "[neon]") {
     detail::ThreadPool pool(2);
     for (uint32_t seed = 1; seed <= 60 && !half_isas().empty(); ++seed) {
         std::minstd_rand engine(seed * 7919);

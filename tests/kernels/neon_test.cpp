@@ -1,5 +1,6 @@
 // NEON's own loops against plain ones, for every tile and every rest of the depth. Which loads they use depends on the
 // processor, so CI runs the tests with this tag on several.
+#include "onnxlite/backends/cpu/half/half_conv.hpp"
 #include "onnxlite/backends/cpu/integer/integer_panel.hpp"
 #include "onnxlite/backends/cpu/product/gemm.hpp"
 #include "support/catch.hpp"
@@ -70,6 +71,21 @@ void check_panels(IntegerMethod method, int64_t rows, int64_t quads, std::minstd
     CHECK((sums == expected));
 }
 
+/// `a` is rows by depth, and `b` depth by columns.
+std::vector<float> product_in_float16(const std::vector<float>& a, const std::vector<float>& b, int64_t depth) {
+    const int64_t rows = std::ssize(a) / depth;
+    const int64_t columns = std::ssize(b) / depth;
+    std::vector<float> panel = nan_floats(depth * panel_columns);
+    std::vector<float> packed = nan_floats(half_packed_size(depth, columns));
+    std::vector<float> room = nan_floats(half_room(rows));
+    std::vector<float> out = nan_floats(rows * columns);
+    const HalfKernels kernels = half_kernels(Isa::Neon);
+    pack_half(kernels, pack_kernel_of(isa_neon::Tag{}), {b.data(), depth, columns, columns}, panel.data(),
+              packed.data());
+    run_half_gemm(kernels, {rows, columns, depth, a.data(), depth, packed.data(), {out.data(), columns}}, room.data());
+    return out;
+}
+
 }  // namespace
 
 TEST_CASE("Products by lane add every depth once", "[neon]") {
@@ -102,6 +118,49 @@ TEST_CASE("Integer tiles are exact with the best extension that the processor ha
             CAPTURE(rows, quads);
             check_panels(integer_method(Isa::Neon), rows, quads, engine);
         }
+    }
+}
+
+TEST_CASE("Float16 products keep their precision far outside the range of float16, and at any depth", "[neon]") {
+    constexpr int64_t rows = 13;
+    constexpr int64_t columns = 19;
+    for (const int64_t depth : {1, 9, 64, 65, 700, 3000}) {
+        if (!cpu_features().neon_half) {
+            CHECK(half_gain(Isa::Neon) == HalfGain::None);
+            continue;
+        }
+        std::vector<float> a = uniform_floats(rows * depth, 3);
+        std::vector<float> b = uniform_floats(depth * columns, 4);
+        // The first row and column are as large as their scales let them be, throughout.
+        for (int64_t i = 0; i < rows * depth; ++i) {
+            a.data()[i] = std::ldexp(i < depth ? 0.99999F : at(a, i), static_cast<int>(i / depth) * 11 - 66);
+        }
+        for (int64_t i = 0; i < depth * columns; ++i) {
+            b.data()[i] = std::ldexp(i % columns == 0 ? 0.99999F : at(b, i), static_cast<int>(i % columns) * 4 - 36);
+        }
+        const std::vector<float> out = product_in_float16(a, b, depth);
+        double worst = 0;
+        for (int64_t i = 0; i < rows * columns; ++i) {
+            double sum = 0;
+            double squares = 0;
+            for (int64_t k = 0; k < depth; ++k) {
+                const double product = at(a, i / columns * depth + k) * at(b, k * columns + i % columns);
+                sum += product;
+                squares += product * product;
+            }
+            const double error = std::abs(at(out, i) - sum) / std::sqrt(squares);
+            worst = error < worst ? worst : std::isnan(error) ? HUGE_VAL : error;
+        }
+        CAPTURE(depth);
+        CHECK(worst < 0x1p-7);  // What rounding both operands of a single product to bfloat16 may cost.
+    }
+}
+
+TEST_CASE("Float16 products give infinity and zero where floats do", "[neon]") {
+    if (cpu_features().neon_half) {
+        const std::vector<float> a{float_infinity, -3e38F, 0, 0, 1, 2};
+        const std::vector<float> expected{float_infinity, -float_infinity, 0, 0, 3, -2};
+        CHECK((product_in_float16(a, {1, -4, 1, 1}, 2) == expected));
     }
 }
 

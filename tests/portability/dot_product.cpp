@@ -1,13 +1,32 @@
 // Multiplies one panel of bytes with the kernel that the processor is found to have, checks the sums, and says which
-// kernel it was. That is the code with a target of its own, and it compiles in a few seconds.
+// kernel it was. That is the code with instructions beyond the flags, and it compiles in a second or two.
 #include <cstdio>
 
 #include "onnxlite/backends/cpu/integer/integer_panel.hpp"
 
+using namespace onnxlite;
+using namespace onnxlite::detail;
+
+namespace {
+
+/// Only the tile of four rows, since all of them would take three times as long to compile.
+void multiply_four_rows([[maybe_unused]] IntegerMethod method, [[maybe_unused]] const PanelJob& job) {
+#if ONNXLITE_HAS_NEON
+    using namespace isa_neon;
+    if (method == IntegerMethod::Matrix) {
+        multiply_gathered_tile<MatrixLanes, 4>(job, 0, 0, false);
+    } else if (method == IntegerMethod::DotProduct) {
+        multiply_gathered_tile<DotLanes, 4>(job, 0, 0, true);
+    } else {
+        multiply_in_tiles<WideningQuads>(job);
+    }
+#endif
+}
+
+}  // namespace
+
 int main() {
-    using namespace onnxlite;
-    using namespace onnxlite::detail;
-    constexpr int row_count = 7;
+    constexpr int row_count = 4;
     constexpr int quads = 7;
     uint8_t inputs[row_count][4 * quads];
     int8_t weights[quads * quad_bytes];
@@ -27,14 +46,13 @@ int main() {
     const uint32_t start[panel_channels] = {};
     const Isa isa = best_isa();
     const IntegerMethod method = integer_method(isa);
-    multiply_panel(isa, method,
-                   PanelJob{.rows = rows,
-                            .row_count = row_count,
-                            .offsets = offsets,
-                            .weights = weights,
-                            .quads = quads,
-                            .start = start,
-                            .sums = sums});
+    multiply_four_rows(method, PanelJob{.rows = rows,
+                                        .row_count = row_count,
+                                        .offsets = offsets,
+                                        .weights = weights,
+                                        .quads = quads,
+                                        .start = start,
+                                        .sums = sums});
 
     int wrong = 0;
     for (int row = 0; row < row_count; ++row) {

@@ -5,6 +5,7 @@
 #include "onnxlite/backends/cpu/blocks/code_dots.hpp"
 #include "onnxlite/backends/cpu/blocks/code_dots_neon.hpp"
 #include "onnxlite/backends/cpu/blocks/code_dots_x86.hpp"
+#include "onnxlite/backends/cpu/product/neon_products.hpp"
 #include "onnxlite/platform/cpu.hpp"
 
 // NOLINTBEGIN(readability-duplicate-include)

@@ -88,6 +88,7 @@ ONNXLITE_FLAT void unpack_floats(const BlockChunk& job) {
 
 template <int Rows, int Vectors, int Strip>
 ONNXLITE_FLAT void multiply_float_tile(const BlockTileJob& job) {
+    [[maybe_unused]] const bool splits_loads = Tag::isa == Isa::Neon && cpu_features().splits_loads;
     for (int column = 0; column < Strip; column += Vectors * lanes) {
         float* const out = job.sums + column;
         Vec sums[Rows][Vectors];
@@ -99,6 +100,11 @@ ONNXLITE_FLAT void multiply_float_tile(const BlockTileJob& job) {
             const FloatGroup* const inputs = static_cast<const FloatGroup*>(job.rows) + group * Rows;
             const float* line = job.weights + group * most_group_depth * Strip + column;
             job.prefetch_share(group);
+            if constexpr (Tag::isa == Isa::Neon) {
+                add_strided_depths(sums, inputs->values, sizeof(FloatGroup) / sizeof(float), line, Strip,
+                                   job.group_depth, splits_loads);
+                continue;
+            }
             for (int64_t k = 0; k < job.group_depth; ++k, line += Strip) {
                 Vec weights[Vectors];
                 ONNXLITE_UNROLL

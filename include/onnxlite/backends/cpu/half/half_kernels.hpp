@@ -2,6 +2,7 @@
 #pragma once
 
 #include "onnxlite/backends/cpu/half/bfloat16.hpp"
+#include "onnxlite/backends/cpu/half/float16_tiles.hpp"
 #include "onnxlite/platform/cpu.hpp"
 
 namespace onnxlite::detail {
@@ -22,7 +23,7 @@ inline HalfGain half_gain([[maybe_unused]] Isa isa) {
         return HalfGain::Arithmetic;
     }
 #endif
-    return HalfGain::None;
+    return isa == Isa::Neon && cpu_features().neon_half ? HalfGain::Arithmetic : HalfGain::None;
 }
 
 /// For a set that has some gain.
@@ -31,6 +32,11 @@ ONNXLITE_LAZY HalfKernels half_kernels(Isa isa) {
 #if ONNXLITE_HAS_AVX512
         if constexpr (Tag::isa == Isa::Avx512) {
             return {isa_avx512::with_bfloat16::narrow_panel<Tag>, isa_avx512::with_bfloat16::multiply_pair_block<Tag>};
+        }
+#endif
+#if ONNXLITE_HAS_NEON
+        if constexpr (Tag::isa == Isa::Neon) {
+            return {isa_neon::narrow_panel<Tag>, isa_neon::multiply_float16_block<Tag>};
         }
 #endif
         return {};

@@ -16,7 +16,7 @@ constexpr HalfGain half_gain_for(const Rewriter& rewriter) {
 constexpr double half_cost(int64_t depth, int64_t columns, int64_t segments) {
     // For one row, in multiply-adds of a vector.
     const int64_t in_float = std::max<int64_t>(depth * divide_up(columns, panel_columns), 1);
-    const int64_t rounding = depth / 8 + 6 * segments;
+    const int64_t rounding = depth / (ONNXLITE_HAS_NEON ? 3 : 8) + 6 * segments;  // Float16 must be scaled too.
     return 0.5 + static_cast<double>(rounding) / static_cast<double>(in_float);
 }
 

@@ -40,22 +40,28 @@ ONNXLITE_ALWAYS_INLINE Vec rounded_product(Vec a, Vec b) {
     return product;
 }
 
-/// NEON multiplies bytes of one signedness only, so 128 is taken off each input.
+/// NEON multiplies bytes of one signedness only, so 128 is taken off each input. The low half of each operand holds the
+/// first two of each lane's four bytes, so that neighbouring products belong to one sum.
 struct WideningQuads {
     using Inputs = int8x16_t;
     using Weights = int8x16_t;
 
+    ONNXLITE_ALWAYS_INLINE static int8x16_t part_pairs(int8x16_t quads) {
+        return vqtbl1q_s8(quads, uint8x16_t{0, 1, 4, 5, 8, 9, 12, 13, 2, 3, 6, 7, 10, 11, 14, 15});
+    }
+
     ONNXLITE_ALWAYS_INLINE static Inputs inputs(const uint8_t* four) {
         int32_t word = 0;
         std::memcpy(&word, four, sizeof word);
-        return veorq_s8(vreinterpretq_s8_s32(splat_int(word)), vdupq_n_s8(-128));
+        return part_pairs(veorq_s8(vreinterpretq_s8_s32(splat_int(word)), vdupq_n_s8(-128)));
     }
 
-    ONNXLITE_ALWAYS_INLINE static Weights weights(const int8_t* four_per_lane) { return vld1q_s8(four_per_lane); }
+    ONNXLITE_ALWAYS_INLINE static Weights weights(const int8_t* four_per_lane) {
+        return part_pairs(vld1q_s8(four_per_lane));
+    }
 
     ONNXLITE_ALWAYS_INLINE static void add(IVec& sum, Inputs x, Weights w) {
-        const IVec low = vpaddlq_s16(vmull_s8(vget_low_s8(x), vget_low_s8(w)));
-        sum = add_int(sum, vpaddq_s32(low, vpaddlq_s16(vmull_high_s8(x, w))));
+        sum = vpadalq_s16(vpadalq_s16(sum, vmull_s8(vget_low_s8(x), vget_low_s8(w))), vmull_high_s8(x, w));
     }
 };
 
@@ -66,8 +72,8 @@ struct WideningQuads {
 ONNXLITE_TARGET_DOTPROD
 namespace onnxlite::detail::isa_neon::with_dot {
 
-struct DotQuads : WideningQuads {
-    ONNXLITE_ALWAYS_INLINE static void add(IVec& sum, Inputs x, Weights w) {
+struct DotQuads {
+    ONNXLITE_ALWAYS_INLINE static void add(IVec& sum, int8x16_t x, int8x16_t w) {
         ONNXLITE_NEON_ACCUMULATE(vdotq_s32, 0x4E809400, sum, x, w);  // SDOT Vd.4S, Vn.16B, Vm.16B
     }
 };

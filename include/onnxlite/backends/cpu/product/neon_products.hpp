@@ -8,7 +8,7 @@
 
 namespace onnxlite::detail::isa_neon {
 
-/// Rows that are dense. Returns how many of the `depth` are done, which leaves fewer than four.
+/// Rows that are dense. Returns how many of the `depth` are done, which leaves up to three to a tile of one vector.
 template <int Rows, int Vectors>
 ONNXLITE_ALWAYS_INLINE int64_t add_dense_depths(Vec (&sums)[Rows][Vectors], const float* const* rows,
                                                 const float* weights, int64_t depth, bool splits_loads,
@@ -18,7 +18,7 @@ ONNXLITE_ALWAYS_INLINE int64_t add_dense_depths(Vec (&sums)[Rows][Vectors], cons
         prefetch(std::bit_cast<const void*>(prefetch_at += step));
         return at + 16;
     });
-    if constexpr (Vectors == 4) {
+    if constexpr (Vectors > 1) {
         const int64_t done = depth & ~int64_t{3};
         add_by_lane<FloatLanes<1>, false>(sums, rows, {weights + 16 * done, depth - done, false, 4 * done},
                                           [&](int64_t at) { return at + 4; });
@@ -29,8 +29,8 @@ ONNXLITE_ALWAYS_INLINE int64_t add_dense_depths(Vec (&sums)[Rows][Vectors], cons
 }
 
 /// Depth k of a row is at `offsets[k]`.
-template <int Rows>
-ONNXLITE_ALWAYS_INLINE void add_depths_at(Vec (&sums)[Rows][4], const float* const* rows, const float* weights,
+template <int Rows, int Vectors>
+ONNXLITE_ALWAYS_INLINE void add_depths_at(Vec (&sums)[Rows][Vectors], const float* const* rows, const float* weights,
                                           int64_t depth, bool splits_loads, const std::ptrdiff_t* offsets) {
     add_by_lane<FloatLanes<1>>(sums, rows, {weights, depth, splits_loads, depth > 0 ? 4 * *offsets : 0},
                                [&](int64_t /*at*/) { return 4 * *++offsets; });

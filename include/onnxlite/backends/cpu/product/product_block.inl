@@ -64,7 +64,7 @@ struct Tile {
                                      strip.prefetch_step);
                 weights += k * panel_columns;
             }
-            for (; (Tag::isa != Isa::Neon || Vectors < 4) && k < block.depth; ++k, weights += panel_columns) {
+            for (; (Tag::isa != Isa::Neon || Vectors == 1) && k < block.depth; ++k, weights += panel_columns) {
                 prefetch(std::bit_cast<const void*>(prefetch_at));
                 prefetch_at += strip.prefetch_step;
                 add_depth(rows, k, weights, block.panel_stride);
@@ -74,7 +74,7 @@ struct Tile {
     }
 
     ONNXLITE_ALWAYS_INLINE void add_products_at_offsets(const ProductBlock& block, const Strip& strip, int64_t row) {
-        if constexpr (Tag::isa == Isa::Neon && Vectors == 4) {
+        if constexpr (Tag::isa == Isa::Neon && Vectors > 1) {
             return add_depths_at(sums, block.segments->row + row, strip.weights, block.depth, strip.splits_loads,
                                  block.offsets);
         }
