@@ -1,9 +1,10 @@
 // Facts: what kernels may assume about a device when they choose their sizes.
 #pragma once
 
+#include <algorithm>
 #include <array>
 
-#include "onnxlite/core/config.hpp"
+#include "onnxlite/core/shape.hpp"
 
 namespace onnxlite::detail::gpu {
 
@@ -31,6 +32,13 @@ struct Facts {
     /// The driver computes on the CPU, where shared memory gains nothing and a barrier is slow.
     bool is_software = false;
     bool is_discrete = false;
+
+    /// At least `count` workgroups, for a shader that numbers them with `group_number()` and lets the surplus idle.
+    constexpr Triple groups(int64_t count) const {
+        const int64_t rows = divide_up<int64_t>(std::max<int64_t>(count, 1), max_groups[0]);
+        return {static_cast<uint32_t>(divide_up(count, rows)),
+                static_cast<uint32_t>(std::min<int64_t>(rows, UINT32_MAX)), 1};
+    }
 };
 
 }  // namespace onnxlite::detail::gpu

@@ -29,6 +29,10 @@ struct DeviceOperator {
     /// For an operator that only the device has. It has a schema and an `infer`, and no `Params`.
     const OpDefinition* own = nullptr;
 
+    /// A bit for each output that `run` writes on the host, as it queues the step.
+    uint32_t host_outputs = 0;
+
+    constexpr bool writes_on_host(int index) const { return index < 32 && ((host_outputs >> index) & 1) != 0; }
     constexpr bool reads_on_host(int index) const { return index < 32 && ((host_inputs >> index) & 1) != 0; }
 };
 

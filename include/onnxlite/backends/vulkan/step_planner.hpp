@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstring>
+#include <memory>
 
 #include "onnxlite/backends/vulkan/kernel.hpp"
 #include "onnxlite/core/precision.hpp"
@@ -58,6 +59,7 @@ struct Dispatch {
 /// The `Params` of every step on the device.
 struct StepWork {
     std::vector<Dispatch> dispatches;
+    std::shared_ptr<void> notes;
 };
 
 /// For a size or a stride in a shader's parameters. A tensor that can be bound has fewer than 2^30 elements.
@@ -92,10 +94,22 @@ public:
         return true;
     }
 
-    /// At least `count` workgroups, for a shader that numbers them with `group_number()` and lets the surplus idle.
-    Triple groups(int64_t count) const {
-        const int64_t rows = divide_up<int64_t>(std::max<int64_t>(count, 1), facts_.max_groups[0]);
-        return {u32(divide_up(count, rows)), u32(std::min<int64_t>(rows, UINT32_MAX)), 1};
+    Triple groups(int64_t count) const { return facts_.groups(count); }
+
+    /// Fills `params` with the host's plan of this node, and ignores the memory that it asks for.
+    template <class Params>
+    bool ask_host(bool (*plan)(PlanContext&, Params&), Params& params) const {
+        StepRequest request;
+        Vector<ViewRequest> views;
+        PlanContext context(cursor_, 1, request, views);
+        return plan(context, params);
+    }
+
+    /// An object that the step keeps for its runs, which find it with `StepRunner::notes`.
+    template <class Notes>
+    Notes& make_notes() const {
+        work_.notes = std::make_shared<Notes>();
+        return *static_cast<Notes*>(work_.notes.get());
     }
 
     /// Memory between the dispatches of this step.

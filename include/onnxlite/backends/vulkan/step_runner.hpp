@@ -34,6 +34,13 @@ public:
         return *static_cast<const StepWork*>(step_.plan.params[step_.step().position].get()->params);
     }
 
+    const Facts& facts() const { return *definition_on_device(node_).facts; }
+
+    template <class Notes>
+    Notes& notes() const {
+        return *static_cast<Notes*>(work().notes.get());
+    }
+
     bool run() {
         batch().set_step(step_.block == Graph::main ? step_.index : -1);
         const auto own_run = definition_on_device(node_).version->run;

@@ -1,12 +1,14 @@
 // All that the device can run. Each folder of kernels has one entry.
 #pragma once
 
+#include "onnxlite/backends/vulkan/attention/operators.hpp"
 #include "onnxlite/backends/vulkan/elementwise/activations.hpp"
 
 namespace onnxlite::detail::gpu {
 
 inline constexpr Subject subjects[] = {
     {.operators = activation_operators},
+    {.operators = attention_operators},
 };
 
 }  // namespace onnxlite::detail::gpu

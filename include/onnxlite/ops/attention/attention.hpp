@@ -107,23 +107,27 @@ struct Attention {
     static bool run(const Params& params, const RunContext& context) {
         using T = std::conditional_t<std::is_same_v<Kernel, double>, double, float>;
         const AttentionPlan& plan = params.plan;
+        if (!check_lengths(plan, context)) {
+            return false;
+        }
+        const AttentionOperands<T> operands{
+            context.input<T>(In::Q),   join<T>(params, context, 0),         join<T>(params, context, 1),
+            {context.input(In::Mask)}, context.input<int64_t>(In::Lengths), context.output<T>()};
+        if constexpr (!std::is_same_v<Kernel, WithoutScores>) {
+            attend_plainly(plan, operands, params.scratch, context, context.output<T>(3), params.stage);
+        } else if (context.has_output(0) && context.output_layout().count > 0) {
+            Loop::attend(plan, operands, params.scratch, context);
+        }
+        return true;
+    }
+
+    static bool check_lengths(const AttentionPlan& plan, const RunContext& context) {
         const auto* lengths = context.input<int64_t>(In::Lengths);
         for (int64_t i = 0; context.has_input(In::Lengths) && i < plan.batch; ++i) {
             if (lengths[i] < 0 || lengths[i] > plan.keys) {
                 return context.fail("nonpad_kv_seqlen has the length ", lengths[i], ", but there are ", plan.keys,
                                     " keys");
             }
-        }
-        const AttentionOperands<T> operands{context.input<T>(In::Q),
-                                            join<T>(params, context, 0),
-                                            join<T>(params, context, 1),
-                                            {context.input(In::Mask)},
-                                            lengths,
-                                            context.output<T>()};
-        if constexpr (!std::is_same_v<Kernel, WithoutScores>) {
-            attend_plainly(plan, operands, params.scratch, context, context.output<T>(3), params.stage);
-        } else if (context.has_output(0) && context.output_layout().count > 0) {
-            Loop::attend(plan, operands, params.scratch, context);
         }
         return true;
     }

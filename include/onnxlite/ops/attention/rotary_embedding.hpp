@@ -85,11 +85,9 @@ struct RotaryEmbedding {
                 int64_t row = outer / params.heads_before * params.batch_stride + step * params.length_stride;
                 if (context.has_input(3)) {
                     row = context.input<int64_t>(3)[row];
-                    if (row < -params.positions || row >= params.positions) {
-                        return context.fail("the position ", row, " is out of range for caches of ", params.positions,
-                                            " rows");
+                    if (!resolve_position(context, params.positions, row)) {
+                        return false;
                     }
-                    row += row < 0 ? params.positions : 0;
                 }
                 for (int64_t head = 0; head < params.heads_after; ++head, x += params.size, y += params.size) {
                     rotate(params, context.unaligned_input<T>(1) + row * params.pairs,
@@ -97,6 +95,15 @@ struct RotaryEmbedding {
                 }
             }
         }
+        return true;
+    }
+
+    /// Makes a position that may count from the back a row of the caches, or refuses it.
+    static bool resolve_position(const RunContext& context, int64_t rows, int64_t& position) {
+        if (position < -rows || position >= rows) {
+            return context.fail("the position ", position, " is out of range for caches of ", rows, " rows");
+        }
+        position += position < 0 ? rows : 0;
         return true;
     }
 

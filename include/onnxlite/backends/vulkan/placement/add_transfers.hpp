@@ -118,13 +118,14 @@ private:
     }
 
     void define_outputs(Node& node, int stage) {
-        for (ValueId& id : node.outputs) {
+        for (int i = 0; i < node.output_count(); ++i) {
+            ValueId& id = node.outputs[i];
             if (id == none) {
                 continue;
             }
             ValuePlace& place = place_of(id);
             place.stage = stage;
-            if (node.op->is_on_device) {
+            if (node.op->is_on_device && !definition_on_device(node).version->writes_on_host(i)) {
                 place.is_only_on_device = true;
                 id = place.twin = add_twin(id, graph_.values[id].producer);
             }

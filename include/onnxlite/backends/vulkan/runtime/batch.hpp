@@ -63,6 +63,12 @@ public:
         return word;
     }
 
+    /// A list that travels with the parameters, for dispatches of this batch to read as a storage buffer.
+    template <class Item>
+    Span add_table(const std::vector<Item>& items) {
+        return items.empty() ? Span() : add_parameters(std::as_bytes(std::span(items)));
+    }
+
     /// The time of the commands that follow is due to this step, or to none if it is -1.
     void set_step(int step) { step_ = step; }
 
@@ -78,11 +84,7 @@ public:
         if (!check_limits(groups, bindings) || (stand_ins_ == nullptr && !make_stand_ins())) {
             return false;
         }
-        const auto offset = static_cast<int64_t>(parameters_.size());
-        const int64_t room = padded(std::max<int64_t>(std::ssize(parameters), 1));
-        parameters_.insert(parameters_.end(), parameters.begin(), parameters.end());
-        parameters_.resize(static_cast<size_t>(offset + room));
-        add({&pipeline, groups}, {{.offset = offset, .bytes = room}});
+        add({&pipeline, groups}, {access_of({add_parameters(parameters)})});
         for (BoundSpan binding : bindings) {
             if (binding.span.bytes == 0) {
                 binding.span = {stand_ins_.get(), binding.is_written ? device_alignment : 0, device_alignment};
@@ -147,7 +149,18 @@ private:
     /// With the padding, a shader may load whole vectors at the end, and lengths that grow seldom change a command.
     static Access access_of(const BoundSpan& bound) {
         const Span& span = bound.span;
+        if (span.buffer == nullptr) {
+            return {.offset = span.offset, .bytes = span.bytes};
+        }
         return {span.buffer->id(), span.buffer->handle(), span.offset, padded(span.bytes), bound.is_written};
+    }
+
+    /// The span has no buffer, and its accesses get theirs when the parameters are sent.
+    Span add_parameters(std::span<const std::byte> bytes) {
+        const Span place{nullptr, std::ssize(parameters_), padded(std::max<int64_t>(std::ssize(bytes), 1))};
+        parameters_.insert(parameters_.end(), bytes.begin(), bytes.end());
+        parameters_.resize(static_cast<size_t>(place.offset + place.bytes));
+        return place;
     }
 
     void add(Command command, std::initializer_list<Access> accesses) {
@@ -188,9 +201,8 @@ private:
             return false;
         }
         std::memcpy(staged.data(), parameters_.data(), parameters_.size());
-        for (const Command& command : commands_.list) {
-            if (command.pipeline != nullptr) {
-                Access& access = commands_.accesses[command.first_access];
+        for (Access& access : commands_.accesses) {
+            if (access.buffer_id == 0) {
                 access = access_of({{parameter_buffer_.get(), access.offset, access.bytes}});
             }
         }

@@ -126,7 +126,7 @@ private:
 
 using BufferPointer = std::shared_ptr<GpuBuffer>;
 
-/// Its offset is a multiple of `device_alignment`. One without a buffer has no bytes.
+/// Its offset is a multiple of `device_alignment`. One without a buffer has no bytes, or is a table of a Batch.
 struct Span {
     const GpuBuffer* buffer = nullptr;
     int64_t offset = 0;
