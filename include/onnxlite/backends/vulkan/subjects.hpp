@@ -3,12 +3,14 @@
 
 #include "onnxlite/backends/vulkan/attention/operators.hpp"
 #include "onnxlite/backends/vulkan/elementwise/activations.hpp"
+#include "onnxlite/backends/vulkan/layers/subject.hpp"
 
 namespace onnxlite::detail::gpu {
 
 inline constexpr Subject subjects[] = {
     {.operators = activation_operators},
     {.operators = attention_operators},
+    layers,
 };
 
 }  // namespace onnxlite::detail::gpu

@@ -1,6 +1,7 @@
 // Leaves to the CPU those islands of nodes that the device could run, but that are not worth two copies and a wait.
 #pragma once
 
+#include "onnxlite/backends/cpu/conv/channels_last_conv.hpp"
 #include "onnxlite/backends/vulkan/placement/choose.hpp"
 
 namespace onnxlite::detail::gpu {
@@ -83,13 +84,14 @@ private:
     }
 
     /// Only layers count: any other node reads its operands about as fast as they can be copied. Each row of a layer's
-    /// result meets all of its second operand, and a size that is not known is taken to be large.
+    /// result meets all of its weights, and a size that is not known is taken to be large.
     double work_of(const Node& node) const {
-        if (node.op->schema->family != OpFamily::Layer || node.input(1) == none || node.output() == none) {
+        const ValueId weights = node.input(node.is("onnxlite.ChannelsLastConv") ? ChannelsLastConv::weights_input : 1);
+        if (node.op->schema->family != OpFamily::Layer || weights == none || node.output() == none) {
             return 0;
         }
         const TensorInfo& result = graph_.values[node.output()].info;
-        const Dim work = result.count(0, result.rank() - 1) * graph_.values[node.input(1)].info.count();
+        const Dim work = result.count(0, result.rank() - 1) * graph_.values[weights].info.count();
         return work.is_known() ? static_cast<double>(work.value()) : least_work;
     }
 
