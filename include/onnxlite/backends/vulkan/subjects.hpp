@@ -2,15 +2,21 @@
 #pragma once
 
 #include "onnxlite/backends/vulkan/attention/operators.hpp"
-#include "onnxlite/backends/vulkan/elementwise/activations.hpp"
+#include "onnxlite/backends/vulkan/elementwise/operators.hpp"
+#include "onnxlite/backends/vulkan/image/operators.hpp"
 #include "onnxlite/backends/vulkan/layers/subject.hpp"
+#include "onnxlite/backends/vulkan/movement/operators.hpp"
+#include "onnxlite/backends/vulkan/reduce/operators.hpp"
 
 namespace onnxlite::detail::gpu {
 
 inline constexpr Subject subjects[] = {
-    {.operators = activation_operators},
     {.operators = attention_operators},
     layers,
+    {.operators = elementwise_operators},
+    {.operators = image_operators},
+    {.operators = movement_operators, .rules = movement_rules},
+    {.operators = reduce_operators},
 };
 
 }  // namespace onnxlite::detail::gpu

@@ -56,6 +56,10 @@ public:
         }
     }
 
+    /// `start` and `end` are those of a crop.
+    ResizeSampler(const ResizeModes& modes, const ResizeAxis& axis, double start, double end)
+        : modes_(modes), axis_(axis), last_(static_cast<double>(axis.from - 1)), start_(start), end_(end) {}
+
     int64_t nearest(int64_t index) const {
         const double x = source(index);
         return is_outside(x) ? -1 : static_cast<int64_t>(std::clamp(rounded(x), 0.0, last_));

@@ -3,7 +3,7 @@
 
 #include "onnxlite/backends/vulkan/attention/attend.hpp"
 #include "onnxlite/backends/vulkan/attention/rotations.hpp"
-#include "onnxlite/backends/vulkan/elementwise/activations.hpp"
+#include "onnxlite/backends/vulkan/storage.hpp"
 #include "onnxlite/ops/attention/attention.hpp"
 
 namespace onnxlite::detail::gpu {

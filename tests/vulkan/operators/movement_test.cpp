@@ -1,0 +1,127 @@
+#include "support/catch.hpp"
+#include "support/devices.hpp"
+
+namespace onnxlite::test {
+namespace {
+
+constexpr DeviceCheck exactly{.rtol = 0, .atol = 0};
+
+std::string some(TestGraph& graph, const Shape& shape, DataType type) {
+    const double size = type == DataType::Int64 ? 1e12 : 100;
+    return graph.input(random_tensor(shape, static_cast<unsigned>(shape.count()), -size, size, type));
+}
+
+std::string refusal_on_device(const TestGraph& graph) {
+    const Result<Outputs> outputs = graph.run({.device = test_device()});
+    return outputs ? "" : outputs.error().what();
+}
+
+}  // namespace
+
+TEST_CASE("strided copies and padding on the device move elements of any size") {
+    const DataType type = GENERATE(DataType::Float, DataType::Int64, DataType::Int8);
+    TestGraph graph;
+    const auto list = [&](std::initializer_list<int64_t> items) { return graph.constant(ints(items)); };
+    const std::string x = some(graph, {2, 37, 9, 12}, type);
+    graph.output(graph.add("Transpose", {x}, {{"perm", {0, 2, 3, 1}}}));
+    graph.output(graph.add("Transpose", {x}, {{"perm", {2, 1, 0, 3}}}));
+    graph.output(graph.add("Transpose", {x}));
+    graph.output(graph.add("Transpose", {some(graph, {70, 33}, type)}));
+    graph.output(graph.add("Slice", {x, list({30, 1}), list({2, 12}), list({1, 3}), list({-3, 2})}));
+    graph.output(graph.add("Slice", {x, list({4}), list({12}), list({3})}));
+    graph.output(graph.add("Slice", {x, list({1}), list({2}), list({0})}));
+    graph.output(graph.add("Slice", {some(graph, {3, 64}, type), list({1}), list({2})}));
+    graph.output(graph.add("Slice", {x, graph.input(ints({1})), graph.input(ints({6})), list({2})}));
+    graph.output(graph.add("Expand", {some(graph, {3, 1, 4}, type), list({2, 3, 5, 4})}));
+    graph.output(graph.add("Expand", {some(graph, {}, type), graph.input(ints({7}))}));
+    graph.output(graph.add("Tile", {some(graph, {2, 3}, type), list({3, 2})}));
+    const std::string image = some(graph, {1, 8, 4, 6}, type);
+    graph.output(graph.add("DepthToSpace", {image}, {{"blocksize", 2}, {"mode", "CRD"}}));
+    graph.output(graph.add("SpaceToDepth", {image}, {{"blocksize", 2}}));
+    const std::string small = some(graph, {3, 5, 4}, type);
+    for (const char* mode : {"constant", "reflect", "edge", "wrap"}) {
+        graph.output(graph.add("Pad", {small, list({7, -1, 0, 1, 9, 0}), some(graph, {}, type)}, {{"mode", mode}}));
+    }
+    graph.output(graph.add("Pad", {small, list({2, 1}), "", list({-1})}));
+    graph.output(graph.add("Pad", {some(graph, {0, 3}, type), list({1, 0, 1, 2}), some(graph, {}, type)}));
+    graph.output(graph.add("CenterCropPad", {small, list({6, 2, 4})}));
+    CHECK(device_mismatch(graph, exactly) == "");
+}
+
+TEST_CASE("the device joins and splits any number of parts") {
+    const DataType type = GENERATE(DataType::Float, DataType::Int64);
+    TestGraph graph;
+    for (const Shape& widths : {Shape{8, 4}, Shape{3, 0, 1, 5, 2, 7, 1, 1, 4, 6}, Shape{64, 128}}) {
+        Names parts;
+        Names pieces;
+        for (const int64_t width : widths) {
+            parts.push_back(some(graph, {widths[0] == 64 ? 1 : 13, width}, type));
+            pieces.push_back(parts.back() + " again");
+        }
+        const std::string whole = graph.add("Concat", parts, {{"axis", 1}});
+        const std::span sizes(widths.begin(), widths.end());
+        const Tensor lengths = tensor_of(DataType::Int64, {widths.rank()}, {std::rbegin(sizes), std::rend(sizes)});
+        graph.node("Split", {whole, graph.constant(lengths)}, pieces, {{"axis", -1}});
+        graph.output(whole);
+        for (const std::string& piece : pieces) {
+            graph.output(piece);
+        }
+    }
+    CHECK(device_mismatch(graph, exactly) == "");
+}
+
+TEST_CASE("the device gathers by indices of either type, from either end") {
+    const auto [type, index] =
+        GENERATE(std::pair(DataType::Float, DataType::Int64), std::pair(DataType::Int64, DataType::Int32));
+    TestGraph graph;
+    const auto indices = [&graph, index = index](const Shape& shape) {
+        return graph.input(random_tensor(shape, 3, -5, 5, index));
+    };
+    const std::string x = some(graph, {5, 7, 8}, type);
+    for (const int axis : {0, 1, 2}) {
+        graph.output(graph.add("Gather", {x, indices({3, 4})}, {{"axis", axis}}));
+        graph.output(graph.add("GatherElements", {x, indices({4, 7, 4})}, {{"axis", axis}}));
+    }
+    graph.output(graph.add("Gather", {x, graph.constant(tensor<int64_t>({}, {-2}))}, {{"axis", 1}}));
+    graph.output(graph.add("GatherND", {x, indices({6, 2})}));
+    graph.output(graph.add("GatherND", {x, indices({5, 3, 2})}, {{"batch_dims", 1}}));
+    CHECK(device_mismatch(graph, exactly) == "");
+}
+
+TEST_CASE("the device refuses an index or a position that is out of range") {
+    for (const int64_t index : {int64_t{3}, int64_t{-4}, int64_t{1} << 32}) {
+        TestGraph gather;
+        gather.output(gather.add("Gather", {some(gather, {3, 4}, DataType::Float), gather.input(ints({0, index}))}));
+        CHECK(refusal_on_device(gather).find("out of range") != std::string::npos);
+        TestGraph scatter;
+        scatter.output(
+            scatter.add("TensorScatter", {some(scatter, {1, 4, 2}, DataType::Float),
+                                          some(scatter, {1, 2, 2}, DataType::Float), scatter.input(ints({index}))}));
+        CHECK(refusal_on_device(scatter).find("cannot write") != std::string::npos);
+    }
+}
+
+TEST_CASE("the device fills ranges, triangles, caches and one-hot products") {
+    TestGraph graph;
+    for (const DataType type : {DataType::Float, DataType::Int64}) {
+        const auto number = [&](double value) { return graph.input(tensor_of(type, {}, {value})); };
+        graph.output(graph.add("Range", {number(100.5), number(-900), number(-3.25)}));
+        const std::string x = some(graph, {2, 5, 6}, type);
+        for (const int64_t k : {int64_t{-1}, int64_t{1} << 40}) {
+            graph.output(graph.add("Trilu", {x, graph.input(tensor<int64_t>({}, {k}))}, {{"upper", 0}}));
+        }
+        graph.output(graph.add("Trilu", {x}));
+        const std::string update = some(graph, {2, 3, 6}, type);
+        graph.output(graph.add("TensorScatter", {x, update, graph.input(ints({2, 0}))}));
+        graph.output(
+            graph.add("TensorScatter", {x, update, graph.input(ints({-1, 1LL << 40}))}, {{"mode", "circular"}}));
+    }
+    graph.output(graph.add("ConstantOfShape", {graph.input(ints({3, 100}))}, {{"value", ints({-7})}}));
+    const std::string wanted = graph.input(random_tensor({40, 1}, 1, 0, 7, DataType::Int32));
+    const std::string matches = graph.add("Equal", {wanted, graph.constant(s32({5}, {4, 1, 0, 4, 2}))});
+    graph.output(graph.add("MatMul", {graph.add("Cast", {matches}, {{"to", DataType::Float}}),
+                                      graph.constant(random_tensor({5, 12}, 2))}));
+    CHECK(device_mismatch(graph, exactly) == "");
+}
+
+}  // namespace onnxlite::test
