@@ -104,7 +104,8 @@ TEST_CASE("Images stay channels-last between convolutions") {
     const ConvRuleCase cases[] = {
         {"pool",
          [](ConvNet& n) { return n.conv(n.add("MaxPool", {n.x}, {{"kernel_shape", {3, 2}}, {"strides", {2, 1}}})); },
-         {"ChannelsLastPool", fast_conv}},
+         {"ChannelsLastPool", fast_conv},
+         true},
         {"squeeze and excite",
          [](ConvNet& n) {
              return n.add("Mul", {n.x, n.add("Sigmoid", {n.conv(n.add("ReduceMean", {n.x, n.list({-1, 2})}))})});
@@ -145,7 +146,7 @@ TEST_CASE("Images stay channels-last between convolutions") {
                  n.add("Transpose", {n.add("Reshape", {n.x, n.list({2, 2, 8, 6, 7})})}, {{"perm", {0, 2, 1, 3, 4}}});
              return n.conv(n.add("Reshape", {swapped, n.list({2, 16, 6, 7})}));
          },
-         {"Gather", fast_conv},
+         {"ShuffleChannels", fast_conv},
          true},
     };
     for (const ConvRuleCase& test : cases) {
@@ -176,6 +177,50 @@ TEST_CASE("A convolution reads split and concatenated channels where they lie") 
     };
     for (const ConvRuleCase& test : cases) {
         check_conv_rule(test);
+    }
+}
+
+TEST_CASE("Channels are shuffled straight from the images that are concatenated") {
+    for (const int64_t groups : {2, 3, 7, 14}) {
+        for (const int64_t first : {1, 13, 21}) {
+            ConvNet n(false);
+            const std::string joined = n.add("Concat", {n.conv(n.x, first), n.conv(n.x, 42 - first)}, {{"axis", 1}});
+            const std::string apart = n.add("Reshape", {joined, n.list({2, groups, 42 / groups, 6, 7})});
+            const std::string swapped = n.add("Transpose", {apart}, {{"perm", {0, 2, 1, 3, 4}}});
+            n.output(n.add("Reshape", {swapped, n.list({2, 42, 6, 7})}));
+            CAPTURE(groups, first);
+            CHECK(n.optimization_mismatch() == "");
+            CHECK(n.steps() == Names{"Transpose", fast_conv, fast_conv, fast_conv, "ShuffleChannels", "Transpose"});
+        }
+    }
+}
+
+TEST_CASE("Factors for the channels of a large image scale the weights after it") {
+    struct Case {
+        Shape image;
+        Shape factors;
+        bool scales_weights;
+    };
+    const Case cases[] = {
+        {{1, 20, 12, 11}, {1, 20, 1, 1}, true},  {{2, 20, 12, 11}, {1, 20, 1, 1}, true},
+        {{2, 20, 12, 11}, {2, 20, 1, 1}, false}, {{1, 20, 20, 11}, {1, 1, 20, 1}, false},
+        {{1, 20, 3, 11}, {1, 20, 1, 1}, false},
+    };
+    for (const Case& c : cases) {
+        TestGraph graph;
+        const auto pointwise = [&](const std::string& x, int64_t outputs) {
+            return graph.add("Conv", {x, graph.constant(random_tensor({outputs, 20, 1, 1}, 1, -0.3, 0.3))});
+        };
+        const std::string x = pointwise(graph.input(random_tensor(c.image, 2)), 20);
+        graph.output(pointwise(graph.add("Mul", {graph.input(random_tensor(c.factors, 3)), x}), 19));
+        CAPTURE(&c - cases);
+        CHECK(graph.optimization_mismatch() == "");
+        const std::string file = graph.bytes();
+        Executor<> executor(Model::parse(file).value(), {.profile = true});
+        executor.run(graph.feeds()).value();
+        CHECK(std::ranges::any_of(executor.profile(), [](const StepProfile& step) {
+                  return step.op_type == "Mul" && step.output_shape.rank() == 3;
+              }) == c.scales_weights);
     }
 }
 

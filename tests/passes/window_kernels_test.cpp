@@ -85,6 +85,37 @@ TEST_CASE("Fast convolutions of any rank and groups agree with the plain ones") 
     }
 }
 
+TEST_CASE("Channel multipliers with 3x3 windows agree with the plain ones") {
+    unsigned seed = 0;
+    for (const Groups groups : {Groups{8, 1, 2}, Groups{7, 1, 3}, Groups{8, 1, 5}, Groups{3, 1, 16}}) {
+        for (const int64_t stride : {1, 2}) {
+            TestGraph graph;
+            const int64_t outputs = groups.count * groups.outputs;
+            const Names inputs{graph.input(random_tensor({2, groups.count, 9, 11}, ++seed)),
+                               graph.constant(random_tensor({outputs, 1, 3, 3}, ++seed)),
+                               graph.constant(random_tensor({outputs}, ++seed))};
+            const TestAttributes window{{"group", groups.count}, {"strides", {stride, stride}}, {"pads", {1, 0, 1, 2}}};
+            graph.output(graph.add("HardSwish", {graph.add("Conv", inputs, window)}));
+            CAPTURE(seed);
+            CHECK(graph.optimization_mismatch() == "");
+        }
+    }
+}
+
+TEST_CASE("A transposed convolution whose windows lie side by side agrees with the plain one") {
+    for (const int64_t outputs : {1, 19, 700}) {
+        for (const int64_t extra : {0, 1}) {
+            TestGraph graph;
+            const Names inputs{graph.input(random_tensor({2, 3, 2, 5}, 1)),
+                               graph.constant(random_tensor({3, outputs, 2, 4}, 2)),
+                               graph.constant(random_tensor({outputs}, 3))};
+            graph.output(graph.add("ConvTranspose", inputs, {{"strides", {2, 4}}, {"output_padding", {extra, extra}}}));
+            CAPTURE(outputs, extra);
+            CHECK(graph.optimization_mismatch() == "");
+        }
+    }
+}
+
 TEST_CASE("A transposed convolution adds up more rows than one pass takes") {
     TestGraph graph;
     graph.output(

@@ -3,10 +3,12 @@
 
 #include "onnxlite/backends/cpu/attention/loops.hpp"
 #include "onnxlite/backends/cpu/attention/rotate_halves.hpp"
+#include "onnxlite/backends/cpu/bands/join_layers.hpp"
 #include "onnxlite/backends/cpu/blocks/block_rules.hpp"
 #include "onnxlite/backends/cpu/cache/page_caches.hpp"
 #include "onnxlite/backends/cpu/conv/fuse_epilogue.hpp"
 #include "onnxlite/backends/cpu/conv/read_in_place.hpp"
+#include "onnxlite/backends/cpu/conv/scale_weights.hpp"
 #include "onnxlite/backends/cpu/conv/unstrided_conv_transpose.hpp"
 #include "onnxlite/backends/cpu/elementwise/fuse_chains.hpp"
 #include "onnxlite/backends/cpu/half/half_rules.hpp"
@@ -61,6 +63,9 @@ inline constexpr auto cpu_rules = after_general_rules({
     {Phase::Chains, use_half_in_conv, "onnxlite.ChannelsLastConv", for_cpu_alone},
     {Phase::Chains, use_half_in_attention, "onnxlite.FusedAttention", for_cpu_alone},
     {Phase::Chains, use_half_in_attention, "Attention", for_cpu_alone},
+    {Phase::Chains, use_shuffle_channels, "onnxlite.ShuffleChannels", for_cpu_alone},
+    {Phase::Indices, scale_weights_for_image, "onnxlite.ChannelsLastConv", for_cpu_alone},
+    {Phase::Indices, join_layers_in_bands, "onnxlite.LayersInBands", for_cpu_alone},
     {Phase::Indices, gather_constant_indices, "Gather", for_cpu_alone},
     {Phase::Indices, scatter_constant_indices, "ScatterND", for_cpu_alone},
 });
@@ -71,7 +76,8 @@ struct CpuBackend : PlainBackend {
     template <class Plain>
     using Loops = VectorLoops<Plain>;
 
-    using ConvOps = OpSet<ChannelsLastConv, PackFilter, PackHalf, ScaleChannels, ops::Reshape, ops::Transpose>;
+    using ConvOps =
+        OpSet<ChannelsLastConv, LayersInBands, PackFilter, PackHalf, ScaleChannels, ops::Reshape, ops::Transpose>;
     using IntegerOps = OpSet<BatchedIntegerProduct, BytePool, PackedIntegerProduct, PackIntegerWeights>;
     using BlockOps = OpSet<BlockProduct, GatherBlocks, PackBlocks>;
 
@@ -89,7 +95,7 @@ struct CpuBackend : PlainBackend {
     static IntegerOps introduced_for(const IntegerConv*);
     static BlockOps introduced_for(const ops::MatMulNBits*);
     static OpSet<GatherBlocks, PackBlocks> introduced_for(const ops::GatherBlockQuantized*);
-    static OpSet<FindIndexRuns, GatherRuns> introduced_for(const ops::Gather*);
+    static OpSet<FindIndexRuns, GatherRuns, ShuffleChannels> introduced_for(const ops::Gather*);
     static OpSet<FindIndexRuns, ScatterRuns> introduced_for(const ops::ScatterND*);
     template <bool IsGlobal>
     static PoolOps<IsGlobal> introduced_for(const AveragePoolOperator<IsGlobal>*);
@@ -102,10 +108,10 @@ struct CpuBackend : PlainBackend {
         requires(Op <= BinaryOp::PRelu)
     static OpSet<ElementChain> introduced_for(const BinaryOperator<Op>*);
 
-    using Operators =
-        OpSet<DecoderOps, ChannelsLastConv, PackFilter, ScaleChannels, OverlapAdd, Linear, PackWeights, IntegerOps,
-              FindIndexRuns, GatherRuns, ScatterRuns, ChannelsLastGlobalPool, ChannelsLastPool, PlanarPool,
-              PackRecurrent, PackedRecurrent, PackedQuantizedLstm, ElementChain, BlockOps, PackHalf>;
+    using Operators = OpSet<DecoderOps, ChannelsLastConv, PackFilter, ScaleChannels, OverlapAdd, Linear, PackWeights,
+                            IntegerOps, FindIndexRuns, GatherRuns, ScatterRuns, ChannelsLastGlobalPool,
+                            ChannelsLastPool, PlanarPool, PackRecurrent, PackedRecurrent, PackedQuantizedLstm,
+                            ElementChain, BlockOps, PackHalf, LayersInBands, ShuffleChannels>;
     using AlwaysOffered = OpSet<PlainBackend::AlwaysOffered, BytePool, ChannelsLastGlobalPool, ScaleChannels>;
 };
 

@@ -47,6 +47,15 @@ struct NormalizationLoops {
         return {centre, offset, static_cast<T>(squares / static_cast<double>(size))};
     }
 
+    /// The same for `count` rows that follow one another.
+    template <class T>
+    static void moments_of_rows(Isa isa, const T* rows, int64_t size, int64_t count, bool is_centred,
+                                RowMoments<T>* results) {
+        for (int64_t i = 0; i < count; ++i) {
+            results[i] = moments(isa, rows + i * size, size, is_centred);
+        }
+    }
+
     template <class T>
     static void scale(Isa /*isa*/, const RowScaling<T>& row) {
         for (int64_t i = 0; i < row.size; ++i) {

@@ -67,27 +67,11 @@ struct TrailingNormalization {
 
     template <class T, class Loop>
     static void run(const Params& params, const RunContext& context) {
-        const T* scales = params.is_per_column ? context.input<T>(1) : nullptr;
-        const T* biases = params.is_per_column ? context.input<T>(2) : nullptr;
-        auto* means = context.output<float>(1);
-        auto* factors = context.output<float>(2);
         const int64_t cost = params.size * normalization_cost;
+        const int64_t batch = std::clamp<int64_t>(2048 / (params.size + 1), 1, most_rows_together);
         context.workers().for_ranges(params.rows, cost, [&](int64_t first, int64_t last, int /*worker*/) {
-            for (int64_t row = first; row < last; ++row) {
-                const T* x = context.input<T>() + row * params.size;
-                const RowMoments<T> moments = Loop::moments(context.isa(), x, params.size, params.is_centred);
-                const T factor = inverse_deviation(moments.variance, params.epsilon);
-                if (context.has_output(0)) {
-                    Loop::template scale<T>(
-                        context.isa(), {x, context.output<T>() + row * params.size, params.size, moments.centre, factor,
-                                        -moments.offset * factor, scales, biases});
-                }
-                if (means != nullptr) {
-                    means[row] = static_cast<float>(moments.centre + moments.offset);
-                }
-                if (factors != nullptr) {
-                    factors[row] = static_cast<float>(factor);
-                }
+            for (int64_t row = first; row < last; row += batch) {
+                normalize_rows<T, Loop>(params, context, row, std::min(batch, last - row));
             }
         });
         if (!params.is_per_column && params.size > 0 && context.has_output(0)) {
@@ -96,6 +80,35 @@ struct TrailingNormalization {
     }
 
 private:
+    static constexpr int64_t most_rows_together = 16;
+
+    /// Measures all the rows before it scales any. Each is a long chain of dependent steps, and so those overlap.
+    template <class T, class Loop>
+    static void normalize_rows(const Params& params, const RunContext& context, int64_t first, int64_t count) {
+        const T* x = context.input<T>() + first * params.size;
+        const T* scales = params.is_per_column ? context.input<T>(1) : nullptr;
+        const T* biases = params.is_per_column ? context.input<T>(2) : nullptr;
+        auto* y = context.output<T>();
+        auto* means = context.output<float>(1);
+        auto* factors = context.output<float>(2);
+        RowMoments<T> all[most_rows_together];
+        Loop::moments_of_rows(context.isa(), x, params.size, count, params.is_centred, all);
+        for (int64_t row = first; row < first + count; ++row, x += params.size) {
+            const RowMoments<T>& moments = all[row - first];
+            const T factor = inverse_deviation(moments.variance, params.epsilon);
+            if (y != nullptr) {
+                Loop::template scale<T>(context.isa(), {x, y + row * params.size, params.size, moments.centre, factor,
+                                                        -moments.offset * factor, scales, biases});
+            }
+            if (means != nullptr) {
+                means[row] = static_cast<float>(moments.centre + moments.offset);
+            }
+            if (factors != nullptr) {
+                factors[row] = static_cast<float>(factor);
+            }
+        }
+    }
+
     template <class T>
     static void scale_by_strides(const Params& params, const T* scales, const T* biases, T* y) {
         Shape position = origin_of(params.shape);

@@ -65,14 +65,20 @@ struct Window {
 class WindowReader {
 public:
     /// `input` and `kernel` hold the spatial axes alone.
-    ONNXLITE_COLD constexpr WindowReader(const NodeContext& context, const Dims& input, const Dims& kernel)
+    constexpr WindowReader(const NodeContext& context, const Dims& input, const Dims& kernel)
+        : WindowReader(context, context.attributes(), input, kernel) {}
+
+    /// For a node that has several windows.
+    ONNXLITE_COLD constexpr WindowReader(const NodeContext& context, const Attributes& attributes, const Dims& input,
+                                         const Dims& kernel)
         : context_(context),
           input_(input),
           kernel_(kernel),
-          auto_pad_(context.attributes().text("auto_pad")),
-          strides_(context.attributes().ints("strides")),
-          dilations_(context.attributes().ints("dilations")),
-          pads_(context.attributes().ints("pads")) {}
+          auto_pad_(attributes.text("auto_pad")),
+          strides_(attributes.ints("strides")),
+          dilations_(attributes.ints("dilations")),
+          pads_(attributes.ints("pads")),
+          rounds_up_(attributes.flag("ceil_mode")) {}
 
     /// Checks the attributes, and appends the spatial sizes of the output.
     constexpr bool infer(Dims& output) const {
@@ -152,7 +158,7 @@ protected:
         }
         // Grouped so that padding which makes up for the window leaves a symbolic size as it is.
         const Dim lost = extent(axis) - 1 - pad(axis) - pad(axis + input_.size());
-        if (!context_.attributes().flag("ceil_mode") || auto_pad_ == "VALID") {
+        if (!rounds_up_ || auto_pad_ == "VALID") {
             return (input_[axis] + (Dim(step - 1) - lost)) / step;
         }
         // The last window may hang over the end, but has to start inside the input or the leading padding.
@@ -168,6 +174,7 @@ protected:
     std::span<const int64_t> strides_;
     std::span<const int64_t> dilations_;
     std::span<const int64_t> pads_;
+    bool rounds_up_;
 };
 
 /// The window of a transposed convolution slides over its output, so there `input` and `output` change places.

@@ -82,7 +82,8 @@ public:
             const int64_t rows = std::min(layout_.rows, slide.y.out - first_row);
             float* band = args_.scratch + worker * layout_.size();
             copy_band(index / bands, first_row, rows, band);
-            multiply_band(band, (index / bands * slide.y.out + first_row) * slide.x.out, rows * slide.x.out);
+            multiply_band(band, (index / bands * slide.y.out + first_row) * slide.x.out, rows * slide.x.out,
+                          index / bands, first_row + rows);
         });
     }
 
@@ -115,7 +116,26 @@ private:
         std::fill_n(to, (layout_.width - before - count) * pixel_size_, 0.0F);
     }
 
-    void multiply_band(const float* band, int64_t first_pixel, int64_t pixels) const {
+    /// Asks for the inputs that the next band, from `first_row` on, adds for its outputs `[first, last)`. Otherwise
+    /// copying it would wait for memory while the multipliers idle.
+    void prefetch_band(int64_t image, int64_t first_row, int64_t first, int64_t last) const {
+        const Slide& slide = args_.slide;
+        const int64_t planes = is_channels_first_ ? layout_.channels : 1;
+        const int64_t bytes = (is_channels_first_ ? 1 : args_.in_stride) * int64_t{sizeof(float)};
+        if (slide.y.stride > 4 || slide.x.stride > 4 || bytes > 64) {  // Most of those lines may never be read.
+            return;
+        }
+        const int64_t line = slide.y.source(first_row - 1, slide.y.kernel - 1) + 1;
+        const int64_t step = slide.y.stride * slide.x.stride * bytes;
+        for (int64_t plane = 0; plane < planes; ++plane) {
+            const int64_t start = ((image * planes + plane) * slide.y.in + line) * slide.x.in * bytes;
+            for (int64_t at = first * step; at < last * step; at += 64) {
+                prefetch_far(args_.in, start + at);
+            }
+        }
+    }
+
+    void multiply_band(const float* band, int64_t first_pixel, int64_t pixels, int64_t image, int64_t next_row) const {
         const Slide& slide = args_.slide;
         RowPointers pointers;
         ProductBlock block{.segments = &pointers, .depth = args_.filter.depth(), .columns = args_.filter.outputs};
@@ -133,6 +153,7 @@ private:
             }
             pointers.repeat_last(block.rows);
             block.out = args_.out.from(first_pixel + done, 0);
+            prefetch_band(image, next_row, done, done + block.rows);
             kernel_(block);
         }
     }

@@ -22,14 +22,15 @@ struct ConvFinish {
     Epilogue epilogue = {};
     int64_t residual_channel = 0;
 
-    ProductOutput output(const RunContext& context, EpilogueKernel apply_steps) const {
+    /// Its operands come `skipped` later than those of a single layer.
+    ProductOutput output(const RunContext& context, EpilogueKernel apply_steps, int skipped = 0) const {
         ProductOutput out{context.output<float>(), context.output_layout().shape.back(),
-                          context.input<float>(bias_input)};
+                          context.input<float>(skipped + bias_input)};
         out.epilogue = epilogue.count > 0 ? &epilogue : nullptr;
         out.apply_steps = apply_steps;
-        if (context.has_input(residual_input)) {
-            out.residual = context.input<float>(residual_input) + residual_channel;
-            out.residual_stride = context.input_layout(residual_input).shape.back();
+        if (context.has_input(skipped + residual_input)) {
+            out.residual = context.input<float>(skipped + residual_input) + residual_channel;
+            out.residual_stride = context.input_layout(skipped + residual_input).shape.back();
         }
         return out;
     }
@@ -76,11 +77,13 @@ struct ChannelsLastConv {
     struct LineWinograd {};
     struct Depthwise {};
     struct SmallGroups {};
+    struct SquareGroups {};
     struct Joined {};
     struct Half {};
-    using Kernels = TypeList<Direct, Banded, Winograd, LineWinograd, Depthwise, SmallGroups, Joined, Clamping<Direct>,
-                             Clamping<Banded>, Clamping<Winograd>, Clamping<LineWinograd>, Clamping<Depthwise>,
-                             Clamping<SmallGroups>, Clamping<Joined>, Half>;
+    using Kernels =
+        TypeList<Direct, Banded, Winograd, LineWinograd, Depthwise, SmallGroups, SquareGroups, Joined, Clamping<Direct>,
+                 Clamping<Banded>, Clamping<Winograd>, Clamping<LineWinograd>, Clamping<Depthwise>,
+                 Clamping<SmallGroups>, Clamping<SquareGroups>, Clamping<Joined>, Half>;
 
     /// Equally deep pieces of the parts.
     struct Piece {
@@ -182,9 +185,12 @@ private:
         if (params.pieces.size() > 1) {
             return use<Joined>(context, "joined");
         }
+        if (params.filter.takes_turns) {
+            return use<SquareGroups>(context, "square groups");
+        }
         if (params.filter.is_lanewise) {
-            return params.filter.outputs == 1 && params.filter.groups >= 4 ? use<Depthwise>(context, "depthwise")
-                                                                           : use<SmallGroups>(context, "small groups");
+            return params.filter.is_depthwise() ? use<Depthwise>(context, "depthwise")
+                                                : use<SmallGroups>(context, "small groups");
         }
         // Winograd's methods would mix what lies after a run's last frame into the frames before it.
         const TensorInfo& timed = context.with_time(node_of(context).output());
@@ -239,6 +245,8 @@ private:
                     {{args.slide, args.filter.groups, args.in, args.in_stride}, args.weights, args.out, args.workers});
             } else if constexpr (std::is_same_v<Kernel, SmallGroups>) {
                 small_groups_conv(tag, args);
+            } else if constexpr (std::is_same_v<Kernel, SquareGroups>) {
+                square_groups_conv(tag, args);
             } else if constexpr (std::is_same_v<Kernel, Half>) {
                 params.pieces.size() > 1
                     ? run_half_joined_gemm(half_kernels(tag.isa), joined_args(params, context, args), args.scratch)

@@ -18,14 +18,24 @@ struct FilterShape {
     int64_t width = 1;
     int64_t planes = 1;
     bool is_lanewise = false;  ///< Each lane sums its own few inputs, as in depthwise.hpp and small_groups.hpp.
+    bool takes_turns = false;  ///< It is lanewise, and the sums move between the lanes, as in square_groups.hpp.
 
     constexpr bool operator==(const FilterShape&) const = default;
 
     constexpr int64_t taps() const { return planes * height * width; }
     constexpr int64_t depth() const { return taps() * inputs; }
 
-    /// Whether vectors run along the depth, since too few of their lanes would hold an output channel.
-    constexpr bool is_narrow() const { return outputs <= 4 && width * inputs >= 4 * outputs; }
+    /// With enough channels for depthwise.hpp.
+    constexpr bool is_depthwise() const { return is_lanewise && outputs == 1 && groups >= 4; }
+
+    /// Whether vectors run along the depth, since too few of their lanes would hold an output channel. Adding
+    /// up the lanes of each result costs about as much as a depth of 16 does the other way.
+    constexpr bool is_narrow() const {
+        if (ONNXLITE_HAS_OS && outputs > 4) {  // Half a vector gains only on deep segments, and less than by Winograd.
+            return outputs <= 8 && segment_depth() >= 128 && !(height == 3 && width == 3);
+        }
+        return outputs <= 4 && width * inputs >= 4 * outputs && (!ONNXLITE_HAS_OS || depth() >= 16 * outputs);
+    }
 
     constexpr int64_t packed_group_size() const {
         return is_narrow() ? depth() * outputs : packed_size(depth(), outputs);

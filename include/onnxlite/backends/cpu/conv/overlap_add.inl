@@ -1,8 +1,38 @@
 // Each result gathers what reaches it, so threads share no output, each sum has one order, and no load waits for a
 // store.
 
+/// Where the windows lie side by side, as in most upsampling, each result is one contribution and the bias.
+template <class Tag>
+void place_contributions(Tag /*tag*/, const OverlapAddArgs& args, const OverlapRun& run) {
+    const int64_t channels = args.channels;
+    const int64_t kernel = args.slide.x.kernel;
+    const int64_t pixel_size = args.slide.taps() * channels;
+    const int64_t stride = args.out.stride;
+    const int64_t count = run.last - run.first;
+    for (int64_t channel = 0; channel < channels; channel += lanes) {
+        const int64_t left = channels - channel;
+        const Vec bias = args.out.bias != nullptr ? load_up_to(args.out.bias + channel, left) : zeros();
+        const float* from = args.contributions + run.rows[0].tap * channels + channel;
+        float* out = run.line + run.first * stride + channel;
+        int64_t offset = (run.rows[0].pixel + run.first / kernel) * pixel_size;
+        for (int64_t i = 0, tap = run.first % kernel; i < count; ++i) {
+            prefetch_floats<1>(from, offset + 16 * pixel_size + tap * channels);
+            store_up_to(out + i * stride, bias + load_up_to(from + offset + tap * channels, left), left);
+            if (++tap == kernel) {
+                tap = 0;
+                offset += pixel_size;
+            }
+        }
+    }
+}
+
 template <bool HasFactors, class Tag>
 void overlap_add_run(const OverlapAddArgs& args, const OverlapRun& run) {
+    const SlideAxis& along = args.slide.x;
+    if (!HasFactors && run.row_count == 1 && !run.accumulates && args.groups == 1 && along.kernel == along.stride &&
+        along.dilation == 1 && along.pad == 0 && run.last <= along.out * along.stride) {
+        return place_contributions(Tag{}, args, run);
+    }
     // Copies, since stores of vectors may alias anything else.
     const OverlapAxis axis = run.x;
     const int64_t channels = args.channels;

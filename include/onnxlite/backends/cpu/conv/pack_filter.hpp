@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "onnxlite/backends/cpu/conv/conv.hpp"
-#include "onnxlite/backends/cpu/conv/depthwise.hpp"
+#include "onnxlite/backends/cpu/conv/square_groups.hpp"
 #include "onnxlite/ops/api/operator.hpp"
 
 namespace onnxlite::detail {
@@ -25,11 +25,14 @@ constexpr bool has_small_groups(const FilterShape& filter, bool is_strided, Dim 
 constexpr FilterShape filter_shape_of(const Shape& weights, const Attributes& attributes, const TensorInfo& input) {
     const int64_t groups = attributes.integer("group", 1);
     const std::span<const int64_t> strides = attributes.ints("strides");
+    const std::span<const int64_t> dilations = attributes.ints("dilations");
     FilterShape filter{groups, weights[0] / groups, weights[1]};
     filter.width = weights.back();
     filter.height = weights.rank() > 3 ? weights[weights.rank() - 2] : 1;
     filter.planes = weights.rank() > 4 ? weights[2] : 1;
-    filter.is_lanewise = has_small_groups(filter, !strides.empty() && strides.back() != 1, input.dims.back());
+    const int64_t stride = strides.empty() ? 1 : strides.back();
+    filter.takes_turns = has_square_groups(filter, stride, dilations.empty() ? 1 : dilations.back());
+    filter.is_lanewise = filter.takes_turns || has_small_groups(filter, stride != 1, input.dims.back());
     return filter;
 }
 
@@ -60,6 +63,9 @@ struct PackFilter {
 
     template <class = void>
     static void run(const Params& filter, const RunContext& context) {
+        if (ONNXLITE_HAS_OS && filter.takes_turns) {
+            return pack_square_groups(filter, context.input(), context.output<float>());
+        }
         dispatch(context.isa(), [&](auto tag) {
             if (filter.is_lanewise) {
                 pack_depthwise(tag, context.input(), filter.groups * filter.outputs, filter.depth(),

@@ -4,14 +4,15 @@
 ONNXLITE_ALWAYS_INLINE void add_group_input(WindowTile& tile, const SlidingInput& in, const WindowRun& run, int64_t x,
                                             int64_t channel, IVec sources, const float* weights) {
     const Slide& slide = in.slide;
-    if (!has_leftover_tiles || slide.x.kernel != 3 || slide.x.stride != 1 || slide.x.dilation != 1) {
+    if (!conv_tuning_of(Tag::isa).has_fixed_windows || slide.x.kernel != 3 || slide.x.stride != 1 ||
+        slide.x.dilation != 1) {
         tile.fold(
             in, run, x, channel,
             [&](int64_t z, int64_t y, int64_t tap) { return load(weights + slide.tap_at(z, y, tap) * panel_columns); },
             [&](Vec sum, Vec inputs, Vec weight) { return mul_add(permute(inputs, sources), weight, sum); });
         return;
     }
-    const uint32_t inside = inputs_inside<3, 1>(slide.x, x, window_tile_width);
+    const uint32_t inside = inputs_inside(slide.x, slide.x.source(x), window_tile_width + 2);
     const auto input_at = [&](int64_t at) { return permute(load_up_to(in.data + at, in.channels - channel), sources); };
     for (int64_t z = 0; z < run.tap_planes.count(); ++z) {
         for (int64_t y = 0; y < run.tap_rows.count(); ++y) {
@@ -88,6 +89,27 @@ ONNXLITE_NOINLINE void convolve_neighbours(Tag /*tag*/, const SmallGroupsArgs& a
     }
 }
 
+/// A channel multiplier with a 3x3 window that `is_square`, and outputs that `load_lanes` can take.
+template <int Stride, class Tag>
+ONNXLITE_FLAT void multiply_channels(const void* erased_args, const WindowRun& run) {
+    const auto& args = *static_cast<const SmallGroupsArgs*>(erased_args);
+    const FilterShape& filter = args.conv.filter;
+    const EpilogueHead head = args.conv.out.head(false);
+    LinesAhead ahead = lines_ahead(args.in, args.conv.out, run, false, true);
+    const Vec share = splat(1 / static_cast<float>(filter.outputs));
+    for (int64_t channel = 0; channel < args.outputs; channel += lanes) {
+        const int64_t first = channel / filter.outputs;
+        const Vec places = load(lane_numbers) + splat(static_cast<float>(channel % filter.outputs) + 0.5F);
+        const IVec sources = to_int(mul_add(places, share, splat(-0.5F)));
+        const float* in = args.in.data + first;
+        const int64_t left = args.in.channels - first;
+        slide_columns<3, Stride>(args.in, run, depthwise_weights(args.conv.weights, filter.taps(), channel),
+                                 args.conv.out, channel, lanes_of(args.outputs - channel), head, ahead,
+                                 [&](int64_t offset) { return permute(load_up_to(in + offset, left), sources); });
+    }
+    finish_lines(args.conv.out, args.in.slide, run, args.outputs, head.count);
+}
+
 template <class Tag>
 void small_groups_run(const void* erased_args, const WindowRun& run) {
     const auto& args = *static_cast<const SmallGroupsArgs*>(erased_args);
@@ -117,5 +139,13 @@ void small_groups_conv(Tag /*tag*/, const ConvArgs& conv) {
     const FilterShape& filter = conv.filter;
     const SmallGroupsArgs args{
         conv, {conv.slide, filter.groups * filter.inputs, conv.in, conv.in_stride}, filter.groups * filter.outputs};
+    if constexpr (conv_tuning_of(Tag::isa).has_fixed_windows) {
+        if (filter.inputs == 1 && filter.width == 3 && is_square(conv.slide) && 2 * args.outputs > lanes &&
+            loadable_lanes(args.outputs) == args.outputs) {
+            return for_each_run(args.in, longest_column_run(conv.slide.x, args.outputs), conv.workers, &args,
+                                conv.slide.x.stride == 1 ? multiply_channels<1, Tag> : multiply_channels<2, Tag>,
+                                column_lines);
+        }
+    }
     for_each_run(args.in, longest_run(conv.slide.x, args.outputs), conv.workers, &args, small_groups_run<Tag>);
 }

@@ -10,6 +10,7 @@
 #include <cstring>
 
 #include "onnxlite/backends/cpu/conv/conv.hpp"
+#include "onnxlite/backends/cpu/conv/window_tile.hpp"
 #include "onnxlite/backends/cpu/conv/winograd_outliers.hpp"
 #include "onnxlite/backends/cpu/conv/winograd_transforms.hpp"
 
@@ -213,6 +214,9 @@ inline bool run_winograd_tasks(const ConvArgs& args, const WinogradLayout& layou
 }
 
 }  // namespace onnxlite::detail
+
+#define ONNXLITE_KERNEL_FILE "onnxlite/backends/cpu/conv/winograd_few_tiles.inl"
+#include "onnxlite/backends/cpu/isa/for_each_isa.inl"
 
 #define ONNXLITE_KERNEL_FILE "onnxlite/backends/cpu/conv/winograd.inl"
 #include "onnxlite/backends/cpu/isa/for_each_isa.inl"

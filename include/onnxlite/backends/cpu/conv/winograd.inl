@@ -36,15 +36,13 @@ ONNXLITE_ALWAYS_INLINE void gather_input_tile(const ConvArgs& args, const Winogr
     const int64_t count = args.filter.inputs - channel;
     const int64_t top = tile.y - slide.y.pad;
     const int64_t left = tile.x - slide.x.pad;
-    ONNXLITE_UNROLL
-    for (int point = 0; point < winograd_points; ++point) {
-        store(to + point * lanes, zeros());
-    }
-    const int64_t right = std::min(left + winograd_inputs, slide.x.in);
-    for (int64_t y = std::max<int64_t>(top, 0); y < std::min(top + winograd_inputs, slide.y.in); ++y) {
-        const int64_t row = (tile.image * slide.y.in + y) * slide.x.in;
-        for (int64_t x = std::max<int64_t>(left, 0); x < right; ++x) {
-            store(to + ((y - top) * winograd_inputs + x - left) * lanes, load_up_to(in + (row + x) * stride, count));
+    const uint32_t columns = inputs_inside(slide.x, left, winograd_inputs);
+    for (int64_t y = top; y < top + winograd_inputs; ++y, to += winograd_inputs * lanes) {
+        const uint32_t inside = slide.y.contains(y) ? columns : 0;
+        const int64_t first = ((tile.image * slide.y.in + y) * slide.x.in + left) * stride;
+        ONNXLITE_UNROLL
+        for (int x = 0; x < winograd_inputs; ++x) {
+            store(to + x * lanes, (inside >> x & 1) != 0 ? load_up_to(in + (first + x * stride), count) : zeros());
         }
     }
 }
@@ -201,6 +199,11 @@ ONNXLITE_FLAT void multiply_row_of_points(Tag /*tag*/, PointProduct product, con
 /// Leaves one panel's sums in the block.
 template <class Tag>
 void multiply_panel(Tag tag, const WinogradBlock& block, int64_t panel) {
+    if constexpr (conv_tuning_of(Tag::isa).has_few_tiles_kernel) {
+        if (block.layout.tiles <= few_winograd_tiles) {
+            return multiply_panel_by_few_tiles(tag, block, panel);
+        }
+    }
     constexpr uintptr_t line_bytes = panel_columns * sizeof(float);
     const WinogradLayout& layout = block.layout;
     const int64_t channels = block.args.filter.inputs;

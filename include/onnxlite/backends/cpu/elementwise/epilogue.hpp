@@ -38,6 +38,15 @@ constexpr bool only_clamps(const Epilogue& epilogue) {
     return epilogue.count == (epilogue.has_at(0, EpilogueOp::Clamp) ? 1 : 0);
 }
 
+/// Rows with no gaps between them become one, which has at most one partial vector.
+constexpr void join_dense_rows(EpilogueBlock& block) {
+    const bool residual_is_dense = block.residual == nullptr || block.residual_stride == block.columns;
+    if (block.in_stride == block.columns && block.out_stride == block.columns && residual_is_dense) {
+        block.columns *= block.rows;
+        block.rows = 1;
+    }
+}
+
 /// The entry of an operator's `Kernels` for an epilogue that `only_clamps`.
 template <class Kernel>
 struct Clamping {};

@@ -2,7 +2,7 @@
 // one loop each.
 
 /// A step that reads no residual, with its parameters.
-template <EpilogueOp Op>
+template <EpilogueOp Op, class Set = Tag>
 ONNXLITE_ALWAYS_INLINE Vec activate(Vec x, [[maybe_unused]] Vec a, [[maybe_unused]] Vec b) {
     if constexpr (Op == EpilogueOp::Affine) {
         return mul_add(a, x, b);
@@ -16,10 +16,14 @@ ONNXLITE_ALWAYS_INLINE Vec activate(Vec x, [[maybe_unused]] Vec a, [[maybe_unuse
         return x * clamp(mul_add(a, x, b), zeros(), splat(1.0F));
     } else if constexpr (Op == EpilogueOp::Sigmoid) {
         return sigmoid(x);
+    } else if constexpr (Op == EpilogueOp::Silu && Set::isa == Isa::Avx512) {
+        return tabled_silu(Set{}, x, a * x);
     } else if constexpr (Op == EpilogueOp::Silu) {
         return x / one_plus_exp(-a * x);
     } else if constexpr (Op == EpilogueOp::Tanh) {
         return tanh(x);
+    } else if constexpr (Op == EpilogueOp::Gelu && Set::isa == Isa::Avx512) {
+        return tabled_gelu(Set{}, x);
     } else if constexpr (Op == EpilogueOp::Gelu) {
         return gelu(x);
     } else if constexpr (Op == EpilogueOp::GeluTanh) {
@@ -99,6 +103,11 @@ ONNXLITE_NOINLINE void apply_step_to_vectors(Tag /*tag*/, const EpilogueStep& st
         case EpilogueOp::Sigmoid:
             return map_block(block, [&](Vec x) { return activate<EpilogueOp::Sigmoid>(x, a, b); });
         case EpilogueOp::Silu:
+            if constexpr (Tag::isa == Isa::Avx512) {
+                if (step.a == 1) {  // As it nearly always is, which saves one instruction in twelve.
+                    return map_block(block, [&](Vec x) { return tabled_silu(Tag{}, x, x); });
+                }
+            }
             return map_block(block, [&](Vec x) { return activate<EpilogueOp::Silu>(x, a, b); });
         case EpilogueOp::Tanh:
             return map_block(block, [&](Vec x) { return activate<EpilogueOp::Tanh>(x, a, b); });
@@ -162,11 +171,7 @@ ONNXLITE_NOINLINE void apply_step(Tag tag, const EpilogueStep& step, const Epilo
 /// An EpilogueKernel.
 template <class Tag>
 ONNXLITE_NOINLINE void apply_any_steps(const Epilogue& epilogue, EpilogueBlock block, int first_step) {
-    const bool residual_is_dense = block.residual == nullptr || block.residual_stride == block.columns;
-    if (block.in_stride == block.columns && block.out_stride == block.columns && residual_is_dense) {
-        block.columns *= block.rows;
-        block.rows = 1;
-    }
+    join_dense_rows(block);
     for (int index = first_step; index < epilogue.count; ++index) {
         apply_step(Tag{}, epilogue.at(index), block);
         block.in = block.out;
@@ -177,6 +182,7 @@ ONNXLITE_NOINLINE void apply_any_steps(const Epilogue& epilogue, EpilogueBlock b
 /// An EpilogueKernel for an epilogue that `only_clamps`.
 template <class Tag>
 ONNXLITE_NOINLINE void apply_clamp(const Epilogue& epilogue, EpilogueBlock block, int first_step) {
+    join_dense_rows(block);
     const Vec low = splat(epilogue.at(0).a);
     const Vec high = splat(epilogue.at(0).b);
     for (int64_t row = 0; first_step < epilogue.count && row < block.rows; ++row) {

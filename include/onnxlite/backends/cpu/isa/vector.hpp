@@ -29,12 +29,21 @@ namespace onnxlite::detail {
 /// The most lanes of any instruction set. Layouts and scratch sizes use it, so that they do not depend on the set.
 inline constexpr int64_t max_lanes = 16;
 
+inline constexpr float lane_numbers[max_lanes] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+
 /// The same number, but the optimiser cannot see how it came about.
 ONNXLITE_ALWAYS_INLINE int64_t opaque(int64_t number) {
 #if ONNXLITE_GNU && (ONNXLITE_X86 || ONNXLITE_ARM64)
     __asm__("" : "+r"(number));
 #endif
     return number;
+}
+
+ONNXLITE_ALWAYS_INLINE const float* opaque(const float* address) {
+#if ONNXLITE_GNU && (ONNXLITE_X86 || ONNXLITE_ARM64)
+    __asm__("" : "+r"(address));
+#endif
+    return address;
 }
 
 /// Asks for `Count` floats that start `offset` floats after `base`, and need not exist.

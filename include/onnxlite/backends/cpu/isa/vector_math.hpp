@@ -3,6 +3,7 @@
 
 #include <limits>
 
+#include "onnxlite/backends/cpu/isa/avx512_math.hpp"
 #include "onnxlite/backends/cpu/isa/vector.hpp"
 
 #define ONNXLITE_KERNEL_FILE "onnxlite/backends/cpu/isa/vector_math.inl"

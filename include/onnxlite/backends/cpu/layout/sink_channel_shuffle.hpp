@@ -1,10 +1,14 @@
 // A chain of Reshape, Transpose and Gather that only picks and reorders whole channels, as a channel shuffle does,
-// becomes one Gather on the channels-last image.
+// becomes one Gather on the channels-last image. A later rule hands that to ShuffleChannels.
 #pragma once
 
+#include "onnxlite/backends/cpu/layout/shuffle_channels.hpp"
 #include "onnxlite/backends/cpu/layout/to_channels_last.hpp"
 
 namespace onnxlite::detail {
+
+/// Marks such a Gather. Its indices are channels that exist, counted from the front.
+inline constexpr std::string_view shuffles_channels = "onnxlite.shuffles_channels";
 
 /// Where element `offset` of the node's output lies in its input, if the node moves planes of `plane` elements whole.
 ONNXLITE_COLD constexpr std::optional<int64_t> source_of_plane(const Rewriter& rewriter, const Node& node,
@@ -91,7 +95,26 @@ constexpr bool sink_past_channel_shuffle(Rewriter& rewriter) {
     }
     const Vector<int64_t> channels = shuffled_channels(rewriter, chain, from, to);
     return !channels.empty() &&
-           replace_by_channels_last(rewriter, rewriter.add("Gather", {image, rewriter.ints(channels)}, {{"axis", -1}}));
+           replace_by_channels_last(rewriter, rewriter.add("Gather", {image, rewriter.ints(channels)},
+                                                           {{"axis", -1}, {shuffles_channels, 1}}));
+}
+
+/// A Concat of channels before the Gather is left out.
+ONNXLITE_COLD constexpr bool use_shuffle_channels(Rewriter& rewriter) {
+    if (!rewriter.node().is("Gather") || !rewriter.attributes().has(shuffles_channels) ||
+        rewriter.input().type != DataType::Float || !rewriter.has("onnxlite.ShuffleChannels")) {
+        return false;
+    }
+    const Node* concat = rewriter.producer(rewriter.in(), "Concat");
+    bool reads_parts = concat != nullptr && concat->attributes.integer("axis") == rewriter.input().rank() - 1;
+    for (int i = 0; reads_parts && i < concat->input_count(); ++i) {
+        reads_parts = rewriter.info(concat->input(i)).is_concrete() && rewriter.info(concat->input(i)).count() != 0;
+    }
+    Vector<ValueId> inputs{rewriter.in(1)};
+    for (int i = 0; i < (reads_parts ? concat->input_count() : 1); ++i) {
+        inputs.push_back(reads_parts ? concat->input(i) : rewriter.in());
+    }
+    return rewriter.replace(rewriter.out(), rewriter.add("onnxlite.ShuffleChannels", std::move(inputs)));
 }
 
 }  // namespace onnxlite::detail

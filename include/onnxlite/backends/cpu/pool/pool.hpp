@@ -28,6 +28,12 @@ struct GlobalPoolingArgs {
     Workers workers = {};
 };
 
+/// Whether the kernel that slides along a line one column at a time can take the window.
+constexpr bool fits_columns(const Slide& slide) {
+    return slide.z.kernel == 1 && slide.y.kernel <= 3 && slide.x.kernel <= 3 && slide.x.kernel > 1 &&
+           slide.x.stride <= 2 && slide.x.dilation == 1;
+}
+
 /// The most channels that global pooling takes in one pass over an image.
 inline constexpr int64_t global_pooling_channels = 256;
 

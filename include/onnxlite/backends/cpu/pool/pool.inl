@@ -34,9 +34,49 @@ void pool_run(const void* erased_args, const WindowRun& run) {
     }
 }
 
+/// For a window that `fits_columns`. Neighbouring windows share the maximum of the column that they have in common.
+template <int Stride, class Tag>
+ONNXLITE_FLAT void max_of_columns(const void* erased_args, const WindowRun& given) {
+    // Copies, since stores of vectors may alias anything else.
+    const PoolingArgs args = *static_cast<const PoolingArgs*>(erased_args);
+    const WindowRun run = given;
+    const SlideAxis& axis = args.in.slide.x;
+    const int64_t rows = run.tap_planes.count() * run.tap_rows.count();
+    const auto columns = static_cast<uint64_t>(rows > 0 ? axis.in : 0);
+    for (int64_t channel = 0; channel < args.in.channels; channel += lanes) {
+        const int64_t left = args.in.channels - channel;
+        const auto column_at = [&](int64_t column) {
+            if (static_cast<uint64_t>(column) >= columns) [[unlikely]] {
+                return splat(-float_infinity);
+            }
+            const float* top = args.in.data + (run.offset + column * args.in.stride + channel);
+            Vec value = load_up_to(top, left);
+            value = rows > 1 ? pooled<true>(value, load_up_to(top + run.row_step, left)) : value;
+            return rows > 2 ? pooled<true>(value, load_up_to(top + 2 * run.row_step, left)) : value;
+        };
+        float* out = args.out + run.first_pixel * args.out_stride + channel;
+        int64_t column = axis.source(run.x, axis.kernel - 1);
+        Vec middle = column_at(column - 2);
+        Vec last = Stride == 1 ? column_at(column - 1) : middle;
+        for (int64_t x = 0; x < run.width; ++x, column += Stride) {
+            const Vec first = Stride == 1 ? middle : last;
+            middle = Stride == 1 ? last : column_at(column - 1);
+            last = column_at(column);
+            store_up_to(out + x * args.out_stride,
+                        pooled<true>(axis.kernel == 3 ? pooled<true>(first, middle) : middle, last), left);
+        }
+    }
+}
+
 /// `IsMax` agrees with the kind. It is a parameter so that a compile-time model gets only the loop that it uses.
 template <bool IsMax, class Tag>
 void pool_windows(Tag /*tag*/, const PoolingArgs& args) {
+    if constexpr (IsMax && conv_tuning_of(Tag::isa).has_fixed_windows) {
+        if (fits_columns(args.in.slide)) {
+            return for_each_run(args.in, longest_column_run(args.in.slide.x, args.in.channels), args.workers, &args,
+                                args.in.slide.x.stride == 1 ? max_of_columns<1, Tag> : max_of_columns<2, Tag>);
+        }
+    }
     for_each_run(args.in, longest_run(args.in.slide.x, args.in.channels), args.workers, &args, pool_run<IsMax, Tag>);
 }
 

@@ -10,6 +10,9 @@ inline constexpr bool has_leftover_tiles = Tag::isa != Isa::Scalar && Tag::isa !
 
 inline constexpr bool spans_panels = tile_vectors * lanes > panel_columns;
 
+/// Narrower vectors fill their tiles with one panel, and seldom leave three over.
+inline constexpr bool has_tiles_of_three = lanes == panel_columns;
+
 inline constexpr int64_t floats_per_line = 16;
 
 /// The columns that one tile is wide, over all the rows of a block.
@@ -92,15 +95,45 @@ struct Tile {
         }
     }
 
-    /// Only a tile of one vector may have fewer `columns` than it has lanes.
+    /// Whether the last vector may have fewer columns than it has lanes.
+    static constexpr bool can_end_early = Vectors == 1 || has_quick_masks;
+
     ONNXLITE_ALWAYS_INLINE void add_rows(const float* from, int64_t stride, int64_t columns) {
-        const int64_t count = Vectors == 1 ? columns : lanes;
-        for_each([&](Vec& sum, int r, int column) { sum = sum + load_up_to(from + r * stride + column, count); });
+        for_each([&](Vec& sum, int r, int column) {
+            const float* at = from + r * stride + column;
+            if (column + lanes < Vectors * lanes || !can_end_early) {
+                sum = sum + load(at);
+            } else {
+                sum = sum + (has_quick_masks ? load_lanes(at, lanes_of(columns - column)) : load_up_to(at, columns));
+            }
+        });
     }
 
-    ONNXLITE_ALWAYS_INLINE void store_rows(float* to, int64_t stride, int64_t columns = lanes) {
-        const int64_t count = Vectors == 1 ? columns : lanes;
-        for_each([&](const Vec& sum, int r, int column) { store_up_to(to + r * stride + column, sum, count); });
+    ONNXLITE_ALWAYS_INLINE void store_rows(float* to, int64_t stride, int64_t columns = Vectors * lanes) {
+        for_each([&](const Vec& sum, int r, int column) {
+            float* at = to + r * stride + column;
+            if (column + lanes < Vectors * lanes || !can_end_early) {
+                store(at, sum);
+            } else {
+                has_quick_masks ? store_lanes(at, sum, lanes_of(columns - column)) : store_up_to(at, sum, columns);
+            }
+        });
+    }
+
+    /// One float for each vector, row by row.
+    ONNXLITE_ALWAYS_INLINE void store_sums_of_lanes(float* to) {
+        if constexpr (Rows * Vectors == lanes) {
+            Vec square[lanes];
+            for_each([&](const Vec& sum, int r, int column) { square[r * Vectors + column / lanes] = sum; });
+            transpose_lanes(square);
+            ONNXLITE_UNROLL
+            for (int i = lanes - 1; i > 0; --i) {
+                square[i / 2] = square[i / 2] + square[i];
+            }
+            store(to, square[0]);
+        } else {
+            for_each([&](const Vec& sum, int r, int column) { to[r * Vectors + column / lanes] = sum_of_lanes(sum); });
+        }
     }
 
     ONNXLITE_ALWAYS_INLINE void finish(const Strip& strip, bool accumulates, int64_t row) {
@@ -178,7 +211,7 @@ ONNXLITE_FLAT void multiply_tiles(Tag tag, const ProductBlock& block, Strip& str
                 strip.prefetch_at = strip.prefetch_end - strip.prefetch_part;
             }
         }
-        if ((Vectors == 1 || strip.columns == width) && has_all_rows) [[likely]] {
+        if ((tile.can_end_early || strip.columns == width) && has_all_rows) [[likely]] {
             tile.finish(strip, block.accumulates, row);
         } else {
             alignas(Vec) float sums[Rows * width];
@@ -206,6 +239,10 @@ inline int64_t strip_vectors(int64_t rows, int64_t columns_left) {
     const int64_t needed = divide_up(columns_left, lanes);
     if (rows == 1 && needed >= single_row_vectors) {
         return single_row_vectors;
+    }
+    // A tile of one vector loads more than it multiplies, so three and two beat four and one.
+    if (has_tiles_of_three && (needed == 3 || needed == 5)) {
+        return 3;
     }
     if (!has_leftover_tiles || needed >= tile_vectors) {
         return tile_vectors;
@@ -251,8 +288,10 @@ int64_t multiply_strip(Tag tag, const ProductBlock& block, Strip& strip, int64_t
     } else if constexpr (has_leftover_tiles) {
         if (vectors == 1) {
             multiply_tiles<tallest_tile, 1, AtOffsets>(tag, block, strip, 0, block.rows);
-        } else {
+        } else if (vectors == 2) {
             multiply_tiles<tile_rows, 2, AtOffsets>(tag, block, strip, 0, block.rows);
+        } else if constexpr (has_tiles_of_three) {
+            multiply_tiles<tile_rows, 3, AtOffsets>(tag, block, strip, 0, block.rows);
         }
     }
     return strip.columns;
@@ -297,15 +336,15 @@ ONNXLITE_ALWAYS_INLINE void multiply_strips(Tag tag, const ProductBlock& block) 
     const int64_t share = upcoming_share(block);
     strip.upcoming_end = 0;
     strip.splits_loads = Tag::isa == Isa::Neon && cpu_features().splits_loads;
-    for (int64_t first = 0; first < block.columns; first += epilogue_columns) {
-        const int64_t last = std::min(first + epilogue_columns, block.columns);
-        for (int64_t column = first; column < last;) {
+    for (int64_t column = 0; column < block.columns;) {
+        const int64_t first = column;
+        while (column < std::min(first + epilogue_columns, block.columns)) {
             strip.upcoming_begin = strip.upcoming_end;
             strip.upcoming_end = std::min(strip.upcoming_begin + share, block.upcoming.floats);
             column += multiply_strip<AtOffsets>(tag, block, strip, column);
         }
         if (block.out.epilogue != nullptr && strip.head.count < block.out.epilogue->count) {
-            block.out.from(0, first).finish(block.rows, last - first, strip.head.count);
+            block.out.from(0, first).finish(block.rows, column - first, strip.head.count);
         }
     }
 }
@@ -320,35 +359,63 @@ ONNXLITE_NOINLINE void multiply_offset_block(const ProductBlock& block) {
     multiply_strips<true>(Tag{}, block);
 }
 
-/// The same for so few columns that most lanes would idle: vectors run along the depth instead. The weights are not in
-/// panels but column after column, `panel_stride` apart.
-template <class Tag>
-void multiply_narrow_block(const ProductBlock& block) {
-    for (int64_t row = 0; row < block.rows; row += tile_rows) {
-        for (int64_t column = 0; column < block.columns; ++column) {
-            Tile<tile_rows, 1> tile;
-            tile.for_each([&](Vec& sum, int /*r*/, int /*column*/) { sum = zeros(); });
-            for (int64_t segment = 0; segment < block.segment_count; ++segment) {
-                const float* const* rows = block.segments[segment].row + row;
-                const float* weights = block.weights + column * block.panel_stride + segment * block.depth;
-                const auto add = [&](int64_t k, int64_t count) {
-                    const Vec b = load_up_to(weights + k, count);
-                    tile.for_each([&](Vec& sum, int r, int) { sum = mul_add(load_up_to(rows[r] + k, count), b, sum); });
-                };
-                int64_t k = 0;
-                for (; k + lanes <= block.depth; k += lanes) {
-                    add(k, lanes);
-                }
-                if (k < block.depth) {
-                    add(k, (block.depth - k) % lanes);
+/// One tile of multiply_narrow_block. Columns beyond the block's repeat its last.
+template <int Rows, int Columns>
+ONNXLITE_ALWAYS_INLINE void multiply_along_depth(const ProductBlock& block, int64_t row, int64_t first_column) {
+    const int64_t columns = std::min<int64_t>(Columns, block.columns - first_column);
+    Tile<Rows, Columns> tile;
+    tile.for_each([&](Vec& sum, int /*r*/, int /*lane*/) { sum = zeros(); });
+    for (int64_t segment = 0; segment < block.segment_count; ++segment) {
+        const float* const* rows = block.segments[segment].row + row;
+        const float* weights = block.weights + first_column * block.panel_stride + segment * block.depth;
+        const auto add = [&](int64_t k, int64_t count) {
+            Vec b[Columns];
+            ONNXLITE_UNROLL
+            for (int c = 0; c < Columns; ++c) {
+                b[c] = load_up_to(weights + std::min<int64_t>(c, columns - 1) * block.panel_stride + k, count);
+            }
+            ONNXLITE_UNROLL
+            for (int r = 0; r < Rows; ++r) {
+                const Vec a = load_up_to(rows[r] + k, count);
+                ONNXLITE_UNROLL
+                for (int c = 0; c < Columns; ++c) {
+                    add_product(tile.sums[r][c], a, b[c]);
                 }
             }
-            float sums[tile_rows];
-            tile.for_each([&](const Vec& sum, int r, int /*column*/) { sums[r] = sum_of_lanes(sum); });
-            const float bias = block.out.bias != nullptr ? block.out.bias[column] : 0.0F;
-            for (int64_t r = 0; r < std::min<int64_t>(tile_rows, block.rows - row); ++r) {
-                float& out = block.out.data[(row + r) * block.out.stride + column];
-                out = sums[r] + (block.accumulates ? out : bias);
+        };
+        int64_t k = 0;
+        for (; k + lanes <= block.depth; k += lanes) {
+            add(k, lanes);
+        }
+        if (k < block.depth) {
+            add(k, (block.depth - k) % lanes);
+        }
+    }
+    float sums[Rows * Columns];
+    tile.store_sums_of_lanes(sums);
+    for (int64_t c = 0; c < columns; ++c) {
+        const float bias = block.out.bias != nullptr ? block.out.bias[first_column + c] : 0.0F;
+        for (int64_t r = 0; r < std::min<int64_t>(Rows, block.rows - row); ++r) {
+            float& out = block.out.data[(row + r) * block.out.stride + first_column + c];
+            out = sums[r * Columns + c] + (block.accumulates ? out : bias);
+        }
+    }
+}
+
+/// The same as multiply_block for so few columns that most lanes would idle: vectors run along the depth instead. The
+/// weights are not in panels but column after column, `panel_stride` apart.
+template <class Tag>
+ONNXLITE_FLAT void multiply_narrow_block(const ProductBlock& block) {
+    if (has_leftover_tiles && block.columns > tile_vectors / 2) {
+        for (int64_t row = 0; row < block.rows; row += 4) {
+            for (int64_t column = 0; column < block.columns; column += tile_vectors) {
+                multiply_along_depth<4, tile_vectors>(block, row, column);
+            }
+        }
+    } else {
+        for (int64_t row = 0; row < block.rows; row += tile_rows) {
+            for (int64_t column = 0; column < block.columns; ++column) {
+                multiply_along_depth<tile_rows, 1>(block, row, column);
             }
         }
     }

@@ -42,10 +42,18 @@ template <>
 struct VectorLoops<NormalizationLoops> {
     template <class T>
     static RowMoments<T> moments(Isa isa, const T* row, int64_t size, bool is_centred = true) {
+        RowMoments<T> result;
+        moments_of_rows(isa, row, size, 1, is_centred, &result);
+        return result;
+    }
+
+    template <class T>
+    static void moments_of_rows(Isa isa, const T* rows, int64_t size, int64_t count, bool is_centred,
+                                RowMoments<T>* results) {
         if constexpr (std::is_same_v<T, float>) {
-            return dispatch(isa, [&](auto tag) { return row_moments(tag, row, size, is_centred); });
+            dispatch(isa, [&](auto tag) { row_moments(tag, rows, size, count, is_centred, results); });
         } else {
-            return NormalizationLoops::moments(isa, row, size, is_centred);
+            NormalizationLoops::moments_of_rows(isa, rows, size, count, is_centred, results);
         }
     }
 

@@ -29,19 +29,28 @@ ONNXLITE_ALWAYS_INLINE void sum_deviations(const float* row, int64_t size, float
     }
 }
 
-/// Without `is_centred`, the mean is taken to be zero.
+/// Of `count` rows that follow one another. Without `is_centred`, the mean is taken to be zero. Each pass over a row
+/// ends in a long chain of dependent steps, so all rows take the first pass before any takes the second.
 template <class Tag>
-ONNXLITE_NOINLINE RowMoments<float> row_moments(Tag /*tag*/, const float* row, int64_t size, bool is_centred) {
+ONNXLITE_NOINLINE void row_moments(Tag /*tag*/, const float* rows, int64_t size, int64_t count, bool is_centred,
+                                   RowMoments<float>* moments) {
     const float share = 1 / static_cast<float>(size);
-    float total = 0;
-    float sum = 0;
-    float squares = 0;
-    if (is_centred) {
-        sum_deviations<false>(row, size, 0, total, squares);
+    for (int64_t i = 0; i < count; ++i) {
+        float total = 0;
+        float unused = 0;
+        if (is_centred) {
+            sum_deviations<false>(rows + i * size, size, 0, total, unused);
+        }
+        moments[i].centre = total * share;
     }
-    sum_deviations<true>(row, size, total * share, sum, squares);
-    const float offset = is_centred ? sum * share : 0;
-    return {total * share, offset, std::max(squares * share - offset * offset, 0.0F)};
+    for (int64_t i = 0; i < count; ++i) {
+        float sum = 0;
+        float squares = 0;
+        sum_deviations<true>(rows + i * size, size, moments[i].centre, sum, squares);
+        const float offset = is_centred ? sum * share : 0;
+        moments[i].offset = offset;
+        moments[i].variance = std::max(squares * share - offset * offset, 0.0F);
+    }
 }
 
 template <class Tag>

@@ -18,8 +18,6 @@ struct SoftmaxLines {
     int64_t stride = 1;  ///< Along a line. If it is 1, lines follow one another; otherwise they lie side by side.
 };
 
-inline constexpr float lane_numbers[max_lanes] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-
 }  // namespace onnxlite::detail
 
 #define ONNXLITE_KERNEL_FILE "onnxlite/backends/cpu/reduce/softmax.inl"
