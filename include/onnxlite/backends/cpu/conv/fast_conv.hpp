@@ -10,15 +10,14 @@ namespace onnxlite::detail {
 
 enum class ConvMethod : uint8_t { Direct, Banded, Winograd, LineWinograd };
 
-/// `direct_cost` is below 1 where the direct method would multiply in 16 bits.
-constexpr ConvMethod quickest_method(const Slide& slide, const FilterShape& filter, double direct_cost = 1) {
+constexpr ConvMethod quickest_method(const Slide& slide, const FilterShape& filter) {
     if (!slide.z.is_identity()) {
         return ConvMethod::Direct;
     }
-    if (suits_winograd(slide, filter, direct_cost)) {
+    if (suits_winograd(slide, filter)) {
         return ConvMethod::Winograd;
     }
-    if (suits_line_winograd(slide, filter, direct_cost)) {
+    if (suits_line_winograd(slide, filter)) {
         return ConvMethod::LineWinograd;
     }
     return suits_bands(slide, filter) ? ConvMethod::Banded : ConvMethod::Direct;

@@ -114,6 +114,7 @@ private:
 };
 
 /// Whether line_winograd_conv can take this convolution and is expected to be quicker than conv.
+/// `direct_cost` is below 1 where that would multiply in 16 bits.
 constexpr bool suits_line_winograd(const Slide& slide, const FilterShape& filter, double direct_cost = 1) {
     const LineLayout layout(slide, filter);
     const SlideAxis& y = layout.slide.y;

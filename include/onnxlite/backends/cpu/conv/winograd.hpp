@@ -75,6 +75,7 @@ private:
 };
 
 /// Whether winograd_conv can take this convolution and is expected to be quicker than conv.
+/// `direct_cost` is below 1 where that would multiply in 16 bits.
 constexpr bool suits_winograd(const Slide& slide, const FilterShape& filter, double direct_cost = 1) {
     const auto fits = [](const SlideAxis& axis) { return axis.kernel == 3 && axis.stride == 1 && axis.dilation == 1; };
     if (!ONNXLITE_HAS_OS || !fits(slide.y) || !fits(slide.x) || filter.groups != 1 || filter.is_narrow() ||

@@ -69,10 +69,11 @@ ONNXLITE_COLD constexpr bool prefers_winograd(const Rewriter& rewriter) {
     }
     const Dim batch = rewriter.input().dims[0];
     const Slide slide = window.slide(batch.is_known() ? std::clamp<int64_t>(batch.value(), 1, usual_size) : 1);
-    // Float's own choice leaves Winograd a margin of a quarter, which it does not need against 16 bits.
-    const double cost = half_cost(spec.filter.depth(), spec.filter.outputs, spec.filter.segments()) / 0.75;
-    const ConvMethod method = quickest_method(slide, spec.filter, std::min(cost, 1.0));
-    return method == ConvMethod::Winograd || method == ConvMethod::LineWinograd;
+    const ConvMethod in_float = quickest_method(slide, spec.filter);
+    const double cost = half_cost(spec.filter.depth(), spec.filter.outputs, spec.filter.segments());
+    // Against floats each method is left a margin, which it does not need against a cost that is as well known.
+    return (in_float == ConvMethod::Winograd && suits_winograd(slide, spec.filter, cost / 0.75)) ||
+           (in_float == ConvMethod::LineWinograd && suits_line_winograd(slide, spec.filter, cost / 0.7));
 }
 
 ONNXLITE_COLD constexpr bool use_half_in_conv(Rewriter& rewriter) {
@@ -88,13 +89,23 @@ ONNXLITE_COLD constexpr bool use_half_in_conv(Rewriter& rewriter) {
     const TensorInfo& y = rewriter.info(rewriter.out());
     const int64_t segments =
         spec.parts.size() > 1 ? filter.inputs / ChannelsLastConv::piece_depth(spec) : filter.segments();
-    if (packer == nullptr || !rewriter.is_constant(packed) || spec.is_channels_first || filter.is_lanewise ||
+    // Filters of one raw signal often make a spectrum, whose quiet parts would drown in the rounding of the loud.
+    const bool reads_raw_signal = filter.groups * filter.inputs == 1;
+    if (reads_raw_signal || packer == nullptr || !rewriter.is_constant(packed) || filter.is_lanewise ||
         filter.is_narrow() || !repays_half(gain, y.count(0, y.rank() - 1), filter.depth(), filter.outputs, segments) ||
-        prefers_winograd(rewriter)) {
+        (!spec.is_channels_first && prefers_winograd(rewriter))) {
         return false;
     }
-    spec.is_half = true;
     Vector<ValueId> inputs = node.inputs;
+    if (spec.is_channels_first) {
+        constexpr double repays_transposing = 0.65;
+        if (half_cost(filter.depth(), filter.outputs, segments) > repays_transposing) {
+            return false;
+        }
+        inputs[0] = rewriter.add("Transpose", {inputs[0]}, {{"perm", {0, 2, 3, 1}}});
+        spec.is_channels_first = false;
+    }
+    spec.is_half = true;
     inputs[ChannelsLastConv::weights_input] = rewriter.add<PackHalf>(
         {packer->input(0)}, {filter.depth(), filter.outputs, true, filter.taps(), filter.groups});
     return rewriter.replace_like(node, std::move(inputs), spec);
