@@ -69,11 +69,13 @@ TEST_CASE("Half precision takes the convolutions that gain by it") {
         int64_t stride;
         int steps;
     };
-    for (const Case& c : {Case{"a picture", {1, 3, 20, 21}, {64, 3, 7, 7}, 2, 1}, {"pointwise", {1, 40, 9, 9}, {50, 40, 1, 1}, 1, 1},
+    for (const Case& c : {Case{"a picture", {1, 3, 20, 21}, {64, 3, 7, 7}, 2, 1},
+                          {"pointwise", {1, 40, 9, 9}, {50, 40, 1, 1}, 1, 1},
                           {"strided", {2, 33, 9, 9}, {40, 33, 3, 3}, 2, 1},
                           {"grouped", {1, 64, 9, 9}, {96, 32, 3, 3}, 1, 1},
                           {"a volume", {1, 32, 4, 5, 5}, {48, 32, 2, 2, 2}, 1, 1},
-                          {"a raw signal", {1, 1, 300}, {64, 1, 128}, 8, 0}, {"depthwise", {1, 32, 9, 9}, {32, 1, 3, 3}, 1, 0},
+                          {"a raw signal", {1, 1, 300}, {64, 1, 128}, 8, 0},
+                          {"depthwise", {1, 32, 9, 9}, {32, 1, 3, 3}, 1, 0},
                           {"Winograd's", {1, 48, 16, 16}, {48, 48, 3, 3}, 1, 0}}) {
         CAPTURE(c.name);
         TestGraph graph;

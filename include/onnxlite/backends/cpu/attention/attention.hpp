@@ -11,7 +11,7 @@ namespace onnxlite::detail {
 class AttentionBlock {
 public:
     AttentionBlock(const AttentionKernels& kernels, const AttentionPlan& plan, const AttentionOperands<float>& operands,
-                   float* scratch, int64_t head_index, int64_t first_query)
+                   float* scratch, int64_t head_index, int64_t first_query, int64_t last_query)
         : kernels_(kernels),
           plan_(plan),
           operands_(operands),
@@ -20,7 +20,7 @@ public:
           batch_(head_index / plan.heads),
           head_(head_index % plan.heads),
           first_(first_query),
-          rows_(std::min(attention_block_queries, plan.queries - first_query)),
+          rows_(last_query - first_query),
           out_(operands.out + plan.out.offset(batch_, head_, first_query)) {}
 
     void run() {
@@ -216,8 +216,13 @@ inline void run_attention(const AttentionKernels& kernels, const AttentionPlan& 
         std::memset(scratch + worker * size, 0xFF, sizeof(int64_t));  // No head is packed.
     }
     workers.for_each(plan.batch * plan.heads * blocks, [&](int64_t index, int worker) {
-        const int64_t first_query = index % blocks * attention_block_queries;
-        AttentionBlock(kernels, plan, operands, scratch + worker * size, index / blocks, first_query).run();
+        // Equal blocks, since a last one of a few queries would cost nearly as much as the others.
+        const auto start_of = [&](int64_t block) {
+            return piece_start(block, blocks, plan.queries, ONNXLITE_HAS_OS ? 12 : 1);
+        };
+        AttentionBlock(kernels, plan, operands, scratch + worker * size, index / blocks, start_of(index % blocks),
+                       start_of(index % blocks + 1))
+            .run();
     });
 }
 

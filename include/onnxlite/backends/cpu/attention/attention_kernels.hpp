@@ -9,7 +9,7 @@
 namespace onnxlite::detail {
 
 /// The scores of a block and a tile fit a second-level cache beside the tile's keys and values.
-inline constexpr int64_t attention_block_queries = ONNXLITE_HAS_OS ? 8 * tile_rows : 1;
+inline constexpr int64_t attention_block_queries = ONNXLITE_HAS_OS ? 10 * tile_rows : 1;
 inline constexpr int64_t attention_tile_keys = ONNXLITE_HAS_OS ? 512 : 64;
 
 /// With less, rounding the operands costs what the products gain.
