@@ -17,7 +17,9 @@ namespace {
 
 #ifdef CLI_HAS_VULKAN
 
-ol::Device open_gpu(std::optional<int> index, const std::string& cache_folder) {
+constexpr bool is_built_with_vulkan = true;
+
+ol::Device open_vulkan(std::optional<int> index, const std::string& cache_folder) {
     const ol::vulkan::Settings settings{.cache_folder = cache_folder};
     return (index ? ol::vulkan::open_device(*index, settings) : ol::vulkan::best_device(settings)).value();
 }
@@ -51,9 +53,10 @@ int list_devices(const Arguments& arguments) {
 
 #else
 
+constexpr bool is_built_with_vulkan = false;
 constexpr const char* lacks_vulkan = "this program was built without Vulkan; install libvulkan-dev, and build it again";
 
-ol::Device open_gpu(std::optional<int>, const std::string&) {
+ol::Device open_vulkan(std::optional<int>, const std::string&) {
     throw Failure(lacks_vulkan);
 }
 
@@ -65,6 +68,18 @@ int list_devices(const Arguments&) {
 
 }  // namespace
 
+bool has_vulkan() {
+    return is_built_with_vulkan;
+}
+
+ol::Device open_gpu(std::optional<int> index, const std::string& cache_folder) {
+    if (std::error_code failure;
+        !cache_folder.empty() && !fs::create_directories(path_of(cache_folder), failure) && failure) {
+        throw Failure("cannot make the folder '" + cache_folder + "': " + failure.message());
+    }
+    return open_vulkan(index, cache_folder);
+}
+
 ol::Device open_device(const Arguments& arguments) {
     const std::string name(arguments.get(device_option.name).value_or("cpu"));
     if (name == "cpu") {
@@ -74,11 +89,7 @@ ol::Device open_device(const Arguments& arguments) {
     if (name != "vulkan" && !index) {
         throw UsageError(join({"--device is '", name, "'; expected cpu, vulkan or vulkan:N"}, ""));
     }
-    const std::string folder(arguments.get(pipeline_cache_option.name).value_or(""));
-    if (!folder.empty()) {
-        fs::create_directories(path_of(folder));
-    }
-    return open_gpu(index, folder);
+    return open_gpu(index, std::string(arguments.get(pipeline_cache_option.name).value_or("")));
 }
 
 Command devices_command() {

@@ -14,6 +14,11 @@ inline constexpr Option device_option{
 inline constexpr Option pipeline_cache_option{"--pipeline-cache", "DIR",
                                               "Keep a GPU's compiled shaders in this folder."};
 
+bool has_vulkan();
+
+/// The best one, unless there is an index. An empty folder keeps no pipelines, and one that is missing is made.
+ol::Device open_gpu(std::optional<int> index, const std::string& cache_folder);
+
 /// The one that those two options give.
 ol::Device open_device(const Arguments& arguments);
 

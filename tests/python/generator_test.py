@@ -21,8 +21,9 @@ def generator(**options):
     return onnxlite.Generator(decoder, **options)
 
 
-def test_it_continues_and_rewinds():
-    chat = generator()
+@pytest.mark.parametrize("provider", onnxlite.get_available_providers())
+def test_it_continues_and_rewinds(provider):
+    chat = generator(providers=[provider])
     chat.append(np.array([5, 1]))
     logits = chat.logits()
     assert [chat.next(), *chat.generate(2), *chat.generate(9, stop=[7])] == [2, 3, 4, 5, 6]

@@ -97,6 +97,7 @@ def test_providers():
         assert ort.InferenceSession(model(LAYER), providers=["CUDAExecutionProvider", *cpu]).get_providers() == cpu
     with pytest.raises(ort.Unsupported, match="no CUDAExecutionProvider"):
         ort.InferenceSession(model(LAYER), providers=[("CUDAExecutionProvider", {"device_id": 0})])
+    assert ort.InferenceSession(model(LAYER), providers=ort.get_available_providers()).get_providers() == cpu
 
 
 @pytest.mark.parametrize(

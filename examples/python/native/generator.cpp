@@ -36,13 +36,9 @@ private:
     bool is_in_use_ = false;
 };
 
-HeldGenerator* make_generator(const HeldModel& held, int threads, size_t max_length, uint64_t seed, bool half_cache,
-                              ol::Precision precision) {
-    return new HeldGenerator(held, {.threads = threads,
-                                    .max_length = max_length,
-                                    .seed = seed,
-                                    .executor = {.half_cache = half_cache},
-                                    .precision = precision});
+HeldGenerator* make_generator(const HeldModel& held, const ol::Options& options, size_t max_length) {
+    return new HeldGenerator(
+        held, {.threads = options.threads, .max_length = max_length, .seed = options.seed, .executor = options});
 }
 
 void append_tokens(HeldGenerator& held, const std::vector<int64_t>& ids) {

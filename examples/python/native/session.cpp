@@ -1,6 +1,7 @@
 // Session: an executor, and a clone of it for each further thread that runs the model at the same time.
 #include <deque>
 
+#include "../../cli/devices.hpp"
 #include "gil.hpp"
 #include "values.hpp"
 
@@ -81,7 +82,8 @@ public:
         is_profiled_ = false;
         nb::list steps;
         for (const ol::StepProfile& step : std::exchange(profile_, {})) {
-            steps.append(nb::make_tuple(to_str(step.node), to_str(step.op_type), step.start_seconds, step.seconds));
+            steps.append(nb::make_tuple(to_str(step.node), to_str(step.op_type), step.start_seconds, step.seconds,
+                                        step.place == ol::Place::Cpu));
         }
         return steps;
     }
@@ -174,6 +176,10 @@ Session* make_session(const HeldModel& held, const ol::Options& options, bool is
     return new Session(held.bytes, load(), is_stream, options.profile);
 }
 
+ol::Device open_gpu(std::optional<int> index, const nb::bytes& cache_folder) {
+    return cli::open_gpu(index, std::string(view_of(cache_folder)));
+}
+
 void add_state(ol::Options& options, nb::handle output, nb::handle input,
                const std::optional<std::vector<int64_t>>& shape) {
     options.state.push_back(
@@ -192,13 +198,21 @@ void bind_session(nb::module_& module) {
         .value("FLOAT", ol::Precision::Float)
         .value("HALF", ol::Precision::Half);
 
+    module.attr("has_vulkan") = cli::has_vulkan();
+    nb::class_<ol::Device>(module, "Device")
+        .def(nb::init<>())
+        .def_static("open", open_gpu, "index"_a.none(), "cache_folder"_a)
+        .def_prop_ro("is_lost", &ol::Device::is_lost);
+
     nb::class_<ol::Options>(module, "Options")
         .def(nb::init<>())
         .def_rw("threads", &ol::Options::threads)
         .def_rw("seed", &ol::Options::seed)
         .def_rw("profile", &ol::Options::profile)
         .def_rw("flush_denormals", &ol::Options::flush_denormals)
+        .def_rw("half_cache", &ol::Options::half_cache)
         .def_rw("precision", &ol::Options::precision)
+        .def_rw("device", &ol::Options::device)
         .def("add_state", add_state, "output"_a, "input"_a, "shape"_a.none());
 
     nb::class_<Session>(module, "Session")

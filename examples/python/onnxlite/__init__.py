@@ -28,16 +28,14 @@ from onnxlite._ports import NodeArg
 from onnxlite._process import (
     disable_telemetry_events,
     enable_telemetry_events,
-    get_all_providers,
-    get_available_providers,
     get_build_info,
-    get_device,
     get_version_string,
     preload_dlls,
     set_default_logger_severity,
     set_default_logger_verbosity,
     set_seed,
 )
+from onnxlite._providers import get_all_providers, get_available_providers, get_device
 from onnxlite._replace import replace_onnxruntime
 from onnxlite._session import InferenceSession, ModelMetadata
 from onnxlite._stream import State, Stream

@@ -23,6 +23,7 @@ class ErrorCode(enum.IntEnum):
     LIMIT_EXCEEDED = 13
     OUT_OF_MEMORY = 14
     CANCELLED = 15
+    DEVICE = 16
 
 
 class Error(RuntimeError):
@@ -39,7 +40,7 @@ class Error(RuntimeError):
 
 
 class Fail(Error):
-    """A run failed or was terminated, a limit was passed, or external data cannot be read."""
+    """A run failed or was terminated, a limit was passed, external data cannot be read, or a GPU is missing or lost."""
 
 
 class InvalidArgument(Error, ValueError):

@@ -12,6 +12,7 @@ from _onnxlite import native
 from onnxlite._errors import InvalidArgument
 from onnxlite._options import Precision, native_precision
 from onnxlite._process import next_seed
+from onnxlite._providers import Providers, choose_providers, device_of
 from onnxlite._source import ModelLike, Source
 
 
@@ -36,13 +37,14 @@ class Generator:
         seed: int | None = None,
         half_cache: bool = False,
         precision: Precision = "float",
+        providers: Providers | None = None,
     ) -> None:
         """With 0 `threads` it uses every processor. Without a `seed`, each generator samples differently."""
-        seed = next_seed() if seed is None else seed % 2**64
-        bound = _count("max_length", max_length or 0)
-        self._native = native.Generator.create(
-            Source(model).model, threads, bound, seed, half_cache, native_precision(precision)
-        )
+        options = native.Options()
+        options.threads, options.seed = threads, next_seed() if seed is None else seed % 2**64
+        options.half_cache, options.precision = half_cache, native_precision(precision)
+        options.device = device_of(choose_providers(providers))
+        self._native = native.Generator.create(Source(model).model, options, _count("max_length", max_length or 0))
 
     def append(self, ids: Iterable[SupportsIndex]) -> None:
         """Adds tokens to the text, and runs the model on them."""

@@ -15,7 +15,7 @@ from onnxlite._binding import IOBinding
 from onnxlite._options import Precision, RunOptions, SessionOptions
 from onnxlite._ort_value import OrtValue
 from onnxlite._ports import NodeArg, types_of
-from onnxlite._process import Providers, choose_providers
+from onnxlite._providers import CPU_PROVIDER, VULKAN_PROVIDER, Providers, choose_providers, device_of
 from onnxlite._runner import Runner
 from onnxlite._source import ModelLike, Source
 from onnxlite._values import ort_value_of, plain_result
@@ -51,10 +51,10 @@ class InferenceSession(Runner):
         precision: Precision | None = None,
         **tuning: Any,
     ) -> None:
-        """`provider_options` and further keywords, such as `disabled_optimizers`, only tune onnxruntime."""
+        """Further keywords, such as `disabled_optimizers`, only tune onnxruntime."""
         if not isinstance(sess_options, SessionOptions | None):
             raise TypeError(f"sess_options must be onnxlite's SessionOptions, not {type(sess_options)}")
-        self._providers = choose_providers(providers)
+        self._providers = choose_providers(providers, provider_options)
         self._sess_options = copy.deepcopy(sess_options) or SessionOptions()
         if precision is not None:
             self._sess_options.precision = precision
@@ -69,7 +69,9 @@ class InferenceSession(Runner):
         model = self._source.model
         if self._sess_options._sizes:
             model = _with_sizes(model, self._sess_options._sizes)
-        self._start(model, self._sess_options._native(), is_stream=False)
+        options = self._sess_options._native()
+        options.device = device_of(self._providers)
+        self._start(model, options, is_stream=False)
         self._metadata = model.metadata()
         # Before version 4 of the format, every initializer had to be an input too.
         self._stored_inputs = model.stored_inputs() if model.ir_version() >= 4 else []
@@ -154,12 +156,16 @@ class InferenceSession(Runner):
         return list(self._providers)
 
     def get_provider_options(self) -> dict[str, dict[str, str]]:
-        return {name: {} for name in self._providers}
+        return copy.deepcopy(self._providers)
 
     def set_providers(
         self, providers: Providers | None = None, provider_options: Sequence[Mapping[Any, Any]] | None = None
     ) -> None:
-        self._providers = choose_providers(providers)
+        chosen = choose_providers(providers, provider_options)
+        if chosen != self._providers:
+            moved = object.__new__(type(self))
+            moved.__setstate__(self.__getstate__() | {"_providers": chosen})
+            vars(self).update(vars(moved))
 
     def disable_fallback(self) -> None:
         """A run never moves to another provider."""
@@ -198,7 +204,7 @@ def _with_sizes(model: native.Model, sizes: Mapping[str, int]) -> native.Model:
     return document.to_model()
 
 
-def _trace_event(node: str, op_type: str, start: float, seconds: float) -> dict[str, Any]:
+def _trace_event(node: str, op_type: str, start: float, seconds: float, is_on_cpu: bool) -> dict[str, Any]:
     return {
         "cat": "Node",
         "name": f"{node or op_type}_kernel_time",
@@ -207,5 +213,5 @@ def _trace_event(node: str, op_type: str, start: float, seconds: float) -> dict[
         "tid": 0,
         "ts": round(start * 1e6),
         "dur": round(seconds * 1e6),
-        "args": {"op_name": op_type, "provider": "CPUExecutionProvider"},
+        "args": {"op_name": op_type, "provider": CPU_PROVIDER if is_on_cpu else VULKAN_PROVIDER},
     }

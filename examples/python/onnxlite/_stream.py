@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, NoReturn
 from _onnxlite import native
 from onnxlite._options import Precision, native_precision
 from onnxlite._process import next_seed
+from onnxlite._providers import Providers, choose_providers, device_of
 from onnxlite._runner import Runner
 from onnxlite._source import ModelLike, Source
 from onnxlite._values import plain_result
@@ -32,11 +33,13 @@ class Stream(Runner):
         threads: int = 1,
         flush_denormals: bool = False,
         precision: Precision = "float",
+        providers: Providers | None = None,
     ) -> None:
         """As a dict, `state` leads from each output to the input that it feeds."""
         options = native.Options()
         options.threads, options.flush_denormals, options.seed = threads, flush_denormals, next_seed()
         options.precision = native_precision(precision)
+        options.device = device_of(choose_providers(providers))
         ties = [State(*tie) for tie in (state.items() if isinstance(state, Mapping) else state)]
         for tie in ties:
             options.add_state(*tie)

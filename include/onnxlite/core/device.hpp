@@ -16,6 +16,7 @@ class DeviceInterface {
 public:
     virtual ~DeviceInterface() = default;
     virtual std::string_view name() const = 0;
+    virtual bool is_lost() const = 0;
 
     /// Adds the device's operators and rules to a registry, which then depends on the result.
     virtual std::unique_ptr<DeviceTarget> join(OpRegistry& registry, Precision precision) const = 0;
@@ -35,6 +36,9 @@ public:
 
     /// "cpu", or what the driver calls it.
     std::string_view name() const { return is_cpu() ? "cpu" : opened_->name(); }
+
+    /// It has failed for good. One that is opened anew may work.
+    bool is_lost() const { return !is_cpu() && opened_->is_lost(); }
 
     friend const detail::DeviceInterface* interface_of(const Device& device) { return device.opened_.get(); }
 

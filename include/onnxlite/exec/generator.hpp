@@ -16,8 +16,6 @@ struct GeneratorOptions {
 
     /// Everything else. The generator sets `threads`, `outputs` and `state`.
     Options executor = {};
-
-    Precision precision = Precision::Float;  ///< `Half`, here or in `executor`, asks for 16-bit products.
 };
 
 /// How to choose a token. The three apply in this order.

@@ -230,7 +230,7 @@ ONNXLITE_ONCE Result<std::unique_ptr<GeneratorInterface>> make_generator(const M
     return guard_allocations<Pointer>([&]() -> Result<Pointer> {
         Options executor = options.executor;
         executor.threads = options.threads;
-        executor.precision = options.precision == Precision::Half ? Precision::Half : executor.precision;
+
         Setup setup(executor);
         DecoderLayout layout;
         Error error;

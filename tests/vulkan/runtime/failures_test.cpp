@@ -103,6 +103,7 @@ TEST_CASE("a lost device stays lost, and one that is opened again works") {
         check_error(executor.run(graph.feeds()), ErrorCode::Device, "the device was lost");
     }
     check_error(executor.run(graph.feeds()), ErrorCode::Device, "the device was lost");
+    CHECK(device.is_lost());
     check_error(load(graph, {.device = device}), ErrorCode::Device, "the device was lost");
     CHECK(graph.run({.device = open_test_device().value()}).has_value());
     CHECK(take_validation_messages() == "");

@@ -22,6 +22,7 @@ public:
     explicit VulkanDevice(std::shared_ptr<Gpu> gpu) : gpu_(std::move(gpu)), pipelines_(gpu_) {}
 
     std::string_view name() const override { return gpu_->physical.info.name; }
+    bool is_lost() const override { return gpu_->is_lost(); }
 
     std::unique_ptr<DeviceTarget> join(OpRegistry& registry, Precision precision) const override {
         return std::make_unique<VulkanTarget>(gpu_, pipelines_, registry, precision);

@@ -54,6 +54,7 @@ public:
     }
 
     VkDevice device() const { return device_; }
+    bool is_lost() const { return is_lost_; }
     const Facts& facts() const { return physical.facts; }
 
     /// A forked child has none of the driver's threads, and would wait for them for ever.
