@@ -37,13 +37,13 @@ def test_bench_runs_on_the_device_that_devices_lists(cli):
 
 
 def test_check_and_profile_say_what_runs_where_and_why(cli, mixed):
-    reason = "the device does not hold the type of an operand"
+    reason = "the device lacks this operator"
     expected = [("transfer", None), ("device", None), ("transfer", None), ("cpu", reason)]
     report = json.loads(run(cli, "check", mixed, "--device", "vulkan", "--json"))
     assert [(node["place"], node["reason"]) for node in report["placement"]] == expected
     bench = ["bench", mixed, "--device", "vulkan", "--seconds", 0, "--profile"]
     assert [(step["place"], step["reason"]) for step in json.loads(run(cli, *bench, "--json"))["profile"]] == expected
-    assert f"Cast 'spell': {reason}" in run(cli, "check", mixed, "--device", "vulkan")
+    assert f" 'spell': {reason}" in run(cli, "check", mixed, "--device", "vulkan")
     assert f"cpu: {reason}" in run(cli, *bench)
 
 

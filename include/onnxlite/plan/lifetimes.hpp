@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "onnxlite/plan/device_waves.hpp"
 #include "onnxlite/plan/fork_finder.hpp"
 #include "onnxlite/plan/fork_packer.hpp"
 
@@ -34,13 +35,13 @@ public:
             touch(plan.slots[output], steps);
         }
         const auto is_on_device = [&](const Step& step) { return graph.nodes[step.node].op->is_on_device; };
-        const bool uses_device = ONNXLITE_HAS_OS && std::any_of(plan.steps.begin(), plan.steps.end(), is_on_device);
-        if (!(ONNXLITE_HAS_OS && threads > 1 && !uses_device &&
-              pack_with_forks(plan, graph, binds_outputs, limit, threads))) {
+        plan.device_bytes = 0;
+        if (ONNXLITE_HAS_OS && std::any_of(plan.steps.begin(), plan.steps.end(), is_on_device)) {
+            pack_with_device(plan, graph, binds_outputs, limit);
+        } else if (!(ONNXLITE_HAS_OS && threads > 1 && pack_with_forks(plan, graph, binds_outputs, limit, threads))) {
             const bool may_overlap = merge_regions(plan, graph, binds_outputs);
             plan.arena_bytes = may_overlap ? pack_tightly(plan, graph, limit) : packer_.pack(regions_, steps, limit);
         }
-        plan.device_bytes = uses_device ? packer_.pack(regions_, steps, limit, 0, true) : 0;
         plan.first_release.resize(plan.steps.size(), none);
         for (size_t i = 0; i < plan.slots.size(); ++i) {
             place(plan, static_cast<int>(i));
@@ -58,6 +59,15 @@ public:
     }
 
 private:
+    ONNXLITE_COLD constexpr void pack_with_device(Plan& plan, const Graph& graph, bool binds_outputs, int64_t limit) {
+        const int steps = static_cast<int>(plan.steps.size());
+        const DeviceWaves<> waves(plan, graph, regions_);
+        merge_regions(plan, graph, binds_outputs);
+        waves.prolong(regions_);
+        plan.arena_bytes = packer_.pack(regions_, steps, limit);
+        plan.device_bytes = packer_.pack(regions_, steps, limit, 0, true);
+    }
+
     constexpr int root_of(const Slot& slot) const {
         if (slot.home != Home::Arena) {
             return none;

@@ -51,16 +51,17 @@ TEST_CASE("a warm run is one submission of what was recorded, for each of severa
 TEST_CASE("independent steps share their barriers") {
     const auto barriers_for = [](int towers) {
         TestGraph graph;
-        const std::string x = graph.input(random_tensor({500}, 1));
+        const std::string x = graph.input(random_tensor({20, 25}, 1));
         for (int i = 0; i < towers; ++i) {
-            graph.output(graph.add("LeakyRelu", {x}, {{"alpha", 0.1 * (i + 1)}}));
+            const std::string first = graph.add("LeakyRelu", {x}, {{"alpha", 0.1 * (i + 1)}});
+            graph.output(graph.add("Softmax", {graph.add("Transpose", {first})}));
         }
         Executor<> executor = load(graph, {.device = test_device()}).value();
         return calls_during([&] { executor.run(graph.feeds()).value(); }).barriers;
     };
-    // After the upload, after the steps, and for the host.
-    CHECK(barriers_for(1) == 3);
-    CHECK(barriers_for(6) == 3);
+    // After the upload, after each of the three steps, and for the host.
+    CHECK(barriers_for(1) == 5);
+    CHECK(barriers_for(6) == 5);
 }
 
 TEST_CASE("shapes that grow, shrink and empty keep giving the right results, also after release_memory") {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "onnxlite/backends/vulkan/placement/choose.hpp"
+#include "onnxlite/backends/vulkan/placement/order.hpp"
 
 namespace onnxlite::detail::gpu {
 
@@ -21,10 +22,8 @@ public:
         int last_effect = 0;
         for (const NodeId index : graph_.blocks[id].nodes) {
             Node& node = graph_.nodes[index];
-            // Observers and custom operators keep their order.
-            const bool has_effect = node.is_kept || node.kind == 0;
-            const int stage = std::max(stage_of(node), has_effect ? last_effect : 0);
-            last_effect = has_effect ? stage : last_effect;
+            const int stage = std::max(stage_of(node), has_effect(node) ? last_effect : 0);
+            last_effect = has_effect(node) ? stage : last_effect;
             stages_.resize(std::max(stages_.size(), static_cast<size_t>(stage) + 1));
             read_inputs(node, stage);
             define_outputs(node, stage);
@@ -170,7 +169,8 @@ private:
 
     void write_order() {
         Vector<NodeId> order;
-        for (const Stage& stage : stages_) {
+        for (Stage& stage : stages_) {
+            order_in_waves(graph_, stage.nodes);
             for (const NodeId id : stage.nodes) {
                 order.push_back(id);
             }
