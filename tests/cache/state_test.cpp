@@ -5,60 +5,6 @@
 #include "support/catch.hpp"
 
 namespace onnxlite::test {
-namespace {
-
-/// A layer with its executor.
-struct Talk {
-    explicit Talk(const CachedLayer& given = {}, const Options& options = {})
-        : layer(given), graph(given.graph()), executor(executor_of(graph, given.options(options))) {}
-
-    Outputs say(int64_t count, unsigned seed) {
-        layer.feed(graph, static_cast<int64_t>(executor.cache_length()), count, seed);
-        return executor.run(graph.feeds()).value();
-    }
-
-    CachedLayer layer;
-    TestGraph graph;
-    Executor<> executor;
-};
-
-/// As Optimum merges Whisper's decoders. The first run computes the encoder's cache, and later ones read it.
-TestGraph merged_decoders(const CachedLayer& layer) {
-    const auto branch = [&](bool has_past) {
-        TestGraph inner;
-        Names results;
-        for (const std::string kind : {"key", "value"}) {
-            const std::string rows = layer.split(inner, kind);
-            results.push_back(has_past ? inner.add("Concat", {"past_" + kind, rows}, {{"axis", 2}}) : rows);
-        }
-        for (const std::string kind : {"key", "value"}) {
-            results.push_back(has_past ? "heard_" + kind : layer.split(inner, inner.add("Sin", {kind})));
-        }
-        inner.output(inner.add("Add", {layer.spelled_out(inner, results[0], results[1], ""),
-                                       layer.spelled_out(inner, results[2], results[3], "")}));
-        for (size_t i = 0; i < results.size(); ++i) {
-            const Tensor nothing = floats({0, layer.heads, 1, layer.depth}, {});
-            inner.output(has_past && i >= 2 ? inner.add("Constant", {}, {{"value", nothing}}) : results[i]);
-        }
-        return inner;
-    };
-    TestGraph graph;
-    for (const char* name : {"q", "key", "value"}) {
-        graph.declare(name, DataType::Float, Shape{-1, -1, layer.heads * layer.depth});
-    }
-    for (const char* name : {"past_key", "past_value", "heard_key", "heard_value"}) {
-        graph.declare(name, DataType::Float, Shape{-1, layer.heads, -1, layer.depth});
-    }
-    const Names outputs{"y", "present_key", "present_value", "kept_key", "kept_value"};
-    graph.node("If", {graph.declare("has_past", DataType::Bool, Shape{1})}, outputs,
-               {{"then_branch", branch(true)}, {"else_branch", branch(false)}});
-    for (const std::string& name : outputs) {
-        graph.output(name);
-    }
-    return graph;
-}
-
-}  // namespace
 
 TEST_CASE("a cache that is cut back continues as if the rest had not been") {
     for (const Spelling spelling : {Spelling::GroupQuery, Spelling::Torch}) {

@@ -33,6 +33,20 @@ struct LoaderControls {
 
 LoaderControls& loader_controls();
 
+/// Sets one of the loader's controls for as long as it lives.
+template <class Control, class Setting>
+class Meanwhile {
+public:
+    Meanwhile(Control& control, Setting setting) : control_(control), before_(control) { control = setting; }
+    Meanwhile(const Meanwhile&) = delete;
+    Meanwhile& operator=(const Meanwhile&) = delete;
+    ~Meanwhile() { control_ = before_; }
+
+private:
+    Control& control_;
+    Setting before_;
+};
+
 VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL test_loader(VkInstance instance, const char* name);
 
 /// What the validation layer has reported since the last call.

@@ -60,7 +60,24 @@ ONNXLITE_LAZY ONNXLITE_COLD bool fill_cache(PagedCache& cache, const TensorView&
     return true;
 }
 
+/// A copy in pages of a cache that is on a device.
+ONNXLITE_LAZY ONNXLITE_COLD Result<void> fetch_pages(const PagedCache& cache, PagedCache& paged) {
+    Error error;
+    paged = PagedCache(cache.format());
+    bool has_pages = paged.restart(cache.batch(), cache.heads(), cache.depth(), error);
+    paged.resize(cache.length());
+    for (int64_t sequence = 0; has_pages && sequence < cache.batch(); ++sequence) {
+        has_pages = paged.open(sequence, 0, cache.filled(sequence), error);
+    }
+    return has_pages ? cache.device_rows()->copy_into(paged) : error;
+}
+
 ONNXLITE_LAZY ONNXLITE_COLD Result<Tensor> tensor_of(const PagedCache& cache, DataType type) {
+    if (cache.device_rows() != nullptr) {
+        PagedCache paged;
+        const Result<void> fetched = fetch_pages<>(cache, paged);
+        return fetched ? tensor_of<>(paged, type) : fetched.error();
+    }
     Result<Tensor> tensor = Tensor::zeros(type, cache.shape());
     if (tensor) {
         auto* elements = static_cast<std::byte*>((*tensor).mutable_data());

@@ -202,7 +202,8 @@ private:
         const Options& options = session.program->setup()->options;
         const bool is_keys = role_of(session, index) == CacheRole::Keys;
         const PagedCache* held = input.fed == nullptr ? pages_of(index) : nullptr;
-        if (held != nullptr && held->format().is_transposed == is_keys) {
+        if (held != nullptr && held->format().is_transposed == is_keys &&
+            (held->device_rows() == nullptr || cache_tie(session, index)->is_on_device)) {
             cache = *held;
         } else {
             Error& error = session.workspace.error;

@@ -18,7 +18,8 @@ struct CacheTie {
     /// With a role, the state is a PagedCache, which steps find by the number of the tie. The input then has a shape
     /// and no elements, and the output is a number that means nothing.
     CacheRole role = CacheRole::None;
-    TensorInfo result = {};  ///< What the output stands for, if it has a role.
+    bool is_on_device = false;  ///< Its writers and readers are, and so its rows may be.
+    TensorInfo result = {};     ///< What the output stands for, if it has a role.
 };
 
 }  // namespace onnxlite::detail

@@ -6,20 +6,6 @@
 namespace onnxlite::test {
 namespace {
 
-/// Sets one of the loader's controls for as long as it lives.
-template <class Control, class Setting>
-class Meanwhile {
-public:
-    Meanwhile(Control& control, Setting setting) : control_(control), before_(control) { control = setting; }
-    Meanwhile(const Meanwhile&) = delete;
-    Meanwhile& operator=(const Meanwhile&) = delete;
-    ~Meanwhile() { control_ = before_; }
-
-private:
-    Control& control_;
-    Setting before_;
-};
-
 void check_error(const auto& result, ErrorCode code, const std::string& words) {
     REQUIRE(!result);
     CHECK_THAT(result.error().what(), ContainsSubstring(words));

@@ -2,6 +2,8 @@
 #pragma once
 
 #include "onnxlite/backends/vulkan/attention/operators.hpp"
+#include "onnxlite/backends/vulkan/blocks/operators.hpp"
+#include "onnxlite/backends/vulkan/cache/operators.hpp"
 #include "onnxlite/backends/vulkan/elementwise/operators.hpp"
 #include "onnxlite/backends/vulkan/image/operators.hpp"
 #include "onnxlite/backends/vulkan/layers/subject.hpp"
@@ -17,6 +19,8 @@ inline constexpr Subject subjects[] = {
     {.operators = image_operators},
     {.operators = movement_operators, .rules = movement_rules},
     {.operators = reduce_operators},
+    {block_operators, block_rules, block_host_operators},
+    {.operators = cache_operators},
 };
 
 }  // namespace onnxlite::detail::gpu

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "onnxlite/backends/vulkan/placement/add_transfers.hpp"
+#include "onnxlite/backends/vulkan/placement/caches.hpp"
 #include "onnxlite/backends/vulkan/placement/islands.hpp"
 #include "onnxlite/backends/vulkan/queue.hpp"
 #include "onnxlite/backends/vulkan/subjects.hpp"
@@ -33,6 +34,7 @@ public:
         prune(graph);
         choose(sweeper.lowering(), 0);
         Islands(graph).drop_small_ones();
+        place_caches(graph);
         move_to_device(graph);
         const NodeId first_added = graph.nodes.size();
         if (!sweeper.apply(own_rules_)) {

@@ -2,16 +2,32 @@
 #pragma once
 
 #include <cstring>
+#include <memory>
 
 #include "onnxlite/core/buffer.hpp"
+#include "onnxlite/core/result.hpp"
 
 namespace onnxlite::detail {
+
+class PagedCache;
+
+/// What takes the place of a cache's pages on a device. Copies of the cache share it, as they would the pages.
+class DeviceRows {
+public:
+    virtual ~DeviceRows() = default;
+
+    /// Writes the rows that `paged` has pages for. Any thread may call it.
+    virtual Result<void> copy_into(const PagedCache& paged) const = 0;
+};
 
 /// It stands for a tensor of [batch, heads, length, depth]. A page has `page_rows` positions of one sequence, in a
 /// block for each head. Growing adds pages, so it copies nothing and the memory follows the length.
 ///
 /// A copy shares the pages and yet never changes, since a row of a page is written only once: to write it again, a
 /// cache takes a copy of that page. A run therefore works on a copy of the state, and its `Outputs` may keep that.
+///
+/// A cache that has moved to a device has no pages. It only counts its rows, and the device's steps keep those
+/// promises.
 class PagedCache {
 public:
     static constexpr int64_t page_rows = 64;
@@ -46,6 +62,24 @@ public:
     /// The rows from there up to `length()` are zeros, and have no pages.
     int64_t filled(int64_t sequence) const { return sequences_[sequence].filled; }
 
+    int64_t most_filled() const {
+        int64_t most = 0;
+        for (const Sequence& sequence : sequences_) {
+            most = sequence.filled > most ? sequence.filled : most;
+        }
+        return most;
+    }
+
+    /// Null while the rows are in pages.
+    const std::shared_ptr<DeviceRows>& device_rows() const { return device_rows_; }
+
+    void move_to(std::shared_ptr<DeviceRows> rows) {
+        device_rows_ = std::move(rows);
+        for (Sequence& sequence : sequences_) {
+            sequence.pages = {};
+        }
+    }
+
     /// Empties the cache, and gives it these sizes.
     bool restart(int64_t batch, int64_t heads, int64_t depth, Error& error) {
         // Without rows, a tensor of any sizes takes no memory.
@@ -77,6 +111,9 @@ public:
         }
         Sequence& sequence = sequences_[index];
         cut(sequence, first);
+        if (device_rows_ != nullptr) {
+            sequence.filled = first + count;
+        }
         while (sequence.filled < first + count) {
             const int64_t kept = sequence.filled % page_rows;
             if ((kept == 0 || written(sequence.pages.back()) > kept) && !renew_last_page(sequence, kept, error)) {
@@ -141,6 +178,7 @@ private:
 
     Format format_;
     Vector<Sequence> sequences_;
+    std::shared_ptr<DeviceRows> device_rows_;
     int64_t heads_ = 0;
     int64_t length_ = 0;
     int64_t depth_ = 0;

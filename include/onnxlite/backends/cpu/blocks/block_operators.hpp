@@ -40,15 +40,18 @@ struct PackBlocks {
         return true;
     }
 
-    template <class = void>
-    static void run(const Params& params, const RunContext& context) {
+    static BlockSource source_of(const Params& params, const RunContext& context) {
         const auto part = [&](int index, const StoredOrder& order) {
             const Layout& layout = context.input_layout(index);
             return StoredPart{order, context.input<uint8_t>(index),
                               layout.count * static_cast<int64_t>(element_size(layout.type))};
         };
-        const BlockPacker<> packer(params.format,
-                                   {part(0, params.codes), part(1, params.scales), part(2, params.zeros)});
+        return {part(0, params.codes), part(1, params.scales), part(2, params.zeros)};
+    }
+
+    template <class = void>
+    static void run(const Params& params, const RunContext& context) {
+        const BlockPacker<> packer(params.format, source_of(params, context));
         packer.pack(context.isa(), context.workers(), context.output<uint8_t>());
     }
 };

@@ -28,6 +28,7 @@ struct CachedAttention {
     struct Spec {
         int keys = 0;  ///< The numbers of the caches.
         int values = 0;
+        int64_t cache_heads = 1;
         Shape q_perm;  ///< As in FusedAttention.
         Shape y_perm;
         AttentionPlan plan;              ///< Only `value_depth`, the options and the kinds of the masks.
@@ -74,6 +75,15 @@ struct CachedAttention {
         return true;
     }
 
+    /// Checks the caches, and completes the plan with their length.
+    static bool plan_run(const Params& params, const RunContext& context, AttentionPlan& plan) {
+        const PagedCache& keys = cache_of(context, params.spec.keys);
+        plan = params.spec.plan;
+        plan.keys = keys.length();
+        plan.first_position = params.spec.follows_past ? *context.input<int64_t>(KeyStart) : 0;
+        return check(params, context, keys, cache_of(context, params.spec.values));
+    }
+
     template <class... Lazy>
     static bool run(const Params& params, const RunContext& context) {
         const PagedOperands operands{.q = context.input<float>(),
@@ -81,10 +91,8 @@ struct CachedAttention {
                                      .values = &cache_of(context, params.spec.values),
                                      .masks = {context.input(Masks), context.input(Masks + 1)},
                                      .out = context.output<float>()};
-        AttentionPlan plan = params.spec.plan;
-        plan.keys = operands.keys->length();
-        plan.first_position = params.spec.follows_past ? *context.input<int64_t>(KeyStart) : 0;
-        if (!check(params, context, *operands.keys, *operands.values)) {
+        AttentionPlan plan;
+        if (!plan_run(params, context, plan)) {
             return false;
         }
         const PageKernels kernels = page_kernels_for<Lazy...>(context);
@@ -96,9 +104,10 @@ private:
     static bool check(const Params& params, const RunContext& context, const PagedCache& keys,
                       const PagedCache& values) {
         const AttentionPlan& plan = params.spec.plan;
-        if ((keys.batch() != plan.batch && keys.batch() != 1) || keys.heads() == 0 || plan.heads % keys.heads() != 0 ||
-            keys.depth() != plan.depth || values.batch() != keys.batch() || values.heads() != keys.heads() ||
-            values.length() != keys.length() || values.depth() != plan.value_depth) {
+        if ((keys.batch() != plan.batch && keys.batch() != 1) || keys.heads() != params.spec.cache_heads ||
+            keys.heads() == 0 || plan.heads % keys.heads() != 0 || keys.depth() != plan.depth ||
+            values.batch() != keys.batch() || values.heads() != keys.heads() || values.length() != keys.length() ||
+            values.depth() != plan.value_depth) {
             return refuse_shapes(context, "queries of shape ", Shape{plan.batch, plan.heads, plan.queries, plan.depth},
                                  ", keys of shape ", keys.shape(), " and values of shape ", values.shape(),
                                  " do not fit together");

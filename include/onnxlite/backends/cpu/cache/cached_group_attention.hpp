@@ -3,6 +3,7 @@
 
 #include "onnxlite/backends/cpu/cache/cached_group_shapes.hpp"
 #include "onnxlite/ops/attention/attention.hpp"
+#include "onnxlite/ops/attention/rotary_embedding.hpp"
 
 namespace onnxlite::detail {
 
@@ -62,19 +63,45 @@ struct CachedGroupAttention : CachedGroupShapes {
         return true;
     }
 
-    template <class... Lazy>
-    static bool run(const Params& params, const RunContext& context) {
+    /// Where the last `count` rows of a sequence start. A prompt that is padded at its end starts at 0.
+    static int64_t start_of(const RunContext& context, int64_t batch, int64_t count) {
+        return std::max<int64_t>(int64_t{context.input<int32_t>(LastPositions)[batch]} + 1 - count, 0);
+    }
+
+    /// A first prompt counts on from the first of the given positions.
+    static int64_t position_of(const Params& params, const RunContext& context, int64_t batch, int64_t query) {
+        const int64_t counted = start_of(context, batch, params.plan.queries) + query;
+        const auto* given = context.input<int64_t>(Positions);
+        if (given == nullptr) {
+            return counted;
+        }
+        return params.plan.queries == *context.input<int32_t>(Total)
+                   ? std::min(given[0], unlimited_window) + counted
+                   : given[batch * params.positions.row + query * params.positions.column];
+    }
+
+    /// Checks the operands, opens the caches for the new rows, and completes the plan with their length.
+    static bool plan_run(const Params& params, const RunContext& context, AttentionPlan& plan) {
         PagedCache& keys = cache_of(context, params.caches[0]);
         PagedCache& values = cache_of(context, params.caches[1]);
         if (!open_caches(params, context, keys, values) || !check_positions(params, context)) {
             return false;
         }
         *context.output<int64_t>(1) = keys.length();
-        AttentionPlan plan = params.plan;
+        plan = params.plan;
         plan.keys = keys.length();
         frame_of(context).services->add_work(static_cast<double>(plan.batch * plan.heads * plan.queries) *
                                              static_cast<double>(plan.keys - plan.queries) *
                                              static_cast<double>(plan.depth + plan.value_depth));
+        return true;
+    }
+
+    template <class... Lazy>
+    static bool run(const Params& params, const RunContext& context) {
+        AttentionPlan plan;
+        if (!plan_run(params, context, plan)) {
+            return false;
+        }
         const PageKernels kernels = page_kernels_for<Lazy...>(context);
         context.workers().for_ranges(plan.batch * params.cache_heads, 32 * plan.queries * plan.depth,
                                      [&](int64_t first, int64_t last, int worker) {
@@ -85,8 +112,8 @@ struct CachedGroupAttention : CachedGroupShapes {
         const float* queries = context.input<float>();
         const PagedOperands operands{
             .q = context.has_input(Cos) ? context.scratch<float>(params.rotated_queries) : queries,
-            .keys = &keys,
-            .values = &values,
+            .keys = &cache_of(context, params.caches[0]),
+            .values = &cache_of(context, params.caches[1]),
             .masks = {context.input(Bias)},
             .last_positions = context.input<int32_t>(LastPositions),
             .sinks = context.input<float>(Sink),
@@ -137,11 +164,6 @@ private:
         params.rotation_scratch = context.add_scratch<float>(Dim(rotation_floats(params)) * context.threads());
     }
 
-    /// Where the last `count` rows of a sequence start. A prompt that is padded at its end starts at 0.
-    static int64_t start_of(const RunContext& context, int64_t batch, int64_t count) {
-        return std::max<int64_t>(int64_t{context.input<int32_t>(LastPositions)[batch]} + 1 - count, 0);
-    }
-
     /// The caches grow by no more than the new rows, so lengths that claim a past which is not there are refused.
     static bool open_caches(const Params& params, const RunContext& context, PagedCache& keys, PagedCache& values) {
         const AttentionPlan& plan = params.plan;
@@ -176,25 +198,12 @@ private:
         return true;
     }
 
-    /// A first prompt counts on from the first of the given positions.
-    static int64_t position_of(const Params& params, const RunContext& context, int64_t batch, int64_t query) {
-        const int64_t counted = start_of(context, batch, params.plan.queries) + query;
-        const auto* given = context.input<int64_t>(Positions);
-        if (given == nullptr) {
-            return counted;
-        }
-        return params.plan.queries == *context.input<int32_t>(Total)
-                   ? std::min(given[0], unlimited_window) + counted
-                   : given[batch * params.positions.row + query * params.positions.column];
-    }
-
     static bool check_positions(const Params& params, const RunContext& context) {
         for (int64_t batch = 0; context.has_input(Cos) && batch < params.plan.batch; ++batch) {
             for (int64_t query = 0; query < params.plan.queries; ++query) {
-                const int64_t position = position_of(params, context, batch, query);
-                if (position < -params.table_rows || position >= params.table_rows) {
-                    return context.fail("the position ", position, " is out of range for caches of ", params.table_rows,
-                                        " rows");
+                int64_t position = position_of(params, context, batch, query);
+                if (!ops::RotaryEmbedding::resolve_position(context, params.table_rows, position)) {
+                    return false;
                 }
             }
         }

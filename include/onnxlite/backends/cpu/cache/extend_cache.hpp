@@ -71,8 +71,8 @@ struct ExtendCache {
         return true;
     }
 
-    template <class... Lazy>
-    static bool run(const Params& params, const RunContext& context) {
+    /// All but the writing of the rows.
+    static bool open(const Params& params, const RunContext& context) {
         PagedCache& cache = cache_of(context, params.spec.cache);
         const Shape& shape = params.shape;
         if (params.spec.restarts) {
@@ -92,10 +92,21 @@ struct ExtendCache {
                 return false;
             }
         }
+        return true;
+    }
+
+    template <class... Lazy>
+    static bool run(const Params& params, const RunContext& context) {
+        if (!open(params, context)) {
+            return false;
+        }
+        const PagedCache& cache = cache_of(context, params.spec.cache);
+        const Shape& shape = params.shape;
+        const int64_t start = cache.length() - shape[2];
         const PageKernels kernels = page_kernels_for<Lazy...>(context);
         context.workers().for_ranges(
             shape[0] * shape[1], 8 * shape[2] * shape[3], [&](int64_t first, int64_t last, int) {
-                for (int64_t index = first; index < last && shape[3] > 0; ++index) {
+                for (int64_t index = first; index < last && shape[2] * shape[3] > 0; ++index) {
                     const int64_t batch = index / shape[1];
                     const int64_t head = index % shape[1];
                     const float* rows = context.input<float>() + params.strides.offset(batch, head);

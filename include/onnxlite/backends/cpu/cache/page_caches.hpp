@@ -164,6 +164,7 @@ private:
         CachedAttention::Spec spec;
         spec.keys = keys.tie;
         spec.values = values.tie;
+        spec.cache_heads = found_.heads_of(key_view).value();
         spec.plan.value_depth = r.info(values.present).dims[3].value();
         const bool is_fused = r.node().is("onnxlite.FusedAttention");
         const ValueId q = is_fused ? describe_fused(r, spec) : describe_standard(r, r.info(keys.present).dims[3], spec);

@@ -36,13 +36,16 @@ public:
           graph_(lowering.graph()),
           definitions_(definitions),
           follows_shapes_(static_cast<size_t>(graph_.values.size())),
-          is_read_on_host_(follows_shapes_) {}
+          is_read_on_host_(follows_shapes_),
+          counts_inputs_(follows_shapes_),
+          steers_device_(follows_shapes_) {}
 
     /// For the nodes from `first` on. Outer blocks come first.
     void choose(BlockId block, NodeId first) {
         const Vector<NodeId>& order = graph_.blocks[block].nodes;
         for (const NodeId id : order) {
             trace_shapes(graph_.nodes[id]);
+            trace_counts(graph_.nodes[id]);
         }
         note_host_reads(graph_.blocks[block].outputs);
         for (size_t i = order.size(); i-- > 0;) {
@@ -61,11 +64,28 @@ private:
         });
     }
 
-    void trace_shapes(const Node& node) {
-        const bool is_pure = node.kind != 0 && !node.op->schema->random && node.subgraphs.empty();
+    static bool is_pure(const Node& node) {
+        return node.kind != 0 && !node.op->schema->random && node.subgraphs.empty();
+    }
+
+    bool is_count(ValueId id) const { return (types::indices | DataType::Bool).contains(graph_.values[id].info.type); }
+
+    void trace_counts(const Node& node) {
+        const bool reads_counts = is_pure(node) && std::all_of(node.inputs.begin(), node.inputs.end(), [&](ValueId id) {
+                                      return are_from_shapes({id}) || counts_inputs_[id] ||
+                                             (graph_.values[id].producer == none && is_count(id));
+                                  });
         for (const ValueId id : node.outputs) {
             if (id != none) {
-                follows_shapes_[id] = reads_only_shape(node) || (is_pure && are_from_shapes(node.inputs));
+                counts_inputs_[id] = reads_counts && is_count(id);
+            }
+        }
+    }
+
+    void trace_shapes(const Node& node) {
+        for (const ValueId id : node.outputs) {
+            if (id != none) {
+                follows_shapes_[id] = reads_only_shape(node) || (is_pure(node) && are_from_shapes(node.inputs));
             }
         }
     }
@@ -86,8 +106,17 @@ private:
         for (int i = 0; i < node.input_count() && !reads_only_shape(node); ++i) {
             if (version == nullptr || static_cast<const DeviceDefinition*>(version)->version->reads_on_host(i)) {
                 note_host_reads({node.inputs[i]});
+                if (node.inputs[i] != none && (version != nullptr || computes_lengths(node))) {
+                    steers_device_[node.inputs[i]] = true;
+                }
             }
         }
+    }
+
+    /// Such as the sum of an attention mask. On the device, it would cost a second submission to learn the result.
+    bool computes_lengths(const Node& node) const {
+        return std::any_of(node.outputs.begin(), node.outputs.end(),
+                           [&](ValueId id) { return id != none && counts_inputs_[id] && steers_device_[id]; });
     }
 
     /// The planner computes it if it is small. A large result, such as a mask, is better made where it is read.
@@ -114,7 +143,7 @@ private:
         if (is_constant_node(graph_, node)) {
             return "it reads only constants";
         }
-        if (is_shape_arithmetic(node)) {
+        if (is_shape_arithmetic(node) || computes_lengths(node)) {
             return Placer::shape_arithmetic;
         }
         const RegisteredOp* op = node.kind != 0 ? definitions_.find(node) : nullptr;
@@ -135,6 +164,9 @@ private:
     const Definitions& definitions_;
     Vector<bool> follows_shapes_;  // For each value: shapes and constants alone decide it.
     Vector<bool> is_read_on_host_;
+    Vector<bool>
+        counts_inputs_;  // It is integers that follow from shapes and from the integers that the host was given.
+    Vector<bool> steers_device_;  // The host needs it to queue a step of the device.
 };
 
 }  // namespace onnxlite::detail::gpu

@@ -39,6 +39,7 @@ public:
     GpuBuffer& operator=(const GpuBuffer&) = delete;
     ~GpuBuffer() { gpu_->used_bytes -= counted_bytes(); }
 
+    const std::shared_ptr<Gpu>& gpu() const { return gpu_; }
     VkBuffer handle() const { return buffer_.get(); }
     int64_t bytes() const { return bytes_; }
 
