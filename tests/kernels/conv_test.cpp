@@ -87,6 +87,17 @@ TEST_CASE("Random convolutions match a plain one") {
     }
 }
 
+TEST_CASE("Random convolutions whose pixels share vectors match a plain one") {
+    detail::ThreadPool pool(2);
+    for (uint32_t seed = 0; seed < 150; ++seed) {
+        std::minstd_rand engine(seed * 7919 + 1);
+        const Slide slide{pick(engine, {1, 1, 2}), random_axis(engine, 8), random_axis(engine, 40)};
+        const int64_t outputs = pick(engine, {1, 2, 3, 4, 5, 7, 8});
+        CAPTURE(seed);
+        check_conv(ConvProblem(slide, 1, outputs, pick(engine, {1, 1, 2, 3, 4, 7}), seed), pool.workers());
+    }
+}
+
 TEST_CASE("Random depthwise convolutions match a plain one") {
     detail::ThreadPool pool(2);
     for (uint32_t seed = 0; seed < 200; ++seed) {

@@ -5,6 +5,7 @@
 #include <random>
 #include <vector>
 
+#include "onnxlite/backends/cpu/pool/narrow_pool.hpp"
 #include "onnxlite/platform/thread_pool.hpp"
 #include "support/catch.hpp"
 #include "support/kernels.hpp"
@@ -33,6 +34,14 @@ std::vector<double> plain_pool(Pooling kind, const detail::SlidingInput& in) {
     return out;
 }
 
+template <bool IsMax>
+void pool_by_any_kernel(auto tag, const detail::PoolingArgs& args) {
+    const bool is_narrow = args.in.stride == args.in.channels && suits_narrow_pool(args.in.slide, args.in.channels);
+    if (!is_narrow || !pool_narrow<IsMax>(tag, args)) {
+        pool_windows<IsMax>(tag, args);
+    }
+}
+
 template <class Args>
 void check_pool(Args args, const std::vector<double>& expected, const detail::Workers& two_threads) {
     for (const Isa isa : supported_isas()) {
@@ -44,9 +53,9 @@ void check_pool(Args args, const std::vector<double>& expected, const detail::Wo
                 if constexpr (std::is_same_v<Args, detail::GlobalPoolingArgs>) {
                     pool(tag, args);
                 } else if (args.kind == detail::Pooling::Max) {
-                    pool_windows<true>(tag, args);
+                    pool_by_any_kernel<true>(tag, args);
                 } else {
-                    pool_windows<false>(tag, args);
+                    pool_by_any_kernel<false>(tag, args);
                 }
             });
             return out;
@@ -69,6 +78,26 @@ TEST_CASE("Random pooling windows match a plain loop, and keep NaN") {
         const detail::PoolingArgs args{
             static_cast<Pooling>(seed % 3), {slide, channels, data.data(), stride}, nullptr, channels};
         CAPTURE(seed);
+        check_pool(args, plain_pool(args.kind, args.in), threads.workers());
+    }
+}
+
+TEST_CASE("Pools that shrink images of few channels match a plain loop, and keep NaN") {
+    detail::ThreadPool threads(2);
+    for (uint32_t seed = 0; seed < 120; ++seed) {
+        std::minstd_rand engine(seed * 7919 + 1);
+        const auto axis = [&](int64_t kernel, int64_t stride) {
+            return slide_axis(pick(engine, {3, 4, 9, 28, 61}), kernel, stride);
+        };
+        const detail::Slide slide{pick(engine, {1, 3}), axis(pick(engine, {1, 2}), pick(engine, {1, 2})),
+                                  axis(2, pick(engine, {2, 3, 4}))};
+        const int64_t channels = pick(engine, {1, 2, 3, 4, 7, 8});
+        std::vector<float> data = uniform_floats(slide.in_pixels() * channels, seed);
+        data[engine() % data.size()] = std::nanf("");
+        const detail::PoolingArgs args{
+            static_cast<Pooling>(seed % 3), {slide, channels, data.data(), channels}, nullptr, channels};
+        CAPTURE(seed);
+        REQUIRE(suits_narrow_pool(slide, channels));
         check_pool(args, plain_pool(args.kind, args.in), threads.workers());
     }
 }

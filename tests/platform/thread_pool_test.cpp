@@ -51,5 +51,16 @@ TEST_CASE("A sleeping worker wakes, and takes on the caller's floating-point sta
     CHECK(read_float_control() == before);
 }
 
+#ifdef __linux__
+TEST_CASE("A thread that leaves a processor may still run on all that it could before") {
+    cpu_set_t before;
+    cpu_set_t after;
+    REQUIRE(sched_getaffinity(0, sizeof before, &before) == 0);
+    ProcessorChange().leave(current_processor());
+    REQUIRE(sched_getaffinity(0, sizeof after, &after) == 0);
+    CHECK(CPU_EQUAL(&before, &after) != 0);
+}
+#endif
+
 }  // namespace
 }  // namespace onnxlite::detail

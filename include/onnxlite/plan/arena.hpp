@@ -4,6 +4,7 @@
 #include "onnxlite/backends/target.hpp"
 #include "onnxlite/core/buffer.hpp"
 #include "onnxlite/graph/attribute.hpp"
+#include "onnxlite/plan/largest_first.hpp"
 
 namespace onnxlite::detail {
 
@@ -20,6 +21,7 @@ struct Region {
     int widening = 0;         ///< 0 on the host. On a device it takes this many times its `bytes`.
 
     constexpr bool is_on_device() const { return widening > 0; }
+    constexpr bool needs_room() const { return merged_into == none && output == none && bytes > 0; }
 };
 
 /// Lets each vector grow to twice its size without allocating.
@@ -38,6 +40,8 @@ public:
                                          bool on_device = false) {
         gaps_.clear();
         top_ = room;
+        peak_ = 0;
+        int64_t alive = 0;
         room_ = room;
         Gap spare{0, room};
         dying_.clear();
@@ -51,13 +55,15 @@ public:
             for (; step < region.first_step; ++step) {
                 for (int dead = dying_[step]; dead != none; dead = regions[dead].next_dying) {
                     give_back({regions[dead].offset, padded(regions[dead])});
+                    alive -= padded(regions[dead]);
                 }
             }
-            if (region.merged_into != none || region.output != none || region.bytes == 0 ||
-                region.is_on_device() != on_device) {
+            if (!region.needs_room() || region.is_on_device() != on_device) {
                 continue;
             }
             region.offset = take(padded(region) + region.spare_bytes);
+            alive += padded(region);
+            peak_ = alive > peak_ ? alive : peak_;
             if (region.spare_bytes > 0) {
                 spare = {region.offset + padded(region), region.spare_bytes};
             }
@@ -68,7 +74,29 @@ public:
         return top_;
     }
 
-    constexpr void leave_room() {
+    /// As `pack` for the host, without overlaps. If the sweep leaves much unused, it also tries the largest first.
+    ONNXLITE_COLD constexpr int64_t pack_closely(Vector<Region>& regions, int steps, int64_t limit) {
+        constexpr int64_t little = 1 << 17;
+        const int64_t swept = pack(regions, steps, limit);
+        if (!ONNXLITE_HAS_OS || std::is_constant_evaluated() || swept > limit || swept - peak_ < little ||
+            regions.size() > LargestFirst<>::most_buffers) {
+            return swept;
+        }
+        largest_first_.items.clear();
+        for (int i = 0; i < static_cast<int>(regions.size()); ++i) {
+            if (regions[i].needs_room() && !regions[i].is_on_device()) {
+                largest_first_.items.push_back({padded(regions[i]), regions[i].first_step, regions[i].last_step, i});
+            }
+        }
+        const int64_t placed = largest_first_.place();
+        for (size_t i = 0; placed < swept && i < largest_first_.items.size(); ++i) {
+            regions[largest_first_.items[i].region].offset = largest_first_.items[i].offset;
+        }
+        return placed < swept ? placed : swept;
+    }
+
+    constexpr void leave_room(size_t regions) {
+        largest_first_.items.reserve(std::bit_ceil(2 * regions + 16));
         leave_room_in(dying_);
         gaps_.reserve(max_gaps + 1);
     }
@@ -144,6 +172,8 @@ private:
     Vector<int> dying_;
     int64_t top_ = 0;
     int64_t room_ = 0;
+    int64_t peak_ = 0;  // Of the bytes that are alive at once.
+    LargestFirst<> largest_first_;
 };
 
 }  // namespace onnxlite::detail

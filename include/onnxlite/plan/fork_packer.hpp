@@ -51,7 +51,7 @@ public:
                 region.last_step = plan.forks[fork].end - 1;
             }
         }
-        const int64_t bytes = packer.pack(outer_, static_cast<int>(plan.steps.size()), limit);
+        const int64_t bytes = packer.pack_closely(outer_, static_cast<int>(plan.steps.size()), limit);
         for (size_t i = 0; i < regions.size(); ++i) {
             regions[i].offset = blocks_[i] != none ? outer_[blocks_[i]].offset + regions[i].offset : outer_[i].offset;
         }
@@ -77,8 +77,7 @@ private:
         for (size_t i = first; i < end; ++i) {
             const Region& region = regions[i];
             const Step& maker = plan.steps[region.first_step];
-            const bool needs_room = region.merged_into == none && region.output == none && region.bytes > 0;
-            if (needs_room && maker.branch == branch && fork_at(plan, region.last_step) == maker.fork) {
+            if (region.needs_room() && maker.branch == branch && fork_at(plan, region.last_step) == maker.fork) {
                 members_.push_back(static_cast<int>(i));
             }
         }

@@ -40,7 +40,8 @@ public:
             pack_with_device(plan, graph, binds_outputs, limit);
         } else if (!(ONNXLITE_HAS_OS && threads > 1 && pack_with_forks(plan, graph, binds_outputs, limit, threads))) {
             const bool may_overlap = merge_regions(plan, graph, binds_outputs);
-            plan.arena_bytes = may_overlap ? pack_tightly(plan, graph, limit) : packer_.pack(regions_, steps, limit);
+            plan.arena_bytes =
+                may_overlap ? pack_tightly(plan, graph, limit) : packer_.pack_closely(regions_, steps, limit);
         }
         plan.first_release.resize(plan.steps.size(), none);
         for (size_t i = 0; i < plan.slots.size(); ++i) {
@@ -50,7 +51,7 @@ public:
 
     constexpr void leave_room(Plan& plan) {
         leave_room_in(regions_);
-        packer_.leave_room();
+        packer_.leave_room(regions_.size());
         if (plan.work_at_search > 0) {
             unforked_.reserve(std::bit_ceil(2 * regions_.size() + 16));
             fork_finder_.leave_room(plan);

@@ -22,7 +22,7 @@ inline constexpr size_t huge_page = size_t{1} << 21;
 class HugePages {
 public:
     /// For a few pages, the gain is not worth the risk.
-    static bool are_worth_asking_for(size_t bytes) { return bytes >= 5 * huge_page && seconds() >= slow_until; }
+    static bool are_worth_asking_for(size_t bytes) { return bytes >= 4 * huge_page && seconds() >= slow_until; }
 
     /// False if it was slow.
     static bool fetch(std::byte* page) {
@@ -59,7 +59,7 @@ private:
 class FillingBuffer {
 public:
     explicit FillingBuffer(uint64_t bytes)
-        : buffer(BufferHeader::create(bytes, bytes >= huge_page ? huge_page : buffer_alignment)),
+        : buffer(BufferHeader::create(bytes, alignment_for(bytes))),
           end_(buffer.capacity() / huge_page * huge_page),
           is_huge_(end_ > 0 && HugePages::are_worth_asking_for(end_)) {
         if (end_ > 0) {
@@ -67,21 +67,11 @@ public:
         }
     }
 
-    /// Stops where huge pages turn out to be slow. The rest of the buffer then gets small ones.
-    ONNXLITE_COLD void fetch_huge_pages(size_t bytes) {
-        for (; is_huge_ && fetched_ < std::min(bytes, end_); fetched_ += huge_page) {
-            is_huge_ = HugePages::fetch(buffer.data() + fetched_);
-            if (!is_huge_) {
-                ::madvise(buffer.data() + fetched_, end_ - fetched_, MADV_NOHUGEPAGE);
-            }
-        }
-    }
-
-    /// For bytes that are certain to be written: one call is quicker than a fault for each small page.
+    /// Gets the pages under the first bytes. Even for small ones, one call is quicker than a fault for each.
     ONNXLITE_COLD void fetch(size_t bytes) {
-        constexpr size_t stride = size_t{1} << 18;
         fetch_huge_pages(bytes);
-        if (const size_t wanted = std::min(round_up(bytes, stride), end_); wanted > fetched_) {
+        const size_t wanted = std::min(round_up(bytes, stride), buffer.capacity() / stride * stride);
+        if (wanted > fetched_ && alignment_for(buffer.capacity()) >= stride) {
             HugePages::populate(buffer.data() + fetched_, wanted - fetched_);
             fetched_ = wanted;
         }
@@ -90,6 +80,25 @@ public:
     const Buffer buffer;  ///< Converts to false if there is not enough memory.
 
 private:
+    static constexpr size_t stride = size_t{1} << 16;  // A multiple of any small page.
+
+    static size_t alignment_for(uint64_t bytes) {
+        if (bytes >= huge_page) {
+            return huge_page;
+        }
+        return bytes >= 4 * stride ? stride : buffer_alignment;
+    }
+
+    /// Stops where they turn out to be slow. The rest of the buffer then gets small ones.
+    void fetch_huge_pages(size_t bytes) {
+        for (; is_huge_ && fetched_ < std::min(bytes, end_); fetched_ += huge_page) {
+            is_huge_ = HugePages::fetch(buffer.data() + fetched_);
+            if (!is_huge_) {
+                ::madvise(buffer.data() + fetched_, end_ - fetched_, MADV_NOHUGEPAGE);
+            }
+        }
+    }
+
     size_t end_;  // Of the huge pages that it fills.
     bool is_huge_;
     size_t fetched_ = 0;
@@ -101,7 +110,6 @@ class FillingBuffer {
 public:
     explicit FillingBuffer(uint64_t bytes) : buffer(Buffer::allocate(bytes)) {}
 
-    static void fetch_huge_pages(size_t /*bytes*/) {}
     static void fetch(size_t /*bytes*/) {}
 
     const Buffer buffer;
@@ -109,10 +117,10 @@ public:
 
 #endif
 
-/// For memory of which parts may never be touched. The first pages show whether huge ones are quick.
+/// The first pages show whether huge ones are quick. The others wait until they are touched, which they may never be.
 ONNXLITE_COLD inline Buffer allocate_in_huge_pages(uint64_t bytes) {
     FillingBuffer filling(bytes);
-    filling.fetch_huge_pages(std::min(filling.buffer.capacity(), 16 * huge_page));
+    filling.fetch(std::min(filling.buffer.capacity(), 16 * huge_page));
     return filling.buffer;
 }
 

@@ -120,6 +120,7 @@ private:
             }
             std::this_thread::yield();
         }
+        const AvoidedProcessor avoided(callers_processor_.load(std::memory_order_relaxed));
         std::unique_lock lock(mutex_);
         ++sleepers_;
         wake_.wait(lock, has_job);

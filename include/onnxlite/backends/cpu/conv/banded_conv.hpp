@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cstddef>
 
-#include "onnxlite/backends/cpu/conv/conv.hpp"
+#include "onnxlite/backends/cpu/conv/shared_vectors.hpp"
 
 namespace onnxlite::detail {
 
@@ -35,8 +35,8 @@ struct BandLayout {
         return axis.source(outputs - 1, axis.kernel - 1) + axis.pad + 1;
     }
 
-    /// In floats.
-    constexpr int64_t size() const { return round_up(height * width * channels, max_lanes); }
+    /// In floats, with room for a vector that starts at the last.
+    constexpr int64_t size() const { return round_up(height * width * channels, max_lanes) + max_lanes; }
 
 private:
     static constexpr int64_t pixels_per_band = 1024;  // Rows that two bands share are copied twice.
@@ -54,8 +54,10 @@ constexpr bool suits_bands(const Slide& slide, const FilterShape& filter) {
 
 class BandedConv {
 public:
-    BandedConv(BlockKernel kernel, const ConvArgs& args, bool is_channels_first)
+    /// `band_kernel` may be null. Otherwise it takes the place of `kernel`.
+    BandedConv(BlockKernel kernel, BandKernel band_kernel, const ConvArgs& args, bool is_channels_first)
         : kernel_(kernel),
+          band_kernel_(band_kernel),
           args_(args),
           layout_(args.slide, args.filter),
           is_channels_first_(is_channels_first),
@@ -82,12 +84,23 @@ public:
             const int64_t rows = std::min(layout_.rows, slide.y.out - first_row);
             float* band = args_.scratch + worker * layout_.size();
             copy_band(index / bands, first_row, rows, band);
-            multiply_band(band, (index / bands * slide.y.out + first_row) * slide.x.out, rows * slide.x.out,
-                          index / bands, first_row + rows);
+            const int64_t first_pixel = (index / bands * slide.y.out + first_row) * slide.x.out;
+            if (band_kernel_ != nullptr) {
+                band_kernel_(args_, padded(band, first_pixel, rows));
+            } else {
+                multiply_band(band, first_pixel, rows * slide.x.out, index / bands, first_row + rows);
+            }
         });
     }
 
 private:
+    PaddedBand padded(const float* band, int64_t first_pixel, int64_t rows) const {
+        const int64_t row_step = layout_.width * pixel_size_;
+        return {
+            band,        pixel_size_, row_step, layout_.height * row_step, is_channels_first_ ? layout_.channels : 1,
+            first_pixel, rows};
+    }
+
     void copy_band(int64_t image, int64_t first_row, int64_t rows, float* band) const {
         const Slide& slide = args_.slide;
         const int64_t planes = is_channels_first_ ? layout_.channels : 1;
@@ -159,6 +172,7 @@ private:
     }
 
     BlockKernel kernel_;
+    BandKernel band_kernel_;
     const ConvArgs& args_;
     BandLayout layout_;
     bool is_channels_first_;

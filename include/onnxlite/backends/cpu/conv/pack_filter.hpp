@@ -126,9 +126,25 @@ struct ScaleChannels {
             const float scale = factor(1, 1) / (context.has_input(4) ? std::sqrt(factor(4, 1) + params.epsilon) : 1);
             const float shift = factor(2, 0);
             const float mean = factor(3, 0);
-            for (int64_t i = line * params.inner; i < (line + 1) * params.inner; ++i) {
-                out[i] = (data[i] - mean) * scale + shift;
+            scale_line(data + line * params.inner, params.inner, mean, scale, shift, out + line * params.inner);
+        }
+    }
+
+private:
+    /// Compilers turn the loop of a fixed length into vector code.
+    static void scale_line(Unaligned<float> data, int64_t count, float mean, float scale, float shift, float* out) {
+        constexpr int64_t piece = 16;
+        int64_t done = 0;
+        for (; ONNXLITE_HAS_OS && done + piece <= count; done += piece) {
+            float values[piece];
+            std::memcpy(values, (data + done).bytes, sizeof values);
+            for (float& value : values) {
+                value = (value - mean) * scale + shift;
             }
+            std::memcpy(out + done, values, sizeof values);
+        }
+        for (; done < count; ++done) {
+            out[done] = (data[done] - mean) * scale + shift;
         }
     }
 };

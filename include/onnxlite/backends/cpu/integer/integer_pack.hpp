@@ -59,6 +59,8 @@ public:
     int64_t bytes_used() const { return shape_.weights_at() + next_ * quad_bytes; }
 
 private:
+    static constexpr int64_t most_word_taps = 49;
+
     int8_t* quad(int64_t index) const { return quads_ + index * quad_bytes; }
 
     void pack_depthwise(IntegerPanel& panel, const IntegerWeightSource& source, int64_t column, int count) {
@@ -81,11 +83,15 @@ private:
         std::memset(quads_, 0, static_cast<size_t>(quad_count_) * quad_bytes);
         const bool has_rows =
             source.column_stride == 1 && count == panel_channels && shape_.taps() == 1 && shape_.channels % 4 == 0;
+        const bool has_columns = source.channel_stride == shape_.taps() && count == panel_channels &&
+                                 shape_.channels % 4 == 0 && !shape_.joins_taps && shape_.taps() <= most_word_taps;
         if (has_rows) {
             interleave_rows(source, source.bytes + column);
+        } else if (has_columns) {
+            interleave_columns(source, source.bytes + column * source.column_stride);
         }
         for (int i = 0; i < count; ++i) {
-            if (!has_rows) {
+            if (!has_rows && !has_columns) {
                 gather_column(source, source.bytes + (column + i) * source.column_stride, quads_ + 4 * i);
             }
             panel.zeros[i] = static_cast<uint32_t>(source.zero(column + i));
@@ -115,6 +121,7 @@ private:
             uint8_t weights[quad_bytes];
             for (int row = 0; row < 4; ++row) {
                 std::memcpy(rows[row], from + (4 * index + row) * source.channel_stride, panel_channels);
+                prefetch_far(from, (4 * index + row) * source.channel_stride + 4 * panel_channels);
             }
             for (int i = 0; i < panel_channels; ++i) {
                 ONNXLITE_UNROLL
@@ -123,6 +130,39 @@ private:
                 }
             }
             std::memcpy(quad(index), weights, sizeof weights);
+        }
+    }
+
+    /// For a filter whose columns each hold their channels and taps together. Four channels of a column are as many
+    /// words as there are taps, and the bytes are picked from those for all columns at once.
+    void interleave_columns(const IntegerWeightSource& source, const uint8_t* from) const {
+        const int64_t taps = shape_.taps();
+        const int64_t groups = shape_.quads_per_run();
+        const int64_t stride = source.column_stride;
+        const uint32_t flips = source.flip * 0x01010101U;
+        uint32_t words[most_word_taps][panel_channels];
+        for (int64_t group = 0; group < groups; ++group) {
+            for (int64_t word = 0; word < taps; ++word) {
+                prefetch_far(from, panel_channels * stride + (group * taps + word) * quad_bytes);
+                ONNXLITE_UNROLL
+                for (int i = 0; i < panel_channels; ++i) {
+                    words[word][i] = gather_word(from + i * stride + 4 * (group * taps + word), 1) ^ flips;
+                }
+            }
+            for (int64_t tap = 0; tap < taps; ++tap) {
+                uint32_t weights[panel_channels];
+                for (int i = 0; taps == 1 && i < panel_channels; ++i) {
+                    weights[i] = words[0][i];
+                }
+                for (int i = 0; taps > 1 && i < panel_channels; ++i) {
+                    const auto byte = [&](int64_t at) {
+                        return words[at >> 2][i] >> (static_cast<int>(at & 3) * 8) & 0xFFU;
+                    };
+                    weights[i] =
+                        byte(tap) | byte(taps + tap) << 8 | byte(2 * taps + tap) << 16 | byte(3 * taps + tap) << 24;
+                }
+                std::memcpy(quad(tap * groups + group), weights, sizeof weights);
+            }
         }
     }
 
@@ -157,17 +197,22 @@ private:
 
     /// Adds the packed quads from `first` on to the sums of their channels.
     void sum_weights(int64_t first, uint32_t (&totals)[panel_channels]) const {
-        constexpr int64_t quads_per_pass = 256;  // As many as 16 bits can add up.
+        constexpr int64_t quads_per_pass = 128;  // As many as 16 bits can add up.
+        constexpr int pairs = quad_bytes / 2;
         for (; first < next_; first += quads_per_pass) {
-            int16_t sums[quad_bytes] = {};
-            for (int64_t index = first; index < std::min(first + quads_per_pass, next_); ++index) {
-                const auto* weights = reinterpret_cast<const int8_t*>(weights_ + index * quad_bytes);
-                for (int i = 0; i < quad_bytes; ++i) {
-                    sums[i] = static_cast<int16_t>(sums[i] + weights[i]);
+            const int64_t count = std::min(quads_per_pass, next_ - first);
+            uint16_t sums[pairs] = {};
+            for (int64_t index = first; index < first + count; ++index) {
+                uint16_t weights[pairs];
+                std::memcpy(weights, weights_ + index * quad_bytes, sizeof weights);
+                ONNXLITE_UNROLL_BY(4)
+                for (int i = 0; i < pairs; ++i) {
+                    const auto raised = static_cast<uint16_t>(weights[i] ^ 0x8080U);  // Each by 128.
+                    sums[i] = static_cast<uint16_t>(sums[i] + (raised & 0xFFU) + (raised >> 8));
                 }
             }
-            for (int i = 0; i < quad_bytes; ++i) {
-                totals[i / 4] += static_cast<uint32_t>(sums[i]);
+            for (int i = 0; i < pairs; ++i) {
+                totals[i / 2] += static_cast<uint32_t>(sums[i] - 256 * count);
             }
         }
     }

@@ -3,6 +3,7 @@
 
 #include "onnxlite/backends/cpu/layout/channels_last.hpp"
 #include "onnxlite/backends/cpu/pool/line_pool.hpp"
+#include "onnxlite/backends/cpu/pool/narrow_pool.hpp"
 #include "onnxlite/ops/shared/window.hpp"
 
 namespace onnxlite::detail {
@@ -84,10 +85,14 @@ struct ChannelsLastPool {
         const SlidingInput x{params.slide, channels, context.input<float>(), channels};
         const PoolingArgs args{params.kind, x, context.output<float>(), channels, context.workers()};
         dispatch(context.isa(), [&](auto tag) {
+            constexpr bool is_max = std::is_same_v<Kernel, Max> || std::is_same_v<Kernel, MaxOfLines>;
+            if (suits_narrow_pool(params.slide, channels) && pool_narrow<is_max>(tag, args)) {
+                return;
+            }
             if constexpr (std::is_same_v<Kernel, Max> || std::is_same_v<Kernel, Mean>) {
-                pool_windows<std::is_same_v<Kernel, Max>>(tag, args);
+                pool_windows<is_max>(tag, args);
             } else {
-                pool_lines<std::is_same_v<Kernel, MaxOfLines>>(tag, {args, context.scratch<float>()});
+                pool_lines<is_max>(tag, {args, context.scratch<float>()});
             }
         });
     }
