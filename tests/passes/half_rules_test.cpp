@@ -95,6 +95,20 @@ TEST_CASE("Half precision takes a convolution of concatenated channels") {
     check_half(graph.output(graph.add("Conv", {both, layer_weights(graph, {48, 128, 1, 1}, 128)})), 2);
 }
 
+TEST_CASE("Layers in half precision run over bands with their neighbours") {
+    TestGraph graph;
+    std::string x = graph.add("Conv", {graph.input(random_tensor({1, 32, 48, 40}, 1)), layer_weights(graph, {72, 32, 1, 1}, 32)});
+    x = graph.add("Conv", {x, layer_weights(graph, {72, 1, 3, 3}, 9)}, {{"group", 72}, {"pads", {1, 1, 1, 1}}});
+    graph.output(graph.add("Conv", {x, layer_weights(graph, {40, 72, 1, 1}, 72)}));
+    const Options half{.precision = Precision::Half};
+    CHECK(graph.steps(half) == graph.steps());
+    const Tensor in_float = graph.run().value()[0];
+    const Tensor in_half = graph.run(half).value()[0];
+    CHECK(mismatch(in_half, in_float, 0, 0.02) == "");
+    CHECK(mismatch(in_half, in_float, 0, 0).empty() == (detail::half_gain(best_isa()) != HalfGain::Arithmetic));
+    CHECK(mismatch(graph.run({.threads = 2, .precision = Precision::Half}).value()[0], in_half, 0, 0) == "");
+}
+
 TEST_CASE("Half precision takes attention with enough queries") {
     struct Case {
         int64_t queries;

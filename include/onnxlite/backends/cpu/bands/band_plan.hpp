@@ -12,7 +12,7 @@ inline constexpr int most_band_layers = 6;
 inline constexpr int64_t least_banded_floats = 1 << 15;
 
 /// Each gives an output the same bits whichever band it falls in. Winograd's methods would not.
-enum class BandMethod : uint8_t { Direct, FewChannels, Depthwise, MaxPool };
+enum class BandMethod : uint8_t { Direct, FewChannels, Half, Depthwise, MaxPool };
 
 struct BandLayer {
     BandMethod method = BandMethod::Direct;
@@ -36,6 +36,9 @@ struct BandLayer {
     }
 
     constexpr int64_t kernel_scratch(int threads) const {
+        if (method == BandMethod::Half) {
+            return threads * half_conv_scratch(slide, filter);
+        }
         const ConvMethod dense = method == BandMethod::Direct ? ConvMethod::Direct : ConvMethod::Banded;
         return method <= BandMethod::FewChannels ? conv_scratch(dense, slide, filter, threads) : 0;
     }

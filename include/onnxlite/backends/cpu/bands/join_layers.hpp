@@ -29,7 +29,7 @@ ONNXLITE_COLD constexpr bool can_run_in_bands(const Rewriter& rewriter, const No
     }
     const auto& spec = node.spec_as<ChannelsLastConv::Spec>();
     // With its channels known, the layer has checked them.
-    return x.dims[spec.is_channels_first ? 1 : 3].is_known() && spec.parts.size() <= 1 && !spec.is_half &&
+    return x.dims[spec.is_channels_first ? 1 : 3].is_known() && spec.parts.size() <= 1 &&
            (spec.filter.is_depthwise() || is_light_dense_layer(node, spec.filter));
 }
 

@@ -102,6 +102,9 @@ private:
         if (layer.is_pool || layer.conv.filter.is_depthwise()) {
             return layer.is_pool ? BandMethod::MaxPool : BandMethod::Depthwise;
         }
+        if (layer.conv.is_half) {
+            return BandMethod::Half;
+        }
         return layer.conv.is_channels_first || suits_bands(slide, layer.conv.filter) ? BandMethod::FewChannels
                                                                                      : BandMethod::Direct;
     }

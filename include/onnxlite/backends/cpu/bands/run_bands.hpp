@@ -126,6 +126,8 @@ private:
                     return conv(tag, args);
                 case BandMethod::FewChannels:
                     return banded_conv(tag, args, i == 0 && args_.is_channels_first);
+                case BandMethod::Half:
+                    return run_half_conv(half_kernels(tag.isa), args);
                 case BandMethod::Depthwise:
                     return depthwise(tag, {in, args.weights, args.out, args.workers, band});
                 case BandMethod::MaxPool:
