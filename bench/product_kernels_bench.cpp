@@ -1,4 +1,4 @@
-// The float product and convolution kernels on one thread, each as a share of the measured multiply-add peak.
+// The product and convolution kernels on one thread, each as a share of the measured multiply-add peak.
 #include <benchmark/benchmark.h>
 
 #include <algorithm>
@@ -9,6 +9,7 @@
 #include "multiply_add_loop.hpp"
 #include "onnxlite/backends/cpu/conv/depthwise.hpp"
 #include "onnxlite/backends/cpu/conv/fast_conv.hpp"
+#include "onnxlite/backends/cpu/half/half_gemm.hpp"
 #include "onnxlite/platform/cpu.hpp"
 #include "support/conv_methods.hpp"
 
@@ -88,6 +89,27 @@ void product(benchmark::State& state) {
             [&](auto tag) { state.range(3) != 0 ? gemm(tag, packed) : gemm(tag, unpacked); });
 }
 
+/// Arguments: rows, columns and depth. The peak is still that of floats, so this can reach 200%.
+void half_product(benchmark::State& state) {
+    if (half_gain(best_isa()) == HalfGain::None) {
+        state.SkipWithError("this processor has no 16-bit products");
+        return;
+    }
+    const int64_t rows = state.range(0);
+    const int64_t columns = state.range(1);
+    const int64_t depth = state.range(2);
+    Floats a(rows * depth);
+    Floats b(depth * columns);
+    Floats packed(half_packed_size(depth, columns));
+    Floats c(rows * columns);
+    Floats scratch(std::max(half_room(rows), depth * panel_columns));
+    const HalfKernels kernels = half_kernels(best_isa());
+    const PackKernel pack = dispatch(best_isa(), [](auto tag) { return pack_kernel_of(tag); });
+    pack_half(kernels, pack, {b.data(), depth, columns, columns}, scratch.data(), packed.data());
+    const GemmArgs args{rows, columns, depth, a.data(), depth, packed.data(), {c.data(), columns}};
+    measure(state, rows * columns * depth, [&](auto /*tag*/) { run_half_gemm(kernels, args, scratch.data()); });
+}
+
 /// Arguments: image size, input and output channels, window size and stride. No output channels means depthwise.
 /// The work is counted as for the direct form, so Winograd's can pass 100%.
 void convolution(benchmark::State& state) {
@@ -119,9 +141,10 @@ void convolution(benchmark::State& state) {
 }
 
 void product_shapes(benchmark::internal::Benchmark* cases) {
-    const std::vector<std::vector<int64_t>> shapes = {
-        {512, 512, 512, 1}, {512, 512, 512, 0}, {128, 1536, 384, 1}, {128, 1536, 384, 0}, {49, 512, 2048, 1},
-        {3136, 256, 64, 1}, {12544, 96, 16, 1}, {3136, 24, 144, 1},  {197, 197, 64, 0},   {1, 1000, 1280, 1}};
+    const std::vector<std::vector<int64_t>> shapes = {{512, 512, 512, 1},  {512, 512, 512, 0},  {128, 1536, 384, 1},
+                                                      {128, 1536, 384, 0}, {128, 384, 1536, 1}, {49, 512, 2048, 1},
+                                                      {3136, 256, 64, 1},  {12544, 96, 16, 1},  {3136, 24, 144, 1},
+                                                      {197, 197, 64, 0},   {1, 1000, 1280, 1}};
     for (const std::vector<int64_t>& shape : shapes) {
         cases->Args(shape);
     }
@@ -140,6 +163,12 @@ void convolution_shapes(benchmark::internal::Benchmark* cases) {
 
 BENCHMARK(peak)->UseManualTime()->Unit(benchmark::kMicrosecond);
 BENCHMARK(product)->Apply(product_shapes)->UseManualTime()->Unit(benchmark::kMicrosecond);
+BENCHMARK(half_product)
+    ->Args({512, 512, 512})
+    ->Args({128, 384, 1536})
+    ->Args({3136, 24, 144})
+    ->UseManualTime()
+    ->Unit(benchmark::kMicrosecond);
 BENCHMARK(convolution)->Apply(convolution_shapes)->UseManualTime()->Unit(benchmark::kMicrosecond);
 
 }  // namespace

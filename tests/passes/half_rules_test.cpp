@@ -97,7 +97,8 @@ TEST_CASE("Half precision takes a convolution of concatenated channels") {
 
 TEST_CASE("Layers in half precision run over bands with their neighbours") {
     TestGraph graph;
-    std::string x = graph.add("Conv", {graph.input(random_tensor({1, 32, 48, 40}, 1)), layer_weights(graph, {72, 32, 1, 1}, 32)});
+    std::string x =
+        graph.add("Conv", {graph.input(random_tensor({1, 32, 48, 40}, 1)), layer_weights(graph, {72, 32, 1, 1}, 32)});
     x = graph.add("Conv", {x, layer_weights(graph, {72, 1, 3, 3}, 9)}, {{"group", 72}, {"pads", {1, 1, 1, 1}}});
     graph.output(graph.add("Conv", {x, layer_weights(graph, {40, 72, 1, 1}, 72)}));
     const Options half{.precision = Precision::Half};
