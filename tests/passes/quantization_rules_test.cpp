@@ -93,6 +93,49 @@ TEST_CASE("Float nodes between integer convolutions keep the layout") {
     CHECK(g.count("Relu") == 0);
 }
 
+TEST_CASE("A function from bytes to bytes becomes one table") {
+    for (const DataType type : {DataType::UInt8, DataType::Int8}) {
+        QuantizedGraph g(type);
+        const std::string x = g.activations({2, 3, 7, 50});
+        const std::string gate = g.rounded(g.add("HardSigmoid", {x}, {{"alpha", 0.125}}), 1.0 / 128);
+        g.output(g.quantized(g.add("Add", {g.add("Mul", {x, gate}), g.constant(floats({1, 1}, {-3}))}), 0.125, 40));
+        CHECK(g.optimization_mismatch(0, 0) == "");
+        CHECK(g.steps() == Names{"ByteTable"});
+    }
+}
+
+TEST_CASE("A function of more than one byte is no table") {
+    QuantizedGraph g;
+    const std::string x = g.activations({6, 6});
+    std::string other = g.constant(floats({6}, {1, 2, 3, 4, 5, 6}));
+    SECTION("a constant for each column") {}
+    SECTION("other bytes") {
+        other = g.activations({6, 6});
+    }
+    SECTION("the same bytes in other places") {
+        other = g.add("Transpose", {x});
+    }
+    SECTION("a scalar that is an input") {
+        other = g.input(scalar(3));
+    }
+    g.output(g.quantized(g.add("Add", {x, other}), 0.5));
+    CHECK(g.optimization_mismatch(0, 0) == "");
+    CHECK(g.count("ByteTable") == 0);
+}
+
+TEST_CASE("Integer convolutions of larger images and of volumes keep their results") {
+    for (const DataType weights : {DataType::Int8, DataType::UInt8}) {
+        QuantizedGraph g;
+        const std::string y = g.add("Conv", {g.activations({1, 32, 23, 27}), g.weights({70, 32, 3, 3}, 0, weights)},
+                                    {{"pads", {1, 0, 1, 2}}});
+        g.output(g.quantized(y, 4));
+        g.output(g.add("Conv", {g.activations({2, 18, 4, 5, 6}), g.weights({18, 1, 3, 3, 2}, 0, weights)},
+                       {{"group", 18}, {"pads", {1, 1, 1, 1, 0, 0}}}));
+        CHECK(g.optimization_mismatch(0, 0) == "");
+        CHECK(g.count(packed_product) == 2);
+    }
+}
+
 TEST_CASE("Dynamic quantisation takes its scale, bias, activation and residual along") {
     QuantizedGraph g;
     const std::string x = g.input(random_tensor({2, 37, 70}, 1));

@@ -12,6 +12,7 @@
 #include "onnxlite/backends/cpu/conv/unstrided_conv_transpose.hpp"
 #include "onnxlite/backends/cpu/elementwise/fuse_chains.hpp"
 #include "onnxlite/backends/cpu/half/half_rules.hpp"
+#include "onnxlite/backends/cpu/integer/byte_table.hpp"
 #include "onnxlite/backends/cpu/integer/loops.hpp"
 #include "onnxlite/backends/cpu/integer/pack_and_fuse.hpp"
 #include "onnxlite/backends/cpu/layout/delay_squeeze.hpp"
@@ -51,6 +52,7 @@ inline constexpr auto cpu_rules = after_general_rules({
     {Phase::Layout, fuse_conv_epilogue, "onnxlite.ChannelsLastConv"},
     {Phase::ReadInPlace, read_image_channels_first, "onnxlite.ChannelsLastConv", for_cpu_alone},
     {Phase::ReadInPlace, read_conv_operands_in_place, "onnxlite.ChannelsLastConv", for_cpu_alone},
+    {Phase::Products, tabulate_byte_function, "onnxlite.ByteTable"},
     {Phase::Products, make_block_product, "onnxlite.BlockProduct"},
     {Phase::Products, absorb_into_block_product, "onnxlite.BlockProduct"},
     {Phase::Products, make_linear, "onnxlite.Linear"},
@@ -78,7 +80,7 @@ struct CpuBackend : PlainBackend {
 
     using ConvOps =
         OpSet<ChannelsLastConv, LayersInBands, PackFilter, PackHalf, ScaleChannels, ops::Reshape, ops::Transpose>;
-    using IntegerOps = OpSet<BatchedIntegerProduct, BytePool, PackedIntegerProduct, PackIntegerWeights>;
+    using IntegerOps = OpSet<BatchedIntegerProduct, BytePool, ByteTable, PackedIntegerProduct, PackIntegerWeights>;
     using BlockOps = OpSet<BlockProduct, GatherBlocks, PackBlocks>;
 
     template <bool IsGlobal>

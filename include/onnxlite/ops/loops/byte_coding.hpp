@@ -16,6 +16,8 @@ struct ByteCoding {
     int32_t low = 0;   ///< Results are clamped to these.
     int32_t high = 255;
 
+    constexpr bool operator==(const ByteCoding&) const = default;
+
     constexpr int32_t centred(uint8_t byte) const { return (byte ^ flip) - zero; }
 
     /// Rounds a number of steps from zero to its code, which is not flipped yet. NaN gives the lowest.

@@ -71,6 +71,13 @@ struct Slide {
         return z.out == 1 ? LinePlace{plane, 0, line % y.out} : LinePlace{plane / z.out, plane % z.out, line % y.out};
     }
 
+    constexpr LinePlace next_line(const LinePlace& place) const {
+        if (place.y + 1 < y.out) {
+            return {place.image, place.z, place.y + 1};
+        }
+        return place.z + 1 < z.out ? LinePlace{place.image, place.z + 1} : LinePlace{place.image + 1};
+    }
+
     /// The input line under a row of the window. It is only a line of that image if the row is no padding.
     constexpr int64_t source_line(const LinePlace& place, int64_t tap_z, int64_t tap_y) const {
         return (place.image * z.in + z.source(place.z, tap_z)) * y.in + y.source(place.y, tap_y);

@@ -1,12 +1,9 @@
-// Turns a block of integer sums into results; also the depthwise product, which needs no integer instructions.
+// Turns a block of integer sums into results.
 #pragma once
 
 #include "onnxlite/backends/cpu/integer/integer_panel.hpp"
 
 namespace onnxlite::detail {
-
-/// The most columns of a block: a cache line of bytes.
-inline constexpr int integer_block_columns = 64;
 
 /// How a quantised result is added to another tensor of its shape, and quantised again.
 struct ByteResidual {

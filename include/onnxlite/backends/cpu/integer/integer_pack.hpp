@@ -2,21 +2,9 @@
 #pragma once
 
 #include "onnxlite/backends/cpu/integer/integer_bundler.hpp"
+#include "onnxlite/backends/cpu/integer/winograd_weights.hpp"
 
 namespace onnxlite::detail {
-
-/// Weight (column, channel, tap) is at `column * column_stride + channel * channel_stride + tap`.
-struct IntegerWeightSource {
-    const uint8_t* bytes = nullptr;
-    int64_t column_stride = 0;
-    int64_t channel_stride = 0;
-    const uint8_t* zeros = nullptr;  ///< May be null.
-    int64_t zero_stride = 0;
-    uint8_t flip = 0;  ///< 128 for UNSIGNED weights.
-
-    int8_t signed_byte(uint8_t byte) const { return static_cast<int8_t>(byte ^ flip); }
-    int32_t zero(int64_t column) const { return signed_byte(zeros != nullptr ? zeros[column * zero_stride] : 0); }
-};
 
 /// A panel's quads and their split-off parts, then two rounds of bundles, then the quad that each part comes from.
 constexpr int64_t integer_packing_scratch(const IntegerWeightShape& shape) {
@@ -32,19 +20,21 @@ public:
           quad_count_(static_cast<int32_t>(shape.quads())),
           panels_(reinterpret_cast<IntegerPanel*>(packed)),
           sources_(reinterpret_cast<uint16_t*>(packed + shape.sources_at())),
+          winograd_(packed + shape.winograd_at()),
           weights_(packed + shape.weights_at()),
           quads_(reinterpret_cast<int8_t*>(scratch)),
           bundles_(reinterpret_cast<QuadBundle*>(quads_ + 2 * shape.quads() * quad_bytes)),
           split_from_(reinterpret_cast<uint16_t*>(bundles_ + 4 * shape.quads())) {}
 
     void pack(const IntegerWeightSource& source) {
+        const uint8_t lines_per_word = shape_.is_depthwise ? depthwise_lines_per_word(source) : 0;
         bool has_zeros = false;
         for (int64_t index = 0; index < shape_.panels(); ++index) {
             const int64_t in_group = index % shape_.panels_per_group() * panel_channels;
             const int64_t column = index / shape_.panels_per_group() * shape_.columns + in_group;
             const auto count = static_cast<int>(std::min<int64_t>(shape_.columns - in_group, panel_channels));
             if (shape_.is_depthwise) {
-                pack_depthwise(panels_[index], source, column, count);
+                pack_depthwise(panels_[index], source, column, count, lines_per_word);
             } else {
                 pack_panel(panels_[index], source, column, count);
             }
@@ -52,29 +42,53 @@ public:
         }
         if (has_zeros) {
             pack_ones(panels_[shape_.panels()]);
+        } else if (shape_.suits_winograd && is_of_wide_x86(method_)) {
+            pack_winograd_weights(shape_, source, winograd_);
+            panels_->has_winograd_form = true;
         }
     }
 
     /// The room for split quads that was not needed comes after these.
-    int64_t bytes_used() const { return shape_.weights_at() + next_ * quad_bytes; }
+    int64_t bytes_used() const { return panels_->has_winograd_form ? shape_.bytes() : shape_.weights_at() + next_ * quad_bytes; }
 
 private:
     static constexpr int64_t most_word_taps = 49;
 
     int8_t* quad(int64_t index) const { return quads_ + index * quad_bytes; }
 
-    void pack_depthwise(IntegerPanel& panel, const IntegerWeightSource& source, int64_t column, int count) {
+    uint8_t depthwise_lines_per_word(const IntegerWeightSource& source) const {
+        bool fits_bytes = method_ == IntegerMethod::DotProduct;
+        for (int64_t column = 0; column < shape_.columns && fits_bytes; ++column) {
+            fits_bytes = source.zero(column) == 0;
+        }
+        return !is_of_wide_x86(method_) ? 1 : fits_bytes ? 4 : 2;
+    }
+
+    void pack_depthwise(IntegerPanel& panel, const IntegerWeightSource& source, int64_t column, int count,
+                        uint8_t lines_per_word) {
         panel = {};
         panel.first = next_;
-        for (int32_t tap = 0; tap < quad_count_; ++tap) {
-            float weights[panel_channels] = {};
-            for (int i = 0; i < count; ++i) {
+        panel.lines_per_word = lines_per_word;
+        std::memset(quads_, 0, static_cast<size_t>(quad_count_) * quad_bytes);
+        const int64_t across = shape_.kernel_x;
+        const int size = 4 / lines_per_word;
+        for (int64_t tap = 0; tap < quad_count_; ++tap) {
+            const int64_t line = tap / across;
+            int8_t* to = quad(line / lines_per_word * across + tap % across) + line % lines_per_word * size;
+            for (int i = 0; i < count; ++i, to += 4) {
                 const int32_t weight = source.signed_byte(source.bytes[(column + i) * source.column_stride + tap]) -
                                        source.zero(column + i);
-                weights[i] = static_cast<float>(weight);
+                if (const auto real = static_cast<float>(weight); size == 4) {
+                    std::memcpy(to, &real, sizeof real);
+                } else {  // Only x86 gets here, which has the low byte first.
+                    to[size - 1] = static_cast<int8_t>(weight >> 8);
+                    to[0] = static_cast<int8_t>(weight);
+                }
                 panel.sums[i] += static_cast<uint32_t>(weight);
             }
-            append(weights, tap);
+        }
+        for (int32_t index = 0; index < divide_up(quad_count_ / across, lines_per_word) * across; ++index) {
+            append(quad(index), index);
         }
     }
 
@@ -311,6 +325,7 @@ private:
     int32_t quad_count_;
     IntegerPanel* panels_;
     uint16_t* sources_;
+    std::byte* winograd_;
     std::byte* weights_;
     int8_t* quads_;
     QuadBundle* bundles_;

@@ -24,7 +24,7 @@ struct PanelJob {
     const int32_t* bundles = nullptr;
     const uint32_t* start = nullptr;
     uint32_t* sums = nullptr;
-    int64_t stride = integer_sums_stride;  ///< Of `sums`. Bundles and depthwise panels take no other.
+    int64_t stride = integer_sums_stride;  ///< Of `sums`. Bundles take no other.
 };
 
 }  // namespace onnxlite::detail

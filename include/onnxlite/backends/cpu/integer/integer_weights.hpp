@@ -44,6 +44,14 @@ inline IntegerMethod integer_method(Isa isa) {
     return isa == Isa::Avx2 || isa == Isa::Avx512 ? IntegerMethod::Bundles : IntegerMethod::Widening;
 }
 
+/// Whether it is a method of AVX2 and AVX-512.
+constexpr bool is_of_wide_x86(IntegerMethod method) {
+    return (ONNXLITE_HAS_AVX2 || ONNXLITE_HAS_AVX512) && method != IntegerMethod::Widening;
+}
+
+/// The most columns of a block: a cache line of bytes.
+inline constexpr int integer_block_columns = 64;
+
 /// Unsigned weights and their zero points are stored less 128.
 struct IntegerPanel {
     uint32_t sums[panel_channels];          ///< Of each channel's weights.
@@ -52,13 +60,30 @@ struct IntegerPanel {
     int64_t first;                       ///< Its first quad, in the list of all panels.
     int32_t bundles[bundle_kind_count];  ///< How many there are of each kind.
     bool has_zeros;
+    uint8_t lines_per_word;  ///< Of depthwise weights: see integer_depthwise.hpp.
+    bool has_winograd_form;  ///< Set in the first panel if the weights are also stored as integer_winograd.hpp needs.
+};
+
+/// Weight (column, channel, tap) is at `column * column_stride + channel * channel_stride + tap`.
+struct IntegerWeightSource {
+    const uint8_t* bytes = nullptr;
+    int64_t column_stride = 0;
+    int64_t channel_stride = 0;
+    const uint8_t* zeros = nullptr;  ///< May be null.
+    int64_t zero_stride = 0;
+    uint8_t flip = 0;  ///< 128 for UNSIGNED weights.
+
+    int8_t signed_byte(uint8_t byte) const { return static_cast<int8_t>(byte ^ flip); }
+    int32_t zero(int64_t column) const { return signed_byte(zeros != nullptr ? zeros[column * zero_stride] : 0); }
 };
 
 struct IntegerWeightShape {
     static constexpr int64_t most_quads = 65536;
 
-    /// Depthwise sums are computed in float, which is exact below 2^24.
+    /// Depthwise sums may be computed in float, which is exact below 2^24.
     static constexpr int64_t most_depthwise_taps = 256;
+
+    static constexpr int64_t winograd_points = 36;
 
     int64_t groups = 1;
     int64_t channels = 1;  ///< The inputs of one group.
@@ -67,7 +92,8 @@ struct IntegerWeightShape {
     int64_t kernel_y = 1;
     int64_t kernel_x = 1;
     bool joins_taps = false;    ///< The taps of a kernel row read one run of bytes, which saves padding each.
-    bool is_depthwise = false;  ///< One group of `columns`, whose quads are the 16 floats of a tap.
+    bool is_depthwise = false;  ///< One group of `columns`, each of which reads its own input.
+    bool suits_winograd = false;
 
     constexpr bool operator==(const IntegerWeightShape&) const = default;
 
@@ -87,6 +113,7 @@ struct IntegerWeightShape {
     constexpr int64_t taps_per_run() const { return joins_taps ? kernel_x : 1; }
     constexpr int64_t quads_per_run() const { return divide_up(taps_per_run() * channels, 4); }
     constexpr int64_t quads() const { return taps() / taps_per_run() * quads_per_run(); }
+    constexpr int64_t channel_pairs() const { return divide_up(channels, 2); }
     constexpr int64_t panels_per_group() const { return divide_up(columns, panel_channels); }
 
     /// One more panel follows, of ones, which sums the inputs for the weights' zero points.
@@ -96,7 +123,10 @@ struct IntegerWeightShape {
     constexpr int64_t capacity() const { return (2 * panels() + 1) * quads(); }
     constexpr int64_t sources_at() const { return (panels() + 1) * int64_t{sizeof(IntegerPanel)}; }
     constexpr int64_t weights_at() const { return round_up(sources_at() + 2 * capacity(), quad_bytes); }
-    constexpr int64_t bytes() const { return weights_at() + capacity() * quad_bytes; }
+    constexpr int64_t winograd_at() const { return weights_at() + capacity() * quad_bytes; }
+    constexpr int64_t bytes() const {
+        return winograd_at() + (suits_winograd ? winograd_points * panels() * channel_pairs() * quad_bytes : 0);
+    }
 };
 
 }  // namespace onnxlite::detail

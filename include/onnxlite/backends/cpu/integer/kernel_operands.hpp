@@ -11,13 +11,15 @@ struct IntegerConvScratch {
     int64_t staged = 0;
     int64_t offsets = 0;
     int64_t blocks = 0;
+    int64_t buffers = 0;
 
     ONNXLITE_COLD static constexpr IntegerConvScratch plan(const PlanContext& context,
                                                            const IntegerConvLayout& layout) {
         const Dim image_bytes = Dim(layout.slide.batch) * layout.planes * layout.height * layout.width * layout.pitch;
         return {context.add_scratch(layout.is_staged ? image_bytes + IntegerConvLayout::slack : 0),
                 context.add_scratch<int64_t>(layout.weights.quads()),
-                context.add_scratch<IntegerBlockScratch>(context.threads())};
+                context.add_scratch<IntegerBlockScratch>(context.threads()),
+ context.add_scratch(layout.buffer_bytes * context.threads())};
     }
 
     /// With this memory, and the method for the instruction set.
@@ -27,6 +29,7 @@ struct IntegerConvScratch {
         started.staged = context.scratch<uint8_t>(staged);
         started.offsets = context.scratch<int64_t>(offsets);
         started.blocks = context.scratch<IntegerBlockScratch>(blocks);
+        started.buffers = context.scratch(buffers);
         return started;
     }
 };

@@ -42,6 +42,21 @@ ONNXLITE_COLD constexpr bool has_packed_integer_kernel(const Rewriter& rewriter,
            rewriter.has("onnxlite.PackedIntegerProduct") && rewriter.has("Transpose");
 }
 
+/// The weights are then stored twice, so they must be constant, and the image must not be known to be too small.
+ONNXLITE_COLD constexpr bool suits_integer_winograd(const Rewriter& rewriter, const IntegerWeightShape& shape) {
+    for (const std::string_view name : {"strides", "dilations"}) {
+        for (const int64_t step : rewriter.attributes().ints(name)) {
+            if (step != 1) {
+                return false;
+            }
+        }
+    }
+    const TensorInfo& y = rewriter.info(rewriter.out());
+    return has_winograd_sizes(shape) && y.rank() == 4 && rewriter.is_constant(rewriter.in(IntegerProduct::W)) &&
+           (!y.dims[2].is_known() || !y.dims[3].is_known() ||
+            IntegerConvLayout::suits_winograd(y.dims[2].value(), y.dims[3].value(), 1));
+}
+
 /// For stacks of matrices, and for shapes that are not known yet.
 ONNXLITE_COLD constexpr bool pack_integer_batches(Rewriter& rewriter) {
     using In = IntegerProduct;
@@ -72,6 +87,7 @@ ONNXLITE_COLD constexpr bool pack_integer_product(Rewriter& rewriter) {
     if (spec.shape.quads() > IntegerWeightShape::most_quads) {
         return false;
     }
+    spec.shape.suits_winograd = is_conv && suits_integer_winograd(rewriter, spec.shape);
     spec.kernel = spatial_dims(rewriter.input(In::W));
     Vector<ValueId> inputs = rewriter.node().inputs;
     inputs.resize(PackedIntegerProduct::residual_input + 1, none);

@@ -28,7 +28,8 @@ struct ByteCoder {
 
     /// `dequantize(code_of(steps))` in fewer instructions.
     ONNXLITE_ALWAYS_INLINE Vec value_of(Vec steps) const {
-        return rounded_product((minimum(at_least(steps, low), high) + splat(rounder)) - splat(rounder), scale);
+        const Vec bounded = minimum(at_least(steps, low), high);
+        return rounded_product(lanes >= 8 ? round_even(bounded) : (bounded + splat(rounder)) - splat(rounder), scale);
     }
 
     ONNXLITE_ALWAYS_INLINE IVec quantize(Vec v) const { return code_of(v / scale); }

@@ -34,6 +34,20 @@ ONNXLITE_ALWAYS_INLINE void narrow_bytes(const IVec* from, uint8_t flip, uint8_t
     vst1q_u8(to, veorq_u8(vuzp1q_u8(vreinterpretq_u8_s16(low), vreinterpretq_u8_s16(high)), vdupq_n_u8(flip)));
 }
 
+/// Returns how many bytes filled whole vectors. Each instruction serves a quarter of the table, and skips other bytes.
+ONNXLITE_ALWAYS_INLINE int64_t look_up_vectors(Tag /*tag*/, const uint8_t* table, const uint8_t* x, uint8_t* y, int64_t count) {
+    const uint8x16x4_t quarters[] = {vld1q_u8_x4(table), vld1q_u8_x4(table + 64), vld1q_u8_x4(table + 128), vld1q_u8_x4(table + 192)};
+    int64_t at = 0;
+    for (; at + 16 <= count; at += 16) {
+        const uint8x16_t indices = vld1q_u8(x + at);
+        uint8x16_t found = vqtbl4q_u8(quarters[0], indices);
+        found = vqtbx4q_u8(found, quarters[1], vsubq_u8(indices, vdupq_n_u8(64)));
+        found = vqtbx4q_u8(found, quarters[2], vsubq_u8(indices, vdupq_n_u8(128)));
+        vst1q_u8(y + at, vqtbx4q_u8(found, quarters[3], vsubq_u8(indices, vdupq_n_u8(192))));
+    }
+    return at;
+}
+
 ONNXLITE_ALWAYS_INLINE Vec rounded_product(Vec a, Vec b) {
     Vec product = a * b;
     __asm__("" : "+w"(product));

@@ -58,6 +58,35 @@ ONNXLITE_ALWAYS_INLINE void pool_byte_window(const BytePoolArgs& args, const Byt
     }
 }
 
+/// The largest bytes of `Count` channels. Compilers turn loops of a fixed length over locals into vector code.
+template <int Count>
+ONNXLITE_ALWAYS_INLINE void pool_largest_bytes(const ByteWindow& window, int64_t channel, uint8_t flip, uint8_t* y) {
+    uint8_t largest[Count] = {};
+    for (int64_t plane = 0; plane < window.planes; ++plane) {
+        for (int64_t row = 0; row < window.rows; ++row) {
+            const int64_t line = window.first + plane * window.plane_step + row * window.row_step + channel;
+            for (int64_t column = 0; column < window.columns; ++column) {
+                const uint8_t* from = window.begin + (line + column * window.column_step);
+                for (int i = 0; i < Count; ++i) {
+                    const uint8_t code = from[i] ^ flip;
+                    largest[i] = code > largest[i] ? code : largest[i];
+                }
+            }
+        }
+    }
+    for (int i = 0; i < Count; ++i) {
+        y[channel + i] = largest[i] ^ flip;
+    }
+}
+
+/// Where the coding stays as it is, a maximum needs no floats. The last channels overlap those before.
+template <int Count>
+ONNXLITE_ALWAYS_INLINE void pool_largest_window(const ByteWindow& window, int64_t channels, uint8_t flip, uint8_t* y) {
+    for (int64_t channel = 0; channel < channels; channel += Count) {
+        pool_largest_bytes<Count>(window, std::min(channel, channels - Count), flip, y);
+    }
+}
+
 /// Computes the output lines from `line` up to `end`, which count through all images. Scales are positive.
 template <class Tag>
 ONNXLITE_NOINLINE void pool_bytes(Tag /*tag*/, BytePoolArgs args, const uint8_t* x, uint8_t* y, int64_t line,
@@ -66,6 +95,8 @@ ONNXLITE_NOINLINE void pool_bytes(Tag /*tag*/, BytePoolArgs args, const uint8_t*
     const ByteCoder from(args.from);
     const ByteCoder to(args.to);
     const int64_t line_bytes = slide.x.in * args.channels;
+    constexpr int widest = std::max(4 * lanes, 16);
+    const bool picks_bytes = args.kind == Pooling::Max && args.from == args.to && args.channels >= 16;
     for (; line < end; ++line) {
         const LinePlace place = slide.place_of(line);
         const TapRange planes = slide.z.taps_inside(place.z);
@@ -83,10 +114,18 @@ ONNXLITE_NOINLINE void pool_bytes(Tag /*tag*/, BytePoolArgs args, const uint8_t*
                                     std::min(slide.z.dilation, slide.z.in) * slide.y.in * line_bytes,
                                     slide.y.dilation * line_bytes,
                                     slide.x.dilation * args.channels};
+            uint8_t* const out = y + (line * slide.x.out + left) * args.channels;
+            if (picks_bytes) {
+                if (args.channels >= widest) {
+                    pool_largest_window<widest>(window, args.channels, args.to.flip, out);
+                } else {
+                    pool_largest_window<16>(window, args.channels, args.to.flip, out);
+                }
+                continue;
+            }
             const int64_t counted =
                 args.kind == Pooling::AverageWithPadding ? averaged_taps(args.kind, slide.x, left) : columns.count();
-            pool_byte_window(args, from, to, window, std::max(counted_rows * static_cast<float>(counted), 1.0F),
-                             y + (line * slide.x.out + left) * args.channels);
+            pool_byte_window(args, from, to, window, std::max(counted_rows * static_cast<float>(counted), 1.0F), out);
         }
     }
 }
