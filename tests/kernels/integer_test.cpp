@@ -105,9 +105,10 @@ struct IntegerConvCase {
 
     template <class T>
     std::vector<T> run(Isa isa, IntegerMethod method, IntegerConvArgs args = {}, bool residual_in_place = false) const {
-        auto shape = IntegerWeightShape::of_convolution(groups, channels, columns,
-                                                              {slide.y.kernel, slide.x.kernel}, slide.x.dilation);
-        shape.suits_winograd = has_winograd_sizes(shape) && slide.y.stride * slide.x.stride * slide.y.dilation * slide.x.dilation == 1;
+        auto shape = IntegerWeightShape::of_convolution(groups, channels, columns, {slide.y.kernel, slide.x.kernel},
+                                                        slide.x.dilation);
+        shape.suits_winograd =
+            has_winograd_sizes(shape) && slide.y.stride * slide.x.stride * slide.y.dilation * slide.x.dilation == 1;
         const IntegerConvLayout layout(slide, shape, x_coding.flip != 0);
         std::vector<std::byte> packed(static_cast<size_t>(shape.bytes()), std::byte{0x55});
         std::vector<std::byte> packing(static_cast<size_t>(integer_packing_scratch(shape)), std::byte{0x55});
@@ -197,8 +198,8 @@ TEST_CASE("Depthwise integer convolutions are exact for any window") {
         const int64_t kernel = 1 + below(6);
         const int64_t dilation = seed % 5 == 0 ? 20 + below(30) : 1 + below(2);
         const int64_t stride = seed % 7 == 0 ? 7 : 1 + below(2);
-        const SlideAxis across = padded_axis((kernel - 1) * dilation + 1 + below(seed % 2 == 0 ? 9 : 90), kernel, stride,
-                                             dilation, below(seed % 4 == 0 ? 40 : 3));
+        const SlideAxis across = padded_axis((kernel - 1) * dilation + 1 + below(seed % 2 == 0 ? 9 : 90), kernel,
+                                             stride, dilation, below(seed % 4 == 0 ? 40 : 3));
         const int64_t lines = 1 + below(6);
         const SlideAxis down = padded_axis(lines + below(3), lines, 1 + below(2), 1, below(2));
         IntegerConvCase test({1 + below(2), down, across}, {channel_counts[seed % 6], 1, 1}, seed, ByteSpread::Uniform);
@@ -230,8 +231,9 @@ TEST_CASE("Integer convolutions scale, quantise and add a residual with the same
         // Every width of a strip of panels, with rows that do and do not fill its tiles.
         constexpr int64_t widths[] = {16, 32, 64, 112, 24, 72, 240};
         const Slide line{1, {}, padded_axis(5 + seed * seed % 83, 1, 1, 1, 0)};
-        const IntegerConvCase test = seed < 10 ? IntegerConvCase(seed, ByteSpread::Narrow)
-                                               : IntegerConvCase(line, {1, 12, widths[seed % 7]}, seed, ByteSpread::Narrow);
+        const IntegerConvCase test = seed < 10
+                                         ? IntegerConvCase(seed, ByteSpread::Narrow)
+                                         : IntegerConvCase(line, {1, 12, widths[seed % 7]}, seed, ByteSpread::Narrow);
         const std::vector<int32_t> sums = test.reference();
         std::minstd_rand engine(seed + 1);
         const ByteList residual = draw_bytes(std::ssize(sums), ByteSpread::Uniform, engine);

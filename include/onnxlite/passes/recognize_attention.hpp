@@ -3,6 +3,7 @@
 
 #include "onnxlite/ops/attention/fused_attention.hpp"
 #include "onnxlite/passes/attention_operands.hpp"
+#include "onnxlite/passes/merge_batch_axes.hpp"
 
 namespace onnxlite::detail {
 
@@ -78,30 +79,12 @@ constexpr ValueId before_nan_guard(const Rewriter& rewriter, ValueId id) {
     return is_guard ? where->input(2) : none;
 }
 
-ONNXLITE_COLD constexpr bool recognize_attention(Rewriter& rewriter) {
-    if (!rewriter.node().is("MatMul") || rewriter.input().type != DataType::Float ||
-        rewriter.readers(rewriter.in()) != 1) {
-        return false;
-    }
-    const ValueId guarded = before_nan_guard(rewriter, rewriter.in());
-    const Node* softmax = rewriter.producer(guarded != none ? guarded : rewriter.in(), "Softmax");
-    const int rank = rewriter.input().rank();
-    if (softmax == nullptr || rank < 2 || rank > 4 || !rewriter.has("onnxlite.FusedAttention")) {
-        return false;
-    }
-    const int64_t axis = softmax->attributes.integer("axis", softmax->version < 13 ? 1 : -1);
-    AttentionScores scores;
-    if ((axis != -1 && axis != rank - 1) || !scores.read(rewriter, softmax->input(0))) {
-        return false;
-    }
-    AttentionOperand q(rewriter, scores.product->input(0));
-    AttentionOperand k(rewriter, scores.product->input(1));
-    AttentionOperand v(rewriter, rewriter.in(1));
-    // With one key, a mask could make more of them.
-    if (q.perm.rank() != rank || k.perm.rank() != rank || v.perm.rank() != rank ||
-        rewriter.info(k.value).dims.back() == 1) {
-        return false;
-    }
+/// `operands` are Q, the transpose of K, and V.
+ONNXLITE_COLD constexpr ValueId add_fused_attention(Rewriter& rewriter, const Vector<ValueId>& operands,
+                                                    AttentionScores& scores, bool zeroes_nan) {
+    AttentionOperand q(rewriter, operands[0]);
+    AttentionOperand k(rewriter, operands[1]);
+    AttentionOperand v(rewriter, operands[2]);
     const Shape identity = q.perm;
     k.perm = swap_last_two(k.perm);
     q.look_back(rewriter, &scores.scale, true);
@@ -116,8 +99,62 @@ ONNXLITE_COLD constexpr bool recognize_attention(Rewriter& rewriter) {
                                     .scale = static_cast<float>(scores.scale),
                                     .softcap = static_cast<float>(scores.softcap),
                                     .masks = scores.meanings,
-                                    .zeroes_nan = guarded != none};
-    return rewriter.replace(rewriter.out(), rewriter.add<FusedAttention>(std::move(inputs), spec));
+                                    .zeroes_nan = zeroes_nan};
+    return rewriter.add<FusedAttention>(std::move(inputs), spec);
+}
+
+/// Of rank 5, with two axes for the batch, which all three operands have in full.
+ONNXLITE_COLD constexpr bool fuse_windowed_attention(Rewriter& rewriter, Vector<ValueId> operands,
+                                                     AttentionScores& scores, bool zeroes_nan) {
+    BatchMerger merger(rewriter, rewriter.input().dims);
+    bool fits = true;
+    for (const ValueId operand : operands) {
+        fits = fits && merger.has_both(rewriter.info(operand)) && merger.can_merge(operand);
+    }
+    for (const ValueId mask : scores.masks) {
+        fits = fits && merger.can_merge(mask);
+    }
+    if (!fits) {
+        return false;
+    }
+    for (Vector<ValueId>* values : {&operands, &scores.masks}) {
+        for (ValueId& value : *values) {
+            value = merger.merge(value);
+        }
+    }
+    const ValueId y = add_fused_attention(rewriter, operands, scores, zeroes_nan);
+    return rewriter.replace(rewriter.out(), merger.split(y, rewriter.in(1)));
+}
+
+ONNXLITE_COLD constexpr bool recognize_attention(Rewriter& rewriter) {
+    if (!rewriter.node().is("MatMul") || rewriter.input().type != DataType::Float ||
+        rewriter.readers(rewriter.in()) != 1) {
+        return false;
+    }
+    const ValueId guarded = before_nan_guard(rewriter, rewriter.in());
+    const Node* softmax = rewriter.producer(guarded != none ? guarded : rewriter.in(), "Softmax");
+    const int rank = rewriter.input().rank();
+    if (softmax == nullptr || rank < 2 || rank > 5 || !rewriter.has("onnxlite.FusedAttention")) {
+        return false;
+    }
+    const int64_t axis = softmax->attributes.integer("axis", softmax->version < 13 ? 1 : -1);
+    AttentionScores scores;
+    if ((axis != -1 && axis != rank - 1) || !scores.read(rewriter, softmax->input(0))) {
+        return false;
+    }
+    const Vector<ValueId> operands{scores.product->input(0), scores.product->input(1), rewriter.in(1)};
+    for (const ValueId operand : operands) {
+        if (rewriter.info(operand).rank() != rank) {
+            return false;
+        }
+    }
+    // With one key, a mask could make more of them.
+    if (rewriter.info(operands[1]).dims.back() == 1) {
+        return false;
+    }
+    const bool zeroes_nan = guarded != none;
+    return rank == 5 ? fuse_windowed_attention(rewriter, operands, scores, zeroes_nan)
+                     : rewriter.replace(rewriter.out(), add_fused_attention(rewriter, operands, scores, zeroes_nan));
 }
 
 /// The Transpose that brings the heads together again.

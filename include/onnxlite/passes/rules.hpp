@@ -30,6 +30,7 @@ inline constexpr ListedRule general_rules[] = {
     {Phase::Integers, fold_into_integer_product, "onnxlite.IntegerMatMul"},
     {Phase::Integers, quantize_earlier, "QuantizeLinear"},
     {Phase::RecognizeLayers, recognize_normalization, "onnxlite.FusedNormalization"},
+    {Phase::RecognizeLayers, add_mask_before_split, "onnxlite.FusedAttention"},
     {Phase::RecognizeLayers, recognize_attention, "onnxlite.FusedAttention"},
     {Phase::RecognizeLayers, merge_attention_heads, "onnxlite.FusedAttention"},
     {Phase::RecognizeFunctions, recognize_activations, "onnxlite.Activations"},

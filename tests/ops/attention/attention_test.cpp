@@ -162,6 +162,34 @@ TEST_CASE("What only resembles attention keeps its meaning") {
     }
 }
 
+TEST_CASE("Attention is fused where its batch has two axes, for the mask or throughout") {
+    const auto spelled = [](const Shape& mask, bool splits_for_mask, int64_t key_batches = 2) {
+        TestGraph graph;
+        const auto operand = [&](int64_t batches, int64_t rows, int64_t columns, unsigned seed) {
+            const Shape shape = splits_for_mask ? Shape{6, 4, rows, columns} : Shape{batches, 3, 4, rows, columns};
+            return graph.input(random_tensor(shape, seed));
+        };
+        const auto reshaped = [&](const std::string& x, const Tensor& shape) {
+            return splits_for_mask ? graph.add("Reshape", {x, graph.constant(shape)}) : x;
+        };
+        const std::string scores = graph.add("MatMul", {operand(2, 7, 5, 1), operand(key_batches, 5, 19, 2)});
+        const std::string masked =
+            graph.add("Add", {reshaped(scores, ints({-1, 3, 4, 7, 19})), graph.input(random_tensor(mask, 3))});
+        const std::string weights = graph.add("Softmax", {reshaped(masked, ints({-1, 4, 7, 19}))});
+        return graph.output(graph.add("MatMul", {weights, operand(2, 19, 6, 4)}));
+    };
+    const Shape masks[] = {{1, 3, 1, 7, 19}, {2, 1, 1, 1, 19}, {2, 3, 4, 7, 19},
+                           {1, 1, 4, 7, 19}, {3, 1, 7, 19},    {7, 19}};
+    for (const Shape& mask : masks) {
+        for (const bool splits_for_mask : {false, true}) {
+            CAPTURE(&mask - masks, splits_for_mask);
+            CHECK(std::ranges::count(spelled(mask, splits_for_mask).steps(), "FusedAttention") == 1);
+            CHECK(spelled(mask, splits_for_mask).optimization_mismatch() == "");
+        }
+    }
+    CHECK(spelled({7, 19}, false, 1).optimization_mismatch() == "");
+}
+
 TEST_CASE("PyTorch's rotary embedding is one step, and what resembles it keeps its meaning") {
     const auto spelled = [](const Shape& table, int64_t second_start, bool is_reversed) {
         TestGraph graph;

@@ -84,7 +84,8 @@ TEST_CASE("Powers of floats are within one rounding of the C library's") {
 }
 
 TEST_CASE("Products of doubles and of integers match a plain loop") {
-    const int64_t sizes[][3] = {{1, 300, 37}, {13, 5, 16}, {7, 520, 1}, {295, 3, 70}, {3, 3, 3}, {5, 0, 9}};
+    const int64_t sizes[][3] = {{1, 300, 37}, {13, 5, 16},  {7, 520, 1}, {9, 1051, 2},
+                                {40, 21, 4},  {295, 3, 70}, {3, 3, 3},   {5, 0, 9}};
     for (const auto& [rows, depth, columns] : sizes) {
         for (const DataType type : {DataType::Double, DataType::Int64}) {
             for (const bool is_transposed : {false, true}) {

@@ -171,7 +171,7 @@ TEST_CASE("packed recurrent layers take any attributes") {
 TEST_CASE("a packed DynamicQuantizeLSTM agrees with the plain one") {
     for (unsigned variant = 0; variant < 16; ++variant) {
         const int64_t ways = 1 + variant % 2;
-        const int64_t hidden = (variant & 2) != 0 ? 19 : 8;
+        const int64_t hidden = (variant & 2) != 0 ? 19 : 16;
         const DataType type = (variant & 4) != 0 ? DataType::Int8 : DataType::UInt8;
         const double low = type == DataType::Int8 ? -128 : 0;
         const Shape coding = (variant & 8) != 0 ? Shape{ways, 4 * hidden} : Shape{ways};

@@ -37,11 +37,12 @@ ONNXLITE_ALWAYS_INLINE void fold_one_run(T* totals, const T* from) {
     }
 }
 
-/// Folds each of `from` into its counterpart in `to`. They do not overlap.
-template <FoldOp Op, class T>
+/// Folds each of `from` into its counterpart in `to`. They do not overlap. Only with `HasWords` can the processor
+/// compare 64-bit integers in vectors.
+template <FoldOp Op, class T, bool HasWords = false>
 void fold_into(T* to, const T* from, int64_t count) {
-    // The least instruction sets cannot compare or multiply 64-bit integers in vectors.
-    constexpr bool has_runs = ONNXLITE_HAS_OS && (Op == FoldOp::Sum || sizeof(T) < 8 || std::floating_point<T>);
+    constexpr bool has_runs =
+        ONNXLITE_HAS_OS && (HasWords || Op == FoldOp::Sum || sizeof(T) < 8 || std::floating_point<T>);
     int64_t at = 0;
     for (; has_runs && at + fold_run<T> <= count; at += fold_run<T>) {
         T totals[fold_run<T>];
@@ -55,7 +56,7 @@ void fold_into(T* to, const T* from, int64_t count) {
 }
 
 /// Reads the block in the order in which it lies. The order of a result's elements depends on `length` alone.
-template <FoldOp Op, class T>
+template <FoldOp Op, class T, bool HasWords = false>
 void fold_in_runs(const FoldBlock block) {
     constexpr int64_t band = 2048;  // Of results that stay in the cache from one row to the next.
     const auto* in = static_cast<const T*>(block.in);
@@ -64,7 +65,7 @@ void fold_in_runs(const FoldBlock block) {
         const int64_t count = std::min(band, block.results - first);
         std::fill_n(out + first, count, empty_fold<T>(Op));
         for (int64_t row = 0; row < block.length; ++row) {
-            fold_into<Op>(out + first, in + row * block.stride + first, count);
+            fold_into<Op, T, HasWords>(out + first, in + row * block.stride + first, count);
         }
     }
     const int64_t whole = block.length / fold_run<T> * fold_run<T>;

@@ -1,12 +1,14 @@
 // Turns a row of scores into weights. Each step is a pass over the row, and the first also applies the scale.
+// A row is followed by padding or by keys that it does not see, so its last vector is whole and ends in weights of
+// zero. A load would have to wait for a partial store.
 
 /// score = function(score, index, count). Returns the greatest.
 template <class Function>
 ONNXLITE_ALWAYS_INLINE float map_scores(float* scores, int64_t size, const Function& function) {
     return greatest_over_row(size, [&](int64_t i, int64_t count) {
-        // Past the end of a row of scores there is padding to read.
-        const Vec score = function(load(scores + i), i, count);
-        store_up_to(scores + i, score, count);
+        const Vec own = function(load(scores + i), i, count);
+        const Vec score = count >= lanes ? own : first_lanes_or(own, count, -float_infinity);
+        store(scores + i, score);
         return score;
     });
 }
@@ -99,7 +101,7 @@ ONNXLITE_ALWAYS_INLINE void exponentiate_scores(const AttentionPlan& plan, const
     }
     state.highest = std::max(state.highest, greatest);
     const float shift = state.highest == -float_infinity ? 0 : state.highest;
-    state.sum += sum_of_exponentials(row.scores, row.scores, row.size, shift);
+    state.sum += sum_of_exponentials(row.scores, row.scores, round_up(row.size, lanes), shift);
 }
 
 /// All rows take each step in turn, so that none waits for its own greatest score. At most a block of them.

@@ -12,7 +12,11 @@ template <class Unused = void>
 class IntegerConvolution {
 public:
     IntegerConvolution(Isa isa, const IntegerConvLayout& layout, const IntegerConvArgs& args)
-        : isa_(isa), layout_(layout.for_method(args.method)), shape_(layout.weights), slide_(layout.slide), args_(args) {}
+        : isa_(isa),
+          layout_(layout.for_method(args.method)),
+          shape_(layout.weights),
+          slide_(layout.slide),
+          args_(args) {}
 
     void run(const Workers& workers) const {
         if (layout_.is_staged) {

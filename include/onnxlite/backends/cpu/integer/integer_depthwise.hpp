@@ -1,9 +1,10 @@
 // The depthwise product of bytes, for any window.
 //
 // The lines under a run of output pixels are first spread into a buffer, with their padding and a 32-bit word for each
-// channel. A word holds the bytes of four lines where x86 has dot products and the weights have no zero points, so a 3x3
-// window takes three multiplications. Otherwise it holds two lines in 16 bits each on AVX2 and AVX-512, and one as a float elsewhere. The weights of a panel are words of
-// the same kind, for each tap along a line, and then for the next lines.
+// channel. A word holds the bytes of four lines where x86 has dot products and the weights have no zero points, so a
+// 3x3 window takes three multiplications. Otherwise it holds two lines in 16 bits each on AVX2 and AVX-512, and one as
+// a float elsewhere. The weights of a panel are words of the same kind, for each tap along a line, and then for the
+// next lines.
 #pragma once
 
 #include "onnxlite/backends/cpu/integer/integer_layout.hpp"

@@ -23,7 +23,7 @@ struct IntegerConvLayout {
     IntegerWeightShape weights;
     bool is_staged = false;
     bool is_staged_for_cache = false;  ///< And for no other reason.
-    int64_t planes = 0;  ///< Of the image that the inner loops read.
+    int64_t planes = 0;                ///< Of the image that the inner loops read.
     int64_t height = 0;
     int64_t width = 0;
     int64_t pitch = 0;  ///< The bytes between its pixels.
@@ -45,7 +45,8 @@ struct IntegerConvLayout {
             return;
         }
         const bool reads_past_pixel = shape.channels % 4 != 0;
-        is_staged = is_signed || reads_past_pixel || planes != slide.z.in || height != slide.y.in || width != slide.x.in;
+        is_staged =
+            is_signed || reads_past_pixel || planes != slide.z.in || height != slide.y.in || width != slide.x.in;
         // Rows this far apart would compete for a few sets of the first-level cache.
         if (pitch % 512 == 0 && slide.out_pixels() > 8) {
             is_staged_for_cache = !std::exchange(is_staged, true);

@@ -49,7 +49,9 @@ public:
     }
 
     /// The room for split quads that was not needed comes after these.
-    int64_t bytes_used() const { return panels_->has_winograd_form ? shape_.bytes() : shape_.weights_at() + next_ * quad_bytes; }
+    int64_t bytes_used() const {
+        return panels_->has_winograd_form ? shape_.bytes() : shape_.weights_at() + next_ * quad_bytes;
+    }
 
 private:
     static constexpr int64_t most_word_taps = 49;

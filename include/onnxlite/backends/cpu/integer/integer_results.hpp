@@ -11,10 +11,8 @@ class IntegerResults {
 public:
     /// Each output pixel has `stride` columns.
     IntegerResults(Isa isa, const IntegerConvArgs& args, int64_t stride, IntegerBlockScratch& scratch)
-        : isa_(isa),
-          args_(args),
-          scratch_(scratch),
-          job_{nullptr, 0, 0, scratch.scales, scratch.offsets, nullptr, nullptr, stride, args.y_coding, args.addition} {}
+        : isa_(isa), args_(args), scratch_(scratch), job_{nullptr, 0,       0,      scratch.scales, scratch.offsets,
+                                                          nullptr, nullptr, stride, args.y_coding,  args.addition} {}
 
     /// Returns false if these were the columns already.
     bool choose_columns(int64_t first, int64_t count) {

@@ -35,8 +35,7 @@ inline void stage_line(const IntegerConvLayout& layout, const IntegerConvArgs& a
         std::fill_n(to, layout.width * pitch, zero);
         return;
     }
-    const uint8_t* from =
-        args.x + ((plane / layout.planes * slide.z.in + z) * slide.y.in + y) * slide.x.in * channels;
+    const uint8_t* from = args.x + ((plane / layout.planes * slide.z.in + z) * slide.y.in + y) * slide.x.in * channels;
     to = std::fill_n(to, slide.x.pad * pitch, zero);
     const int64_t pixels_per_copy = pitch == channels ? slide.x.in : 1;
     for (int64_t x = 0; x < slide.x.in; x += pixels_per_copy) {

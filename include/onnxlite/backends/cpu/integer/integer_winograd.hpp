@@ -55,15 +55,19 @@ public:
 #if ONNXLITE_HAS_AVX2
             if (isa_ == Isa::Avx2) {
                 using namespace isa_avx2;
-                compute_blocks(Tag{}, has_dot() ? with_dot::multiply_in_tiles<Lazy<with_dot::DotPairs>>
-                                         : multiply_in_tiles<Lazy<ShortPairs>>, begin, end, worker);
+                compute_blocks(Tag{},
+                               has_dot() ? with_dot::multiply_in_tiles<Lazy<with_dot::DotPairs>>
+                                         : multiply_in_tiles<Lazy<ShortPairs>>,
+                               begin, end, worker);
             }
 #endif
 #if ONNXLITE_HAS_AVX512
             if (isa_ == Isa::Avx512) {
                 using namespace isa_avx512;
-                compute_blocks(Tag{}, has_dot() ? with_dot::multiply_in_tiles<Lazy<with_dot::DotPairs>>
-                                         : multiply_in_tiles<Lazy<ShortPairs>>, begin, end, worker);
+                compute_blocks(Tag{},
+                               has_dot() ? with_dot::multiply_in_tiles<Lazy<with_dot::DotPairs>>
+                                         : multiply_in_tiles<Lazy<ShortPairs>>,
+                               begin, end, worker);
             }
 #endif
         });
@@ -104,7 +108,8 @@ private:
             for (int64_t tile = 0; tile < count && (index == begin || column == 0); ++tile) {
                 const TilePlace place = place_of(first + tile);
                 const int64_t pixel = (place.image * layout_.height + place.top) * layout_.width + place.left;
-                spread_byte_tile(tag, layout_, args_.staged + pixel * layout_.pitch, inputs + tile * layout_.tile_bytes());
+                spread_byte_tile(tag, layout_, args_.staged + pixel * layout_.pitch,
+                                 inputs + tile * layout_.tile_bytes());
                 scratch.rows[tile] = inputs + tile * layout_.tile_bytes();
             }
             const int64_t columns = std::min<int64_t>(integer_block_columns, shape_.columns - column);
@@ -154,7 +159,8 @@ private:
     void write_lines(IntegerResults<Unused>& results, const TilePlace& place, int64_t run) const {
         const Slide& slide = layout_.slide;
         for (int64_t y = 0; y < 4 && place.top + y < slide.y.out; ++y) {
-            results.write((place.image * slide.y.out + place.top + y) * slide.x.out + place.left, run, y * winograd_run);
+            results.write((place.image * slide.y.out + place.top + y) * slide.x.out + place.left, run,
+                          y * winograd_run);
         }
     }
 

@@ -19,7 +19,7 @@ struct IntegerConvScratch {
         return {context.add_scratch(layout.is_staged ? image_bytes + IntegerConvLayout::slack : 0),
                 context.add_scratch<int64_t>(layout.weights.quads()),
                 context.add_scratch<IntegerBlockScratch>(context.threads()),
- context.add_scratch(layout.buffer_bytes * context.threads())};
+                context.add_scratch(layout.buffer_bytes * context.threads())};
     }
 
     /// With this memory, and the method for the instruction set.

@@ -1,5 +1,5 @@
-// With AVX-512 VNNI, turns a tile's sums into bytes while they are in registers. That work then overlaps the next tile's
-// products, which counts where the depth is short.
+// With AVX-512 VNNI, turns a tile's sums into bytes while they are in registers. That work then overlaps the next
+// tile's products, which counts where the depth is short.
 #pragma once
 
 #include "onnxlite/backends/cpu/integer/integer_finish.hpp"
@@ -11,7 +11,8 @@ namespace onnxlite::detail::isa_avx512::with_dot {
 
 /// `steps` are four vectors, which are `4 / Panels` rows. `at` has the place of each row.
 template <int Panels>
-ONNXLITE_ALWAYS_INLINE void store_code_rows(const Vec* steps, const ByteCoding& coding, uint8_t* out, const int64_t* at) {
+ONNXLITE_ALWAYS_INLINE void store_code_rows(const Vec* steps, const ByteCoding& coding, uint8_t* out,
+                                            const int64_t* at) {
     uint8_t bytes[4 * lanes];
     store_codes(Tag{}, steps, coding, Panels == 4 ? out + *at : bytes);
     ONNXLITE_UNROLL
@@ -23,7 +24,8 @@ ONNXLITE_ALWAYS_INLINE void store_code_rows(const Vec* steps, const ByteCoding& 
 /// Writes the rows from `First` on, eight vectors at a time. With fewer, the chains of dependent instructions would be
 /// longer than a processor looks ahead; with more, each stage would keep only some of its units busy.
 template <bool HasResidual, int First = 0, size_t Rows, size_t Panels>
-ONNXLITE_ALWAYS_INLINE void write_tile(const IntegerFinish& finish, const IVec (&sums)[Rows][Panels], const int64_t* at, int64_t rows_left) {
+ONNXLITE_ALWAYS_INLINE void write_tile(const IntegerFinish& finish, const IVec (&sums)[Rows][Panels], const int64_t* at,
+                                       int64_t rows_left) {
     constexpr int across = Panels;
     const ByteCoding coding = HasResidual ? finish.addition.sum : finish.coding;
     Vec steps[8];
@@ -45,7 +47,8 @@ ONNXLITE_ALWAYS_INLINE void write_tile(const IntegerFinish& finish, const IVec (
         ONNXLITE_UNROLL
         for (int i = 0; i < 8; ++i) {
             IVec codes;
-            widen_bytes(finish.residual + at[First + i / across] + i % across * lanes, finish.addition.other.flip, &codes);
+            widen_bytes(finish.residual + at[First + i / across] + i % across * lanes, finish.addition.other.flip,
+                        &codes);
             steps[i] = (steps[i] + other.dequantize(codes)) / splat(coding.scale);
         }
     }

@@ -17,7 +17,8 @@ constexpr bool has_winograd_sizes(const IntegerWeightShape& shape) {
 /// Two neighbouring inputs for each column of a panel, which take the place of a quad.
 using WeightPairs = std::array<int16_t, 2 * panel_channels>;
 
-/// Multiplies by 24 G, but its last row by 6, so that the second pass stays below 12 * 12 * 128. Operands are `step` apart.
+/// Multiplies by 24 G, but its last row by 6, so that the second pass stays below 12 * 12 * 128. Operands are `step`
+/// apart.
 inline void spread_filter_line(const WeightPairs* three, WeightPairs* six, size_t step) {
     WeightPairs points[6];  // Locals alias nothing, so the loop becomes vector code.
     for (size_t i = 0; i < points[0].size(); ++i) {
@@ -48,7 +49,8 @@ void pack_winograd_weights(const IntegerWeightShape& shape, const IntegerWeightS
             const int64_t column = panel * panel_channels + static_cast<int64_t>(i / 2);
             const int64_t channel = index % pairs * 2 + static_cast<int64_t>(i % 2);
             for (int tap = 0; tap < 9 && column < shape.columns && channel < shape.channels; ++tap) {
-                const uint8_t byte = source.bytes[column * source.column_stride + channel * source.channel_stride + tap];
+                const uint8_t byte =
+                    source.bytes[column * source.column_stride + channel * source.channel_stride + tap];
                 taps[tap][i] = static_cast<int16_t>((byte ^ source.flip ^ 128) - 128);
             }
         }

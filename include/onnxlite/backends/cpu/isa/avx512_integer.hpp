@@ -82,7 +82,8 @@ ONNXLITE_ALWAYS_INLINE void store_interleaved(const IVec* four, uint32_t* to) {
     store_int(to + 3 * lanes, _mm512_unpackhi_epi16(high[0], high[1]));
 }
 
-ONNXLITE_ALWAYS_INLINE int64_t look_up_vectors(Tag /*tag*/, const uint8_t* table, const uint8_t* x, uint8_t* y, int64_t count) {
+ONNXLITE_ALWAYS_INLINE int64_t look_up_vectors(Tag /*tag*/, const uint8_t* table, const uint8_t* x, uint8_t* y,
+                                               int64_t count) {
     IVec rows[16];
     __m128i before = _mm_setzero_si128();
     for (int i = 0; i < 16; ++i) {

@@ -35,8 +35,10 @@ ONNXLITE_ALWAYS_INLINE void narrow_bytes(const IVec* from, uint8_t flip, uint8_t
 }
 
 /// Returns how many bytes filled whole vectors. Each instruction serves a quarter of the table, and skips other bytes.
-ONNXLITE_ALWAYS_INLINE int64_t look_up_vectors(Tag /*tag*/, const uint8_t* table, const uint8_t* x, uint8_t* y, int64_t count) {
-    const uint8x16x4_t quarters[] = {vld1q_u8_x4(table), vld1q_u8_x4(table + 64), vld1q_u8_x4(table + 128), vld1q_u8_x4(table + 192)};
+ONNXLITE_ALWAYS_INLINE int64_t look_up_vectors(Tag /*tag*/, const uint8_t* table, const uint8_t* x, uint8_t* y,
+                                               int64_t count) {
+    const uint8x16x4_t quarters[] = {vld1q_u8_x4(table), vld1q_u8_x4(table + 64), vld1q_u8_x4(table + 128),
+                                     vld1q_u8_x4(table + 192)};
     int64_t at = 0;
     for (; at + 16 <= count; at += 16) {
         const uint8x16_t indices = vld1q_u8(x + at);

@@ -57,7 +57,7 @@ struct VectorLoops<ProductLoops> {
             using Wide = WideWrapping<T>;
             const ProductOperands<Wide> wide{
                 reinterpret_cast<const Wide*>(operands.a), {operands.b.bytes}, reinterpret_cast<Wide*>(operands.y)};
-            run_wide_product(dispatch(isa, [&](auto tag) { return wide_kernel<Wide>(tag); }), plan, wide, scratch,
+            run_wide_product(dispatch(isa, [&](auto tag) { return wide_kernel<Wide>(tag, plan); }), plan, wide, scratch,
                              workers);
         } else {
             multiply_plainly(plan, operands, workers);

@@ -10,6 +10,10 @@ namespace onnxlite::detail {
 /// A packed strip then fills 32 KB, which a first-level cache holds.
 inline constexpr int64_t wide_pass_depth = 256;
 
+/// So many columns of this depth fill the same memory.
+inline constexpr int most_wide_dots = 4;
+inline constexpr int64_t wide_dot_depth = 1024;
+
 /// In floats, for one worker.
 constexpr int64_t wide_product_scratch(int64_t depth) {
     return 2 * std::min(depth, wide_pass_depth) * max_lanes;

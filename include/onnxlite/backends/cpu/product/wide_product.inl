@@ -1,4 +1,4 @@
-// The loops of wide_product.hpp. Every result is summed in the same order, whichever tile computes it.
+// The loops of wide_product.hpp. Every result of a product is summed in the same order, whichever part has it.
 
 inline constexpr int wide_strip = 2 * wide_lanes;
 
@@ -83,7 +83,58 @@ ONNXLITE_NOINLINE void multiply_wide(const ProductPlan& plan, const ProductOpera
     }
 }
 
+template <class Wide, class T>
+ONNXLITE_ALWAYS_INLINE T wide_dot(const T* a, const std::byte* b, int64_t depth) {
+    constexpr int64_t size = sizeof(T);
+    Wide even{};
+    Wide odd{};
+    int64_t k = 0;
+    for (; k + wide_strip <= depth; k += wide_strip) {
+        prefetch_floats<2 * wide_strip>(a, 2 * k + 512);
+        even = load_wide<Wide>(a + k) * load_wide<Wide>(b + k * size) + even;
+        odd = load_wide<Wide>(a + k + wide_lanes) * load_wide<Wide>(b + (k + wide_lanes) * size) + odd;
+    }
+    const Wide both = even + odd;
+    T parts[wide_lanes];
+    std::memcpy(parts, &both, sizeof both);
+    T sum = 0;
+    for (; k < depth; ++k) {
+        sum += a[k] * load_wide<T>(b + k * size);
+    }
+    ONNXLITE_UNROLL
+    for (const T part : parts) {
+        sum += part;
+    }
+    return sum;
+}
+
+/// For so few columns that a strip would be mostly padding: vectors run along the depth instead.
 template <class T, class Tag>
-WideKernel<T> wide_kernel(Tag /*tag*/) {
-    return multiply_wide<T, Tag>;
+ONNXLITE_NOINLINE void multiply_wide_by_dots(const ProductPlan& plan, const ProductOperands<T>& operands,
+                                             const ProductPart& part, std::byte* packed) {
+    using Wide = std::conditional_t<std::is_same_v<T, double>, Doubles, Words>;
+    constexpr int64_t size = sizeof(T);
+    for (int64_t k = 0; k < plan.k; k += wide_dot_depth) {
+        const int64_t depth = std::min(wide_dot_depth, plan.k - k);
+        for (int64_t j = 0; j < part.columns; ++j) {
+            const int64_t column = part.column + j;
+            for (int64_t i = 0; i < depth; ++i) {
+                const int64_t at = plan.b_is_transposed ? column * plan.k + k + i : (k + i) * plan.n + column;
+                std::memcpy(packed + (j * depth + i) * size, (operands.b + at).bytes, size);
+            }
+        }
+        for (int64_t row = part.row; row < part.row + part.rows; ++row) {
+            T* y = operands.y + row * plan.n + part.column;
+            for (int64_t j = 0; j < part.columns; ++j) {
+                const T sum = wide_dot<Wide>(operands.a + row * plan.k + k, packed + j * depth * size, depth);
+                y[j] = sum + (k > 0 ? y[j] : 0);
+            }
+        }
+    }
+}
+
+template <class T, class Tag>
+WideKernel<T> wide_kernel(Tag /*tag*/, const ProductPlan& plan) {
+    const bool suits_dots = plan.n <= std::min(most_wide_dots, wide_lanes / 2) && plan.k >= wide_strip;
+    return suits_dots ? multiply_wide_by_dots<T, Tag> : multiply_wide<T, Tag>;
 }

@@ -41,8 +41,13 @@ struct PackedQuantizedLstm {
 
     template <class Unused, class Loop>
     static bool run(const Params& params, const RunContext& context) {
-        const RecurrentKernel kernel =
-            dispatch(context.isa(), [&](auto tag) { return any_recurrent_kernel<RecurrentCell::Lstm>(tag); });
+        // The quicker kernel expects each gate to fill whole panels.
+        const bool is_usual = params.cell.are_default() && !context.has_input(recurrent_operand::peepholes) &&
+                              params.layer.hidden % panel_columns == 0;
+        const RecurrentKernel kernel = dispatch(context.isa(), [&](auto tag) {
+            return is_usual ? recurrent_kernel<RecurrentCell::Lstm>(tag)
+                            : any_recurrent_kernel<RecurrentCell::Lstm>(tag);
+        });
         return QuantizedLstmDirection::run_all<Loop>(params, context, Cell<Unused>{params, context, kernel});
     }
 
@@ -76,6 +81,7 @@ private:
                     .hidden = hidden,
                     .input = {input},
                     .state = {direction.sums + item * direction.columns},
+                    .previous = direction.h,
                     .result = direction.h + item * hidden,
                     .memory = direction.cell + item * hidden,
                     .options = &options});

@@ -18,6 +18,10 @@ struct VectorLoops<FoldLoops> {
             if (dispatch(isa, [&](auto tag) { return fold_floats<Op>(tag, block); })) {
                 return;
             }
+        } else if constexpr (std::is_same_v<T, int64_t> && (Op == FoldOp::Max || Op == FoldOp::Min)) {
+            if (dispatch(isa, [&](auto tag) { return fold_words<Op, T>(tag, block); })) {
+                return;
+            }
         } else if constexpr (std::is_same_v<T, float> && Op == FoldOp::LogSumExp && ONNXLITE_HAS_OS) {
             // The plain loop sums in double, which a longer line needs.
             if (block.length <= (block.stride == 1 ? 1 << 16 : 1 << 12)) {

@@ -121,3 +121,12 @@ bool fold_floats(Tag tag, const FoldBlock& block) {
     }
     return true;
 }
+
+/// The extremes of 64-bit integers. Returns false, having done nothing, where vectors are too narrow to gain.
+template <FoldOp Op, class T, class Tag>
+ONNXLITE_FLAT bool fold_words(Tag /*tag*/, [[maybe_unused]] const FoldBlock& block) {
+    if constexpr (lanes >= 8) {
+        fold_in_runs<Op, T, true>(block);
+    }
+    return lanes >= 8;
+}
