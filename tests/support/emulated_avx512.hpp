@@ -103,6 +103,11 @@ inline __m512i maskz_cvtepu8_epi32(unsigned mask, __m128i v) {
     return from_lanes<__m512i>(mask, [&](int i) { return uint32_t{lane_of<uint8_t>(v, i)}; });
 }
 
+inline __m512i cvtepu8_epi16(__m256i v) {
+    return from_lanes<__m512i>(
+        0xFFFF, [&](int i) { return lane_of<uint8_t>(v, 2 * i) | uint32_t{lane_of<uint8_t>(v, 2 * i + 1)} << 16; });
+}
+
 inline __m128i maskz_cvtepi32_epi8(unsigned mask, __m512i v) {
     return from_lanes<__m128i>(mask, [&](int i) { return lane_of<uint8_t>(v, 4 * i); });
 }
@@ -157,6 +162,8 @@ inline __m512 dpbf16_ps(__m512 sum, __m512i a, __m512i b) {
 #define _mm512_maskz_shuffle_f32x4 onnxlite::testing::emulated::maskz_shuffle_f32x4
 #undef _mm512_maskz_cvtepu8_epi32
 #define _mm512_maskz_cvtepu8_epi32 onnxlite::testing::emulated::maskz_cvtepu8_epi32
+#undef _mm512_cvtepu8_epi16
+#define _mm512_cvtepu8_epi16 onnxlite::testing::emulated::cvtepu8_epi16
 #undef _mm512_maskz_cvtepi32_epi8
 #define _mm512_maskz_cvtepi32_epi8 onnxlite::testing::emulated::maskz_cvtepi32_epi8
 #undef _mm512_madd_epi16

@@ -51,26 +51,8 @@ public:
         }
         const int64_t blocks = divide_up(layout_.tiles(), layout_.block_tiles) * layout_.column_blocks();
         const int64_t cost = layout_.block_tiles * integer_block_columns * points * shape_.channel_pairs();
-        workers.for_ranges(blocks, cost, [&](int64_t begin, int64_t end, int worker) {
-#if ONNXLITE_HAS_AVX2
-            if (isa_ == Isa::Avx2) {
-                using namespace isa_avx2;
-                compute_blocks(Tag{},
-                               has_dot() ? with_dot::multiply_in_tiles<Lazy<with_dot::DotPairs>>
-                                         : multiply_in_tiles<Lazy<ShortPairs>>,
-                               begin, end, worker);
-            }
-#endif
-#if ONNXLITE_HAS_AVX512
-            if (isa_ == Isa::Avx512) {
-                using namespace isa_avx512;
-                compute_blocks(Tag{},
-                               has_dot() ? with_dot::multiply_in_tiles<Lazy<with_dot::DotPairs>>
-                                         : multiply_in_tiles<Lazy<ShortPairs>>,
-                               begin, end, worker);
-            }
-#endif
-        });
+        workers.for_ranges(blocks, cost,
+                           [&](int64_t begin, int64_t end, int worker) { compute({begin, end, worker}); });
     }
 
 private:
@@ -88,7 +70,33 @@ private:
         int64_t left;
     };
 
-    bool has_dot() const { return args_.method == IntegerMethod::DotProduct; }
+    struct Share {
+        int64_t begin;
+        int64_t end;
+        int worker;
+    };
+
+    void compute([[maybe_unused]] const Share& share) const {
+        [[maybe_unused]] const bool has_dot = args_.method == IntegerMethod::DotProduct;
+#if ONNXLITE_HAS_AVX2
+        if (isa_ == Isa::Avx2) {
+            using namespace isa_avx2;
+            compute_blocks(
+                Tag{},
+                has_dot ? with_dot::multiply_in_tiles<Lazy<with_dot::DotPairs>> : multiply_in_tiles<Lazy<ShortPairs>>,
+                share);
+        }
+#endif
+#if ONNXLITE_HAS_AVX512
+        if (isa_ == Isa::Avx512) {
+            using namespace isa_avx512;
+            compute_blocks(
+                Tag{},
+                has_dot ? with_dot::multiply_in_tiles<Lazy<with_dot::DotPairs>> : multiply_in_tiles<Lazy<ShortPairs>>,
+                share);
+        }
+#endif
+    }
 
     TilePlace place_of(int64_t tile) const {
         const int64_t line = tile / layout_.tiles_across();
@@ -96,7 +104,8 @@ private:
     }
 
     template <class Tag>
-    void compute_blocks(Tag tag, Multiply multiply, int64_t begin, int64_t end, int worker) const {
+    void compute_blocks(Tag tag, Multiply multiply, const Share& share) const {
+        const auto [begin, end, worker] = share;
         IntegerBlockScratch& scratch = args_.blocks[worker];
         IntegerResults<Unused> results(isa_, args_, shape_.columns, scratch);
         auto* const inputs = reinterpret_cast<uint8_t*>(args_.buffers + worker * layout_.buffer_bytes);
