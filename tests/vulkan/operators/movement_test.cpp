@@ -70,6 +70,43 @@ TEST_CASE("the device joins and splits any number of parts") {
     CHECK(device_mismatch(graph, exactly) == "");
 }
 
+TEST_CASE("joins, slices and gathers along one axis become one step on the device") {
+    const auto [type, inner] = GENERATE(table<DataType, int>({{DataType::Float, 1}, {DataType::Int64, 3}}));
+    TestGraph graph;
+    const auto list = [&](std::initializer_list<int64_t> items) { return graph.constant(ints(items)); };
+    const auto join = [&](const Names& parts) { return graph.add("Concat", parts, {{"axis", -2}}); };
+    const auto slice = [&](const std::string& x, int64_t start, int64_t end, int64_t step) {
+        return graph.add("Slice", {x, list({start}), list({end}), list({1}), list({step})});
+    };
+    const std::string a = some(graph, {5, 8, inner}, type);
+    const std::string b = some(graph, {5, 12, inner}, type);
+    const std::string both = join({a, b});
+    graph.output(slice(both, 4, 16, 1)).output(slice(both, -1, 0, -3));
+    graph.output(join({slice(b, 5, 12, 1), slice(b, 0, 5, 1)}));
+    const std::string shuffled = graph.add("Gather", {join({b, a}), list({19, 0, -2, 7, 7, 12})}, {{"axis", 1}});
+    graph.node("Split", {shuffled, list({2, 4})}, {"first", "second"}, {{"axis", 1}});
+    graph.output("second").output(join({a, "first"}));
+    const Names steps = graph.steps({.device = test_device()});
+    CHECK(std::count(steps.begin(), steps.end(), "Pick") == 5);
+    CHECK(steps.size() == 5 + 3);  // With the copies there and back.
+
+    std::string many = a;
+    for (int width = 1; width < 10; ++width) {
+        many = join({many, some(graph, {5, width, inner}, type)});
+    }
+    graph.output(many);
+    graph.output(slice(join({graph.constant(random_tensor({5, 4, inner}, 1, 0, 9, type)), a}), 0, 3, 1));
+    CHECK(device_mismatch(graph, exactly) == "");
+}
+
+TEST_CASE("merged joins on the device still refuse parts that do not fit") {
+    TestGraph graph;
+    const std::string a = graph.input(random_tensor({4, 3}, 1));
+    const std::string b = graph.feed(graph.declare("b", DataType::Float, Shape{-1, 2}), random_tensor({3, 2}, 2));
+    graph.output(graph.add("Concat", {graph.add("Concat", {a, b}, {{"axis", 1}}), a}, {{"axis", 1}}));
+    CHECK(refusal_on_device(graph).find("cannot join") != std::string::npos);
+}
+
 TEST_CASE("the device gathers by indices of either type, from either end") {
     const auto [type, index] =
         GENERATE(std::pair(DataType::Float, DataType::Int64), std::pair(DataType::Int64, DataType::Int32));

@@ -51,13 +51,25 @@ TEST_CASE("the device reduces integers exactly, and locates the first or the las
     CHECK(device_mismatch(graph) == "");
 }
 
+TEST_CASE("running sums and products on the device go either way") {
+    TestGraph graph;
+    const std::string axis = graph.input(ints({-2}));
+    for (const Shape& shape : {Shape{3, 5, 1}, Shape{2, 4999, 3}}) {
+        const std::string wide = graph.input(random_tensor(shape, 1, -1e12, 1e12, DataType::Int64));
+        graph.output(graph.add("CumSum", {wide, axis}, {{"exclusive", 1}, {"reverse", 1}}));
+        graph.output(graph.add("CumProd", {graph.input(random_tensor(shape, 2, 0.99, 1.01)), axis}));
+    }
+    graph.output(graph.add("CumSum", {graph.input(random_tensor({70, 2}, 3)), axis}));
+    CHECK(device_mismatch(graph) == "");
+}
+
 TEST_CASE("softmaxes on the device take lines of any length and direction") {
     TestGraph graph;
     for (const Shape& shape : {Shape{7, 49}, Shape{2, 16, 132}, Shape{1, 20000}, Shape{3, 5, 3}}) {
         const std::string x = graph.input(random_tensor(shape, 1, 90, 110));
         graph.output(graph.add("Softmax", {x}, {{"axis", 1}}));
     }
-    const std::string masked = graph.input(floats({3, 3}, {1, -INFINITY, 3, 0, 0, 0, 2e30, -1e30, 4}));
+    const std::string masked = graph.input(floats({3, 3}, {1, -INFINITY, 19, 0, 0, 0, 2e30, -1e30, 4}));
     graph.output(graph.add("LogSoftmax", {masked}));
     graph.output(graph.add("Softmax", {masked}));
     const std::string x = graph.input(floats({3, 3}, {1, -2, 3, 0, 0, 0, 2e30, -1e30, 4}));

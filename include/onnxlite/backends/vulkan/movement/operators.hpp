@@ -4,6 +4,7 @@
 #include "onnxlite/backends/vulkan/movement/by_position.hpp"
 #include "onnxlite/backends/vulkan/movement/gather.hpp"
 #include "onnxlite/backends/vulkan/movement/join.hpp"
+#include "onnxlite/backends/vulkan/movement/merge_picks.hpp"
 #include "onnxlite/backends/vulkan/movement/strided.hpp"
 #include "onnxlite/ops/shape/depth_to_space.hpp"
 #include "onnxlite/ops/shape/expand.hpp"
@@ -36,11 +37,12 @@ inline constexpr DeviceOperator movement_operators[] = {
     {"GatherElements", with_host_params<ops::GatherElements, plan_gather_elements>, needs_few_axes},
     {"GatherND", with_host_params<ops::GatherND, plan_gather_nd>, needs_few_axes},
     {"onnxlite.MatchingRows", plan_matching_rows, objection_to_matching_rows},
+    own_operator<Pick>(plan_pick),
     {"Range", plan_range, needs_no_doubles, 0b111},
     {"TensorScatter", with_host_params<ops::TensorScatter, plan_tensor_scatter>},
     {"Trilu", with_host_params<ops::Trilu, plan_triangle>},
 };
 
-inline constexpr Rule movement_rules[] = {gather_one_index};
+inline constexpr Rule movement_rules[] = {gather_one_index, merge_picks};
 
 }  // namespace onnxlite::detail::gpu

@@ -1,6 +1,7 @@
 // The reductions and normalisations of the device.
 #pragma once
 
+#include "onnxlite/backends/vulkan/reduce/cumulative.hpp"
 #include "onnxlite/backends/vulkan/reduce/normalizations.hpp"
 #include "onnxlite/backends/vulkan/reduce/reductions.hpp"
 
@@ -26,6 +27,8 @@ inline constexpr DeviceOperator reduce_operators[] = {
     reduction<FoldOp::SumSquare>("ReduceSumSquare"),
     {"ArgMax", with_host_params<ops::ArgMax, plan_arg_extreme<FoldOp::Max>>, needs_no_doubles},
     {"ArgMin", with_host_params<ops::ArgMin, plan_arg_extreme<FoldOp::Min>>, needs_no_doubles},
+    {"CumProd", plan_cumulative<FoldOp::Prod>, needs_no_doubles, 0b10},
+    {"CumSum", plan_cumulative<FoldOp::Sum>, needs_no_doubles, 0b10},
     {"Softmax", with_host_params<ops::Softmax, plan_softmax<LineScaling::Softmax>>, needs_floats},
     {"LogSoftmax", with_host_params<ops::Softmax, plan_softmax<LineScaling::LogSoftmax>>, needs_floats},
     {"LpNormalization", with_host_params<ops::LpNormalization, plan_lp_normalization>, needs_floats},

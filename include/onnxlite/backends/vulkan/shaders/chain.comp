@@ -44,8 +44,8 @@ vec4 combine(uint op, vec4 a, vec4 b, float epsilon) {
     return a;
 }
 
-#define READ(index, name, at) \
-    if (INPUTS > index) inputs[index] = uintBitsToFloat((REPEATED & 1 << index) != 0 ? uvec4(name##_words[at]) : LOAD(name, at))
+#define LOAD_INPUT(index, name, at) ((REPEATED & 1 << index) != 0 ? uvec4(name##_words[at]) : LOAD(name, at))
+#define READ(index, name, at) if (INPUTS > index) inputs[index] = uintBitsToFloat(LOAD_INPUT(index, name, at))
 
 void main() {
     const uint element = thread_number() * WIDTH;

@@ -139,8 +139,8 @@ void main() {
     } else if (FROM != FLOAT) {
         y = on_integers(LOAD_ELEMENT(firsts, at.first.x, FROM), b, c);
     } else {
-        const vec3 reals = uintBitsToFloat(uvec3(firsts[at.first.x], b.x, c.x));
-        y.x = TO == FLOAT ? floatBitsToUint(on_floats(reals.x, reals.y, reals.z)) : uint(holds_for_floats(reals.x, reals.y));
+        const vec3 x = uintBitsToFloat(uvec3(firsts[at.first.x], b.x, c.x));
+        y.x = TO == FLOAT ? floatBitsToUint(on_floats(x[0], x[1], x[2])) : uint(holds_for_floats(x[0], x[1]));
     }
     STORE_ELEMENT(ys, element, TO, y);
 }

@@ -12,7 +12,6 @@
 layout(constant_id = 6) const bool IS_CENTRED = true;
 layout(constant_id = 7) const bool IS_PER_COLUMN = true;
 
-WORDS(1, readonly, x);
 WORDS(2, readonly, scale);
 WORDS(3, readonly, bias);
 WORDS(4, writeonly, y);
@@ -22,7 +21,7 @@ layout(binding = 6) writeonly buffer Factors { float factors[]; };
 float rough_mean(Share share, float count) {
     vec4 sum = vec4(0);
     FOR_EACH(i, share) {
-        sum += LOAD_FLOATS(x, element_at(share, i));
+        sum += floats_at(share, i);
     }
     return fold_line(SUM, share, sum).x / count;
 }
@@ -32,7 +31,7 @@ vec2 moments_around(Share share, float centre, float count) {
     vec4 sum = vec4(0);
     vec4 squares = vec4(0);
     FOR_EACH(i, share) {
-        const vec4 distance = LOAD_FLOATS(x, element_at(share, i)) - centre;
+        const vec4 distance = floats_at(share, i) - centre;
         sum += distance;
         squares += distance * distance;
     }

@@ -28,7 +28,8 @@ float real_log_one_plus(float x) {
 }
 
 // The binary digits of 1 / (2 pi), starting with the 32 before the point.
-const uint TURNS_PER_RADIAN[8] = {0, 0x28BE60DBu, 0x9391054Au, 0x7F09D5F4u, 0x7D4D3770u, 0x36D8A566u, 0x4F10E410u, 0x7F9458EAu};
+const uint TURNS_PER_RADIAN[8] = {0, 0x28BE60DBu, 0x9391054Au, 0x7F09D5F4u,
+                                  0x7D4D3770u, 0x36D8A566u, 0x4F10E410u, 0x7F9458EAu};
 
 // What is left of an angle from 0.5 up beside the nearest number of quarter turns. Only the digits of 1 / (2 pi) that
 // give fractions of a turn take part, so it is as exact for large angles (Payne and Hanek's method).
@@ -109,7 +110,8 @@ float area_cosine(float x) {
 
 float area_tangent(float x) {
     const float size = abs(x);
-    return with_sign_of(size < 1 ? real_log_one_plus(2 * size / (1 - size)) / 2 : size == 1 ? INFINITY : NOT_A_NUMBER, x);
+    const float inside = real_log_one_plus(2 * size / (1 - size)) / 2;
+    return with_sign_of(size < 1 ? inside : size == 1 ? INFINITY : NOT_A_NUMBER, x);
 }
 
 // As C's. Small whole exponents multiply, so that results which a float can hold are exact.

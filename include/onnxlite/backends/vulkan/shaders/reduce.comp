@@ -8,27 +8,18 @@
 
 layout(constant_id = 6) const uint OP = SUM;
 
-WORDS(1, readonly, x);
 WORDS(2, writeonly, y);
-
-vec4 log_sum_exp(Share share, vec4 highest) {
-    vec4 sum = vec4(0);
-    FOR_EACH(i, share) {
-        sum += exp(LOAD_FLOATS(x, element_at(share, i)) - highest);
-    }
-    return mix(highest + logarithm(fold_line(SUM, share, sum)), highest, isinf(highest));
-}
 
 void main() {
     const Share share = own_share();
     const uint op = OP == LOG_SUM_EXP ? MAX : OP;
     vec4 total = vec4(op == MAX ? -INFINITY : op == MIN ? INFINITY : op == PRODUCT ? 1 : 0);
     FOR_EACH(i, share) {
-        const vec4 term = LOAD_FLOATS(x, element_at(share, i));
+        const vec4 term = floats_at(share, i);
         total = combine(op, total, OP == SUM_SQUARE ? term * term : term);
     }
     total = fold_line(op, share, total);
-    if (OP == LOG_SUM_EXP) total = log_sum_exp(share, total);
+    if (OP == LOG_SUM_EXP) total = mix(total + log_of_sum(share, total), total, isinf(total));
     if (OP == SUM) total = p.divisor == 1 ? total : divide(total, vec4(p.divisor));
     if (writes_result(share)) {
         if (IS_ACROSS) {

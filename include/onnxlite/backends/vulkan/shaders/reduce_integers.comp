@@ -38,7 +38,8 @@ uvec3 term_at(uint element, uint position) {
         return x_vectors[element].xyz;
     }
     const uvec2 number = LOAD_ELEMENT(x_words, element, TYPE);
-    return uvec3(TYPE == FLOAT ? key_of_float(number.x) : OP == SUM_SQUARE ? wide_product(number, number) : number, position);
+    const uvec2 whole = TYPE == FLOAT ? key_of_float(number.x) : number;
+    return uvec3(OP == SUM_SQUARE ? wide_product(whole, whole) : whole, position);
 }
 
 uvec3 combine(uint op, uvec3 a, uvec3 b) {
