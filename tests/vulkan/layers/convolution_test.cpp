@@ -45,6 +45,48 @@ TEST_CASE("convolutions on the device apply activations and a residual") {
     CHECK(device_mismatch(graph) == "");
 }
 
+TEST_CASE("Winograd's method on the device keeps an outlier within the windows that hold it") {
+    LayerGraph graph;
+    Tensor x = random_tensor({1, 256, 12, 12}, 1);
+    x.as_mutable<float>()[40] = 1e8F;
+    const Names inputs{graph.input(x), graph.weights({260, 256, 3, 3}, 2304), graph.weights({260})};
+    const std::string y = graph.add("Tanh", {graph.add("Conv", inputs, {{"pads", {1, 2, 1, 1}}})});
+    graph.output(graph.add("Add", {y, graph.data({1, 260, 12, 13})}));
+    CHECK(device_mismatch(graph) == "");
+}
+
+TEST_CASE("convolutions on the device read the parts of a Split or a Concat, however many and wherever they start") {
+    LayerGraph graph;
+    const auto conv = [&](const std::string& x, const Shape& w, const TestAttributes& attributes = {}) {
+        return graph.add("Conv", {x, graph.weights(w, w.count(1))}, attributes);
+    };
+    for (const int64_t skipped : {4, 3}) {
+        const Names parts{"a" + std::to_string(skipped), "b" + std::to_string(skipped), "c" + std::to_string(skipped)};
+        const std::string sizes = graph.constant(ints({skipped, 48, 48}));
+        graph.node("Split", {graph.conv({2, 7, 6, 4}, {skipped + 96, 4, 1, 1}), sizes}, parts, {{"axis", 1}});
+        const std::string square = conv(parts[1], {48, 48, 3, 3}, {{"pads", {1, 1, 1, 1}}});
+        const std::string sum = graph.add("Add", {square, parts[2]});
+        const std::string each = conv(parts[2], {48, 1, 3, 3}, {{"pads", {1, 1, 1, 1}}, {"group", 48}});
+        for (const Names& joined : {Names{sum, parts[1], parts[2]}, Names{parts[2], each, parts[1], sum, each}}) {
+            const std::string x = graph.add("Concat", joined, {{"axis", 1}});
+            graph.output_image(conv(x, {20, 48 * joined.size(), 1, 1}), 4);
+        }
+    }
+    CHECK(device_mismatch(graph) == "");
+}
+
+TEST_CASE("a pointwise convolution on the device applies the factors of squeeze-and-excitation") {
+    LayerGraph graph;
+    for (const int64_t images : {1, 3}) {
+        const std::string x = graph.conv({3, 5, 5, 4}, {12, 4, 1, 1});
+        const std::string scaled = graph.add("Mul", {graph.conv({images, 1, 1, 4}, {12, 4, 1, 1}), x});
+        graph.output_image(graph.add("Conv", {scaled, graph.weights({20, 12, 1, 1})}), 4);
+    }
+    CHECK(device_mismatch(graph) == "");
+    const Names steps = graph.steps({.device = test_device(Disguise::Large)});
+    CHECK(std::count(steps.begin(), steps.end(), "Mul") == 0);
+}
+
 TEST_CASE("a first layer on the device reads its image channels-first") {
     LayerGraph graph;
     for (const bool is_computed : {false, true}) {

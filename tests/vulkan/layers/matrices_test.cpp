@@ -5,7 +5,7 @@ namespace onnxlite::test {
 TEST_CASE("linear layers on the device agree with the CPU, whichever way they are tiled and split") {
     const std::pair<Shape, int64_t> cases[] = {
         {{67, 36}, 44},  {{2, 13, 21}, 70}, {{19, 532}, 68}, {{1, 64}, 52}, {{1, 2100}, 7},
-        {{3, 520}, 100}, {{12}, 8},         {{70, 8}, 4},    {{5, 0}, 4},   {{1, 270004}, 4},
+        {{3, 520}, 132}, {{12}, 8},         {{70, 8}, 4},    {{5, 0}, 4},   {{1, 270004}, 4},
     };
     LayerGraph graph;
     for (const auto& [a, columns] : cases) {
@@ -63,7 +63,7 @@ TEST_CASE("a residual on the device may broadcast against a product, or the prod
 TEST_CASE("linear layers in half precision stay near those in float") {
     LayerGraph graph;
     graph.output(graph.linear({67, 1030}, 42));
-    graph.output(graph.linear({1, 64}, 52));
+    graph.output(graph.linear({1, 64}, 132));
     CHECK(device_mismatch(graph, {.rtol = 0, .atol = 2e-3, .precision = Precision::Half}) == "");
     CHECK(device_mismatch(graph, {.precision = Precision::Half}) != "");
 }

@@ -51,7 +51,7 @@ inline constexpr auto cpu_rules = after_general_rules({
     {Phase::Layout, sink_past_channel_shuffle, "Gather"},
     {Phase::Layout, fuse_conv_epilogue, "onnxlite.ChannelsLastConv"},
     {Phase::ReadInPlace, read_image_channels_first, "onnxlite.ChannelsLastConv", for_cpu_alone},
-    {Phase::ReadInPlace, read_conv_operands_in_place, "onnxlite.ChannelsLastConv", for_cpu_alone},
+    {Phase::ReadInPlace, read_conv_operands_in_place, "onnxlite.ChannelsLastConv"},
     {Phase::Products, tabulate_byte_function, "onnxlite.ByteTable"},
     {Phase::Products, make_block_product, "onnxlite.BlockProduct"},
     {Phase::Products, absorb_into_block_product, "onnxlite.BlockProduct"},

@@ -6,7 +6,7 @@
 #include "onnxlite/backends/vulkan/cache/operators.hpp"
 #include "onnxlite/backends/vulkan/elementwise/operators.hpp"
 #include "onnxlite/backends/vulkan/image/operators.hpp"
-#include "onnxlite/backends/vulkan/layers/subject.hpp"
+#include "onnxlite/backends/vulkan/layers/operators.hpp"
 #include "onnxlite/backends/vulkan/movement/operators.hpp"
 #include "onnxlite/backends/vulkan/reduce/operators.hpp"
 
@@ -14,7 +14,7 @@ namespace onnxlite::detail::gpu {
 
 inline constexpr Subject subjects[] = {
     {.operators = attention_operators},
-    layers,
+    {layer_operators, layer_rules, layer_host_operators},
     {.operators = elementwise_operators},
     {.operators = image_operators},
     {.operators = movement_operators, .rules = movement_rules},

@@ -109,22 +109,22 @@ struct ChannelsLastConv {
         return depth;
     }
 
-    ONNXLITE_COLD static constexpr WindowReader reader(const NodeContext& context) {
-        const Spec& spec = context.spec<Spec>();
+    ONNXLITE_COLD static constexpr WindowReader reader(const NodeContext& context, const Spec& spec) {
         const TensorInfo& x = context.input();
         return {context, spec.is_channels_first ? spatial_dims(x) : channels_last_spatial_dims(x), spec.kernel};
     }
 
-    ONNXLITE_COLD static constexpr bool infer(InferContext& context) {
+    static constexpr bool infer(InferContext& context) { return infer_from(context, context.spec<Spec>()); }
+
+    ONNXLITE_COLD static constexpr bool infer_from(InferContext& context, const Spec& spec) {
         const TensorInfo& x = context.input();
-        const Spec& spec = context.spec<Spec>();
         const FilterShape& filter = spec.filter;
         const Dim channels = spec.is_channels_first ? x.dims[1] : x.dims.back();
         if (spec.parts.empty() && differ(channels, filter.groups * filter.inputs)) {
             return context.fail("the input has ", channels, " channels, but the weights expect ",
                                 filter.groups * filter.inputs);
         }
-        for (int index = weights_input + 1; index < context.input_count(); ++index) {
+        for (int index = weights_input + 1; index < weights_input + spec.parts.size(); ++index) {
             for (int axis = 0; axis + 1 < x.rank(); ++axis) {
                 if (differ(context.input(index).dims[axis], x.dims[axis])) {
                     return context.fail("cannot concatenate the channels-last images ", x.dims, " and ",
@@ -134,7 +134,7 @@ struct ChannelsLastConv {
         }
         TensorInfo& y = context.output();
         y.set_shape(Dims{x.dims[0]});
-        if (!reader(context).infer(y.dims)) {
+        if (!reader(context, spec).infer(y.dims)) {
             return false;
         }
         y.dims.push_back(filter.groups * filter.outputs);
@@ -142,8 +142,8 @@ struct ChannelsLastConv {
     }
 
     ONNXLITE_COLD static constexpr bool plan(PlanContext& context, Params& params) {
-        params.slide = reader(context).window().slide(context.input().dims[0].value());
         const Spec& spec = context.spec<Spec>();
+        params.slide = reader(context, spec).window().slide(context.input().dims[0].value());
         params.filter = spec.filter;
         params.finish = {spec.epilogue, spec.residual_channel};
         params.is_channels_first = spec.is_channels_first;

@@ -3,7 +3,7 @@
 
 #include "onnxlite/backends/cpu/conv/channels_last_conv.hpp"
 #include "onnxlite/backends/vulkan/layers/depthwise.hpp"
-#include "onnxlite/backends/vulkan/layers/product.hpp"
+#include "onnxlite/backends/vulkan/layers/winograd.hpp"
 
 namespace onnxlite::detail::gpu {
 
@@ -12,7 +12,7 @@ struct Convolution {
     static constexpr Schema schema{
         .domain = own_domain,
         .name = "Convolution",
-        .inputs = "X:T B:T? residual:T? weights:tensor",
+        .inputs = "X:T B:T? residual:T? weights:tensor more:T*",
         .outputs = "Y:T",
         .types = {DataType::Float},
         .family = OpFamily::Layer,
@@ -20,51 +20,42 @@ struct Convolution {
 
     static constexpr int weights_input = ChannelsLastConv::weights_input;
 
-    enum class Method : uint8_t { Product, Depthwise };
+    enum class Method : uint8_t { Product, Depthwise, Winograd };
 
-    struct Spec {
-        FilterShape filter = {};
-        Dims kernel = {};
-        Epilogue epilogue = {};
+    /// Its parts, if there are any, consist of whole vectors.
+    struct Spec : ChannelsLastConv::Spec {
         Method method = Method::Product;
         WeightLayout layout = {};
 
-        /// X is `[batch, channels, height, width]`.
-        bool is_channels_first = false;
+        /// `more` has a factor for each channel of X, for all images or for each.
+        bool has_factors = false;
     };
 
-    static WindowReader reader(const NodeContext& context) {
-        const Spec& spec = context.spec<Spec>();
-        const TensorInfo& x = context.input();
-        return {context, spec.is_channels_first ? spatial_dims(x) : channels_last_spatial_dims(x), spec.kernel};
-    }
-
-    static bool infer(InferContext& context) {
-        const TensorInfo& x = context.input();
-        const Spec& spec = context.spec<Spec>();
-        const Dim channels = spec.is_channels_first ? x.dims[1] : x.dims.back();
-        if (const int64_t expected = spec.filter.groups * spec.filter.inputs; differ(channels, expected)) {
-            return context.fail("the input has ", channels, " channels, but the weights expect ", expected);
-        }
-        TensorInfo& y = context.output();
-        y.set_shape(Dims{x.dims[0]});
-        const bool fits = reader(context).infer(y.dims);
-        y.dims.push_back(spec.filter.groups * spec.filter.outputs);
-        return fits;
-    }
+    static bool infer(InferContext& context) { return ChannelsLastConv::infer_from(context, context.spec<Spec>()); }
 
     static bool plan_step(const StepPlanner& step) {
         const Spec& spec = step.spec<Spec>();
-        const Slide slide = reader(step).window().slide(step.input().dims[0].value());
+        const Slide slide = ChannelsLastConv::reader(step, spec).window().slide(step.input().dims[0].value());
         Layer layer;
         const bool is_arranged = step.input(weights_input).type == DataType::UInt32;
         const Binding weights = input(weights_input);
         set_weights(layer, spec.layout, is_arranged ? weights : arrange_on_device(step, spec.layout, weights));
-        layer.set_finish(step, spec.epilogue, ConvFinish::bias_input, ConvFinish::residual_input);
-        const char* label =
-            spec.method == Method::Depthwise ? as_depthwise(step, layer, slide) : as_product(step, layer, slide);
+        set_image_finish(step, layer, spec);
+        layer.x_row = u32(spec.is_channels_first ? 1 : step.input_shape().back());
+        layer.x_start = u32(spec.parts.empty() ? 0 : spec.parts[0].first);
+        const char* label = spec.method == Method::Product     ? as_product(step, layer, slide)
+                            : spec.method == Method::Depthwise ? as_depthwise(step, layer, slide)
+                                                               : dispatch_winograd(step, layer, slide, spec.layout);
         step.describe_work(label, step.output().count() * spec.filter.depth());
         return true;
+    }
+
+    static void set_image_finish(const StepPlanner& step, Layer& layer, const ConvFinish& finish) {
+        layer.set_finish(step, finish.epilogue, ConvFinish::bias_input, ConvFinish::residual_input);
+        if (step.has_input(ConvFinish::residual_input)) {
+            layer.residual_row = u32(step.input_shape(ConvFinish::residual_input).back());
+            layer.residual_start = u32(finish.residual_channel);
+        }
     }
 
 private:
@@ -72,7 +63,6 @@ private:
         const FilterShape& filter = step.spec<Spec>().filter;
         layer.set_window(slide);
         layer.set_image(slide.out_pixels(), 1, filter.groups * filter.outputs);
-        layer.x_row = u32(filter.groups);
         layer.multiplier = u32(filter.outputs);
         layer.reads_vectors = filter.outputs == 1 && filter.groups % 4 == 0;
         return dispatch_depthwise(step, layer, slide);
@@ -86,86 +76,36 @@ private:
         if (spec.is_channels_first) {
             slide.z = {.in = filter.inputs, .kernel = filter.inputs};
         }
-        const int64_t pixel = filter.groups * spec.layout.channels;
         layer.has_window = !slide.is_pointwise();
         layer.set_image(slide.out_pixels(), filter.groups, filter.outputs, filter.inputs, layer.quads);
-        layer.x_row = u32(pixel);
         layer.reads_vectors = spec.layout.channels % 4 == 0;
+        set_further_inputs(step, layer);
 
         SlideAxis& x = slide.x;
-        x = {x.in * pixel,       x.out,        x.kernel * spec.layout.channels / spec.layout.run, x.stride * pixel,
-             x.dilation * pixel, x.pad * pixel};
+        x.kernel /= spec.layout.run / spec.layout.channels;
+        for (int64_t* length : {&x.in, &x.stride, &x.dilation, &x.pad}) {
+            *length *= layer.x_row;
+        }
         layer.set_window(slide);
         layer.taps[3] = divide_up<uint32_t>(layer.run, 4);
         return dispatch_product(step, layer);
     }
-};
 
-/// Shaders count positions in 32 bits.
-inline const char* objection_to_window(const Rewriter& node, const Dims& kernel, int64_t pixel_floats) {
-    int64_t reach = 1;
-    for (const std::string_view name : {"dilations", "pads", "strides", "output_padding", "output_shape"}) {
-        for (const int64_t item : node.attributes().ints(name)) {
-            reach = std::max(reach, item);
+    static void set_further_inputs(const StepPlanner& step, Layer& layer) {
+        const Spec& spec = step.spec<Spec>();
+        uint32_t quad = 0;
+        for (int i = 1; i < spec.parts.size(); ++i) {
+            const int index = ChannelsLastConv::input_of_part(i);
+            quad += u32(spec.parts[i - 1].count / 4);
+            layer.parts[layer.more.size()] = {quad, u32(spec.parts[i].first / 4), u32(step.input_shape(index).back() / 4)};
+            layer.more.push_back(input(index));
+        }
+        if (spec.has_factors) {
+            const int64_t images = step.input_shape(weights_input + 1)[0];
+            layer.rows_per_factor = layer.rows / u32(images);
+            layer.more.push_back(input(weights_input + 1));
         }
     }
-    const bool fits = std::all_of(kernel.begin(), kernel.end(), [&](Dim size) {
-        return static_cast<double>(reach * size.value()) * static_cast<double>(pixel_floats) < 1 << 29;
-    });
-    return fits ? nullptr : "its window reaches too far for the device";
-}
-
-inline const char* objection_to_conv(const Rewriter& node) {
-    const auto& spec = node.spec<ChannelsLastConv::Spec>();
-    return objection_to_window(node, spec.kernel, spec.filter.groups * spec.filter.inputs);
-}
-
-/// A first layer with few channels cannot read vectors either way, so it needs no Transpose. Returns the image or
-/// `none`.
-inline ValueId channels_first_image(const Rewriter& rewriter, const FilterShape& filter) {
-    const Node* source = rewriter.producer(rewriter.in());
-    const bool is_transposed = source != nullptr && host_kind(*source) == OpName("Transpose").kind &&
-                               Shape(source->attributes.ints("perm")) == Shape{0, 2, 3, 1};
-    return is_transposed && filter.groups == 1 && filter.inputs < 4 && filter.width > 1 ? source->input(0) : none;
-}
-
-inline WeightLayout filter_layout(const Rewriter& rewriter, const Convolution::Spec& spec) {
-    const FilterShape& filter = spec.filter;
-    if (spec.method == Convolution::Method::Depthwise) {
-        return {1, filter.groups * filter.outputs, 1, filter.taps(), filter.taps()};
-    }
-    const std::span<const int64_t> dilations = rewriter.attributes().ints("dilations");
-    const bool joins_taps = filter.groups == 1 && (dilations.empty() || dilations.back() == 1);
-    const int64_t channels = spec.is_channels_first ? 1 : filter.inputs;
-    return {.matrices = filter.groups,
-            .columns = filter.outputs,
-            .channels = channels,
-            .taps = filter.depth() / channels,
-            .run = channels * (joins_taps ? filter.width : 1),
-            .is_half = rewriter.options().precision == Precision::Half &&
-                       rewriter.is_constant(rewriter.in(Convolution::weights_input))};
-}
-
-inline bool arrange_conv(Rewriter& rewriter) {
-    if (!is_on_device(&rewriter.node(), "onnxlite.ChannelsLastConv")) {
-        return false;
-    }
-    const auto& given = rewriter.spec<ChannelsLastConv::Spec>();
-    const FilterShape& filter = given.filter;
-    Convolution::Spec spec{filter, given.kernel, given.epilogue};
-    Vector<ValueId> inputs = rewriter.node().inputs;
-    // Only a product can split a window so large that a driver would cut its loop short.
-    if (filter.groups > 1 && filter.inputs == 1 && filter.taps() <= 4096) {
-        spec.method = Convolution::Method::Depthwise;
-    } else if (const ValueId image = channels_first_image(rewriter, filter); image != none) {
-        spec.is_channels_first = true;
-        inputs[0] = image;
-    }
-    spec.layout = filter_layout(rewriter, spec);
-    ValueId& weights = inputs[Convolution::weights_input];
-    weights = before_packing(rewriter, weights);
-    weights = rewriter.is_constant(weights) ? rewriter.add<ArrangeWeights>({weights}, spec.layout) : weights;
-    return rewriter.replace(rewriter.out(), rewriter.add<Convolution>(std::move(inputs), spec, rewriter.attributes()));
-}
+};
 
 }  // namespace onnxlite::detail::gpu

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "onnxlite/backends/cpu/conv/channels_last_overlap.hpp"
-#include "onnxlite/backends/vulkan/layers/convolution.hpp"
+#include "onnxlite/backends/vulkan/layers/arrange_conv.hpp"
 #include "onnxlite/backends/vulkan/spirv/overlap_add.hpp"
 
 namespace onnxlite::detail::gpu {
@@ -22,7 +22,7 @@ inline bool plan_overlap_add(const StepPlanner& step) {
     const int64_t groups = scales ? 1 : step.attributes().integer("group", 1);
     const int64_t channels = step.output_shape().back() / groups;
     Layer layer;
-    layer.set_finish(step, step.spec<ConvFinish>().epilogue, ConvFinish::bias_input, ConvFinish::residual_input);
+    Convolution::set_image_finish(step, layer, step.spec<ConvFinish>());
     layer.weights = input(OverlapAdd::factors_input);
     layer.set_window(slide);
     layer.set_image(slide.out_pixels(), groups, channels, slide.taps() * channels);

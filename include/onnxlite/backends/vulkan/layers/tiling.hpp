@@ -1,8 +1,6 @@
 // How a product is shared among threads and workgroups.
 #pragma once
 
-#include <bit>
-
 #include "onnxlite/backends/vulkan/layers/layer.hpp"
 
 namespace onnxlite::detail::gpu {
@@ -60,7 +58,9 @@ inline int64_t splits_to_fill(int64_t groups, int64_t rounds, const Facts& facts
 inline Tiling shared_tiling(const Layer& layer, const Facts& facts) {
     // In rows by columns: 128 by 128, 128 by 64, and 64 by 64.
     for (const Tiling& large : {Tiling{true, 16, 16, 8, 2}, Tiling{true, 8, 16, 8, 2}, Tiling{true, 16, 8, 8, 1}}) {
-        if (large.fits(facts) && large.groups(layer) >= groups_to_fill(facts) && large.useful_share(layer) > 0.8) {
+        // The GPUs of phones and laptops have too few registers for 64 sums.
+        const bool has_registers = facts.is_discrete || large.vectors == 1;
+        if (has_registers && large.fits(facts) && large.groups(layer) >= groups_to_fill(facts) && large.useful_share(layer) > 0.8) {
             return large;
         }
     }
@@ -78,7 +78,8 @@ inline Tiling direct_tiling(const Layer& layer, const Facts& facts) {
         const bool is_deep = layer.quads >= 128 && facts.max_threads >= 256;
         tiling.threads_x = 8;
         tiling.threads_y = is_deep ? 32 : 8;
-        tiling.splits = splits_to_fill(tiling.groups(layer), divide_up<int64_t>(layer.quads, tiling.threads_y), facts);
+        tiling.splits =
+            splits_to_fill(tiling.groups(layer), divide_up<int64_t>(layer.quads, tiling.threads_y), facts);
     }
     return tiling;
 }
@@ -86,10 +87,8 @@ inline Tiling direct_tiling(const Layer& layer, const Facts& facts) {
 /// A driver on the CPU reads memory one thread at a time, but computes for many at once. So each thread sums as much
 /// as the driver compiles in good time, though that overflows the registers.
 inline Tiling software_tiling(const Layer& layer) {
-    Tiling tiling{.threads_x = 8};
-    tiling.rows = layer.rows < 4 ? 1 : 8;
-    tiling.vectors = layer.columns % 4 != 0 || layer.vectors() == 1 ? 1 : layer.vectors() == 2 ? 2 : 4;
-    return tiling;
+    const int64_t threads = divide_up<int64_t>(layer.vectors(), layer.columns % 4 == 0 ? 4 : 1);
+    return {.threads_x = 8, .rows = layer.rows < 4 ? 1 : 8, .vectors = divide_up(layer.vectors(), threads)};
 }
 
 inline Tiling choose_tiling(const Layer& layer, const Facts& facts) {

@@ -7,8 +7,8 @@
 namespace onnxlite::detail::gpu {
 
 /// The weights come as `[matrix][column][channel][tap]`, or as `[matrix][channel][column]`. They are read as
-/// `[matrix][tap][channel][column]`, with zeros that fill the columns and each run to a multiple of four. In float16,
-/// a vector of four words has four columns of two rows.
+/// `[matrix][tap][channel][column]`, with zeros that fill the columns and each run to a multiple of four. A line is
+/// one row of that, or in float16 two, and a vector of four words has four columns of a line.
 struct WeightLayout {
     int64_t matrices = 1;
     int64_t columns = 0;
@@ -17,16 +17,32 @@ struct WeightLayout {
     int64_t run = 0;  ///< So many elements of the depth lie side by side in the layer's input.
     bool has_columns_last = false;
     bool is_half = false;
+    bool has_panels = false;  ///< Each `panel_vectors` of all lines lie together, so that a workgroup reads one stream.
+
+    static constexpr int64_t panel_vectors = 8;
 
     constexpr bool operator==(const WeightLayout&) const = default;
 
     int64_t depth() const { return taps * channels; }
     int64_t quads() const { return run == 0 ? 0 : depth() / run * divide_up<int64_t>(run, 4); }
     int64_t vectors() const { return divide_up<int64_t>(columns, 4); }
-    int64_t words() const { return matrices * quads() * vectors() * (is_half ? 8 : 16); }
+    int64_t lines() const { return quads() * (is_half ? 2 : 4); }
+    int64_t words() const { return 4 * matrices * lines() * round_up(vectors(), has_panels ? panel_vectors : 1); }
+
+    /// In vectors.
+    int64_t line_stride() const { return has_panels ? panel_vectors : vectors(); }
+    int64_t panel_stride() const { return (has_panels ? matrices * lines() : 1) * panel_vectors; }
 
     int64_t column_stride() const { return has_columns_last ? 1 : depth(); }
     int64_t channel_stride() const { return has_columns_last ? columns : taps; }
+
+    /// Only ArrangeWeights writes float16 or panels.
+    WeightLayout for_constants(Precision precision) const {
+        WeightLayout layout = *this;
+        layout.is_half = precision == Precision::Half;
+        layout.has_panels = columns >= 128;
+        return layout;
+    }
 };
 
 /// For constant weights. It runs on the host, once.
@@ -54,36 +70,38 @@ struct ArrangeWeights {
 
     template <class = void>
     static void run(const Params& layout, const RunContext& context) {
-        const int64_t words = layout.words() / layout.matrices;
-        const int64_t bands = divide_up(layout.columns, band_columns);
-        std::fill_n(context.output<uint32_t>(), layout.words(), 0);
+        const int64_t panels = divide_up(layout.columns, panel_width);
+        auto* words = context.output<uint32_t>();
+        std::fill_n(words, layout.words(), 0);
         const auto arrange = [&](int64_t first, int64_t last, int /*worker*/) {
-            for (int64_t band = first; band < last; ++band) {
-                arrange_band(layout, context.unaligned_input<float>(0) + band / bands * layout.columns * layout.depth(),
-                             band % bands * band_columns, context.output<uint32_t>() + band / bands * words);
+            for (int64_t index = first; index < last; ++index) {
+                const int64_t matrix = index / panels;
+                const int64_t panel = index % panels;
+                const int64_t from = matrix * layout.columns * layout.depth() + panel * panel_width * layout.column_stride();
+                const int64_t to = matrix * layout.lines() * layout.line_stride() + panel * layout.panel_stride();
+                arrange_panel(layout, context.unaligned_input<float>(0) + from,
+                              std::min(panel_width, layout.columns - panel * panel_width), words + 4 * to);
             }
         };
-        context.workers().for_ranges(layout.matrices * bands, band_columns * layout.depth(), arrange);
+        context.workers().for_ranges(layout.matrices * panels, panel_width * layout.depth(), arrange);
     }
 
 private:
-    /// A line of the cache on the side that is written, and few enough lines on the side that is read.
-    static constexpr int64_t band_columns = 16;
+    static constexpr int64_t panel_width = 4 * WeightLayout::panel_vectors;
 
-    static void arrange_band(const WeightLayout& layout, Unaligned<float> given, int64_t first, uint32_t* words) {
-        const int64_t last = std::min(first + band_columns, layout.columns);
-        const int64_t line_words = 4 * layout.vectors();
+    static void arrange_panel(const WeightLayout& layout, Unaligned<float> given, int64_t columns, uint32_t* words) {
         const int64_t stride = layout.column_stride();
         for (int64_t depth = 0; depth < layout.depth(); ++depth) {
             const int64_t row = depth / layout.run * round_up<int64_t>(layout.run, 4) + depth % layout.run;
             const int64_t start = depth % layout.channels * layout.channel_stride() + depth / layout.channels;
-            for (int64_t column = first; column < last; ++column) {
+            uint32_t* line = words + 4 * (layout.is_half ? row / 2 : row) * layout.line_stride();
+            for (int64_t column = 0; column < columns; ++column) {
                 const float weight = given[start + column * stride];
                 if (layout.is_half) {
-                    const int64_t word = row / 2 * line_words + column / 4 * 4 + row % 2 * 2 + column % 4 / 2;
-                    words[word] |= uint32_t{Float16(weight).bits} << (column % 2 * 16);
+                    const uint32_t bits = Float16(weight).bits;
+                    line[column / 4 * 4 + row % 2 * 2 + column % 4 / 2] |= bits << (column % 2 * 16);
                 } else {
-                    words[row * line_words + column] = std::bit_cast<uint32_t>(weight);
+                    line[column] = std::bit_cast<uint32_t>(weight);
                 }
             }
         }

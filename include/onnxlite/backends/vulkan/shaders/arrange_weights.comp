@@ -25,7 +25,8 @@ void main() {
         matrix * p.columns * p.channels * p.taps + depth % p.channels * p.channel_stride + depth / p.channels;
     vec4 vector;
     [[unroll]] for (uint i = 0; i < 4; ++i) {
-        vector[i] = row % padded_run < p.run && column + i < p.columns ? given[start + (column + i) * p.column_stride] : 0;
+        const bool exists = row % padded_run < p.run && column + i < p.columns;
+        vector[i] = exists ? given[start + (column + i) * p.column_stride] : 0;
     }
     arranged[thread_number()] = vector;
 }

@@ -42,11 +42,10 @@ void add_line(int line) {
 }
 
 void add_block(int plane, ivec2 corner, int first_tap, uint column, uvec4 channels) {
-    const uint vectors = (p.columns + 3) / 4;
     [[unroll]] for (int down = 0; down < TAPS_Y; ++down) {
         [[unroll]] for (int across = 0; across < TAPS_X; ++across) {
             const int tap = first_tap + down * p.taps.x + across;
-            factors[down * TAPS_X + across] = uintBitsToFloat(weights[tap * vectors + column / 4]);
+            factors[down * TAPS_X + across] = uintBitsToFloat(weights[tap * p.weight_line + column / 4]);
         }
     }
     const ivec2 spacing = ivec2(TAPS_X > 1 ? 1 : p.stride.x, TAPS_Y > 1 ? 1 : p.stride.y);
@@ -69,11 +68,11 @@ void main() {
     if (image >= p.out_size.w) {
         return;
     }
-    const Starts starts = Starts(0, 0, 0, 0, 0);
+    const Starts starts = first_starts();
     const vec4 term = read_bias(starts, column);
     [[unroll]] for (int i = 0; i < PIXELS_Y * PIXELS_X; ++i) sums[i] = term;
 
-    const uvec4 channels = p.x_start + (READS_VECTORS ? uvec4(column) : columns_from(column) / p.multiplier);
+    const uvec4 channels = starts.x + (READS_VECTORS ? uvec4(column) : columns_from(column) / p.multiplier);
     const ivec3 origin = first * p.stride.xyz - p.pad.xyz;
     for (ivec3 tap = ivec3(0); tap.z < p.taps.z;) {
         const ivec3 corner = origin + tap * p.dilation.xyz;

@@ -5,18 +5,28 @@
 layout(constant_id = 3) const bool READS_VECTORS = true;
 layout(constant_id = 4) const bool WRITES_VECTORS = true;
 
-PARAMETERS {
+struct Layer {
     vec4 epilogue[3];
     ivec4 in_size, out_size, taps, stride, dilation, pad;
-    uvec4 axes[7];
+    uvec4 parts[3];
     uint axis_count, batches, rows, columns;
-    uint x_row, x_step, x_start, run;
+    uint x_row, x_step, run, first_tile;
     uint y_row, y_batch, bias_batch, has_bias;
     uint residual_row, residual_column;
     float residual_factor;
     uint multiplier;
     uint quads, quads_per_split, splits, y_split;
-} p;
+    uint weight_line, weight_panel, x_start, residual_start;
+    uint rows_per_factor;
+};
+
+PARAMETERS {
+    Layer given;
+    uvec4 axes[7];
+};
+
+// Read once, before any branch: a driver on the CPU would read them for each thread otherwise.
+Layer p = given;
 
 layout(binding = 1) readonly buffer X { float x[]; };
 layout(binding = 1) readonly buffer XVectors { vec4 x_vectors[]; };
@@ -55,10 +65,15 @@ struct Starts {
     uint x, quad, bias, residual, y;
 };
 
+// For a layer without batches.
+Starts first_starts() {
+    return Starts(p.x_start, 0, 0, p.residual_start, 0);
+}
+
 Starts starts_of(uint batch, uint split) {
-    Starts starts = Starts(p.x_start, 0, batch * p.bias_batch, 0, batch * p.y_batch + split * p.y_split);
+    Starts starts = Starts(p.x_start, 0, batch * p.bias_batch, p.residual_start, batch * p.y_batch + split * p.y_split);
     for (uint i = 0; i < p.axis_count; ++i) {
-        const uvec4 axis = p.axes[i];
+        const uvec4 axis = axes[i];
         const uint position = take_digit(batch, axis.x);
         starts.x += position * axis.y;
         starts.quad += position * axis.z;

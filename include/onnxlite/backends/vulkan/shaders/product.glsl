@@ -9,11 +9,21 @@ layout(constant_id = 6) const bool HAS_HALF_WEIGHTS = false;
 layout(constant_id = 7) const uint ROWS = 4;
 layout(constant_id = 8) const uint VECTORS = 1;
 
-// The first tap of a row's window, and its index in the input. Rows past the end repeat the last one.
+// A product that reads vectors and has no window may have one of these.
+layout(constant_id = 9) const uint FURTHER_PARTS = 0;
+layout(constant_id = 10) const bool HAS_FACTORS = false;
+
+layout(binding = 6) readonly buffer SecondPart { vec4 second_part[]; };
+layout(binding = 6) readonly buffer Factors { vec4 factors[]; };
+layout(binding = 7) readonly buffer ThirdPart { vec4 third_part[]; };
+layout(binding = 8) readonly buffer FourthPart { vec4 fourth_part[]; };
+
+// The first tap of a row's window, and its index in the input. Without a window, x is the row and y the start of
+// its factors. Rows past the end repeat the last one.
 ivec4 origin_of(Starts starts, uint row) {
     row = min(row, p.rows - 1);
     if (!HAS_WINDOW) {
-        return ivec4(0, 0, 0, starts.x + row * p.x_row);
+        return ivec4(row, HAS_FACTORS ? row / p.rows_per_factor * p.quads : 0, 0, starts.x + row * p.x_row);
     }
     const ivec4 place = place_of(row);
     const ivec3 tap = place.xyz * p.stride.xyz - p.pad.xyz;
@@ -56,10 +66,22 @@ bool is_inside(ivec3 tap) {
     return !HAS_WINDOW || all(lessThan(uvec3(tap), uvec3(p.in_size.xyz)));
 }
 
+#define READ_PART(index, buffer) \
+    if (FURTHER_PARTS > index && quad >= p.parts[index].x) \
+        return buffer[quad - p.parts[index].x + p.parts[index].y + at.x * p.parts[index].z]
+
+vec4 read_vector(ivec4 at, uint quad) {
+    READ_PART(2, fourth_part);
+    READ_PART(1, third_part);
+    READ_PART(0, second_part);
+    const vec4 vector = x_vectors[uint(at.w) / 4];
+    return HAS_FACTORS ? vector * factors[at.y + quad] : vector;
+}
+
 // `at` is an origin plus the cursor's shift. Padding, and what follows the end of a run, are zeros.
 vec4 read_input(ivec4 at, ivec4 cursor) {
     if (READS_VECTORS) {
-        return is_inside(at.xyz) ? x_vectors[uint(at.w) / 4] : vec4(0);
+        return is_inside(at.xyz) ? read_vector(at, cursor.w) : vec4(0);
     }
     vec4 quad;
     [[unroll]] for (int i = 0; i < 4; ++i) {
@@ -71,10 +93,11 @@ vec4 read_input(ivec4 at, ivec4 cursor) {
 
 // A line of the weights has one row of floats, or two of float16. Vectors past the end repeat the last one.
 const uint LINES_PER_QUAD = HAS_HALF_WEIGHTS ? 2 : 4;
+const uint PANEL_VECTORS = 8;
 
 uvec4 read_weights(uint line, uint vector) {
-    const uint vectors = (p.columns + 3) / 4;
-    return weights[line * vectors + min(vector, vectors - 1)];
+    vector = min(vector, (p.columns - 1) / 4);
+    return weights[vector / PANEL_VECTORS * p.weight_panel + vector % PANEL_VECTORS + line * p.weight_line];
 }
 
 vec4 widen(uvec2 halves) {

@@ -18,8 +18,6 @@ inline constexpr DeviceOperator layer_operators[] = {
 };
 
 inline constexpr Rule layer_rules[] = {arrange_linear, arrange_conv};
-inline constexpr RegisteredOp layer_host_operators[] = {host_operator<ArrangeWeights>()};
-
-inline constexpr Subject layers{layer_operators, layer_rules, layer_host_operators};
+inline constexpr RegisteredOp layer_host_operators[] = {host_operator<ArrangeWeights>(), host_operator<TransformFilter>()};
 
 }  // namespace onnxlite::detail::gpu
