@@ -12,12 +12,17 @@ Memory: the peak resident size of our whole process, and what a peer adds to its
 
 With --precision half, OpenVINO computes in bfloat16 and MNN at its low precision, and their outputs must be right to a
 tenth of the largest. Ours are then checked in float; `onnxlite compare` shows their error in half precision.
+
+With --device, the peer is ncnn's Vulkan back end, on models that pnnx has converted. Where there is an NVIDIA driver,
+PyTorch on CUDA stands beside them, and is no part of the ratio. A time includes the copies to the device and back, and
+nothing is taken from it. In half precision all compute in float16, and all are held to the tenth.
 """
 
 import argparse
 import json
 import platform
 import re
+import shutil
 import statistics
 import subprocess
 import sys
@@ -30,17 +35,25 @@ from contenders import CannotRun, Onnxlite, Peer
 
 ROOT = Path(__file__).resolve().parent.parent
 PEERS = ["onnxruntime", "openvino", "mnn"]
+REFERENCES = ["torch-cuda", "torch-cpu"]  # They do not run on Vulkan, so they are only shown.
+DEVICE_PEERS = ["ncnn", *REFERENCES]
+
+# What else these depend on serves their tools, or reports usage.
+BARE_PACKAGES = {"openvino": ["openvino"], "mnn": ["MNN"], "ncnn": ["ncnn", "pnnx"]}
+BARE_PACKAGES |= {name: ["pnnx"] for name in REFERENCES}
 
 
-def install_peers() -> Path:
+def install_peers(peers: list[str]) -> Path:
     environment = ROOT / ".venv-compare"
     python = environment / "bin" / "python"
-    installed = environment / "-".join(PEERS)
+    installed = environment / "-".join(peers)
     if not installed.exists():
         subprocess.run([sys.executable, "-m", "venv", environment], check=True)
-        subprocess.run([python, "-m", "pip", "install", "--quiet", "numpy", "onnx", "onnxruntime"], check=True)
-        # What else these depend on serves their tools, or reports usage.
-        subprocess.run([python, "-m", "pip", "install", "--quiet", "--no-deps", "openvino", "MNN"], check=True)
+        install = [str(python), "-m", "pip", "install", "--quiet"]
+        torch = ["torch"] if set(peers) & set(REFERENCES) else []
+        subprocess.run([*install, "numpy", "onnx", "onnxruntime", *torch], check=True)
+        if bare := [package for peer in peers for package in BARE_PACKAGES.get(peer, [])]:
+            subprocess.run([*install, "--no-deps", *bare], check=True)
         installed.touch()
     return python
 
@@ -55,10 +68,7 @@ def build_onnxlite() -> Path:
 def measure(case: Path, options: argparse.Namespace) -> Row:
     if sys.stderr.isatty():
         print(f"measuring {case.name}", file=sys.stderr)
-    everyone: list[Onnxlite | Peer] = [
-        Onnxlite(options.onnxlite, case, options.threads, options.isa, options.precision)
-    ]
-    everyone += [Peer(name, options.python, case, options.threads, options.precision) for name in options.peers]
+    everyone: list[Onnxlite | Peer] = [Onnxlite(case, options), *(Peer(name, case, options) for name in options.peers)]
     row = Row(case.name)
     samples: dict[str, dict[str, list[float]]] = {key: {} for key in MEASURES}
     cold_turns = 1 if options.quick else 3
@@ -80,7 +90,7 @@ def measure(case: Path, options: argparse.Namespace) -> Row:
     for key, by_runtime in samples.items():
         medians = {name: statistics.median(values) for name, values in by_runtime.items() if name not in row.errors}
         row.figures[key] = medians
-        peers = [medians[name] for name in options.peers if medians.get(name, 0) > 0]
+        peers = [medians[name] for name in options.peers if medians.get(name, 0) > 0 and name not in REFERENCES]
         if peers and medians.get("onnxlite"):
             row.ratios[key] = min(peers) / medians["onnxlite"]
     return row
@@ -108,6 +118,12 @@ def find_cases(paths: Iterable[Path]) -> list[Path]:
     return [model.parent for path in paths for model in sorted(path.rglob("model.onnx"))]
 
 
+def default_peers(device: str) -> list[str]:
+    if device == "cpu":
+        return PEERS
+    return ["ncnn", "torch-cuda"] if shutil.which("nvidia-smi") else ["ncnn"]
+
+
 def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("paths", nargs="*", type=Path, help="cases, or folders that hold cases")
@@ -122,10 +138,11 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--threads", type=int, default=1)
     parser.add_argument("--isa", help="the instruction set for onnxlite (default: the best)")
     parser.add_argument("--precision", choices=["float", "half"], default="float")
+    parser.add_argument("--device", default="cpu", help="cpu, vulkan, or vulkan:N of 'onnxlite devices'")
     parser.add_argument("--quick", action="store_true", help="latency only, in fewer and shorter turns")
     parser.add_argument("--rounds", type=int, help="turns for each runtime (default: 7, or 3 with --quick)")
     parser.add_argument("--seconds", type=float, help="the length of a turn (default: 0.5, or 0.2 with --quick)")
-    parser.add_argument("--peers", type=lambda text: text.split(","), default=PEERS, help=",".join(PEERS))
+    parser.add_argument("--peers", type=lambda text: text.split(","), help=",".join(PEERS + DEVICE_PEERS))
     parser.add_argument("--python", type=Path, help="a Python that has onnx and the peers (default: install them)")
     parser.add_argument("--onnxlite", type=Path, help="the command line to measure (default: build it)")
     parser.add_argument("--json", nargs="?", const="-", metavar="FILE", help="write JSON to FILE, or print only that")
@@ -135,8 +152,10 @@ def parse_options() -> argparse.Namespace:
     options.sets = {name: find_cases(map(Path, paths)) for name, *paths in sets}
     if not options.sets or not all(options.sets.values()):
         parser.error("there is no model.onnx under these paths")
-    if not set(options.peers) <= set(PEERS):
-        parser.error(f"the peers are {', '.join(PEERS)}")
+    known = PEERS if options.device == "cpu" else DEVICE_PEERS
+    options.peers = options.peers or default_peers(options.device)
+    if not set(options.peers) <= set(known):
+        parser.error(f"the peers on this device are {', '.join(known)}")
     options.rounds = options.rounds or (3 if options.quick else 7)
     options.seconds = options.seconds or (0.2 if options.quick else 0.5)
     return options
@@ -144,7 +163,7 @@ def parse_options() -> argparse.Namespace:
 
 def main() -> int:
     options = parse_options()
-    options.python = options.python or install_peers()
+    options.python = options.python or install_peers(options.peers)
     options.onnxlite = options.onnxlite or build_onnxlite()
     sets = {name: [measure(case, options) for case in cases] for name, cases in options.sets.items()}
     rows = [row for own in sets.values() for row in own]
@@ -155,6 +174,7 @@ def main() -> int:
         "processor": processor(),
         "threads": options.threads,
         "precision": options.precision,
+        "device": options.device,
         "versions": versions,
         "cases": [asdict(row) for row in rows],
         "ratios": {key: summarize(rows, key) for key in keys},

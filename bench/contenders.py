@@ -1,5 +1,6 @@
 """The runtimes that compare.py measures, each in a process of its own and behind the same three calls."""
 
+import argparse
 import json
 import os
 import subprocess
@@ -7,6 +8,8 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+PEER_SCRIPT = Path(__file__).with_name("peer.py")
 
 
 class CannotRun(Exception):
@@ -22,16 +25,19 @@ class ColdStart:
 class Onnxlite:
     name = "onnxlite"
 
-    def __init__(self, program: Path, case: Path, threads: int, isa: str | None, precision: str) -> None:
-        self.program = program
+    def __init__(self, case: Path, options: argparse.Namespace) -> None:
+        self.program = options.onnxlite
+        self.python = options.python
         self.case = case
-        self.options = ["--threads", str(threads), *(["--isa", isa] if isa else [])]
-        self.precision = ["--precision", precision] if precision != "float" else []
+        self.options = ["--threads", str(options.threads), *(["--isa", options.isa] if options.isa else [])]
+        self.device = ["--device", options.device] if options.device != "cpu" else []
+        self.precision = ["--precision", options.precision] if options.precision != "float" else []
         self.version = ""
         self.checked = False
 
     def call(self, *arguments: str | Path) -> str:
-        done = subprocess.run([self.program, *arguments, *self.options], capture_output=True, text=True, check=False)
+        command = [self.program, *arguments, *self.options, *self.device]
+        done = subprocess.run(command, capture_output=True, text=True, check=False)
         if done.returncode != 0:
             raise CannotRun(" ".join((done.stderr + done.stdout).split())[:200] or f"exit status {done.returncode}")
         return done.stdout
@@ -40,12 +46,23 @@ class Onnxlite:
         data = self.case / "test_data_set_0"
         arguments = ["--data-set", str(data), "--seconds", str(seconds), "--json", *self.precision]
         result: dict[str, Any] = json.loads(self.call("bench", self.case / "model.onnx", *arguments))
-        self.version = result["isa"]
+        self.version = f"on {result['device']}" if self.device else result["isa"]
         return result
+
+    def check(self) -> None:
+        if not (self.device and self.precision):
+            self.call("test", self.case)
+            return
+        with tempfile.TemporaryDirectory() as folder:
+            files = ["--data-set", str(self.case / "test_data_set_0"), "--output-dir", folder, "--format", "pb"]
+            self.call("run", self.case / "model.onnx", *files, *self.precision)
+            done = subprocess.run([self.python, PEER_SCRIPT, self.case, folder], capture_output=True, check=False)
+            if done.returncode != 0:
+                raise CannotRun(done.stderr.decode().splitlines()[-1])
 
     def start(self) -> ColdStart:
         if not self.checked:
-            self.call("test", self.case)
+            self.check()
             self.checked = True
         result = self.bench(0)
         return ColdStart(result["load_ms"] + result["first_run_ms"], result.get("peak_memory_mb", 0))
@@ -58,11 +75,11 @@ class Onnxlite:
 
 
 class Peer:
-    def __init__(self, name: str, python: Path, case: Path, threads: int, precision: str) -> None:
+    def __init__(self, name: str, case: Path, options: argparse.Namespace) -> None:
         self.name = name
         self.folder = tempfile.TemporaryDirectory()
-        script = Path(__file__).with_name("peer.py")
-        self.command = [str(python), str(script), name, str(case), str(threads), precision, self.folder.name]
+        settings = [str(options.threads), options.precision, options.device]
+        self.command = [str(options.python), str(PEER_SCRIPT), name, str(case), *settings, self.folder.name]
         self.version = ""
         self.process: subprocess.Popen[str] | None = None
 

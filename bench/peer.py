@@ -1,7 +1,9 @@
-"""Runs one case on a peer for compare.py: peer.py RUNTIME CASE THREADS PRECISION FOLDER.
+"""Runs one case on a peer for compare.py: peer.py RUNTIME CASE THREADS PRECISION DEVICE FOLDER.
 
 Prints a line of JSON about loading and the first run. Then answers each line of input, a number of seconds, with the
 median latency over that time. FOLDER keeps converted models from one process to the next.
+
+`peer.py CASE FOLDER` holds the outputs in FOLDER to what it asks of a peer in half precision.
 """
 
 import json
@@ -15,6 +17,7 @@ from typing import Any, TextIO
 
 import numpy as np
 import onnx
+from gpu_runtimes import GPU_RUNTIMES
 from onnx import helper, numpy_helper
 from peer_runtimes import RUNTIMES, Feeds, Run, Runtime, Settings
 
@@ -42,9 +45,14 @@ def check_outputs(case: Path, outputs: Any, expected_outputs: Feeds, is_half: bo
         atol = tolerance["atol"]
         if is_half and expected.dtype.kind == "f":
             atol = max(atol, np.abs(expected).max(initial=0) / 10)
-        actual = np.asarray(outputs[index])
+        actual, expected = np.squeeze(outputs[index]), np.squeeze(expected)  # ncnn has no axis for the batch.
         if actual.shape != expected.shape or not np.allclose(actual, expected, tolerance["rtol"], atol, equal_nan=True):
             raise ValueError(f"output {index} is wrong")
+
+
+def check_saved_outputs(case: Path, folder: Path) -> None:
+    outputs = [numpy_helper.to_array(tensor) for tensor in read_tensors(folder, "output")]
+    check_outputs(case, outputs, read_named_tensors(case, "output"), is_half=True)
 
 
 def median_ms(run: Run, seconds: float) -> float:
@@ -69,7 +77,8 @@ def load_idle_model(runtime: Runtime, inputs: int, outputs: int, folder: Path) -
     model = helper.make_model(graph, ir_version=8, opset_imports=[helper.make_opsetid("", 17)])
     onnx.save(model, folder / "idle.onnx")
     feeds = {value.name: np.zeros(1, np.float32) for value in graph.input}
-    return runtime.load(runtime.convert(folder / "idle.onnx", folder), feeds, [value.name for value in graph.output])
+    converted = runtime.convert(folder / "idle.onnx", feeds, folder)
+    return runtime.load(converted, feeds, [value.name for value in graph.output])
 
 
 def memory_mb(field: str) -> float:
@@ -78,32 +87,37 @@ def memory_mb(field: str) -> float:
     return int(found[1]) / 1024 if found else 0
 
 
-def serve(runtime: Runtime, case: Path, is_half: bool, folder: Path, answers: TextIO) -> None:
+def serve(runtime: Runtime, case: Path, settings: Settings, folder: Path, answers: TextIO) -> None:
     feeds, expected = read_named_tensors(case, "input"), read_named_tensors(case, "output")
-    model = runtime.convert(case / "model.onnx", folder)
+    model = runtime.convert(case / "model.onnx", feeds, folder)
     after_import = memory_mb("VmRSS")
     start = time.perf_counter()
     run = runtime.load(model, feeds, list(expected))
     run()
     cold_ms = 1000 * (time.perf_counter() - start)
-    run()
+    outputs = run()
     added = memory_mb("VmHWM") - after_import
-    check_outputs(case, run(), expected, is_half)
+    check_outputs(case, outputs, expected, settings.is_half)
     print(json.dumps({"version": runtime.version, "cold_ms": cold_ms, "memory_mb": added}), file=answers)
 
     idle = None
     for line in sys.stdin:
-        idle = idle or load_idle_model(runtime, max(len(feeds), 1), len(expected), folder)
-        print(json.dumps({"call_ms": median_ms(idle, 0.01), "median_ms": median_ms(run, float(line))}), file=answers)
+        # On a device an idle model waits for a submission, which is part of our time too.
+        if idle is None and settings.device == "cpu":
+            idle = load_idle_model(runtime, max(len(feeds), 1), len(expected), folder)
+        call_ms = median_ms(idle, 0.01) if idle else 0
+        print(json.dumps({"call_ms": call_ms, "median_ms": median_ms(run, float(line))}), file=answers)
 
 
 def main() -> None:
-    name, case, threads, precision, folder = sys.argv[1:]
-    settings = Settings(int(threads), precision == "half")
+    if len(sys.argv) == 3:
+        return check_saved_outputs(*map(Path, sys.argv[1:]))
+    name, case, threads, precision, device, folder = sys.argv[1:]
+    settings = Settings(int(threads), precision == "half", device)
     answers = os.fdopen(os.dup(1), "w", buffering=1)
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # MNN prints messages there.
     try:
-        serve(RUNTIMES[name](settings), Path(case), settings.is_half, Path(folder), answers)
+        serve((RUNTIMES | GPU_RUNTIMES)[name](settings), Path(case), settings, Path(folder), answers)
     except Exception as error:  # Whatever a peer raises means that it cannot run this case.
         print(json.dumps({"error": " ".join(str(error).split())[-160:]}), file=answers)
 

@@ -18,12 +18,13 @@ Run = Callable[[], Any]
 class Settings:
     threads: int
     is_half: bool
+    device: str
 
 
 class Runtime:
     version: str
 
-    def convert(self, model: Path, folder: Path) -> Path:
+    def convert(self, model: Path, feeds: Feeds, folder: Path) -> Path:
         """The file to load. Users convert a model before they ship it, so this is not part of a cold start."""
         return model
 
@@ -91,7 +92,7 @@ class Mnn(Runtime):
         self.version = MNN.version()
         self.config = {"numThread": settings.threads, "precision": "low" if settings.is_half else "high"}
 
-    def convert(self, model: Path, folder: Path) -> Path:
+    def convert(self, model: Path, feeds: Feeds, folder: Path) -> Path:
         converted = folder / f"{model.stem}.mnn"
         if not converted.exists():
             arguments = ["-f", "ONNX", "--modelFile", str(model.resolve()), "--MNNModel", converted.name]

@@ -24,7 +24,8 @@ inline const char* objection_to_conv(const Rewriter& node) {
     if (parts_to_copy(node, parts_of(node)) > 0 && !(node.has("Slice") && node.has("Concat"))) {
         return "the operator set lacks Slice or Concat";
     }
-    const int64_t channels = spec.parts.empty() ? spec.filter.groups * spec.filter.inputs : node.input().dims.back().value();
+    const int64_t channels =
+        spec.parts.empty() ? spec.filter.groups * spec.filter.inputs : node.input().dims.back().value();
     return objection_to_window(node, spec.kernel, channels);
 }
 
@@ -52,7 +53,8 @@ inline WeightLayout filter_layout(const Rewriter& rewriter, const Convolution::S
     WeightLayout layout{winograd_products, filter.outputs, filter.inputs, 1, filter.inputs};
     if (spec.method == Convolution::Method::Product) {
         const std::span<const int64_t> dilations = rewriter.attributes().ints("dilations");
-        const bool joins_taps = filter.groups == 1 && spec.parts.empty() && (dilations.empty() || dilations.back() == 1);
+        const bool joins_taps =
+            filter.groups == 1 && spec.parts.empty() && (dilations.empty() || dilations.back() == 1);
         const int64_t channels = spec.is_channels_first ? 1 : filter.inputs;
         layout = {filter.groups, filter.outputs, channels, filter.depth() / channels,
                   channels * (joins_taps ? filter.width : 1)};
@@ -78,7 +80,8 @@ inline bool arrange_conv(Rewriter& rewriter) {
         weights = rewriter.add("onnxlite.TransformFilter", {weights});
     }
     weights = rewriter.is_constant(weights) ? rewriter.add<ArrangeWeights>({weights}, spec.layout) : weights;
-    return rewriter.replace(rewriter.out(), rewriter.add<Convolution>(std::move(conv.inputs), spec, rewriter.attributes()));
+    return rewriter.replace(rewriter.out(),
+                            rewriter.add<Convolution>(std::move(conv.inputs), spec, rewriter.attributes()));
 }
 
 }  // namespace onnxlite::detail::gpu

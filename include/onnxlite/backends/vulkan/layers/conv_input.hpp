@@ -58,9 +58,10 @@ inline ValueId concatenate(Rewriter& rewriter, std::span<const ChannelPart> part
     Vector<ValueId> slices;
     for (const ChannelPart& part : parts) {
         const bool is_whole = rewriter.info(part.value).dims.back() == part.count;
-        slices.push_back(is_whole ? part.value
-                                  : rewriter.add("Slice", {part.value, rewriter.ints({part.first}),
-                                                           rewriter.ints({part.first + part.count}), rewriter.ints({-1})}));
+        slices.push_back(is_whole
+                             ? part.value
+                             : rewriter.add("Slice", {part.value, rewriter.ints({part.first}),
+                                                      rewriter.ints({part.first + part.count}), rewriter.ints({-1})}));
     }
     return slices.size() == 1 ? slices[0] : rewriter.add("Concat", std::move(slices), {{"axis", -1}});
 }
@@ -71,7 +72,8 @@ inline std::vector<ChannelPart> parts_of(const Rewriter& conv) {
     std::vector<ChannelPart> parts;
     for (int i = 0; i < listed.size(); ++i) {
         const ChannelPart part{conv.in(ChannelsLastConv::input_of_part(i)), listed[i].first, listed[i].count};
-        if (!parts.empty() && parts.back().value == part.value && parts.back().first + parts.back().count == part.first) {
+        if (!parts.empty() && parts.back().value == part.value &&
+            parts.back().first + parts.back().count == part.first) {
             parts.back().count += part.count;
         } else {
             parts.push_back(part);

@@ -97,7 +97,8 @@ private:
         for (int i = 1; i < spec.parts.size(); ++i) {
             const int index = ChannelsLastConv::input_of_part(i);
             quad += u32(spec.parts[i - 1].count / 4);
-            layer.parts[layer.more.size()] = {quad, u32(spec.parts[i].first / 4), u32(step.input_shape(index).back() / 4)};
+            layer.parts[layer.more.size()] = {quad, u32(spec.parts[i].first / 4),
+                                              u32(step.input_shape(index).back() / 4)};
             layer.more.push_back(input(index));
         }
         if (spec.has_factors) {

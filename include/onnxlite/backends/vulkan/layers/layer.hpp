@@ -46,8 +46,8 @@ struct LayerParameters {
     uint32_t columns = 1;
 
     uint32_t x_row = 0;
-    uint32_t x_step = 1;  ///< Along the depth.
-    uint32_t run = 0;  ///< See `WeightLayout`.
+    uint32_t x_step = 1;      ///< Along the depth.
+    uint32_t run = 0;         ///< See `WeightLayout`.
     uint32_t first_tile = 0;  ///< Of Winograd's method.
 
     uint32_t y_row = 0;

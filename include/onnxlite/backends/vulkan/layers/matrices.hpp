@@ -175,7 +175,8 @@ inline bool arrange_linear(Rewriter& rewriter) {
     const bool is_transposed =
         is_packed ? rewriter.producer(rewriter.in(1))->spec_as<PackWeights::Spec>().is_transposed : given.is_transposed;
     const Shape b = swap_last_two(rewriter.info(weights).shape(), is_transposed);
-    const ArrangedLinear::Spec spec{b, matrix_layout(b, is_transposed).for_constants(rewriter.options().precision), given.epilogue};
+    const ArrangedLinear::Spec spec{b, matrix_layout(b, is_transposed).for_constants(rewriter.options().precision),
+                                    given.epilogue};
     Vector<ValueId> inputs = rewriter.node().inputs;
     inputs[1] = rewriter.add<ArrangeWeights>({weights}, spec.layout);
     return rewriter.replace(rewriter.out(), rewriter.add<ArrangedLinear>(std::move(inputs), spec));

@@ -18,6 +18,7 @@ inline constexpr DeviceOperator layer_operators[] = {
 };
 
 inline constexpr Rule layer_rules[] = {arrange_linear, arrange_conv};
-inline constexpr RegisteredOp layer_host_operators[] = {host_operator<ArrangeWeights>(), host_operator<TransformFilter>()};
+inline constexpr RegisteredOp layer_host_operators[] = {host_operator<ArrangeWeights>(),
+                                                        host_operator<TransformFilter>()};
 
 }  // namespace onnxlite::detail::gpu

@@ -25,7 +25,8 @@ inline bool dispatch_tiles(const StepPlanner& step, Layer layer, const Tiling& t
     const Shader& tiled = computes_in_half ? spirv::tiled_product_half : spirv::tiled_product;
     const Kernel kernel{tiling.is_shared ? &tiled : &spirv::direct_product,
                         {tiling.threads_x, tiling.threads_y, 1},
-                        {u32(layer.has_window), u32(layer.has_half_weights), u32(tiling.rows), u32(tiling.vectors), static_cast<uint32_t>(further_parts), u32(has_factors)}};
+                        {u32(layer.has_window), u32(layer.has_half_weights), u32(tiling.rows), u32(tiling.vectors),
+                         static_cast<uint32_t>(further_parts), u32(has_factors)}};
     layer.more.resize(Layer::most_parts - 1, layer.x.for_reading());  // The shader names them all.
     return layer.dispatch(step, kernel, tiling.groups(layer));
 }

@@ -60,7 +60,8 @@ inline Tiling shared_tiling(const Layer& layer, const Facts& facts) {
     for (const Tiling& large : {Tiling{true, 16, 16, 8, 2}, Tiling{true, 8, 16, 8, 2}, Tiling{true, 16, 8, 8, 1}}) {
         // The GPUs of phones and laptops have too few registers for 64 sums.
         const bool has_registers = facts.is_discrete || large.vectors == 1;
-        if (has_registers && large.fits(facts) && large.groups(layer) >= groups_to_fill(facts) && large.useful_share(layer) > 0.8) {
+        if (has_registers && large.fits(facts) && large.groups(layer) >= groups_to_fill(facts) &&
+            large.useful_share(layer) > 0.8) {
             return large;
         }
     }
@@ -78,8 +79,7 @@ inline Tiling direct_tiling(const Layer& layer, const Facts& facts) {
         const bool is_deep = layer.quads >= 128 && facts.max_threads >= 256;
         tiling.threads_x = 8;
         tiling.threads_y = is_deep ? 32 : 8;
-        tiling.splits =
-            splits_to_fill(tiling.groups(layer), divide_up<int64_t>(layer.quads, tiling.threads_y), facts);
+        tiling.splits = splits_to_fill(tiling.groups(layer), divide_up<int64_t>(layer.quads, tiling.threads_y), facts);
     }
     return tiling;
 }

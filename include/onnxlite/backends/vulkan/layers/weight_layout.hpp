@@ -77,7 +77,8 @@ struct ArrangeWeights {
             for (int64_t index = first; index < last; ++index) {
                 const int64_t matrix = index / panels;
                 const int64_t panel = index % panels;
-                const int64_t from = matrix * layout.columns * layout.depth() + panel * panel_width * layout.column_stride();
+                const int64_t from =
+                    matrix * layout.columns * layout.depth() + panel * panel_width * layout.column_stride();
                 const int64_t to = matrix * layout.lines() * layout.line_stride() + panel * layout.panel_stride();
                 arrange_panel(layout, context.unaligned_input<float>(0) + from,
                               std::min(panel_width, layout.columns - panel * panel_width), words + 4 * to);

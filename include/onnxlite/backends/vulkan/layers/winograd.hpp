@@ -35,7 +35,9 @@ struct TransformFilter {
 
     template <class = void>
     static void run(const Params& params, const RunContext& context) {
-        const auto spread = [](float a, float b, float c) { return std::array{a, (a + b + c) / 2, (a - b + c) / 2, c}; };
+        const auto spread = [](float a, float b, float c) {
+            return std::array{a, (a + b + c) / 2, (a - b + c) / 2, c};
+        };
         for (int64_t window = 0; window < params.windows; ++window) {
             const Unaligned<float> g = context.unaligned_input<float>(0) + 9 * window;
             const std::array lines{spread(g[0], g[1], g[2]), spread(g[3], g[4], g[5]), spread(g[6], g[7], g[8])};
