@@ -15,7 +15,7 @@ add_library(test-loader SHARED support/vulkan_loader.cpp)
 target_link_libraries(test-loader PRIVATE onnxlite::onnxlite)
 target_compile_definitions(test-loader PRIVATE STANDS_IN_FOR_LOADER)
 set_target_properties(test-loader PROPERTIES
-    OUTPUT_NAME vulkan SOVERSION 1 NO_SONAME ON LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test-loader)
+    OUTPUT_NAME vulkan SUFFIX .so.1 NO_SONAME ON LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test-loader)
 
 foreach(target test-devices test-loader)
     target_include_directories(${target} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})

@@ -26,6 +26,11 @@ def nodes_on_cpu(cli, case):
     return [node for node in placement if node["place"] == "cpu" and node["reason"] != "it is arithmetic on shapes"]
 
 
+def test_the_disguise_reaches_the_command_line(cli, disguise):
+    kinds = {device["kind"] for device in json.loads(run(cli, "devices", "--json"))}
+    assert disguise is None or kinds == {"discrete"}
+
+
 @pytest.mark.cases("backend", suites.RETIRED_BACKEND_TESTS, *suites.VALID_CASES)
 def test_cases(check, disguise):
     check(*ON_DEVICE, variant=disguise)
