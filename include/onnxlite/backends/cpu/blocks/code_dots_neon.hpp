@@ -44,6 +44,17 @@ namespace onnxlite::detail::isa_neon::with_dot {
 template <bool IsWide>
 struct CodeDot : isa_neon::CodeDot<IsWide> {
     ONNXLITE_ALWAYS_INLINE static void add(IVec& sum, int8x16_t x, int8x16_t w) { DotQuads::add(sum, x, w); }
+
+    /// A whole group of a tile, in place of `add`. Its lines of codes are a panel wide.
+    template <int Rows, class Group>
+    ONNXLITE_ALWAYS_INLINE static void add_group(IVec (&sums)[Rows][4], const Group* inputs, const void* lines, int depth) {
+        const int8_t* rows[Rows];
+        ONNXLITE_UNROLL
+        for (int r = 0; r < Rows; ++r) {
+            rows[r] = inputs[r].codes;
+        }
+        add_by_lane<DotLanes, false>(sums, rows, {lines, depth / 16}, [&](int64_t at) { return at + 16; });
+    }
 };
 
 template <bool IsWide>

@@ -3,7 +3,6 @@
 
 #include "onnxlite/backends/cpu/integer/integer_weights.hpp"
 #include "onnxlite/backends/cpu/integer/quantize.hpp"
-#include "onnxlite/backends/cpu/isa/neon_lanes.hpp"
 
 namespace onnxlite::detail {
 

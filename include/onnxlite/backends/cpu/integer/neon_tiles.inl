@@ -4,36 +4,6 @@
 /// A panel's weights for so many quads fill 8 KB, so those of a job stay in the first-level cache for all its rows.
 inline constexpr int64_t gathered_quads = 128;
 
-/// An operand is four quads of one row, and a sum is four channels of it.
-struct DotLanes {
-    static constexpr int depths = 4;
-    static constexpr int bytes = 16;
-    static constexpr int depth_bytes = quad_bytes;
-    static constexpr int rows_per_operand = 1;
-
-    /// SDOT Vd.4S, Vn.16B, Vm.4B[Depth]
-    template <int Depth>
-    ONNXLITE_ALWAYS_INLINE static void add(IVec& sum, Operand weights, Operand inputs) {
-        __asm__ volatile __inline__(ONNXLITE_NEON_INSTRUCTION("0x4F80E000 | (%c3 << 21) | (%c4 << 11)")
-                                    : "+w"(sum)
-                                    : "w"(weights), "w"(inputs), "n"(Depth % 2), "n"(Depth / 2));
-    }
-};
-
-/// An operand is two quads of each of two rows, and a sum is two channels of each.
-struct MatrixLanes {
-    static constexpr int depths = 1;
-    static constexpr int bytes = 16;
-    static constexpr int depth_bytes = 2 * quad_bytes;
-    static constexpr int rows_per_operand = 2;
-
-    /// SMMLA Vd.4S, Vn.16B, Vm.16B
-    template <int Depth>
-    ONNXLITE_ALWAYS_INLINE static void add(IVec& sum, Operand weights, Operand inputs) {
-        __asm__ volatile __inline__(ONNXLITE_NEON_INSTRUCTION("0x4E80A400") : "+w"(sum) : "w"(inputs), "w"(weights));
-    }
-};
-
 /// Exchanges the high half of the first for the low half of the second.
 ONNXLITE_ALWAYS_INLINE void cross_halves(IVec& first, IVec& second) {
     const int64x2_t a = vreinterpretq_s64_s32(first);

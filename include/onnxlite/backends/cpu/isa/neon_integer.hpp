@@ -5,6 +5,7 @@
 
 #include "onnxlite/backends/cpu/isa/neon.hpp"
 #include "onnxlite/backends/cpu/isa/neon_extensions.hpp"
+#include "onnxlite/backends/cpu/isa/neon_lanes.hpp"
 
 #if ONNXLITE_HAS_NEON
 
@@ -78,6 +79,36 @@ struct WideningQuads {
 
     ONNXLITE_ALWAYS_INLINE static void add(IVec& sum, Inputs x, Weights w) {
         sum = vpadalq_s16(vpadalq_s16(sum, vmull_s8(vget_low_s8(x), vget_low_s8(w))), vmull_high_s8(x, w));
+    }
+};
+
+/// For neon_lanes.hpp, with the dot product. An operand is four quads of one row, and a sum is four channels of it.
+struct DotLanes {
+    static constexpr int depths = 4;
+    static constexpr int bytes = 16;
+    static constexpr int depth_bytes = 64;
+    static constexpr int rows_per_operand = 1;
+
+    /// SDOT Vd.4S, Vn.16B, Vm.4B[Depth]
+    template <int Depth>
+    ONNXLITE_ALWAYS_INLINE static void add(IVec& sum, Operand weights, Operand inputs) {
+        __asm__ volatile __inline__(ONNXLITE_NEON_INSTRUCTION("0x4F80E000 | (%c3 << 21) | (%c4 << 11)")
+                                    : "+w"(sum)
+                                    : "w"(weights), "w"(inputs), "n"(Depth % 2), "n"(Depth / 2));
+    }
+};
+
+/// The same with I8MM. An operand is two quads of each of two rows, and a sum is two channels of each.
+struct MatrixLanes {
+    static constexpr int depths = 1;
+    static constexpr int bytes = 16;
+    static constexpr int depth_bytes = 128;
+    static constexpr int rows_per_operand = 2;
+
+    /// SMMLA Vd.4S, Vn.16B, Vm.16B
+    template <int Depth>
+    ONNXLITE_ALWAYS_INLINE static void add(IVec& sum, Operand weights, Operand inputs) {
+        __asm__ volatile __inline__(ONNXLITE_NEON_INSTRUCTION("0x4E80A400") : "+w"(sum) : "w"(inputs), "w"(weights));
     }
 };
 
