@@ -190,7 +190,7 @@ TEST_CASE("Integer convolutions are exact for any weights and inputs") {
     }
 }
 
-TEST_CASE("Depthwise integer convolutions are exact for any window") {
+TEST_CASE("Depthwise integer convolutions are exact for any window", "[neon]") {
     std::minstd_rand engine(1);
     const auto below = [&](int limit) { return static_cast<int64_t>(engine() >> 8) % limit; };
     for (unsigned seed = 0; seed < 48; ++seed) {

@@ -203,7 +203,7 @@ private:
     }
 
     void remove_input_zero(const IntegerPanel* panels, int64_t count, uint32_t* start) const {
-        const int32_t removed = centres_inputs(isa_) && !shape_.is_depthwise ? 128 : 0;
+        const int32_t removed = centres_inputs(isa_) && (!shape_.is_depthwise || panels->lines_per_word == 4) ? 128 : 0;
         const auto excess = static_cast<uint32_t>(args_.x_coding.zero - removed);
         for (const IntegerPanel* panel = panels; panel != panels + count; ++panel, start += panel_channels) {
             uint32_t sums[panel_channels];  // A local aliases nothing, so the loop becomes vector code.

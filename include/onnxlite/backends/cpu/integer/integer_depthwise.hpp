@@ -1,7 +1,7 @@
 // The depthwise product of bytes, for any window.
 //
 // The lines under a run of output pixels are first spread into a buffer, with their padding and a 32-bit word for each
-// channel. A word holds the bytes of four lines where x86 has dot products and the weights have no zero points, so a
+// channel. A word holds the bytes of four lines where there are dot products and the weights have no zero points, so a
 // 3x3 window takes three multiplications. Otherwise it holds two lines in 16 bits each on AVX2 and AVX-512, and one as
 // a float elsewhere. The weights of a panel are words of the same kind, for each tap along a line, and then for the
 // next lines.
@@ -87,6 +87,12 @@ namespace onnxlite::detail::isa_avx512::with_dot {
 }  // namespace onnxlite::detail::isa_avx512::with_dot
 ONNXLITE_TARGET_POP
 #endif
+
+#if ONNXLITE_HAS_NEON
+namespace onnxlite::detail::isa_neon {
+#include "onnxlite/backends/cpu/integer/depthwise_neon.inl"
+}
+#endif
 // NOLINTEND(readability-duplicate-include)
 
 namespace onnxlite::detail {
@@ -103,6 +109,11 @@ void multiply_depthwise_block(Isa isa, [[maybe_unused]] int lines_per_word, cons
     if (isa == Isa::Avx512) {
         return lines_per_word == 4 ? isa_avx512::with_dot::multiply_depthwise<isa_avx512::with_dot::ByteWords>(job)
                                    : isa_avx512::multiply_depthwise<isa_avx512::PairWords>(job);
+    }
+#endif
+#if ONNXLITE_HAS_NEON
+    if (isa == Isa::Neon && lines_per_word == 4) {
+        return isa_neon::multiply_depthwise<isa_neon::ByteWords>(job);
     }
 #endif
     dispatch(isa, [&](auto tag) { multiply_depthwise_floats(tag, job); });

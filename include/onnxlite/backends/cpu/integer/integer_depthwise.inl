@@ -16,11 +16,11 @@ struct FloatWords {
     }
 
     // A sum begins as `first`, and `last` makes it `start` plus its products.
-    ONNXLITE_ALWAYS_INLINE static IVec first(IVec /*start*/) { return splat_int(0); }
-    ONNXLITE_ALWAYS_INLINE static IVec last(IVec sum, IVec start) { return add_int(start, to_int(from_bits(sum))); }
+    ONNXLITE_ALWAYS_INLINE static Vec first(IVec /*start*/) { return zeros(); }
+    ONNXLITE_ALWAYS_INLINE static IVec last(Vec sum, IVec start) { return add_int(start, to_int(sum)); }
 
-    ONNXLITE_ALWAYS_INLINE static void add(IVec& sum, IVec x, IVec w) {
-        sum = bits_of(mul_add(from_bits(x), from_bits(w), from_bits(sum)));
+    ONNXLITE_ALWAYS_INLINE static void add(Vec& sum, IVec x, IVec w) {
+        sum = mul_add(from_bits(x), from_bits(w), sum);
     }
 };
 
@@ -46,7 +46,7 @@ public:
             locate_lines(place);
             for (int64_t first = 0; first < job_.channels; first += Words::channels) {
                 spread_lines(slots, left, job_.channel + first);
-                for (int64_t at = first; at < std::min(job_.channels, first + Words::channels); at += lanes) {
+                for (int64_t at = first; at < std::min(job_.channels, first + Words::channels); at += across * lanes) {
                     multiply(slots, job_.buffer + (at - first), at, job_.sums + row * integer_sums_stride + at);
                 }
             }
@@ -60,6 +60,9 @@ public:
     }
 
 private:
+    /// The vectors of channels in a tile. NEON takes a whole panel, since each pixel's address costs it an instruction.
+    static constexpr int across = Tag::isa == Isa::Neon ? panel_channels / lanes : 1;
+
     ONNXLITE_ALWAYS_INLINE void locate_lines(const LinePlace& place) {
         const uint8_t** line = lines_;
         for (int64_t z = 0; z < slide_.z.kernel; ++z) {
@@ -133,10 +136,10 @@ private:
         }
     }
 
-    /// One vector of channels, for all pixels of a run.
+    /// `across` vectors of channels, for all pixels of a run.
     ONNXLITE_ALWAYS_INLINE void multiply(const DepthwiseSlots& slots, const uint32_t* words, int64_t channel,
                                          uint32_t* out) const {
-        constexpr int tile = IntegerConvLayout::depthwise_tile;
+        constexpr int tile = IntegerConvLayout::depthwise_tile / (across > 1 ? 2 : 1);
         const int64_t taps = slide_.x.kernel;
         const int64_t pixel_step = slots.per_pixel * slot_words_;
         const int64_t tap_step = slots.per_tap * slot_words_;
@@ -144,27 +147,31 @@ private:
         const int64_t groups = groups_;
         const int8_t* const panel =
             job_.weights + channel / panel_channels * groups * taps * quad_bytes + channel % panel_channels * 4;
-        const IVec start = load_int(job_.start + channel);
+        IVec start[across];
+        ONNXLITE_UNROLL
+        for (int v = 0; v < across; ++v) {
+            start[v] = load_int(job_.start + channel + v * lanes);
+        }
         for (int64_t pixel = 0; pixel < slots.pixels; pixel += tile) {
-            IVec sums[tile];
+            decltype(Words::first(*start)) sums[tile * across];
             ONNXLITE_UNROLL
-            for (IVec& sum : sums) {
-                sum = Words::first(start);
+            for (int i = 0; i < tile * across; ++i) {
+                sums[i] = Words::first(start[i % across]);
             }
             const int8_t* weights = panel;
             for (int64_t group = 0; group < groups; ++group) {
                 const uint32_t* x = words + group * group_step + pixel * pixel_step;
                 for (int64_t tap = 0; tap < taps; ++tap, x += tap_step, weights += quad_bytes) {
-                    const IVec w = bits_of(load_bytes(weights));
                     ONNXLITE_UNROLL
-                    for (int i = 0; i < tile; ++i) {
-                        Words::add(sums[i], load_int(x + i * pixel_step), w);
+                    for (int i = 0; i < tile * across; ++i) {
+                        const int at = i % across * lanes;
+                        Words::add(sums[i], load_int(x + i / across * pixel_step + at), bits_of(load_bytes(weights + 4 * at)));
                     }
                 }
             }
             ONNXLITE_UNROLL
-            for (int i = 0; i < tile; ++i) {
-                store_int(out + (pixel + i) * integer_sums_stride, Words::last(sums[i], start));
+            for (int i = 0; i < tile * across; ++i) {
+                store_int(out + (pixel + i / across) * integer_sums_stride + i % across * lanes, Words::last(sums[i], start[i % across]));
             }
         }
     }

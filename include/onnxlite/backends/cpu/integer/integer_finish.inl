@@ -12,7 +12,7 @@ ONNXLITE_NOINLINE void finish_as_floats(Tag /*tag*/, IntegerFinish finish) {
     }
 }
 
-/// The codes of four vectors of steps, one after the other. AVX2 and AVX-512 have a quicker form.
+/// The codes of four vectors of steps, one after the other. AVX2, AVX-512 and NEON have a quicker form.
 template <class AnyTag>
 ONNXLITE_ALWAYS_INLINE void store_codes(AnyTag /*tag*/, const Vec* steps, const ByteCoding& coding, uint8_t* to) {
     const ByteCoder coder(coding);

@@ -59,11 +59,11 @@ private:
     int8_t* quad(int64_t index) const { return quads_ + index * quad_bytes; }
 
     uint8_t depthwise_lines_per_word(const IntegerWeightSource& source) const {
-        bool fits_bytes = method_ == IntegerMethod::DotProduct;
+        bool fits_bytes = method_ == IntegerMethod::DotProduct || method_ == IntegerMethod::Matrix;
         for (int64_t column = 0; column < shape_.columns && fits_bytes; ++column) {
             fits_bytes = source.zero(column) == 0;
         }
-        return !is_of_wide_x86(method_) ? 1 : fits_bytes ? 4 : 2;
+        return fits_bytes ? 4 : is_of_wide_x86(method_) ? 2 : 1;
     }
 
     void pack_depthwise(IntegerPanel& panel, const IntegerWeightSource& source, int64_t column, int count,
@@ -82,7 +82,7 @@ private:
                                        source.zero(column + i);
                 if (const auto real = static_cast<float>(weight); size == 4) {
                     std::memcpy(to, &real, sizeof real);
-                } else {  // Only x86 gets here, which has the low byte first.
+                } else {  // The low byte comes first.
                     to[size - 1] = static_cast<int8_t>(weight >> 8);
                     to[0] = static_cast<int8_t>(weight);
                 }

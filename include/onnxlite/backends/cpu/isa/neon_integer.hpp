@@ -6,6 +6,7 @@
 #include "onnxlite/backends/cpu/isa/neon.hpp"
 #include "onnxlite/backends/cpu/isa/neon_extensions.hpp"
 #include "onnxlite/backends/cpu/isa/neon_lanes.hpp"
+#include "onnxlite/ops/loops/byte_coding.hpp"
 
 #if ONNXLITE_HAS_NEON
 
@@ -33,6 +34,18 @@ ONNXLITE_ALWAYS_INLINE void narrow_bytes(const IVec* from, uint8_t flip, uint8_t
     const int16x8_t low = vuzp1q_s16(vreinterpretq_s16_s32(from[0]), vreinterpretq_s16_s32(from[1]));
     const int16x8_t high = vuzp1q_s16(vreinterpretq_s16_s32(from[2]), vreinterpretq_s16_s32(from[3]));
     vst1q_u8(to, veorq_u8(vuzp1q_u8(vreinterpretq_u8_s16(low), vreinterpretq_u8_s16(high)), vdupq_n_u8(flip)));
+}
+
+/// The steps are results of arithmetic, so a NaN among them is quiet, and FMAXNM gives the lowest code for it.
+ONNXLITE_ALWAYS_INLINE void store_codes(Tag /*tag*/, const Vec* steps, const ByteCoding& coding, uint8_t* to) {
+    const Vec low = splat(static_cast<float>(coding.low - coding.zero));
+    const Vec high = splat(static_cast<float>(coding.high - coding.zero));
+    const auto rounded = [&](int i) {  // To even, in the low bits.
+        return vreinterpretq_u16_f32(minimum(vmaxnmq_f32(steps[i], low), high) + splat(0x1.8p23F));
+    };
+    const uint8x16_t bytes = vuzp1q_u8(vreinterpretq_u8_u16(vuzp1q_u16(rounded(0), rounded(1))),
+                                       vreinterpretq_u8_u16(vuzp1q_u16(rounded(2), rounded(3))));
+    vst1q_u8(to, vaddq_u8(bytes, vdupq_n_u8(static_cast<uint8_t>(coding.zero ^ coding.flip))));
 }
 
 /// Returns how many bytes filled whole vectors. Each instruction serves a quarter of the table, and skips other bytes.
