@@ -47,7 +47,8 @@ struct CodeDot : isa_neon::CodeDot<IsWide> {
 
     /// A whole group of a tile, in place of `add`. Its lines of codes are a panel wide.
     template <int Rows, class Group>
-    ONNXLITE_ALWAYS_INLINE static void add_group(IVec (&sums)[Rows][4], const Group* inputs, const void* lines, int depth) {
+    ONNXLITE_ALWAYS_INLINE static void add_group(IVec (&sums)[Rows][4], const Group* inputs, const void* lines,
+                                                 int depth) {
         const int8_t* rows[Rows];
         ONNXLITE_UNROLL
         for (int r = 0; r < Rows; ++r) {

@@ -131,10 +131,10 @@ ONNXLITE_ALWAYS_INLINE void add_tile_group(const float* weights, const RoundedGr
     if constexpr (requires { Dot::add_group(dots, inputs, line, depth); }) {
         Dot::add_group(dots, inputs, line, depth);
     } else {
-    for (int k = 0; k < depth; k += 8, line += 2 * Strip) {
-        add_tile_line<Dot>(line, inputs, k, 0, dots);
-        add_tile_line<Dot>(line + Strip, inputs, k, 1, dots);
-    }
+        for (int k = 0; k < depth; k += 8, line += 2 * Strip) {
+            add_tile_line<Dot>(line, inputs, k, 0, dots);
+            add_tile_line<Dot>(line + Strip, inputs, k, 1, dots);
+        }
     }
     ONNXLITE_UNROLL
     for (int v = 0; v < Vectors; ++v) {

@@ -19,9 +19,7 @@ struct FloatWords {
     ONNXLITE_ALWAYS_INLINE static Vec first(IVec /*start*/) { return zeros(); }
     ONNXLITE_ALWAYS_INLINE static IVec last(Vec sum, IVec start) { return add_int(start, to_int(sum)); }
 
-    ONNXLITE_ALWAYS_INLINE static void add(Vec& sum, IVec x, IVec w) {
-        sum = mul_add(from_bits(x), from_bits(w), sum);
-    }
+    ONNXLITE_ALWAYS_INLINE static void add(Vec& sum, IVec x, IVec w) { sum = mul_add(from_bits(x), from_bits(w), sum); }
 };
 
 template <class Words>
@@ -165,13 +163,15 @@ private:
                     ONNXLITE_UNROLL
                     for (int i = 0; i < tile * across; ++i) {
                         const int at = i % across * lanes;
-                        Words::add(sums[i], load_int(x + i / across * pixel_step + at), bits_of(load_bytes(weights + 4 * at)));
+                        Words::add(sums[i], load_int(x + i / across * pixel_step + at),
+                                   bits_of(load_bytes(weights + 4 * at)));
                     }
                 }
             }
             ONNXLITE_UNROLL
             for (int i = 0; i < tile * across; ++i) {
-                store_int(out + (pixel + i / across) * integer_sums_stride + i % across * lanes, Words::last(sums[i], start[i % across]));
+                store_int(out + (pixel + i / across) * integer_sums_stride + i % across * lanes,
+                          Words::last(sums[i], start[i % across]));
             }
         }
     }
