@@ -20,7 +20,7 @@ struct AttentionSpans {
     HeadRows v;
     Span masks[most_attention_masks] = {};
     Span sinks = {};
-    Span key_spans = {};  ///< If it has bytes, a KeySpan for each sequence.
+    std::vector<KeySpan> key_spans = {};  ///< For each sequence, unless the plan says it for all.
 };
 
 /// As shaders/attention_results.glsl has them.
@@ -29,9 +29,9 @@ struct AttentionParameters {
     uint32_t heads, queries, depth, value_depth;
     uint32_t group, key_repeat, value_repeat;
     uint32_t row_tiles, slices, splits, count;
-    uint32_t first_position, left_window, right_window, visible_keys;
+    uint32_t left_window, right_window;
     float scale, softcap, first_fill, second_fill;
-    uint32_t zeroed_rows, has_spans, has_sinks;
+    uint32_t zeroes_masked_rows, zeroes_undefined_rows;
 };
 
 class DeviceAttention {
@@ -59,9 +59,10 @@ public:
         }
         const Span parts = splits > 1 ? step.span_of(parts_) : y;
         AttentionParameters parameters = parameters_of(plan, in, splits);
-        Kernel kernel = tiling_.kernel({form_of(in.q, plan.depth), form_of(in.k, plan.depth),
-                                        form_of(in.v, plan.value_depth), static_cast<uint32_t>(plan.masks[0].kind),
-                                        static_cast<uint32_t>(plan.masks[1].kind), plan.softcap > 0});
+        Kernel kernel =
+            tiling_.kernel({form_of(in.q, plan.depth), form_of(in.k, plan.depth), form_of(in.v, plan.value_depth),
+                            static_cast<uint32_t>(plan.masks[0].kind), static_cast<uint32_t>(plan.masks[1].kind),
+                            plan.softcap > 0, in.sinks.bytes > 0, u32(divide_up<int64_t>(plan.depth, 4))});
         if (!attend_.queue(step, std::move(kernel), tiling_.groups * splits, parameters,
                            {{in.q.span},
                             {in.k.span},
@@ -69,13 +70,13 @@ public:
                             {in.masks[0]},
                             {in.masks[1]},
                             {in.sinks},
-                            {in.key_spans},
+                            {key_spans_of(step, plan, in)},
                             {parts, true}})) {
             return false;
         }
         constexpr uint32_t threads = 64;
         parameters.count = u32(plan.batch * plan.heads * plan.queries * plan.value_depth);
-        return splits == 1 || merge_.queue(step, {&spirv::attention_merge, {threads, 1, 1}},
+        return splits == 1 || merge_.queue(step, {&spirv::attention_merge, {threads, 1, 1}, {u32(splits)}},
                                            divide_up(parameters.count, threads), parameters, {{parts}, {y, true}});
     }
 
@@ -85,6 +86,15 @@ private:
     /// Of the rows of one workgroup, as long as it has no more than 64 queries.
     static int64_t keys_in_reach(const AttentionPlan& plan) {
         return std::min(plan.keys, plan.left_window + plan.right_window + std::min<int64_t>(plan.queries, 64));
+    }
+
+    static Span key_spans_of(const StepRunner& step, const AttentionPlan& plan, const AttentionSpans& in) {
+        if (!in.key_spans.empty()) {
+            return step.batch().add_table(in.key_spans);
+        }
+        const KeySpan common{static_cast<int32_t>(plan.first_position),
+                             static_cast<int32_t>(std::min(plan.keys, plan.visible_keys))};
+        return step.batch().add_table(std::vector(static_cast<size_t>(plan.batch), common));
     }
 
     static uint32_t form_of(const HeadRows& rows, int64_t depth) {
@@ -102,8 +112,6 @@ private:
         };
         // No position reaches 2^30, so no sum with a window overflows.
         constexpr int64_t widest = (1 << 30) - 1;
-        // A sum over no keys at all is zero.
-        const ZeroedRows zeroed = plan.keys == 0 ? ZeroedRows::FullyMasked : plan.zeroed_rows;
         return {.q = list(in.q.strides),
                 .k = list(in.k.strides),
                 .v = list(in.v.strides),
@@ -121,17 +129,15 @@ private:
                 .slices = u32(tiling_.slices),
                 .splits = u32(splits),
                 .count = u32(tiling_.groups * splits),
-                .first_position = u32(plan.first_position),
                 .left_window = u32(std::min(plan.left_window, widest)),
                 .right_window = u32(std::min(plan.right_window, widest)),
-                .visible_keys = u32(std::min(plan.keys, plan.visible_keys)),
                 .scale = static_cast<float>(plan.scale),
                 .softcap = plan.softcap,
                 .first_fill = plan.masks[0].fill,
                 .second_fill = plan.masks[1].fill,
-                .zeroed_rows = static_cast<uint32_t>(zeroed),
-                .has_spans = in.key_spans.bytes > 0,
-                .has_sinks = in.sinks.bytes > 0};
+                // A sum over no keys at all is zero.
+                .zeroes_masked_rows = plan.zeroed_rows != ZeroedRows::None || plan.keys == 0,
+                .zeroes_undefined_rows = plan.zeroed_rows == ZeroedRows::AllUndefined};
     }
 
     AttentionTiling tiling_;

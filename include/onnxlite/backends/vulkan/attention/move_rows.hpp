@@ -38,7 +38,7 @@ struct RowMove {
     bool queue(const StepRunner& step, LateDispatch& dispatch) const {
         struct Parameters {
             std::array<uint32_t, 4> x, y, cos, sin, positions;
-            uint32_t heads, rows, depth, width, pairs, second_angles, count, is_interleaved, has_positions, has_starts;
+            uint32_t heads, rows, depth, width, pairs, second_angles, count;
         };
         const auto place = [](const HeadRows& rows) {
             return std::array{u32(rows.strides.batch), u32(rows.strides.head), u32(rows.strides.row), u32(rows.offset)};
@@ -57,12 +57,11 @@ struct RowMove {
                                     .width = u32(width),
                                     .pairs = u32(angles.pairs),
                                     .second_angles = u32(angles.second_angles),
-                                    .count = u32(count),
-                                    .is_interleaved = angles.is_interleaved,
-                                    .has_positions = angles.positions.span.bytes > 0,
-                                    .has_starts = starts.bytes > 0};
-        return count == 0 || dispatch.queue(step, {&spirv::head_rows, {threads, 1, 1}, {to.is_half}},
-                                            divide_up<int64_t>(count, threads), parameters,
+                                    .count = u32(count)};
+        Kernel kernel{&spirv::head_rows,
+                      {threads, 1, 1},
+                      {to.is_half, angles.is_interleaved, angles.positions.span.bytes > 0, starts.bytes > 0}};
+        return count == 0 || dispatch.queue(step, std::move(kernel), divide_up<int64_t>(count, threads), parameters,
                                             {{from.span},
                                              {angles.cos.span},
                                              {angles.sin.span},

@@ -67,19 +67,17 @@ public:
 private:
     const HeadStrides& strides_of(int index) const { return index == 0 ? params_.plan.k : params_.plan.v; }
 
-    bool read_lengths(const StepRunner& step, Span& table) const {
+    bool read_lengths(const StepRunner& step, std::vector<KeySpan>& spans) const {
         const RunContext& context = step.context();
         const AttentionPlan& plan = params_.plan;
         if (!ops::Attention::check_lengths(plan, context)) {
             return false;
         }
-        std::vector<KeySpan> spans;
         for (int64_t i = 0; context.has_input(In::Lengths) && i < plan.batch; ++i) {
             const int64_t length = context.input<int64_t>(In::Lengths)[i];
             spans.push_back({static_cast<int32_t>(length - plan.queries),
                              static_cast<int32_t>(std::min(length, plan.visible_keys))});
         }
-        table = step.batch().add_table(spans);
         return true;
     }
 

@@ -21,7 +21,8 @@ public:
         // Enough for each multiprocessor of a large card, or of a chip that shares its die, to have two.
         const int64_t enough = facts.is_discrete ? 256 : 32;
         constexpr int64_t deepest_row = 128;
-        if (is_software_ && plan.depth > 0 && std::max(plan.depth, plan.value_depth) <= deepest_row) {
+        if (is_software_ && facts.has_subgroups && plan.depth > 0 &&
+            std::max(plan.depth, plan.value_depth) <= deepest_row) {
             choose_rows(plan);
         } else {
             choose_tiles(facts, plan, enough);
@@ -65,7 +66,7 @@ private:
         shader_ = &spirv::attention_rows;
         tile_rows_ = 8;
         threads_ = {u32(tile_rows_), 1, 1};
-        sizes_ = {u32(divide_up<int64_t>(plan.depth, 4)), u32(divide_up<int64_t>(plan.value_depth, 4))};
+        sizes_ = {u32(divide_up<int64_t>(plan.value_depth, 4))};
     }
 
     void choose_tiles(const Facts& facts, const AttentionPlan& plan, int64_t enough) {
@@ -85,14 +86,14 @@ private:
         tile_keys_ = 4 * lanes;
         const int64_t chunks = std::max<int64_t>(divide_up(plan.value_depth, tile_keys_), 1);
         slices = divide_up(chunks, most_chunks);
-        sizes_ = {u32(thread_rows), u32(divide_up(chunks, slices))};
+        sizes_ = {u32(divide_up(chunks, slices)), u32(thread_rows)};
         turns_per_tile_ = (lanes + 2) * (divide_up(plan.depth, tile_keys_) + most_chunks + most_rows);
     }
 
     bool is_software_ = false;
     const Shader* shader_ = nullptr;
     Triple threads_ = {};
-    std::array<uint32_t, 2> sizes_ = {};
+    std::vector<uint32_t> sizes_;
     int64_t tile_rows_ = 1;
     int64_t tile_keys_ = 1;
     int64_t turns_per_tile_ = 1;

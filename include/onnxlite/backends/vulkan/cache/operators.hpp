@@ -133,13 +133,13 @@ private:
                 .is_interleaved = params_.rotation.is_interleaved};
     }
 
-    Span key_spans(const StepRunner& step) const {
+    std::vector<KeySpan> key_spans(const StepRunner& step) const {
         std::vector<KeySpan> spans;
         for (int64_t batch = 0; batch < params_.plan.batch; ++batch) {
             spans.push_back({static_cast<int32_t>(Op::start_of(step.context(), batch, params_.plan.queries)),
                              step.context().input<int32_t>(Op::LastPositions)[batch] + 1});
         }
-        return step.batch().add_table(spans);
+        return spans;
     }
 
     Op::Params params_;

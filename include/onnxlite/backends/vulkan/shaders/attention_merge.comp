@@ -4,6 +4,8 @@
 #include "common.glsl"
 #include "attention_results.glsl"
 
+layout(constant_id = 3) const uint SPLITS = 2;
+
 layout(binding = 1) readonly buffer Parts { float parts[]; };
 layout(binding = 2) writeonly buffer Y { float y[]; };
 
@@ -16,12 +18,12 @@ void main() {
     const uint batch = row / p.queries / p.heads;
 
     float highest = LOWEST;
-    for (uint split = 0; split < p.splits; ++split) {
+    for (uint split = 0; split < SPLITS; ++split) {
         highest = max(highest, parts[part_at(batch, head, query, split) + p.value_depth]);
     }
     float weighted = 0;
     float total = 0;
-    for (uint split = 0; split < p.splits; ++split) {
+    for (uint split = 0; split < SPLITS; ++split) {
         const uint part = part_at(batch, head, query, split);
         const float factor = exp(parts[part + p.value_depth] - highest);
         weighted += factor * parts[part + column];

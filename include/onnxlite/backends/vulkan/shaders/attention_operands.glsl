@@ -13,6 +13,10 @@ layout(constant_id = 5) const uint V_FORM = SCALARS;
 layout(constant_id = 6) const uint FIRST_MASK = NO_MASK;
 layout(constant_id = 7) const uint SECOND_MASK = NO_MASK;
 layout(constant_id = 8) const bool IS_CAPPED = false;
+layout(constant_id = 9) const bool HAS_SINKS = false;
+layout(constant_id = 10) const uint QUADS = 1;  // Of four columns, in a key.
+
+#define EACH(index, count) [[unroll]] for (uint index = 0; index < count; ++index)
 
 // Declares an operand in each form, and a function that reads four columns of a row. It gives zeros beyond `depth`.
 #define OPERAND(number, name, FORM)                                                                    \
@@ -37,7 +41,7 @@ OPERAND(3, v, V_FORM)
 layout(binding = 4) readonly buffer FirstMask { uint first_mask[]; };
 layout(binding = 5) readonly buffer SecondMask { uint second_mask[]; };
 layout(binding = 6) readonly buffer Sinks { float sinks[]; };
-layout(binding = 7) readonly buffer Spans { ivec2 spans[]; };  // For each batch: `first_position` and `visible_keys`.
+layout(binding = 7) readonly buffer Spans { ivec2 spans[]; };  // A `KeySpan` for each batch.
 layout(binding = 8) writeonly buffer Y { float y[]; };         // Or the parts, if the keys are split.
 
 // What a workgroup does. The keys and the values of its head start at `k` and `v`.
@@ -66,7 +70,7 @@ Task find_task(uint tile_rows) {
     task.batch = rest / p.heads;
     task.k = offset_in(p.k, task.batch, task.first_head / p.key_repeat, 0);
     task.v = offset_in(p.v, task.batch, task.first_head / p.value_repeat, 0);
-    task.span = p.has_spans ? spans[task.batch] : ivec2(p.first_position, p.visible_keys);
+    task.span = spans[task.batch];
     return task;
 }
 
@@ -90,7 +94,7 @@ uvec2 keys_of_task(Task task, uint tile_rows, uint tile_keys) {
 
 // The highest score and the sum of the weights, before any key. A sink is a key whose value is zero.
 vec2 first_state(Task task, Row row) {
-    if (!p.has_sinks || task.split != 0) return vec2(LOWEST, 0);
+    if (!HAS_SINKS || task.split != 0) return vec2(LOWEST, 0);
     const float highest = max(sinks[row.head], LOWEST);
     return vec2(highest, exp(sinks[row.head] - highest));
 }
@@ -127,12 +131,13 @@ float highest_of(vec4 scores) {
 void write_columns(Task task, Row row, uint column, vec4 weighted, float highest, float total) {
     if (!row.exists) return;
     const bool is_part = p.splits > 1;
-    const uint start = is_part ? part_at(task.batch, row.head, row.query, task.split)
-                               : offset_in(p.y, task.batch, row.head, row.query);
-    [[unroll]] for (uint i = 0; i < 4; ++i) {
-        if (column + i < p.value_depth) y[start + column + i] = is_part ? weighted[i] : normalized(weighted[i], total);
+    const uint start = mix(offset_in(p.y, task.batch, row.head, row.query),
+                           part_at(task.batch, row.head, row.query, task.split), is_part);
+    EACH(i, 4) {
+        const float result = mix(normalized(weighted[i], total), weighted[i], is_part);
+        if (column + i < p.value_depth) y[start + column + i] = result;
     }
-    if (is_part && column == 0) {
+    if (all(bvec2(is_part, column == 0))) {
         y[start + p.value_depth] = highest;
         y[start + p.value_depth + 1] = total;
     }

@@ -1,18 +1,17 @@
 // How an attention turns sums into results. Its parameters are `AttentionParameters` of attention/attend.hpp.
+//
+// No branch or loop in these shaders depends on parameters alone. Mesa 22's lavapipe would compile them again at every
+// dispatch, with those values built in.
 
 PARAMETERS {
     uvec4 q, k, v, y, masks[2];  // The strides of a batch, a head, a row and a column.
     uint heads, queries, depth, value_depth;
     uint group, key_repeat, value_repeat;
     uint row_tiles, slices, splits, count;
-    int first_position, left_window, right_window, visible_keys;
+    int left_window, right_window;
     float scale, softcap, first_fill, second_fill;
-    uint zeroed_rows;
-    bool has_spans, has_sinks;
+    bool zeroes_masked_rows, zeroes_undefined_rows;
 } p;
-
-// In the order of `ZeroedRows`.
-const uint ZEROES_NONE = 0, ZEROES_UNDEFINED = 2;
 
 // The highest score starts here and not at minus infinity, so that no difference of two is NaN.
 #define LOWEST uintBitsToFloat(0xFF7FFFFFu)
@@ -27,7 +26,7 @@ uint part_at(uint batch, uint head, uint query, uint split) {
 }
 
 float normalized(float weighted, float total) {
-    const bool is_zeroed =
-        total == 0 ? p.zeroed_rows != ZEROES_NONE : isnan(total) && p.zeroed_rows == ZEROES_UNDEFINED;
-    return is_zeroed ? 0 : total == 0 ? uintBitsToFloat(0x7FC00000u) : weighted / total;
+    const float of_masked_row = mix(uintBitsToFloat(0x7FC00000u), 0, p.zeroes_masked_rows);
+    const float quotient = mix(weighted / total, 0, all(bvec2(isnan(total), p.zeroes_undefined_rows)));
+    return mix(quotient, of_masked_row, total == 0);
 }

@@ -7,8 +7,8 @@
 #include "common.glsl"
 #include "attention_operands.glsl"
 
-layout(constant_id = 9) const uint ROWS = 1;
-layout(constant_id = 10) const uint VALUE_CHUNKS = 1;  // In one slice of the values.
+layout(constant_id = 11) const uint VALUE_CHUNKS = 1;  // In one slice of the values.
+layout(constant_id = 12) const uint ROWS = 1;
 
 const uint LANES = gl_WorkGroupSize.x;
 const uint TEAMS = gl_WorkGroupSize.y;
@@ -21,7 +21,6 @@ shared float shares[ROWS * TEAMS * LANES];  // For each row, what each lane adds
 
 #define LANE gl_LocalInvocationID.x
 #define TEAM gl_LocalInvocationID.y
-#define EACH(index, count) [[unroll]] for (uint index = 0; index < count; ++index)
 
 Task task;
 Row rows[ROWS];
@@ -59,11 +58,11 @@ float add_products(vec4 a, vec4 b, float sum) {
 
 void multiply_keys(uint first, uint end, out vec4 products[ROWS]) {
     EACH(r, ROWS) products[r] = vec4(0);
-    for (uint chunk = 0; chunk < p.depth; chunk += SIDE) {
-        load_queries(chunk + 4 * LANE);
-        load_tile(false, first, end, chunk + 4 * LANE);
+    for (uint chunk = 0; chunk < QUADS; chunk += LANES) {
+        load_queries(4 * (chunk + LANE));
+        load_tile(false, first, end, 4 * (chunk + LANE));
         barrier();
-        const uint quads = min(LANES, (p.depth - chunk + 3) / 4);
+        const uint quads = min(LANES, QUADS - chunk);
         for (uint quad = 0; quad < quads; ++quad) {
             EACH(j, 4) {
                 const vec4 key = tile[(j * LANES + LANE) * STRIDE + quad];

@@ -5,13 +5,15 @@
 #include "common.glsl"
 
 layout(constant_id = 3) const bool WRITES_HALVES = false;
+layout(constant_id = 4) const bool IS_INTERLEAVED = false;
+layout(constant_id = 5) const bool HAS_POSITIONS = false;
+layout(constant_id = 6) const bool HAS_STARTS = false;
 
 PARAMETERS {
     uvec4 x, y, cos, sin, positions;  // The strides of a batch, a head and a row, and an offset.
     uint heads, rows, depth;
     uint width;  // Of a row of Y, which has zeros beyond the depth.
     uint pairs, second_angles, count;
-    bool is_interleaved, has_positions, has_starts;
 } p;
 
 layout(binding = 1) readonly buffer X { float x[]; };
@@ -29,11 +31,11 @@ float element_at(uvec3 place, uint column) {
     if (column >= p.depth) return 0;
     const uint row = offset_in(p.x, place);
     if (column >= 2 * p.pairs) return x[row + column];
-    const bool is_second = p.is_interleaved ? column % 2 == 1 : column >= p.pairs;
-    const uint gap = p.is_interleaved ? 1 : p.pairs;
+    const bool is_second = IS_INTERLEAVED ? column % 2 == 1 : column >= p.pairs;
+    const uint gap = IS_INTERLEAVED ? 1 : p.pairs;
     const float partner = is_second ? x[row + column - gap] : -x[row + column + gap];
-    uint angle = p.is_interleaved ? column / 2 : is_second ? column - p.pairs + p.second_angles : column;
-    if (p.has_positions) angle += positions[offset_in(p.positions, place)] * p.pairs;
+    uint angle = IS_INTERLEAVED ? column / 2 : is_second ? column - p.pairs + p.second_angles : column;
+    if (HAS_POSITIONS) angle += positions[offset_in(p.positions, place)] * p.pairs;
     return cosines[offset_in(p.cos, place) + angle] * x[row + column] + sines[offset_in(p.sin, place) + angle] * partner;
 }
 
@@ -44,7 +46,7 @@ void main() {
     const uint line = thread_number() / row_threads;
     const uvec3 place = uvec3(line / p.heads / p.rows, line % p.heads, line / p.heads % p.rows);
     const vec2 pair = vec2(element_at(place, column), element_at(place, column + 1));
-    const uint at = offset_in(p.y, place) + (p.has_starts ? starts[place.x] * p.y.z : 0) + column;
+    const uint at = offset_in(p.y, place) + (HAS_STARTS ? starts[place.x] * p.y.z : 0) + column;
     if (WRITES_HALVES) {
         y[at / 2] = packHalf2x16(pair);
         return;
