@@ -138,6 +138,19 @@ TEST_CASE("the device refuses an index or a position that is out of range") {
     }
 }
 
+TEST_CASE("the device refuses a result whose sizes overflow its words") {
+    for (const std::string_view op : {"Expand", "Resize"}) {
+        TestGraph graph;
+        const std::string x = some(graph, {2, 1}, DataType::Float);
+        const std::string sizes = graph.constant(ints({2, int64_t{1} << 32}));
+        const std::string huge = graph.add(op, op == "Expand" ? Names{x, sizes} : Names{x, "", "", sizes});
+        graph.output(graph.add("ReduceMax", {huge}));
+        const Result<Outputs> outputs = graph.run({.device = test_device()});
+        REQUIRE(!outputs);
+        CHECK(outputs.error().code() == ErrorCode::LimitExceeded);
+    }
+}
+
 TEST_CASE("the device fills ranges, triangles, caches and one-hot products") {
     TestGraph graph;
     for (const DataType type : {DataType::Float, DataType::Int64}) {

@@ -13,7 +13,8 @@ struct alignas(16) Divisor {
 
     Divisor() = default;
 
-    Divisor(int64_t number) : size(u32(std::max<int64_t>(number, 1))) {
+    /// A tensor with a larger size is planned too, but it is refused before it runs.
+    Divisor(int64_t number) : size(u32(std::clamp<int64_t>(number, 1, INT32_MAX))) {
         shift = static_cast<uint32_t>(std::bit_width(size - 1));
         multiplier = static_cast<uint32_t>((((uint64_t{1} << shift) - size) << 32) / size + 1);
     }

@@ -110,6 +110,12 @@ inline bool plan_resize(const StepPlanner& step, const ResizeParams& params) {
         step.offer_view(0, 0, 0);
         return step.copy(input(), output());
     }
+    // The run would refuse it too, but only after its tables had filled the host's memory.
+    const int64_t bytes = step.output_shape().count() * device_size_of(step.output().type);
+    if (bytes > step.facts().max_binding_bytes) {
+        return step.report(Error(ErrorCode::LimitExceeded, "it needs a tensor of ", bytes,
+                                 " bytes, and the device's limit is ", step.facts().max_binding_bytes));
+    }
     return ResizePlanner(step, params.modes, tables).plan({params.axes.begin(), params.axes.end()});
 }
 

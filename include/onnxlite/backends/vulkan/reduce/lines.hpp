@@ -29,7 +29,7 @@ public:
           size_(is_across_ ? pass.length : pass.length / width_),
           inner_(is_across_ ? pass.inner / width_ : pass.inner),
           part_size_(size_),
-          columns_(std::min<int64_t>(static_cast<int64_t>(std::bit_ceil(u32(inner_))), cache_line / width_)) {
+          columns_(std::bit_ceil(u32(std::min(inner_, cache_line / width_)))) {
         choose_lanes();
     }
 
