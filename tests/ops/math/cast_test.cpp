@@ -50,6 +50,11 @@ TEST_CASE("Cast truncates, wraps, rounds and saturates") {
     const OpCase cases[] = {
         cast_case(cast_list(Float, {2.9, -2.9, cast_nan}), cast_list(Int32, {2, -2, 0})),
         cast_case(cast_list(Double, {0x1p63, 3.5}), tensor<uint64_t>({2}, {uint64_t{1} << 63, 3})),
+        // Just past a tie, by less than a double holds.
+        cast_case(tensor<uint64_t>({1}, {(uint64_t{1} << 63) + (uint64_t{1} << 39) + 1}),
+                  cast_list(Float, {0x1.000002p63})),
+        cast_case(tensor<int64_t>({1}, {-(int64_t{1} << 62) - (int64_t{1} << 54) - 1}),
+                  cast_list(BFloat16, {-0x1.02p62})),
         cast_case(cast_list(Int16, {200, -129}), cast_list(Int8, {-56, 127})),
         cast_case(cast_list(Int32, {9, -1}), cast_list(Int4, {-7, -1})),
         cast_case(cast_list(Float, {-9, -8, 7.5, 8}), cast_list(Int4, {0, -8, 7, 0})),

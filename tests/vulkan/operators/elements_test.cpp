@@ -125,7 +125,7 @@ TEST_CASE("casts on the device give the CPU's bits") {
     };
     cast(reals, {Bool, Int8, UInt8, UInt16, Int32, Int64, UInt64, Float16, BFloat16});
     cast(awkward_integers(Int64, {2, 9}), {Bool, Int16, UInt32, UInt64, Float, Float16});
-    cast(tensor<uint64_t>({3}, {3, 1ULL << 63, ~0ULL}), {Float});
+    cast(tensor<uint64_t>({4}, {3, 1ULL << 63, (1ULL << 63) + (1ULL << 39) + 1, ~0ULL}), {Float});
     cast(awkward_integers(Int8, {2, 9}), {UInt8, UInt32, Int64, Float});
     cast(awkward_integers(UInt32, {2, 9}), {Int64, Float});
     cast(random_tensor({5}, 1, -9, 9, Float16), {Float, Int32});

@@ -152,6 +152,19 @@ inline void write_from_reals(const Conversion& conversion, const double* in, std
     write_from_integers(type, codes, out, count);
 }
 
+/// Doubles that a narrower real type rounds as it would the integers themselves: the bits that a double lacks only set
+/// its last one. Rounding twice could go the wrong way next to a tie.
+inline void read_long_integers(bool is_signed, const std::byte* in, double* out, int count) {
+    constexpr uint64_t lost = 0x7FF;
+    for (int i = 0; i < count; ++i) {
+        const uint64_t bits = Unaligned<uint64_t>{in}[i];
+        const bool is_negative = is_signed && (bits >> 63) != 0;
+        uint64_t size = is_negative ? 0 - bits : bits;
+        size = (size >> 53) != 0 && (size & lost) != 0 ? (size & ~lost) | (lost + 1) : size;
+        out[i] = is_negative ? -static_cast<double>(size) : static_cast<double>(size);
+    }
+}
+
 /// `in` may lie at any byte address.
 ONNXLITE_NOINLINE inline void convert_numbers(const Conversion& conversion, const std::byte* in, std::byte* out,
                                               int64_t count) {
@@ -160,7 +173,11 @@ ONNXLITE_NOINLINE inline void convert_numbers(const Conversion& conversion, cons
     double reals[block];
     for (int64_t left = count; left > 0; left -= block) {
         const int size = static_cast<int>(std::min(block, left));
-        if (is_real(conversion.from) || is_real(conversion.to)) {
+        if (is_integer(conversion.from) && element_size(conversion.from) == 8 && is_real(conversion.to) &&
+            conversion.to != DataType::Double) {
+            read_long_integers(conversion.from == DataType::Int64, in, reals, size);
+            write_from_reals(conversion, reals, out, integers, size);
+        } else if (is_real(conversion.from) || is_real(conversion.to)) {
             read_as_reals(conversion.from, in, reals, integers, size);
             write_from_reals(conversion, reals, out, integers, size);
         } else {
