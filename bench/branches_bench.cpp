@@ -16,7 +16,7 @@ namespace ol = onnxlite;
 using Value = ol::GraphBuilder::Value;
 
 /// A graph with one input, and seeded weights that keep values near 1.
-class Network {
+class SeededNetwork {
 public:
     Value input(const ol::Shape& shape) {
         input_ = {numbers(shape.count(), 1), shape};
@@ -68,27 +68,27 @@ private:
     ol::TensorView input_;
 };
 
-void join_four(Network& net, const auto& tower) {
+void join_four(SeededNetwork& net, const auto& tower) {
     net.graph.output("y", net.graph.add("Concat", {tower(), tower(), tower(), tower()}, {{"axis", 1}}));
 }
 
-Value dense_layers(Network& net, Value x, int layers) {
+Value dense_layers(SeededNetwork& net, Value x, int layers) {
     for (int layer = 0; layer < layers; ++layer) {
         x = net.dense(x, 96, 96);
     }
     return x;
 }
 
-void dense_towers(Network& net) {
+void dense_towers(SeededNetwork& net) {
     const Value x = net.input({8, 96});
     join_four(net, [&] { return dense_layers(net, x, 8); });
 }
 
-void dense_chain(Network& net) {
+void dense_chain(SeededNetwork& net) {
     net.graph.output("y", dense_layers(net, net.input({8, 96}), 32));
 }
 
-void convolution_towers(Network& net) {
+void convolution_towers(SeededNetwork& net) {
     const Value x = net.input({1, 32, 8, 8});
     join_four(net, [&] {
         Value y = x;
@@ -99,7 +99,7 @@ void convolution_towers(Network& net) {
     });
 }
 
-void recurrent_towers(Network& net) {
+void recurrent_towers(SeededNetwork& net) {
     const Value x = net.input({100, 1, 16});
     join_four(net, [&] {
         return net.graph.add("LSTM", {x, net.weights({1, 256, 16}, 64), net.weights({1, 256, 64}, 64)},
@@ -108,7 +108,7 @@ void recurrent_towers(Network& net) {
 }
 
 /// Four modules with branches of unequal length.
-void inception(Network& net) {
+void inception(SeededNetwork& net) {
     Value x = net.input({1, 128, 14, 14});
     for (int module = 0; module < 4; ++module) {
         const Value plain = net.conv(x, 128, 32, 1);
@@ -121,7 +121,7 @@ void inception(Network& net) {
 }
 
 /// A head for classes and one for boxes, on each of three scales.
-void detector_heads(Network& net) {
+void detector_heads(SeededNetwork& net) {
     Value scale = net.input({1, 48, 20, 20});
     for (int level = 0; level < 3; ++level) {
         for (const int64_t channels : {20, 4}) {
@@ -136,8 +136,8 @@ void detector_heads(Network& net) {
 }
 
 /// The time is that on two threads. The two executors take turns.
-void second_thread(benchmark::State& state, void (*build)(Network&)) {
-    Network net;
+void second_thread(benchmark::State& state, void (*build)(SeededNetwork&)) {
+    SeededNetwork net;
     build(net);
     ol::Executor<> two(std::move(net.graph), {.threads = 2});
     ol::Executor<> one = two.clone(1).value();
@@ -149,8 +149,8 @@ void second_thread(benchmark::State& state, void (*build)(Network&)) {
         gains.push_back(alone.back() / together);
         state.SetIterationTime(together);
     }
-    state.counters["one_thread_us"] = Network::median(alone) * 1e6;
-    state.counters["gain"] = Network::median(gains);
+    state.counters["one_thread_us"] = SeededNetwork::median(alone) * 1e6;
+    state.counters["gain"] = SeededNetwork::median(gains);
 }
 
 void in_turns(benchmark::internal::Benchmark* benchmark) {

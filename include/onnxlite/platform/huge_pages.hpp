@@ -21,8 +21,8 @@ inline constexpr size_t huge_page = size_t{1} << 21;
 /// so the process remembers a slow one for a moment.
 class HugePages {
 public:
-    /// For a few pages, the gain is not worth the risk.
-    static bool are_worth_asking_for(size_t bytes) { return bytes >= 4 * huge_page && seconds() >= slow_until; }
+    /// For a single page, the gain is not worth the risk.
+    static bool are_worth_asking_for(size_t bytes) { return bytes >= 2 * huge_page && seconds() >= slow_until; }
 
     /// False if it was slow.
     static bool fetch(std::byte* page) {

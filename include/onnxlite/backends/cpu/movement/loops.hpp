@@ -25,8 +25,8 @@ struct VectorLoops<MoveLoops> {
 private:
     /// The set with the widest vectors that so many words fill.
     static Isa fitting(Isa isa, int64_t words) {
-        isa = ONNXLITE_HAS_AVX2 && isa == Isa::Avx512 && words < 16 ? Isa::Avx2 : isa;
-        return ONNXLITE_HAS_SSE2 && isa == Isa::Avx2 && words < 8 ? Isa::Sse2 : isa;
+        isa = isa == Isa::Avx512 && words < 16 ? Isa::Avx2 : isa;
+        return isa == Isa::Avx2 && words < 8 ? Isa::Sse2 : isa;
     }
 };
 
