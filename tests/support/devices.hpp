@@ -26,4 +26,10 @@ struct DeviceCheck {
 /// Empty if the device agrees with the plain scalar graph in every disguise, twice, and the validation layer is silent.
 std::string device_mismatch(const TestGraph& graph, const DeviceCheck& check = {});
 
+/// The message with which a run on the device fails, or "accepted".
+inline std::string refusal_on_device(const TestGraph& graph) {
+    const Result<Outputs> outputs = graph.run({.device = test_device()});
+    return outputs ? "accepted" : outputs.error().what();
+}
+
 }  // namespace onnxlite::test

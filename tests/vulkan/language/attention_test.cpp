@@ -22,21 +22,18 @@ void add_attention(TestGraph& graph, const AttentionSizes& sizes, const TestAttr
     graph.output(graph.add("Attention", inputs, attributes));
 }
 
-std::string refusal_on_device(const TestGraph& graph) {
-    const Result<Outputs> outputs = graph.run({.device = test_device()});
-    return outputs ? "accepted" : outputs.error().what();
-}
-
 }  // namespace
 
 TEST_CASE("attention on the device takes any sizes, groups and windows") {
     TestGraph graph;
     add_attention(graph, {2, 6, 2, 7, 70, 64, 64});
-    add_attention(graph, {1, 3, 1, 1, 700, 64, 64});                              // Its keys are split.
+    add_attention(graph, {1, 3, 1, 1, 2100, 64, 64});                             // Its keys are split.
     add_attention(graph, {1, 1, 1, 2, 2100, 64, 64}, {{"left_window_size", 0}});  // Most splits have no keys.
     add_attention(graph, {1, 2, 2, 3, 0, 64, 64});
     add_attention(graph, {1, 2, 1, 150, 150, 64, 64}, {{"is_causal", 1}, {"left_window_size", 70}});
     add_attention(graph, {33, 4, 4, 35, 35, 4, 4}, {{"is_causal", 1}});  // A thread has several rows.
+    add_attention(graph, {16, 8, 8, 17, 9, 64, 64});                     // And is one of sixteen lanes.
+    add_attention(graph, {1, 1, 1, 1, 70000, 4, 4});  // They are more than a loop of lavapipe can count.
     add_attention(graph, {1, 2, 2, 9, 67, 15, 5}, {{"right_window_size", 40}, {"softcap", 1.5}, {"scale", 0.7}});
     add_attention(graph, {1, 1, 1, 2, 5, 132, 260});  // Its values are sliced.
     CHECK(device_mismatch(graph) == "");

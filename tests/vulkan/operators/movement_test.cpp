@@ -11,11 +11,6 @@ std::string some(TestGraph& graph, const Shape& shape, DataType type) {
     return graph.input(random_tensor(shape, static_cast<unsigned>(shape.count()), -size, size, type));
 }
 
-std::string refusal_on_device(const TestGraph& graph) {
-    const Result<Outputs> outputs = graph.run({.device = test_device()});
-    return outputs ? "" : outputs.error().what();
-}
-
 }  // namespace
 
 TEST_CASE("strided copies and padding on the device move elements of any size") {
