@@ -109,6 +109,18 @@ TEST_CASE("An inverted residual is one step, which reads its residual and part o
     CHECK(chain.kernels(2) == Names{"in bands"});
 }
 
+TEST_CASE("Layers in half precision run in bands too") {
+    Chain chain(4, {1, 64, 40, 27}, false);
+    chain.conv(96, 1);
+    chain.conv(96, 3, {{"pads", {1, 1, 1, 1}}}, 96);
+    chain.conv(64, 1);
+    chain.output(chain.x);
+    const Outputs alone = chain.run({.precision = Precision::Half}).value();
+    CHECK(mismatch(alone[0], chain.run().value()[0], 0.02, 0.05) == "");
+    CHECK(mismatch(chain.run({.threads = 3, .precision = Precision::Half}).value()[0], alone[0], 0, 0) == "");
+    CHECK(chain.steps({.precision = Precision::Half}) == Names{"Transpose", "LayersInBands", "Transpose"});
+}
+
 TEST_CASE("A long chain is cut, and its layers run one by one where bands would not pay") {
     struct Case {
         int64_t height;

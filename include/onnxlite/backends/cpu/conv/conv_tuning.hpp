@@ -22,6 +22,9 @@ struct ConvTuning {
     /// two, with their six weights, need more than sixteen registers.
     int group_sum_sets;
 
+    /// The tiles of Winograd's method in one register tile, which is a panel wide: twelve sums or more.
+    int winograd_rows = 6;
+
     /// Winograd's method on a small map uses winograd_few_tiles.inl, whose 24 sums must each be a whole panel.
     bool has_few_tiles_kernel = false;
 };
@@ -36,6 +39,7 @@ constexpr ConvTuning conv_tuning_of(Isa isa) {
                     .column_lines = 4,
                     .widest_column_window = 7,
                     .group_sum_sets = 2,
+                    .winograd_rows = 12,
                     .has_few_tiles_kernel = true};
         case Isa::Neon:
             return {.has_fixed_windows = true, .column_lines = 4, .widest_column_window = 3, .group_sum_sets = 2};

@@ -124,7 +124,7 @@ ONNXLITE_FLAT int64_t depthwise_fixed(Tag /*tag*/, const DepthwiseArgs& args, co
             float* out = first_out + channel;
             tile.for_each([&](const Vec& sum, int i) {
                 if (i < count) [[likely]] {
-                    store_lanes(out + i * out_stride, sum, used);
+                    store_up_to(out + i * out_stride, sum, used);
                 }
             });
         }

@@ -142,7 +142,7 @@ ONNXLITE_ALWAYS_INLINE void slide_columns(const SlidingInput& in, const WindowRu
             ONNXLITE_UNROLL
             for (int line = 0; line < column_lines; ++line, at = opaque(at + line_step)) {
                 if (line == 0 || line < lines) [[likely]] {
-                    store_lanes(to + at, sums.tile.sums[line][0], count);
+                    store_up_to(to + at, sums.tile.sums[line][0], count);
                 }
             }
             ahead.template fetch<Stride>();

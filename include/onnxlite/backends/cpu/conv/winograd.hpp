@@ -88,7 +88,10 @@ constexpr bool suits_winograd(const Slide& slide, const FilterShape& filter, dou
     const auto inputs = static_cast<double>(filter.inputs);
     const auto outputs = static_cast<double>(layout.panels * panel_columns);
     const double winograd = (winograd_points * tiles + 150) * inputs * outputs + 250 * tiles * (inputs + outputs);
-    const double direct = 9 * static_cast<double>(slide.out_pixels()) * inputs * static_cast<double>(filter.outputs);
+    // The direct method also pays for the lanes that a partial panel leaves idle, and for most of them with wide
+    // vectors.
+    const double columns = (static_cast<double>(filter.outputs) + 3 * outputs) / 4;
+    const double direct = 9 * static_cast<double>(slide.out_pixels()) * inputs * columns;
     return winograd < 0.8 * direct_cost * direct;
 }
 

@@ -177,7 +177,7 @@ ONNXLITE_ALWAYS_INLINE void multiply_point_rows(PointProduct& product, int64_t r
 template <class Tag>
 ONNXLITE_FLAT void multiply_row_of_points(Tag /*tag*/, PointProduct product, const WinogradBlock& block,
                                           const uintptr_t (&jumps)[2]) {
-    constexpr int tall = lanes == 16 ? 12 : 6;
+    constexpr int tall = conv_tuning_of(Tag::isa).winograd_rows;
     const int64_t rows = std::max<int64_t>(round_up(block.tiles, lanes == 16 ? 4 : 2), 4);
     const WinogradLayout layout = block.layout;
     for (int x = 0; x < winograd_inputs; ++x) {

@@ -20,8 +20,9 @@ ONNXLITE_ALWAYS_INLINE void store_up_to(float* to, Vec v, int64_t count) {
     }
 }
 
-/// Part of a vector loads and stores nearly as quickly as a whole one, so one loop can take both. Elsewhere the words
-/// below touch whole vectors only, and a kernel leaves what they cannot take to `load_up_to` and `store_up_to`.
+/// Part of a vector loads nearly as quickly as a whole one, so one loop can take both with no branch. Elsewhere
+/// `load_lanes` takes whole vectors only, and a kernel leaves the rest of a row to `load_up_to`. Stores always branch:
+/// a masked one is slower where it misses the cache.
 inline constexpr bool has_quick_masks = Tag::isa == Isa::Avx512;
 
 /// So many of a row's `count` floats are within the reach of `load_lanes`.
@@ -36,10 +37,6 @@ ONNXLITE_ALWAYS_INLINE int lanes_of(int64_t left) {
 
 ONNXLITE_ALWAYS_INLINE Vec load_lanes(const float* from, int count) {
     return has_quick_masks ? load_first(from, count) : load(from);
-}
-
-ONNXLITE_ALWAYS_INLINE void store_lanes(float* to, Vec v, int count) {
-    has_quick_masks ? store_first(to, v, count) : store(to, v);
 }
 
 ONNXLITE_ALWAYS_INLINE Vec absolute(Vec v) {

@@ -98,25 +98,20 @@ struct Tile {
     /// Whether the last vector may have fewer columns than it has lanes.
     static constexpr bool can_end_early = Vectors == 1 || has_quick_masks;
 
+    /// Of the vector that starts at `column`.
+    static ONNXLITE_ALWAYS_INLINE int64_t lanes_at(int column, int64_t columns) {
+        return can_end_early && column == (Vectors - 1) * lanes ? columns - column : lanes;
+    }
+
     ONNXLITE_ALWAYS_INLINE void add_rows(const float* from, int64_t stride, int64_t columns) {
         for_each([&](Vec& sum, int r, int column) {
-            const float* at = from + r * stride + column;
-            if (column + lanes < Vectors * lanes || !can_end_early) {
-                sum = sum + load(at);
-            } else {
-                sum = sum + (has_quick_masks ? load_lanes(at, lanes_of(columns - column)) : load_up_to(at, columns));
-            }
+            sum = sum + load_up_to(from + r * stride + column, lanes_at(column, columns));
         });
     }
 
-    ONNXLITE_ALWAYS_INLINE void store_rows(float* to, int64_t stride, int64_t columns = Vectors * lanes) {
+    ONNXLITE_ALWAYS_INLINE void store_rows(float* to, int64_t stride, int64_t columns = int64_t{Vectors} * lanes) {
         for_each([&](const Vec& sum, int r, int column) {
-            float* at = to + r * stride + column;
-            if (column + lanes < Vectors * lanes || !can_end_early) {
-                store(at, sum);
-            } else {
-                has_quick_masks ? store_lanes(at, sum, lanes_of(columns - column)) : store_up_to(at, sum, columns);
-            }
+            store_up_to(to + r * stride + column, sum, lanes_at(column, columns));
         });
     }
 
