@@ -140,3 +140,6 @@ using BlockKernel = void (*)(const ProductBlock&);
 
 #define ONNXLITE_KERNEL_FILE "onnxlite/backends/cpu/product/product_block.inl"
 #include "onnxlite/backends/cpu/isa/for_each_isa.inl"
+
+#define ONNXLITE_KERNEL_FILE "onnxlite/backends/cpu/product/narrow_block.inl"
+#include "onnxlite/backends/cpu/isa/for_each_isa.inl"
