@@ -128,6 +128,20 @@ TEST_CASE("Reductions of other types agree with those of floats") {
     }
 }
 
+TEST_CASE("Running sums of floats down columns agree with those of integers") {
+    const Tensor whole = random_tensor({2, 7, 19}, 1, -40, 40, DataType::Int64);
+    for (const int form : {0, 1, 2, 3}) {
+        const auto sums = [&](DataType type) {
+            return result_of(
+                {"CumSum", {cast_to(whole, type), ints({1})}, {{"exclusive", form % 2}, {"reverse", form / 2}}});
+        };
+        for (const DataType type : {DataType::Float, DataType::Double}) {
+            CAPTURE(form, name_of(type));
+            CHECK(mismatch(sums(type), cast_to(sums(DataType::Int64), type), 0, 0) == "");
+        }
+    }
+}
+
 TEST_CASE("LogSumExp, and Softmax of short rows, agree with those of doubles") {
     const std::vector<double> ends{-HUGE_VAL, -HUGE_VAL, HUGE_VAL, 1, NAN, 2, -HUGE_VAL, 3};
     for (const Tensor& x :

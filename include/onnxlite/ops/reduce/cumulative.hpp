@@ -43,7 +43,14 @@ void accumulate_slice(const CumulativeParams& params, const FoldPass& pass, cons
     }
     for (int64_t left = pass.length - 1; left > 0; --left) {
         row += step;
-        for (int64_t at = row; at < row + inner; ++at) {
+        int64_t at = row;
+        for (; ONNXLITE_HAS_OS && std::floating_point<T> && at + fold_run<T> <= row + inner; at += fold_run<T>) {
+            T totals[fold_run<T>];
+            std::memcpy(totals, out + (at - step), sizeof totals);
+            fold_one_run<Op>(totals, in + (at - lag));
+            std::memcpy(out + at, totals, sizeof totals);
+        }
+        for (; at < row + inner; ++at) {
             out[at] = fold_element<Op>(out[at - step], in[at - lag]);
         }
     }

@@ -13,7 +13,6 @@ struct UpcomingQuads {
     }
 };
 
-/// The job has at least one quad.
 template <class Quads, int Panels, size_t Rows, size_t Vectors>
 ONNXLITE_ALWAYS_INLINE void sum_quad_tile(const PanelJob& job, const uint8_t* const* rows, UpcomingQuads& upcoming,
                                           IVec (&sums)[Rows][Vectors]) {
@@ -30,7 +29,7 @@ ONNXLITE_ALWAYS_INLINE void sum_quad_tile(const PanelJob& job, const uint8_t* co
     // Only bundles change the order of the quads.
     const int64_t* next = job.offsets;
     const int64_t* const end = next + job.quads;
-    do {
+    for (; next != end; ++next) {
         const int64_t offset = *next;
         if constexpr (Panels > 2) {
             prefetch(std::bit_cast<const void*>(ahead += upcoming.step));
@@ -45,7 +44,7 @@ ONNXLITE_ALWAYS_INLINE void sum_quad_tile(const PanelJob& job, const uint8_t* co
             }
         }
         weights += quad_bytes;
-    } while (++next != end);
+    }
     upcoming.at = ahead;
 }
 
