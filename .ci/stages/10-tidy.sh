@@ -16,7 +16,7 @@ tidy "$(source_of_group windows include/onnxlite/platform/write_file.hpp example
 applications=(examples/{chat,classify,encrypted,enlarge,faces,image_decoder,speech}/main.cpp tests/examples/real_time.cpp)
 awk '{ print "#define main main_" NR "\n" $0 "\n#undef main" }' \
     "$(source_of_group programs examples/cli/*.cpp "${applications[@]}")" >"$WORK/examples.cpp"
-tidy "$WORK/examples.cpp" -DONNXLITE_COMPILED -DCLI_HAS_RE2
+tidy "$WORK/examples.cpp" -DONNXLITE_COMPILED -DCLI_HAS_RE2 -DCLI_HAS_VULKAN
 tidy "$(source_of_group pictures examples/media/picture_codec.cpp examples/cli/modules/pictures.cpp)" \
     -isystem /usr/include/GraphicsMagick
 tidy "$(source_of_group sounds examples/media/sound.cpp examples/cli/modules/sounds.cpp)"
@@ -26,9 +26,11 @@ tidy "$(source_of_group python examples/python/native/*.cpp)" -DONNXLITE_COMPILE
 # exec and robustness each replace operator new, so robustness goes with the tests that need no operators.
 apart='^tests/(robustness|core|kernels|platform|wire|compile_time)/'
 mapfile -t first < <(sources '*_test.cpp' | grep -E "$apart")
-mapfile -t second < <(sources '*_test.cpp' | grep -vE "$apart")
+mapfile -t second < <(sources '*_test.cpp' | grep -vE "$apart|^tests/vulkan/")
 tidy "$(source_of_group tests-first "${first[@]}")" -DONNXLITE_COMPILED
 tidy "$(source_of_group tests-second "${second[@]}")" -DONNXLITE_COMPILED '-DONNXLITE_CLI="onnxlite"'
+tidy "$(source_of_group tests-vulkan tests/vulkan/*/*_test.cpp tests/support/{devices,vulkan_loader}.cpp)" \
+    -DONNXLITE_COMPILED -DSTANDS_IN_FOR_LOADER '-DREAL_VULKAN_LOADER="libvulkan.so"'
 awk '{ print "#define LLVMFuzzerTestOneInput target_" NR "\n" $0 "\n#undef LLVMFuzzerTestOneInput" }' \
     "$(source_of_group targets tests/fuzz/*.cpp)" >"$WORK/fuzz.cpp"
 tidy "$WORK/fuzz.cpp" -DONNXLITE_COMPILED
@@ -59,11 +61,11 @@ mapfile -t headers < <(sources '*.hpp' | grep '^include/')
 unity "$WORK/library.cpp" "${headers[@]}" "$(side_by_side header-only "${header_only[@]}")"
 echo 'void instantiate(const onnxlite::Model& model) { onnxlite::Executor<>{model}; }' >>"$WORK/library.cpp"
 tidy "$WORK/library.cpp" "${flags[@]}"
-linked=(tests/packaging/{loaded,neighbours,reader}.cpp tests/edit/copy_model.cpp)
-tidy "$(side_by_side linked "${linked[@]}")" "${flags[@]}" -DONNXLITE_COMPILED \
+linked=(tests/packaging/{loaded,neighbours,on_gpu,reader}.cpp tests/edit/copy_model.cpp)
+tidy "$(side_by_side linked "${linked[@]}")" "${flags[@]}" -DONNXLITE_COMPILED -DONNXLITE_VULKAN \
     -isystem build-tools/onnxruntime/include/onnxruntime/core/session
 for file in $(sources '*.cpp' | grep -vE '^(tests/fuzz|cmake/compiled)/' |
-    grep -vE '_test\.cpp$|_bench\.cpp$|^examples/(cli|media|python)/|^tests/support/main'); do
+    grep -vE '_test\.cpp$|_bench\.cpp$|^examples/(cli|media|python)/|^tests/support/'); do
     mode=-UONNXLITE_COMPILED
     [[ $file == tests/exec/* || $file == tests/portability/* ]] && mode=-DONNXLITE_COMPILED
     [[ " ${applications[*]} ${header_only[*]} ${linked[*]} " == *" $file "* ]] || tidy "$file" -isystem "$WORK" "$mode"

@@ -13,10 +13,10 @@ inline int report(std::span<const float> probabilities) {
 }
 
 template <class Executor = onnxlite::Executor<>>
-int classify(const onnxlite::Model& model) {
+int classify(const onnxlite::Model& model, const onnxlite::Options& options = {.threads = 2}) {
     drawing::Image image;
     drawing::draw(7, image);
-    Executor executor{model, {.threads = 2}};
+    Executor executor{model, options};
     const auto outputs = executor.run({{"image", onnxlite::TensorView{image, {1, 1, 28, 28}}}}).value();
     return report(outputs["probabilities"].template as<float>());
 }

@@ -46,6 +46,10 @@ once)
     g++ loaded.o implementation.o -pthread -o loaded
     sees_a_seven ./loaded
 
+    compile g++ -DONNXLITE_COMPILED -DONNXLITE_VULKAN -c on_gpu.cpp
+    g++ on_gpu.o implementation.o -pthread -o on_gpu
+    sees_a_seven ./on_gpu
+
     runtime=$CHECKOUT/build-tools/onnxruntime  # From .ci/install.
     compile g++ -DONNXLITE_COMPILED -isystem "$runtime/include/onnxruntime/core/session" -c neighbours.cpp
     g++ neighbours.o implementation.o -L"$runtime/lib" -Wl,-rpath,"$runtime/lib" -lonnxruntime -lprotobuf -o neighbours
@@ -62,11 +66,13 @@ windows)
         #define max(a, b) ((a) > (b) ? (a) : (b))
         #include <onnxlite.hpp>
         static_assert(min(1, 2) == 1 && max(1, 2) == 2);'
+    mkdir vulkan
+    ln -s /usr/include/vulkan /usr/include/vk_video vulkan
     parse $mingw '#include <onnxlite.hpp>
         #ifdef _WINDOWS_
         #error <windows.h> was included
         #endif
-        #include <windows.h>' -DONNXLITE_COMPILED
+        #include <windows.h>' -DONNXLITE_COMPILED -DONNXLITE_VULKAN -Ivulkan
     ;;
 macros)
     # The standard library's headers, the processor's intrinsics and the POSIX headers that the manual lists.

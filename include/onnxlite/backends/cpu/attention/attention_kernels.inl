@@ -107,7 +107,7 @@ ONNXLITE_ALWAYS_INLINE void exponentiate_scores(const AttentionPlan& plan, const
 /// All rows take each step in turn, so that none waits for its own greatest score. At most a block of them.
 template <class Tag>
 void weigh_scores(const AttentionPlan& plan, const ScoreRow* rows, QueryState* states, int64_t count) {
-    float greatest[attention_block_queries];
+    float greatest[attention_block_queries] = {};
     for (int64_t i = 0; i < count; ++i) {
         greatest[i] = rows[i].size > 0 ? finish_scores<Tag>(plan, rows[i]) : 0;
     }
