@@ -116,10 +116,13 @@ TEST_CASE("transposed convolutions on the device agree with the CPU") {
 
 TEST_CASE("convolutions in half precision stay near those in float") {
     const LayerGraph graph = graph_of_convs({
-        {{1, 6, 7, 6}, {38, 3, 3, 3}, {{"group", 2}, {"pads", {1, 1, 1, 1}}}},
+        {{1, 6, 7, 10}, {38, 5, 3, 3}, {{"group", 2}, {"pads", {1, 1, 1, 1}}}},
         {{1, 6, 7, 6}, {38, 3, 3, 3}, {{"group", 2}, {"pads", {1, 1, 1, 1}}}, true},
     });
     CHECK(device_mismatch(graph, {.rtol = 0, .atol = 2e-3, .precision = Precision::Half}) == "");
+
+    const LayerGraph signal = graph_of_convs({{{2, 300, 1}, {1, 1, 70}, {{"pads", {35, 35}}}}});
+    CHECK(device_mismatch(signal, {.precision = Precision::Half}) == "");
 }
 
 }  // namespace onnxlite::test

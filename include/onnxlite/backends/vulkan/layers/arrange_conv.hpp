@@ -60,7 +60,9 @@ inline WeightLayout filter_layout(const Rewriter& rewriter, const Convolution::S
                   channels * (joins_taps ? filter.width : 1)};
     }
     const bool is_constant = rewriter.is_constant(rewriter.in(Convolution::weights_input));
-    return is_constant ? layout.for_constants(rewriter.options().precision) : layout;
+    // Few channels are a raw picture or signal, whose filters take differences, and are too small to gain.
+    const Precision precision = filter.inputs < 4 ? Precision::Float : rewriter.options().precision;
+    return is_constant ? layout.for_constants(precision) : layout;
 }
 
 inline bool arrange_conv(Rewriter& rewriter) {
