@@ -3,6 +3,7 @@
 
 #include <cstring>
 
+#include "onnxlite/core/tensor_view.hpp"
 #include "onnxlite/ops/api/schema.hpp"
 
 namespace onnxlite::detail::gpu {
