@@ -14,20 +14,26 @@ template <>
 struct VectorLoops<MoveLoops> {
     template <class = void>
     static PlaneCopier word_transposer(Isa isa, int64_t side) {
-        return dispatch(fitting(isa, side), [](auto tag) { return word_transposer_of(tag); });
+        const Isa narrow = fitting(isa, side);
+        return is_left_out(narrow) ? MoveLoops::word_transposer(isa, side)
+                                   : dispatch(narrow, [](auto tag) { return word_transposer_of(tag); });
     }
 
     template <class = void>
     static PlaneCopier byte_transposer(Isa isa, int64_t side) {
-        return dispatch(fitting(isa, side / 4), [](auto tag) { return byte_transposer_of(tag); });
+        const Isa narrow = fitting(isa, side / 4);
+        return is_left_out(narrow) ? MoveLoops::byte_transposer(isa, side)
+                                   : dispatch(narrow, [](auto tag) { return byte_transposer_of(tag); });
     }
 
 private:
     /// The set with the widest vectors that so many words fill.
     static Isa fitting(Isa isa, int64_t words) {
         isa = isa == Isa::Avx512 && words < 16 ? Isa::Avx2 : isa;
-        return isa == Isa::Avx2 && words < 8 ? Isa::Sse2 : isa;
+        return isa == Isa::Avx2 && (words < 8 || ONNXLITE_HAS_AVX2 == 0) ? Isa::Sse2 : isa;
     }
+
+    static constexpr bool is_left_out(Isa fitted) { return fitted == Isa::Sse2 && ONNXLITE_HAS_SSE2 == 0; }
 };
 
 template <>
