@@ -14,7 +14,7 @@ tidy "$(source_of_group windows include/onnxlite/platform/write_file.hpp example
     --target=x86_64-w64-mingw32 -isystem/usr/lib/gcc/x86_64-w64-mingw32/12-posix/include/c++{,/x86_64-w64-mingw32}
 # The examples on real models join the command line, each with its main under another name.
 applications=(examples/{chat,classify,encrypted,enlarge,faces,image_decoder,speech}/main.cpp tests/examples/real_time.cpp)
-awk '{ print "#define main main_" NR "\n" $0 "\n#undef main" }' \
+awk 'BEGIN { print "#include <onnxlite/vulkan.hpp>" } { print "#define main main_" NR "\n" $0 "\n#undef main" }' \
     "$(source_of_group programs examples/cli/*.cpp "${applications[@]}")" >"$WORK/examples.cpp"
 tidy "$WORK/examples.cpp" -DONNXLITE_COMPILED -DCLI_HAS_RE2 -DCLI_HAS_VULKAN
 tidy "$(source_of_group pictures examples/media/picture_codec.cpp examples/cli/modules/pictures.cpp)" \
