@@ -158,6 +158,26 @@ TEST_CASE("Custom and random operators run on the caller, in the order of the gr
     CHECK(threads == std::set{std::this_thread::get_id()});
 }
 
+TEST_CASE("A step that is planned during the run stays out of the branches of a revised plan") {
+    TestGraph graph;
+    graph.declare("x", DataType::Float, Shape{-1, 64});
+    graph.declare("keep", DataType::Bool, Shape{4});
+    const std::string first = small_layers(graph, "x");
+    const std::string kept = graph.add("Compress", {first, "keep"}, {{"axis", 0}});
+    graph.output(small_layers(graph, kept)).output(small_layers(graph, "x")).output(small_layers(graph, first));
+    const std::string file = graph.bytes();
+    Executor alone(Model::parse(file).value());
+    Executor reversed(Model::parse(file).value(), backwards());
+    const Tensor keep = tensor<bool>({4}, {true, false, true, true});
+    for (int64_t rows = 4; rows < 60; ++rows) {
+        CAPTURE(rows);
+        const Tensor x = random_tensor({rows, 64}, 1);
+        REQUIRE(have_same_bits(reversed.run({{"x", x}, {"keep", keep}}).value(),
+                               alone.run({{"x", x}, {"keep", keep}}).value()));
+    }
+    CHECK_FALSE(steps_in_branches(reversed).empty());
+}
+
 TEST_CASE("Branches carry state, also from inside a subgraph") {
     TestGraph graph;
     graph.declare("x", DataType::Float, Shape{16, 64});

@@ -79,7 +79,9 @@ private:
             return false;
         }
         is_empty = node_.subgraphs.empty() && planner_.outputs_are_empty(node_);
-        return is_empty || plan();
+        const bool ok = is_empty || plan();
+        step_.request.is_deferred = true;  // Planning has cleared it, but what it found holds for this run only.
+        return ok;
     }
 
     void describe(ValueId id, int slot, bool with_long_lists) {

@@ -25,7 +25,7 @@ public:
           id_(id),
           block_(graph.blocks[id]),
           first_reader_(static_cast<size_t>(graph.values.size()), none),
-          nodes_(block_.nodes.size()),
+          steps_(block_.nodes.size(), none),
           is_due_(block_.nodes.size()) {
         for (int position = 0; position < static_cast<int>(block_.nodes.size()); ++position) {
             add_reader(node_at(position).inputs, position);
@@ -41,12 +41,12 @@ public:
         slots_ = plan.slots;
         regions_ = lifetimes().regions();
         roomy_literals_.clear();
-        for (size_t position = 0; position < nodes_.size(); ++position) {
-            nodes_[position] = {};
+        for (size_t position = 0; position < steps_.size(); ++position) {
+            steps_[position] = none;
             is_due_[position] = false;
         }
         for (int step = 0; step < static_cast<int>(plan.steps.size()); ++step) {
-            nodes_[plan.steps[step].position] = {step, plan.steps[step].request.is_deferred};
+            steps_[plan.steps[step].position] = step;
         }
         return finish_block();
     }
@@ -71,11 +71,6 @@ private:
     struct Reader {
         int position;
         int next;
-    };
-
-    struct PlannedNode {
-        int step = none;
-        bool is_deferred = false;  // A run overwrites what the step's request says of that.
     };
 
     enum class Fate : uint8_t { Folded, Empty, Computed };
@@ -135,7 +130,8 @@ private:
 
     bool revise_node(int position) {
         const Node& node = node_at(position);
-        const Fate fate = nodes_[position].step != none ? Fate::Computed : fate_of(node);
+        const int step = steps_[position];
+        const Fate fate = step != none ? Fate::Computed : fate_of(node);
         if (!infer_again(node) || fate_of(node) != fate) {
             return false;
         }
@@ -145,22 +141,22 @@ private:
         if (fate != Fate::Computed) {
             return true;
         }
-        const PlannedNode planned = nodes_[position];
+        const bool is_deferred = step != none && drafted().steps[step].request.is_deferred;
         const ParamsBox* box = drafted().params[position].get();
         StepRequest request;
-        if (!request_step(node, position, request) || request.is_deferred != planned.is_deferred) {
+        if (!request_step(node, position, request) || request.is_deferred != is_deferred) {
             return false;
         }
         if (request.is_deferred) {
             return keeps_fixed_outputs(node);
         }
-        if (is_all_views(node) != (planned.step == none) || drafted().slots.size() != slots_.size()) {
+        if (is_all_views(node) != (step == none) || drafted().slots.size() != slots_.size()) {
             return false;
         }
-        if (planned.step == none) {
+        if (step == none) {
             return revise_views(node);
         }
-        return box == drafted().params[position].get() && revise_step(node, planned.step, request);
+        return box == drafted().params[position].get() && revise_step(node, step, request);
     }
 
     /// A literal that grows moves to the end, where it gets room for any size that it can have.
@@ -259,10 +255,10 @@ private:
     const Block& block_;
     Vector<int> first_reader_;  // For each value, the head of a list in `readers_`.
     Vector<Reader> readers_;
-    Vector<PlannedNode> nodes_;  // By position in the block,
-    Vector<bool> is_due_;        // like this.
-    Vector<Slot> slots_;         // As they are before `Lifetimes::finish`,
-    Vector<Region> regions_;     // like these.
+    Vector<int> steps_;       // By position in the block,
+    Vector<bool> is_due_;     // like this.
+    Vector<Slot> slots_;      // As they are before `Lifetimes::finish`,
+    Vector<Region> regions_;  // like these.
     Vector<int> roomy_literals_;
     Vector<TensorInfo> before_;  // The outputs of the node that is being revised.
     Revision revision_;
