@@ -23,8 +23,11 @@ bool plan_cumulative(const StepPlanner& step) {
     }
     LineSharing sharing(step.facts(), {shape.count(0, axis), shape[axis], shape.count(axis + 1)}, false);
     sharing.widen();
-    step.allow_in_place();
     const Attributes& attributes = step.attributes();
+    // A driver takes two bindings for different memory, so only a result that needs an element is stored after its load.
+    if (!attributes.flag("exclusive")) {
+        step.allow_in_place();
+    }
     return sharing.dispatch(
         step, spirv::scan, {code_of(Op), code_of(storage_of(step.input().type))},
         Parameters{sharing.lines(), code_of(attributes.flag("exclusive")), code_of(attributes.flag("reverse"))},
