@@ -1,6 +1,7 @@
-#include "support/devices.hpp"
-
+// This comes first, as it may in a user's file.
 #include "onnxlite/vulkan.hpp"
+//
+#include "support/devices.hpp"
 
 namespace onnxlite::test {
 namespace {
@@ -47,7 +48,7 @@ Result<std::vector<vulkan::DeviceInfo>> list_test_devices() {
 }
 
 Device test_device(Disguise disguise) {
-    // The layer's own statics may end first, so these are never closed.
+    // A device that lasts until the end is not closed, and a leak checker must still find it.
     static auto* opened = new std::map<Disguise, Device>();
     if (!opened->contains(disguise)) {
         loader_controls().disguise = disguise;

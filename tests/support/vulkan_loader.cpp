@@ -81,6 +81,7 @@ VKAPI_ATTR void VKAPI_CALL destroy_instance(VkInstance instance, const VkAllocat
         }
         return entry.first == instance;
     });
+    ++loader_controls().instances_destroyed;
     REAL(vkDestroyInstance)(instance, nullptr);
 }
 
@@ -132,6 +133,11 @@ VKAPI_ATTR void VKAPI_CALL get_more_properties(VkPhysicalDevice device, VkPhysic
             loader_controls().disguise == Disguise::Least) {
             reinterpret_cast<VkPhysicalDeviceSubgroupProperties*>(part)->supportedOperations =
                 VK_SUBGROUP_FEATURE_BASIC_BIT;
+        }
+        if (part->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FLOAT_CONTROLS_PROPERTIES &&
+            loader_controls().disguise == Disguise::Least) {
+            reinterpret_cast<VkPhysicalDeviceFloatControlsProperties*>(part)->shaderSignedZeroInfNanPreserveFloat32 =
+                VK_FALSE;
         }
     }
 }
@@ -185,6 +191,15 @@ VKAPI_ATTR VkResult VKAPI_CALL create_cache(VkDevice device, const VkPipelineCac
     return REAL(vkCreatePipelineCache)(device, info, nullptr, cache);
 }
 
+VKAPI_ATTR VkResult VKAPI_CALL load_shader(VkDevice device, const VkShaderModuleCreateInfo* info,
+                                           const VkAllocationCallbacks*, VkShaderModule* shader) {
+    constexpr uint32_t preserves_floats[] = {4461, 32};  // The operands of the execution mode.
+    const uint32_t* end = info->pCode + info->codeSize / sizeof(uint32_t);
+    const bool is_loose = std::search(info->pCode, end, preserves_floats, std::end(preserves_floats)) == end;
+    loader_controls().loose_shaders += is_loose ? 1 : 0;
+    return REAL(vkCreateShaderModule)(device, info, nullptr, shader);
+}
+
 VKAPI_ATTR void VKAPI_CALL get_memory(VkPhysicalDevice device, VkPhysicalDeviceMemoryProperties* memory) {
     REAL(vkGetPhysicalDeviceMemoryProperties)(device, memory);
     loader_controls().fills_memory = std::all_of(
@@ -220,6 +235,7 @@ VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL test_loader(VkInstance instance, const 
         REPLACED(vkBeginCommandBuffer, begin_recording),
         REPLACED(vkCmdPipelineBarrier, add_barrier),
         REPLACED(vkAllocateMemory, allocate),
+        REPLACED(vkCreateShaderModule, load_shader),
         REPLACED(vkCreatePipelineCache, create_cache),
     };
 #undef REPLACED

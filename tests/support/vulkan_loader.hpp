@@ -12,7 +12,7 @@ namespace onnxlite::test {
 enum class Disguise : uint8_t {
     None,
     Large,  ///< A discrete GPU with the limits of the real device.
-    Least,  ///< One with the least limits that onnxlite accepts, and without float16 or operations on subgroups.
+    Least,  ///< One with the least limits that onnxlite accepts, and without any of the optional abilities.
 };
 
 struct LoaderControls {
@@ -28,6 +28,8 @@ struct LoaderControls {
     std::atomic<int> recordings = 0;
     std::atomic<int> barriers = 0;
     std::atomic<int> allocations = 0;
+    std::atomic<int> instances_destroyed = 0;
+    std::atomic<int> loose_shaders = 0;  ///< Those that let the driver assume that all numbers are finite.
     std::atomic<size_t> cache_bytes_given = 0;  ///< To the latest pipeline cache.
 };
 

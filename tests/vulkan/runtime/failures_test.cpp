@@ -72,6 +72,16 @@ TEST_CASE("max_memory_bytes bounds the weights and the runs, and ranges take the
     CHECK(executor.run(graph.feeds()).has_value());
 }
 
+TEST_CASE("an arena that grows does not need room beside the one that it replaces") {
+    Executor<> executor =
+        load(two_layers(), {.device = open_test_device({.max_memory_bytes = 3 << 20}).value()}).value();
+    for (const int64_t rows : {800, 1000}) {
+        const Tensor x = random_tensor({rows, 256}, 1);
+        CHECK(executor.run({{"x", x}}).has_value());
+    }
+    CHECK(take_validation_messages() == "");
+}
+
 TEST_CASE("a tensor past the device's limit is an error that names the node") {
     const Meanwhile small(loader_controls().largest_binding, uint32_t{1} << 20);
     TestGraph graph;
@@ -106,6 +116,26 @@ TEST_CASE("a forked child gets an error from its parent's device, and can end") 
     });
     CHECK(status == 0);
     CHECK(mismatch(executor->run(graph.feeds()).value()[0], graph.run().value()[0], 1e-4, 1e-5) == "");
+}
+
+TEST_CASE("a global executor leaves the driver alone when the program ends") {
+    const TestGraph graph = two_layers();
+    const int status = exit_status_of_child([&]() -> bool {
+        static std::optional<Executor<>> global;
+        // This has the turn of a global's destructor, and spares the child those of its parent.
+        static_cast<void>(std::atexit([] {
+            const int before = loader_controls().instances_destroyed;
+            global.reset();
+            _exit(loader_controls().instances_destroyed - before);
+        }));
+        global = load(graph, {.device = open_test_device().value()}).value();
+        global->run(graph.feeds()).value();
+        std::exit(1);
+    });
+    CHECK(status == 0);
+    const int before = loader_controls().instances_destroyed;
+    graph.run({.device = open_test_device().value()}).value();
+    CHECK(loader_controls().instances_destroyed == before + 1);
 }
 
 TEST_CASE("a run that is cancelled leaves nothing in the queue") {

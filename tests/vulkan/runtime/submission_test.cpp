@@ -1,6 +1,7 @@
 // What a run asks of the driver.
 #include <thread>
 
+#include "onnxlite/exec/stream.hpp"
 #include "vulkan/runtime/graphs.hpp"
 
 namespace onnxlite::test {
@@ -122,6 +123,45 @@ TEST_CASE("state, bound buffers and ranges work on a device") {
     ranged.bind_output("y", buffer).value();
     CHECK(mismatch_with_rows(ranged, 40) == "");
     CHECK(ranged.run(graph.feeds()).value()[0].data() == buffer.data());
+}
+
+TEST_CASE("shaders ask for infinity and NaN to be kept, where the device can promise that") {
+    TestGraph graph;
+    graph.output(graph.add("Relu", {graph.input(floats({3}, {-INFINITY, NAN, INFINITY}))}));
+    for (const Disguise disguise : {Disguise::Large, Disguise::Least}) {
+        const Meanwhile disguised(loader_controls().disguise, disguise);
+        const int before = loader_controls().loose_shaders;
+        graph.run({.device = open_test_device().value()}).value();
+        CHECK(loader_controls().loose_shaders - before == (disguise == Disguise::Least ? 1 : 0));
+    }
+    CHECK(take_validation_messages() == "");
+}
+
+TEST_CASE("a stream gives on a device what it gives on the CPU") {
+    TestGraph graph;
+    const std::string x = graph.declare("x", DataType::Float, Shape{1, 1, -1});
+    const std::string wide = graph.add("Conv", {x, graph.constant(random_tensor({8, 1, 3}, 1))}, {{"pads", {2, 0}}});
+    graph.output(graph.add("Conv", {graph.add("Tanh", {wide}), graph.constant(random_tensor({1, 8, 3}, 2))},
+                           {{"pads", {8, 0}}, {"dilations", {4}}}));
+    const Model model = Model::parse(ModelBytes::own(graph.bytes())).value();
+    Stream cpu{model, {.time_axes = {{"x", 2}}}};
+    Stream gpu{model, {.time_axes = {{"x", 2}}, .executor = {.device = test_device()}}};
+    for (const int64_t frames : {5, 1, 150, 5}) {
+        const Tensor signal = random_tensor({frames}, static_cast<unsigned>(frames));
+        const auto through = [&](auto& stream) {
+            Tensor result = Tensor::zeros(DataType::Float, {frames}).value();
+            const auto size = static_cast<size_t>(frames);
+            stream
+                .process(std::span(static_cast<const float*>(signal.data()), size),
+                         std::span(static_cast<float*>(result.mutable_data()), size))
+                .value();
+            return result;
+        };
+        const int before = loader_controls().submissions;
+        CHECK(mismatch(through(gpu), through(cpu), 1e-4, 1e-5) == "");
+        CHECK(loader_controls().submissions > before);
+    }
+    CHECK(take_validation_messages() == "");
 }
 
 TEST_CASE("a profile has the place and the device's time of each step") {

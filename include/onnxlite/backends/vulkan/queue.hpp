@@ -25,8 +25,9 @@ public:
     }
 
     bool finish_run() override {
-        parts_.pipelines.save();
-        return parts_.batch.flush();
+        const bool has_run = parts_.batch.flush();
+        parts_.pipelines.settle();
+        return has_run;
     }
 
     bool reserve(BlockId block, int64_t bytes) override {

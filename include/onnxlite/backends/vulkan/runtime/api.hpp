@@ -7,8 +7,8 @@
 #include <utility>
 #include <vector>
 
+#include "onnxlite/backends/vulkan/runtime/driver_life.hpp"
 #include "onnxlite/core/error.hpp"
-#include "onnxlite/platform/home_process.hpp"
 
 namespace onnxlite::detail::gpu {
 
@@ -120,7 +120,7 @@ inline bool succeeded(VkResult result, const char* action, Error& error) {
     }
 }
 
-/// An object of a device, which must outlive it. A forked child leaves it alone, since it is still its parent's.
+/// An object of a device, which must outlive it.
 template <class Handle>
 class Owned {
 public:
@@ -144,7 +144,7 @@ public:
     }
 
     void reset() {
-        if (handle_ != Handle() && !home_.is_left()) {
+        if (handle_ != Handle() && !life_.is_over()) {
             destroy_(device_, std::exchange(handle_, Handle()), nullptr);
         }
     }
@@ -156,7 +156,7 @@ private:
     VkDevice device_ = nullptr;
     Destroy destroy_ = nullptr;
     Handle handle_ = {};
-    HomeProcess<> home_;
+    DriverLife life_;
 };
 
 }  // namespace onnxlite::detail::gpu

@@ -26,9 +26,10 @@ public:
         return GpuBuffer::make(gpu_, bytes, memory, purpose, error_);
     }
 
-    /// Keeps a buffer that waiting commands may use until they have run.
+    /// Keeps a buffer that waiting commands may use until they have run. If nothing waits, it is freed at once, so that
+    /// the one that replaces it can have its memory.
     void retire(BufferPointer buffer) {
-        if (buffer != nullptr) {
+        if (buffer != nullptr && (!commands_.list.empty() || staged_in_all_ > 0)) {
             retired_.push_back(std::move(buffer));
         }
     }

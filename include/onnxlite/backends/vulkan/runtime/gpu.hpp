@@ -17,7 +17,7 @@ public:
     Gpu& operator=(const Gpu&) = delete;
 
     ~Gpu() {
-        if (device_ != nullptr && !instance->home.is_left()) {
+        if (device_ != nullptr && !instance->life.is_over()) {
             api.vkDestroyDevice(device_, nullptr);
         }
     }
@@ -32,8 +32,8 @@ public:
             VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_FLOAT16_INT8_FEATURES);
         numbers.shaderFloat16 = VK_TRUE;
         std::vector<const char*> extensions;
-        // A device that has the second demands that it be enabled.
-        for (const char* name : {float16_extension, "VK_KHR_portability_subset"}) {
+        // A device that has the last demands that it be enabled.
+        for (const char* name : {float16_extension, float_controls_extension, "VK_KHR_portability_subset"}) {
             if (has_extension(physical.extensions, name)) {
                 extensions.push_back(name);
             }
@@ -50,6 +50,7 @@ public:
         }
         device_ = made;
         api.vkGetDeviceQueue(device_, physical.family, 0, &queue_);
+        DriverLife::watch_for_exit();
         return true;
     }
 
@@ -59,7 +60,7 @@ public:
 
     /// A forked child has none of the driver's threads, and would wait for them for ever.
     bool check_process(Error& error) const {
-        return !instance->home.is_left() ||
+        return !instance->life.is_forked() ||
                fail(error, ErrorCode::Device, "the device was opened before this process was forked; open it after");
     }
 

@@ -44,7 +44,7 @@ public:
     Instance& operator=(const Instance&) = delete;
 
     ~Instance() {
-        if (!home.is_left()) {
+        if (!life.is_over()) {
             api.vkDestroyInstance(api.instance, nullptr);
         }
     }
@@ -62,7 +62,7 @@ public:
     }
 
     const Api api;
-    const HomeProcess<> home;
+    const DriverLife life;
 
 private:
     static bool create(PFN_vkGetInstanceProcAddr loader, VkInstance& instance, Error& error) {

@@ -3,6 +3,7 @@
 
 #include "onnxlite/backends/vulkan/facts.hpp"
 #include "onnxlite/backends/vulkan/runtime/api.hpp"
+#include "onnxlite/backends/vulkan/runtime/special_values.hpp"
 #include "onnxlite/backends/vulkan/settings.hpp"
 
 namespace onnxlite::detail::gpu {
@@ -33,6 +34,7 @@ public:
     std::vector<VkExtensionProperties> extensions;
     uint32_t family = 0;
     uint32_t timestamp_bits = 0;
+    bool can_keep_special_values = false;
     Facts facts;
     vulkan::DeviceInfo info;
 
@@ -92,6 +94,13 @@ private:
             features.pNext = &numbers;
             api.vkGetPhysicalDeviceFeatures2(handle, &features);
             facts.has_float16 = numbers.shaderFloat16 == VK_TRUE;
+        }
+        if (has_extension(extensions, float_controls_extension)) {
+            auto controls = blank<VkPhysicalDeviceFloatControlsProperties>(
+                VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FLOAT_CONTROLS_PROPERTIES);
+            all.pNext = &controls;
+            api.vkGetPhysicalDeviceProperties2(handle, &all);
+            can_keep_special_values = controls.shaderSignedZeroInfNanPreserveFloat32 == VK_TRUE;
         }
     }
 

@@ -43,9 +43,20 @@ public:
         return is_ready ? &pipeline : nullptr;
     }
 
+    /// After a run, since some drivers finish compiling a pipeline only when it is first used.
+    void settle() {
+        if (has_news_.exchange(false)) {
+            DriverLife::watch_for_exit();
+            save();
+        }
+    }
+
+private:
+    using Constants = std::vector<std::array<uint32_t, 2>>;  // An id and a value.
+
     /// Writes the file, if there are pipelines that it lacks.
     void save() {
-        if (!file_.is_wanted() || !has_news_.exchange(false)) {
+        if (!file_.is_wanted()) {
             return;
         }
         const std::lock_guard lock(mutex_);
@@ -61,9 +72,6 @@ public:
             saved_bytes_ = size;
         }
     }
-
-private:
-    using Constants = std::vector<std::array<uint32_t, 2>>;  // An id and a value.
 
     static Constants constants_of(const Kernel& kernel) {
         Constants constants;
@@ -118,8 +126,11 @@ private:
 
     bool compile(const Shader& shader, const Constants& constants, Pipeline& pipeline, Error& error) {
         auto code = blank<VkShaderModuleCreateInfo>(VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO);
-        code.codeSize = shader.words.size_bytes();
-        code.pCode = shader.words.data();
+        const std::vector<uint32_t> words = gpu_->physical.can_keep_special_values
+                                                ? keeping_special_values(shader.words)
+                                                : std::vector(shader.words.begin(), shader.words.end());
+        code.codeSize = words.size() * sizeof(uint32_t);
+        code.pCode = words.data();
         Owned<VkShaderModule> loaded;
         if (!succeeded(loaded.create(gpu_->device(), api_.vkCreateShaderModule, api_.vkDestroyShaderModule, code),
                        "load a shader", error)) {
