@@ -29,7 +29,7 @@ struct LoaderControls {
     std::atomic<int> barriers = 0;
     std::atomic<int> allocations = 0;
     std::atomic<int> instances_destroyed = 0;
-    std::atomic<int> loose_shaders = 0;  ///< Those that let the driver assume that all numbers are finite.
+    std::atomic<int> loose_shaders = 0;         ///< Those that let the driver assume that all numbers are finite.
     std::atomic<size_t> cache_bytes_given = 0;  ///< To the latest pipeline cache.
 };
 

@@ -24,7 +24,8 @@ bool plan_cumulative(const StepPlanner& step) {
     LineSharing sharing(step.facts(), {shape.count(0, axis), shape[axis], shape.count(axis + 1)}, false);
     sharing.widen();
     const Attributes& attributes = step.attributes();
-    // A driver takes two bindings for different memory, so only a result that needs an element is stored after its load.
+    // A driver takes two bindings for different memory, so only a result that needs an element is stored after its
+    // load.
     if (!attributes.flag("exclusive")) {
         step.allow_in_place();
     }
