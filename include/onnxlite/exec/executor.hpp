@@ -146,7 +146,8 @@ public:
     StepCounts step_counts() const { return engine_->step_counts; }
 
 private:
-    using Engine = std::unique_ptr<detail::EngineInterface>;
+    // Lazily, so that a program compiles only the members that it calls.
+    using Engine = detail::Lazily<std::unique_ptr<detail::EngineInterface>, Ops>;
 
     explicit Executor(Engine engine) : engine_(std::move(engine)) {}
 
