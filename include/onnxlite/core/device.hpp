@@ -19,7 +19,7 @@ public:
     virtual bool is_lost() const = 0;
 
     /// Adds the device's operators and rules to a registry, which then depends on the result.
-    virtual std::unique_ptr<DeviceTarget> join(OpRegistry& registry, Precision precision) const = 0;
+    virtual std::shared_ptr<DeviceTarget> join(OpRegistry& registry, Precision precision) const = 0;
 };
 
 }  // namespace detail

@@ -52,7 +52,7 @@ public:
     std::vector<Port> inputs;
     std::vector<Port> outputs;
     std::vector<StepProfile> profile;
-    std::vector<NodePlacement> placement;
+    Vector<NodePlacement> placement;
     StepCounts step_counts;
     Isa isa = Isa::Scalar;
     int threads = 1;

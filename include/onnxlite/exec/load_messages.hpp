@@ -28,13 +28,13 @@ private:
 };
 
 /// It is a warning if the device has no work at all.
-ONNXLITE_LAZY ONNXLITE_COLD void send_placement_message(std::span<const NodePlacement> placement,
+ONNXLITE_LAZY ONNXLITE_COLD void send_placement_message(const Vector<NodePlacement>& placement,
                                                         const Options& options) {
     const auto is_on_cpu = [](const NodePlacement& node) {
         return node.place == Place::Cpu && !node.is_shape_arithmetic;
     };
     const auto is_on_device = [](const NodePlacement& node) { return node.place == Place::Device; };
-    const auto first = std::find_if(placement.begin(), placement.end(), is_on_cpu);
+    const auto* first = std::find_if(placement.begin(), placement.end(), is_on_cpu);
     if (first == placement.end()) {
         return;
     }

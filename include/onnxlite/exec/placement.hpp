@@ -17,8 +17,8 @@ inline std::string_view reason_of(const Node& node) {
     return node.why_on_cpu != nullptr ? node.why_on_cpu : "";
 }
 
-ONNXLITE_LAZY ONNXLITE_COLD std::vector<NodePlacement> placement_of(const Graph& graph) {
-    std::vector<NodePlacement> placement;
+ONNXLITE_LAZY ONNXLITE_COLD Vector<NodePlacement> placement_of(const Graph& graph) {
+    Vector<NodePlacement> placement;
     graph.for_each_block(Graph::main, [&](BlockId block) {
         for (const NodeId id : graph.blocks[block].nodes) {
             const Node& node = graph.nodes[id];

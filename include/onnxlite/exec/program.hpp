@@ -53,7 +53,7 @@ public:
     const OutputNames& output_names() const { return output_names_; }
 
     /// Null for the CPU.
-    std::unique_ptr<DeviceQueue> open_queue(Error& error) const {
+    std::shared_ptr<DeviceQueue> open_queue(Error& error) const {
         return device_ != nullptr ? device_->open_queue(setup_->options.profile, error) : nullptr;
     }
 
@@ -278,7 +278,7 @@ private:
     Vector<const void*> precomputed_;  // For each value.
     Vector<Tensor> prologue_results_;
     Vector<Tensor> state_defaults_;
-    std::unique_ptr<DeviceWeights> device_;
+    std::shared_ptr<DeviceWeights> device_;
 };
 
 }  // namespace onnxlite::detail

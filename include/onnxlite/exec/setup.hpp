@@ -68,7 +68,7 @@ public:
     int threads = 1;
     OpRegistry registry;
     Passes passes;
-    std::unique_ptr<DeviceTarget> device;  ///< Null for the CPU.
+    std::shared_ptr<DeviceTarget> device;  ///< Null for the CPU.
 
 private:
     static constexpr int max_threads = 1024;

@@ -133,7 +133,7 @@ public:
     uint64_t seed;
     Error error;
     Planner planner;
-    std::unique_ptr<DeviceQueue> device;  ///< Null for the CPU.
+    std::shared_ptr<DeviceQueue> device;  ///< Null for the CPU.
     StepCounts step_counts;               ///< Of this run.
     Watch watch;
     PagedCache* caches = nullptr;  ///< During a run, one for each tie of the graph.

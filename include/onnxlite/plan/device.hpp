@@ -1,4 +1,5 @@
-// How an executor reaches a device that has memory of its own.
+// How an executor reaches a device that has memory of its own. Each object has one owner, but is held by a
+// shared_ptr, which costs a program without a device far less to compile than a unique_ptr.
 #pragma once
 
 #include "onnxlite/core/device.hpp"
@@ -43,14 +44,14 @@ public:
 class DeviceWeights {
 public:
     virtual ~DeviceWeights() = default;
-    virtual std::unique_ptr<DeviceQueue> open_queue(bool is_timed, Error& error) = 0;
+    virtual std::shared_ptr<DeviceQueue> open_queue(bool is_timed, Error& error) = 0;
 };
 
 /// A device with the operators of one registry.
 class DeviceTarget : public Placer {
 public:
     virtual ~DeviceTarget() = default;
-    virtual std::unique_ptr<DeviceWeights> make_weights() const = 0;
+    virtual std::shared_ptr<DeviceWeights> make_weights() const = 0;
 };
 
 }  // namespace onnxlite::detail

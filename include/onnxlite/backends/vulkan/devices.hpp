@@ -24,8 +24,8 @@ public:
     std::string_view name() const override { return gpu_->physical.info.name; }
     bool is_lost() const override { return gpu_->is_lost(); }
 
-    std::unique_ptr<DeviceTarget> join(OpRegistry& registry, Precision precision) const override {
-        return std::make_unique<VulkanTarget>(gpu_, pipelines_, registry, precision);
+    std::shared_ptr<DeviceTarget> join(OpRegistry& registry, Precision precision) const override {
+        return std::make_shared<VulkanTarget>(gpu_, pipelines_, registry, precision);
     }
 
 private:

@@ -53,8 +53,8 @@ class Weights final : public DeviceWeights {
 public:
     Weights(std::shared_ptr<Gpu> gpu, Pipelines& pipelines) : gpu_(std::move(gpu)), pipelines_(pipelines) {}
 
-    std::unique_ptr<DeviceQueue> open_queue(bool is_timed, Error& error) override {
-        return std::make_unique<Queue>(gpu_, pipelines_, store_, is_timed, error);
+    std::shared_ptr<DeviceQueue> open_queue(bool is_timed, Error& error) override {
+        return std::make_shared<Queue>(gpu_, pipelines_, store_, is_timed, error);
     }
 
 private:

@@ -27,7 +27,7 @@ public:
         }
     }
 
-    std::unique_ptr<DeviceWeights> make_weights() const override { return std::make_unique<Weights>(gpu_, pipelines_); }
+    std::shared_ptr<DeviceWeights> make_weights() const override { return std::make_shared<Weights>(gpu_, pipelines_); }
 
     bool place(Sweeper& sweeper) const override {
         Graph& graph = sweeper.graph();

@@ -83,7 +83,7 @@ inline constexpr OneWayCase one_way_to_capital[] = {
     {0x1c88, 0xa64a}, {0x1e9b, 0x1e60}, {0x1fbe, 0x399},
 };
 
-constexpr int32_t map_one_way(std::span<const OneWayCase> cases, int32_t point) {
+constexpr int32_t map_one_way(const auto& cases, int32_t point) {
     for (const OneWayCase& one : cases) {
         if (one.from >= point) {
             return one.from == point ? one.to : point;

@@ -39,7 +39,7 @@ struct SharedLoad {
     const float* weights_end;
 };
 
-/// The work on one band.
+/// The work on one band. As a range, it is the loads that each vector of sums needs.
 class SharedVectors {
 public:
     SharedVectors(const ConvArgs& args, const PaddedBand& band, int64_t lanes)
@@ -57,7 +57,8 @@ public:
         list_loads(lanes - (pixels_ - 1) * args.slide.x.stride * band.pixel_step);
     }
 
-    std::span<const SharedLoad> loads() const { return {loads_, load_count_}; }
+    const SharedLoad* begin() const { return loads_; }
+    const SharedLoad* end() const { return loads_ + load_count_; }
 
     /// Calls `tile(in, in_step, out, out_step)` for `size` vectors at a time, along the rows or down the columns. The
     /// last vector of a row and the last tile overlap the ones before them, and repeat their results.

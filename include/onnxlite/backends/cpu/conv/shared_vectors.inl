@@ -14,7 +14,7 @@ ONNXLITE_NOINLINE void convolve_shared_tile(Tag /*tag*/, const SharedVectors& jo
     for (int i = 0; i < shared_tile_vectors; ++i) {
         sums[i] = permute(load(job.bias), channels);
     }
-    for (const SharedLoad& part : job.loads()) {
+    for (const SharedLoad& part : job) {
         Vec inputs[shared_tile_vectors];
         ONNXLITE_UNROLL
         for (int i = 0; i < shared_tile_vectors; ++i) {

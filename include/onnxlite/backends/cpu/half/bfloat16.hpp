@@ -24,28 +24,29 @@ struct Prefetcher {
 /// Takes the next block's inputs one after the other, and changes between them when a tile ends.
 class InputPrefetcher {
 public:
-    /// There are about `steps` steps to spread them over. With nothing left to fetch it stays at `idle`.
-    InputPrefetcher(std::span<const UpcomingFloats> inputs, int64_t steps, const void* idle)
-        : inputs_(inputs), idle_(std::bit_cast<uintptr_t>(idle)) {
+    /// There are about `steps` steps to spread them over. With nothing left to fetch it stays in the block's room.
+    InputPrefetcher(const HalfBlock& block, int64_t steps)
+        : next_(block.next_inputs), inputs_end_(next_ + block.next_input_count), idle_(std::bit_cast<uintptr_t>(block.room)) {
         int64_t floats = 0;
-        for (const UpcomingFloats& input : inputs) {
-            floats += input.count;
+        for (int64_t i = 0; i < block.next_input_count; ++i) {
+            floats += next_[i].count;
         }
         step_ = static_cast<uintptr_t>(std::min(divide_up(4 * floats, steps), line_bytes));
     }
 
     ONNXLITE_ALWAYS_INLINE Prefetcher for_tile(int64_t steps) {
-        if (at_ >= end_ && !inputs_.empty()) {
-            at_ = std::bit_cast<uintptr_t>(inputs_[0].first);
-            end_ = at_ + static_cast<uintptr_t>(inputs_[0].count) * sizeof(float);
-            inputs_ = inputs_.subspan(1);
+        if (at_ >= end_ && next_ != inputs_end_) {
+            at_ = std::bit_cast<uintptr_t>(next_->first);
+            end_ = at_ + static_cast<uintptr_t>(next_->count) * sizeof(float);
+            ++next_;
         }
         return at_ < end_ ? Prefetcher{std::exchange(at_, at_ + static_cast<uintptr_t>(steps) * step_), step_}
                           : Prefetcher{idle_, 0};
     }
 
 private:
-    std::span<const UpcomingFloats> inputs_;
+    const UpcomingFloats* next_;
+    const UpcomingFloats* inputs_end_;
     uintptr_t idle_;
     uintptr_t step_ = 0;
     uintptr_t at_ = 0;
@@ -191,7 +192,7 @@ void multiply_pair_block(const HalfBlock& block) {
     const int64_t tiles = divide_up(block.rows, block.columns > 2 * int64_t{lanes} ? tile_rows : 12) *
                           divide_up(block.columns, int64_t{tile_vectors} * lanes);
     PairStrip strip{
-        reinterpret_cast<const std::byte*>(block.room), pairs, {block.next_inputs, tiles * pairs, block.room}};
+        reinterpret_cast<const std::byte*>(block.room), pairs, {block, tiles * pairs}};
     strip.panel_stride = block.panel_stride;
     strip.head = block.out.head(true);
     strip.accumulates = block.accumulates;

@@ -2,8 +2,6 @@
 // weights, and a way to multiply a block. Tensors stay float, and the block's kernel rounds its rows as it reads them.
 #pragma once
 
-#include <span>
-
 #include "onnxlite/backends/cpu/product/product_block.hpp"
 
 namespace onnxlite::detail {
@@ -44,7 +42,8 @@ struct HalfBlock : ProductBlock {
     float* room = nullptr;    ///< `half_room` floats, which hold anything.
 
     /// Rounding does too little to hide the wait for memory, so multiplying should fetch these.
-    std::span<const UpcomingFloats> next_inputs = {};
+    const UpcomingFloats* next_inputs = nullptr;
+    int64_t next_input_count = 0;
 };
 
 struct HalfKernels {

@@ -60,7 +60,8 @@ ONNXLITE_LAZY void run_half_conv(const HalfKernels& kernels, const ConvArgs& arg
         HalfBlock block = half_block_for(weights, filter.depth(), part, room);
         const UpcomingFloats next =
             filter.groups == 1 && filter.taps() > 1 ? input_after(args, part) : UpcomingFloats{};
-        block.next_inputs = {&next, 1};
+        block.next_inputs = &next;
+        block.next_input_count = 1;
         add_half_passes(kernels, block, filter.segments(), segments_per_pass(filter), filter.segment_depth(),
                         args.out.from(part.row, group * filter.outputs + part.column),
                         [&](int64_t first, int64_t count, RowPointers* to) { pointers.fill(part, first, count, to); });
@@ -80,7 +81,7 @@ ONNXLITE_LAZY void run_half_joined_gemm(const HalfKernels& kernels, const Joined
             }
         };
         UpcomingFloats next[most_segments_per_pass];
-        size_t sources = 0;
+        int64_t sources = 0;
         for (int64_t i = 0; i < args.count; ++i) {
             // Pieces that follow each other in a row are fetched together.
             if (i == 0 || args.pieces[i] != args.pieces[i - 1] + gemm.depth / args.count) {
@@ -88,7 +89,8 @@ ONNXLITE_LAZY void run_half_joined_gemm(const HalfKernels& kernels, const Joined
             }
         }
         HalfBlock block = half_block_for(gemm.packed_b, gemm.depth, part, scratch + worker * half_room(gemm.rows));
-        block.next_inputs = {next, sources};
+        block.next_inputs = next;
+        block.next_input_count = sources;
         add_half_passes(kernels, block, args.count, args.count, gemm.depth / args.count,
                         gemm.out.from(part.row, part.column), fill);
     });

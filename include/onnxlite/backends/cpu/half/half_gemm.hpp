@@ -51,7 +51,8 @@ inline void half_gemm_part(const HalfKernels& kernels, const GemmArgs& args, con
     HalfBlock block = half_block_for(args.packed_b, args.depth, part, room);
     block.segments = &rows;
     const UpcomingFloats next = rows_after(part, args.rows, args.a, args.a_stride);
-    block.next_inputs = {&next, args.a_stride <= 2 * args.depth && args.depth <= half_pass_depth ? 1U : 0U};
+    block.next_inputs = &next;
+    block.next_input_count = args.a_stride <= 2 * args.depth && args.depth <= half_pass_depth ? 1 : 0;
     add_half_segments(kernels, block, args.depth, args.depth, args.out.from(part.row, part.column));
 }
 
