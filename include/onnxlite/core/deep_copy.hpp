@@ -43,14 +43,16 @@ ONNXLITE_NOINLINE inline TensorView deep_copy(const TensorView& value, std::byte
     copy_bytes(memory, value.data(), value.size_bytes());
     if (value.type() == DataType::String) {
         auto* characters = reinterpret_cast<char*>(memory + value.size_bytes());
-        for (std::string_view& text : std::span(reinterpret_cast<std::string_view*>(memory), value.size())) {
+        for (size_t i = 0; i < value.size(); ++i) {
+            std::string_view& text = reinterpret_cast<std::string_view*>(memory)[i];
             copy_bytes(characters, text.data(), text.size());
             text = {characters, text.size()};
             characters += text.size();
         }
     } else if (is_container(value.type())) {
         std::byte* next = memory + round_up(value.size_bytes(), deep_copy_alignment);
-        for (TensorView& item : std::span(reinterpret_cast<TensorView*>(memory), value.size())) {
+        for (size_t i = 0; i < value.size(); ++i) {
+            TensorView& item = reinterpret_cast<TensorView*>(memory)[i];
             item = deep_copy(item, next);
             next += deep_size(item);
         }

@@ -99,16 +99,14 @@ public:
     /// Of the first output, in its frames.
     static constexpr int64_t delay() { return stream_facts.outputs[0].delay; }
 
-    static constexpr std::span<const StreamPort> inputs() {
-        return {stream_facts.inputs.begin(), stream_facts.inputs.end()};
-    }
-    static constexpr std::span<const StreamPort> outputs() {
-        return {stream_facts.outputs.begin(), stream_facts.outputs.end()};
-    }
+    static constexpr std::span<const StreamPort> inputs() { return ports(stream_facts.inputs); }
+    static constexpr std::span<const StreamPort> outputs() { return ports(stream_facts.outputs); }
 
     Isa isa() const { return runner_.network.isa(); }
 
 private:
+    static constexpr std::span<const StreamPort> ports(const auto& list) { return {list.begin(), list.end()}; }
+
     static constexpr bool is_knob(std::string_view name) {
         return std::none_of(inputs().begin(), inputs().end(),
                             [&](const StreamPort& port) { return port.name == name; });

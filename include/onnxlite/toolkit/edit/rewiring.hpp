@@ -36,7 +36,8 @@ ONNXLITE_LAZY bool is_defined_within(const edit::Graph& root, std::string_view n
 }
 
 ONNXLITE_LAZY bool is_mentioned(const edit::Graph& graph, std::string_view name) {
-    return std::ranges::find(graph.mentions, name, &Mention::now) != graph.mentions.end();
+    return std::any_of(graph.mentions.begin(), graph.mentions.end(),
+                       [&](const Mention& one) { return one.now == name; });
 }
 
 /// Also in the subgraphs that mean this value by the name.

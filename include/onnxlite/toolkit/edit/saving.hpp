@@ -136,9 +136,12 @@ private:
         const std::vector<std::string> leftovers = target_.leftovers(kept);
         const Result<void> outcome = has_data() ? write_with_data() : write_model();
         if (outcome) {
-            std::ranges::for_each(leftovers, remove_file);
-            std::ranges::for_each(options_.on_message ? notes_ : std::vector<std::string>(),
-                                  std::cref(options_.on_message));
+            for (const std::string& path : leftovers) {
+                remove_file(path);
+            }
+            for (size_t i = 0; options_.on_message && i < notes_.size(); ++i) {
+                options_.on_message(notes_[i]);
+            }
         }
         return outcome;
     }

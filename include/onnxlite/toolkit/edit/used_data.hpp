@@ -20,7 +20,7 @@ struct UsedDataFile {
         const std::string_view bytes = file->bytes.view();
         std::vector<std::string_view> sorted = parts;
         sorted.push_back(bytes.substr(bytes.size()));
-        std::ranges::sort(sorted, {}, &std::string_view::data);
+        std::sort(sorted.begin(), sorted.end(), [](auto a, auto b) { return a.data() < b.data(); });
         size_t end = 0;
         for (const std::string_view part : sorted) {
             const auto start = static_cast<size_t>(part.data() - bytes.data());

@@ -99,7 +99,8 @@ ONNXLITE_LAZY Result<std::string> encode_npy(const TensorView& tensor) {
     if (type == DataType::String) {
         return strings_to_npy(tensor);
     }
-    const auto* known = std::ranges::find(npy_types, type, &NpyType::type);
+    const auto* known =
+        std::find_if(npy_types, std::end(npy_types), [&](const NpyType& one) { return one.type == type; });
     if (known != std::end(npy_types) || is_integer(type)) {
         const std::string_view narrow = is_signed_integer(type) ? "i1" : "u1";
         std::string file = make_npy_header(known != std::end(npy_types) ? known->code : narrow, tensor.shape());

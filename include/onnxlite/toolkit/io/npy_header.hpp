@@ -82,7 +82,8 @@ ONNXLITE_LAZY bool parse_npy_type(std::string_view code, NpyHeader& header) {
         header.item_size = static_cast<size_t>(length) * header.word_size;
         return length > 0 && length < (1 << 28);
     }
-    const NpyType* known = std::ranges::find(npy_types, code, &NpyType::code);
+    const NpyType* known =
+        std::find_if(npy_types, std::end(npy_types), [&](const NpyType& one) { return one.code == code; });
     if (known == std::end(npy_types)) {
         return false;
     }

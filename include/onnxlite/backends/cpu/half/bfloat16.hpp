@@ -26,7 +26,9 @@ class InputPrefetcher {
 public:
     /// There are about `steps` steps to spread them over. With nothing left to fetch it stays in the block's room.
     InputPrefetcher(const HalfBlock& block, int64_t steps)
-        : next_(block.next_inputs), inputs_end_(next_ + block.next_input_count), idle_(std::bit_cast<uintptr_t>(block.room)) {
+        : next_(block.next_inputs),
+          inputs_end_(next_ + block.next_input_count),
+          idle_(std::bit_cast<uintptr_t>(block.room)) {
         int64_t floats = 0;
         for (int64_t i = 0; i < block.next_input_count; ++i) {
             floats += next_[i].count;
@@ -191,8 +193,7 @@ void multiply_pair_block(const HalfBlock& block) {
     const int64_t pairs = round_rows<Tag>(block);
     const int64_t tiles = divide_up(block.rows, block.columns > 2 * int64_t{lanes} ? tile_rows : 12) *
                           divide_up(block.columns, int64_t{tile_vectors} * lanes);
-    PairStrip strip{
-        reinterpret_cast<const std::byte*>(block.room), pairs, {block, tiles * pairs}};
+    PairStrip strip{reinterpret_cast<const std::byte*>(block.room), pairs, {block, tiles * pairs}};
     strip.panel_stride = block.panel_stride;
     strip.head = block.out.head(true);
     strip.accumulates = block.accumulates;
