@@ -74,7 +74,8 @@ int run_compare(const Arguments& arguments) {
 }  // namespace
 
 Command compare_command() {
-    return {"compare", "A [B]", "Finds the first value where B differs from A, or A optimised from A as written.",
+    return {"compare", "A [B]",
+            "Finds the first value where B differs from A, or A optimised (on --device) from A as written.",
             with_executor_options({
                 data_set_option,
                 input_option,

@@ -24,7 +24,9 @@ std::vector<Command> all_commands() {
 
 /// Every command opens a model.
 Command with_open_options(Command command) {
-    command.options.insert(command.options.end(), std::begin(open_options), std::end(open_options));
+    if (!command.operands.empty()) {
+        command.options.insert(command.options.end(), std::begin(open_options), std::end(open_options));
+    }
     return command;
 }
 

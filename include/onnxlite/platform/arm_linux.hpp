@@ -7,6 +7,7 @@
 
 #include <cstdio>
 #include <cstdlib>
+#include <string>
 
 namespace onnxlite::detail {
 
@@ -21,13 +22,12 @@ constexpr bool is_cortex_a55(uint64_t id) {
 /// Whether a core that Linux lists is no Cortex-A55. The list ends at the first that is offline.
 inline bool lists_other_than_cortex_a55() {
     for (int core = 0;; ++core) {
-        char text[80];
-        static_cast<void>(
-            std::snprintf(text, sizeof text, "/sys/devices/system/cpu/cpu%d/regs/identification/midr_el1", core));
-        std::FILE* file = std::fopen(text, "re");
+        const std::string path = "/sys/devices/system/cpu/cpu" + std::to_string(core) + "/regs/identification/midr_el1";
+        std::FILE* file = std::fopen(path.c_str(), "re");
         if (file == nullptr) {
             return false;
         }
+        char text[32];
         const bool is_read = std::fgets(text, sizeof text, file) != nullptr;
         static_cast<void>(std::fclose(file));
         if (is_read && !is_cortex_a55(std::strtoull(text, nullptr, 16))) {

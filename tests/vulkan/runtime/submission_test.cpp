@@ -164,6 +164,29 @@ TEST_CASE("a stream gives on a device what it gives on the CPU") {
     CHECK(take_validation_messages() == "");
 }
 
+TEST_CASE("a stream on a device gives what it gives on the CPU") {
+    TestGraph graph;
+    const std::string filter = graph.constant(random_tensor({8, 8, 3}, 2));
+    const std::string signal = graph.declare("x", DataType::Float, Shape{1, 8, -1});
+    graph.node("Tanh", {graph.add("Conv", {signal, filter}, {{"pads", {2, 0}}})}, {"y"});
+    const Model model = Model::parse(ModelBytes::own(graph.output("y").bytes())).value();
+    const Tensor frames = random_tensor({20, 8}, 1);
+    const auto played_on = [&](const Device& device) {
+        Stream<> stream(model, {.time_axes = {{"x", 2}}, .max_frames = 16, .executor = {.device = device}});
+        std::vector<float> played(frames.size());
+        for (const auto& [first, count] : {std::pair<size_t, size_t>(0, 5), {5, 1}, {6, 14}}) {
+            stream
+                .process(frames.as<float>().subspan(8 * first, 8 * count),
+                         std::span(played).subspan(8 * first, 8 * count))
+                .value();
+        }
+        return Tensor::copy_of({played, frames.shape()}).value();
+    };
+    const int before = loader_controls().submissions;
+    CHECK(mismatch(played_on(test_device()), played_on({}), 1e-4, 1e-5) == "");
+    CHECK(loader_controls().submissions >= before + 3);
+}
+
 TEST_CASE("a profile has the place and the device's time of each step") {
     const TestGraph graph = two_layers();
     Executor<> executor = load(graph, {.profile = true, .device = test_device()}).value();

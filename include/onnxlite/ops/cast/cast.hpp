@@ -43,8 +43,8 @@ constexpr Dim cast_carried(Dim value, DataType from, DataType to) {
     if (!is_real(to)) {
         return value;
     }
-    const auto as_float = static_cast<double>(static_cast<float>(value.value()));
-    return Dim::from_real(to == DataType::Float ? as_float : static_cast<double>(value.value()));
+    const auto bits = static_cast<uint64_t>(value.value());
+    return Dim::from_real(to == DataType::Double ? static_cast<double>(value.value()) : before_narrowing(bits, true));
 }
 
 ONNXLITE_COLD constexpr bool infer_cast(InferContext& context, DataType to) {

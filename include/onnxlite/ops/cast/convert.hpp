@@ -152,17 +152,14 @@ inline void write_from_reals(const Conversion& conversion, const double* in, std
     write_from_integers(type, codes, out, count);
 }
 
-/// Doubles that a narrower real type rounds as it would the integers themselves: the bits that a double lacks only set
-/// its last one. Rounding twice could go the wrong way next to a tie.
-inline void read_long_integers(bool is_signed, const std::byte* in, double* out, int count) {
+/// A double that a narrower real type rounds as it would the integer itself: the bits that a double lacks only set its
+/// last one. Rounding twice could go the wrong way next to a tie.
+constexpr double before_narrowing(uint64_t bits, bool is_signed) {
     constexpr uint64_t lost = 0x7FF;
-    for (int i = 0; i < count; ++i) {
-        const uint64_t bits = Unaligned<uint64_t>{in}[i];
-        const bool is_negative = is_signed && (bits >> 63) != 0;
-        uint64_t size = is_negative ? 0 - bits : bits;
-        size = (size >> 53) != 0 && (size & lost) != 0 ? (size & ~lost) | (lost + 1) : size;
-        out[i] = is_negative ? -static_cast<double>(size) : static_cast<double>(size);
-    }
+    const bool is_negative = is_signed && (bits >> 63) != 0;
+    uint64_t size = is_negative ? 0 - bits : bits;
+    size = (size >> 53) != 0 && (size & lost) != 0 ? (size & ~lost) | (lost + 1) : size;
+    return is_negative ? -static_cast<double>(size) : static_cast<double>(size);
 }
 
 /// `in` may lie at any byte address.
@@ -175,7 +172,9 @@ ONNXLITE_NOINLINE inline void convert_numbers(const Conversion& conversion, cons
         const int size = static_cast<int>(std::min(block, left));
         if (is_integer(conversion.from) && element_size(conversion.from) == 8 && is_real(conversion.to) &&
             conversion.to != DataType::Double) {
-            read_long_integers(conversion.from == DataType::Int64, in, reals, size);
+            for (int i = 0; i < size; ++i) {
+                reals[i] = before_narrowing(Unaligned<uint64_t>{in}[i], conversion.from == DataType::Int64);
+            }
             write_from_reals(conversion, reals, out, integers, size);
         } else if (is_real(conversion.from) || is_real(conversion.to)) {
             read_as_reals(conversion.from, in, reals, integers, size);
