@@ -34,7 +34,7 @@ public:
             }
         }
         feeds_.back() = {chosen_rows_input, {DataType::Int64, &last_row, {with_logits ? 1 : 0}}};
-        return {feeds_.data(), feeds_.size()};
+        return {std::as_const(feeds_).data(), feeds_.size()};
     }
 
 private:

@@ -121,8 +121,9 @@ private:
         ValueId sizes = rewriter_.ints(shape);
         if (node_.is("Concat")) {
             const ValueId frames = rewriter_.add("Shape", {source_.value}, {{"start", axis}, {"end", axis + 1}});
-            const ValueId earlier = rewriter_.ints(std::span(shape.begin(), shape.begin() + axis));
-            const ValueId later = rewriter_.ints(std::span(shape.begin() + axis + 1, shape.end()));
+            const std::span<const int64_t> all(std::as_const(shape).begin(), static_cast<size_t>(shape.rank()));
+            const ValueId earlier = rewriter_.ints(all.first(static_cast<size_t>(axis)));
+            const ValueId later = rewriter_.ints(all.subspan(static_cast<size_t>(axis) + 1));
             sizes = rewriter_.add("Concat", {earlier, frames, later}, {{"axis", 0}});
         }
         return rewriter_.add("Expand", {signals_[once].value, sizes});
