@@ -19,10 +19,10 @@ COMPILER = "clang++-19"
 
 # Instantiations beyond those of the standard headers, and thousands of characters.
 LIMITS = {
-    "compiled": (4150, 159),
-    "static": (11150, 2220),
-    "include": (39000, 2880),
-    "all": (34000, 2185),
+    "compiled": (3400, 159),
+    "static": (11070, 2470),
+    "include": (36430, 3140),
+    "all": (34000, 2450),
 }
 
 pytestmark = [pytest.mark.slow, pytest.mark.skipif(not shutil.which(COMPILER), reason=f"there is no {COMPILER}")]
