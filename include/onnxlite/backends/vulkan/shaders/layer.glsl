@@ -70,9 +70,11 @@ Starts first_starts() {
     return Starts(p.x_start, 0, 0, p.residual_start, 0);
 }
 
+// `batch` is below `batches`, so its digits end with the axes. With a loop over `axis_count`, Mesa 22's lavapipe
+// compiles some pipelines again at every dispatch.
 Starts starts_of(uint batch, uint split) {
     Starts starts = Starts(p.x_start, 0, batch * p.bias_batch, p.residual_start, batch * p.y_batch + split * p.y_split);
-    for (uint i = 0; i < p.axis_count; ++i) {
+    for (uint i = 0; batch != 0; ++i) {
         const uvec4 axis = axes[i];
         const uint position = take_digit(batch, axis.x);
         starts.x += position * axis.y;
