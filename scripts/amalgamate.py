@@ -83,6 +83,11 @@ def needs_kernels(name: str) -> bool:
     return has_bodies(name) or any(needs_kernels(other) for other, _ in includes_of(name))
 
 
+def extends_kernels(name: str) -> bool:
+    """It adds to one instruction set's namespace, and may use there what the bodies of its includes define."""
+    return needs_kernels(name) and any(re.match(r"namespace [\w:]*isa_", line) for line in lines_of(name))
+
+
 def in_order(names: list[str], done: dict[str, None]) -> dict[str, None]:
     """Adds the headers to `done`, each after those that it includes."""
     for name in names:
@@ -148,6 +153,8 @@ class Amalgamator:
         done = in_order([name for name in self.headers if not needs_kernels(name)], {})
         last_kernel = list(in_order([name for name in self.headers if has_bodies(name)], done))[-1]
         for name in list(in_order([ENTRY], done))[:-1]:
+            if extends_kernels(name) and not has_bodies(name):
+                self.compile_waiting_bodies()
             self.go_under(self.conditions[name])
             self.add_file(name)
             if name == last_kernel:
@@ -155,6 +162,8 @@ class Amalgamator:
         self.go_under(ALWAYS)
 
     def compile_waiting_bodies(self) -> None:
+        if not self.waiting_bodies:
+            return
         before = self.condition
         self.go_under(functools.reduce(either, (condition for _, condition in self.waiting_bodies)))
         self.sections.append(self.waiting_bodies)
