@@ -13,11 +13,11 @@ pytestmark = [pytest.mark.slow, pytest.mark.cases("digits", "shared/models")]
 
 SAME_KERNEL = dict.fromkeys(["LayerNormalization", "RMSNormalization"], "FusedNormalization")
 # Steps that stem from other rewrites than fusions. It moves a Transpose into a normalisation, and past Slices; and it
-# changes between int8 and uint8 around a Reshape.
+# changes between int8 and uint8 around a Reshape, for which we need a table or a pair of steps.
 ADDED_BY_RUNTIME = {
     "gtcrn_stream": {"ElementChain", "Pow", "ReduceMean", "Sub"},
     "ppocr_v4_rec": {"Slice"},
-    "micro_kws_qoperator": {"DequantizeLinear", "QuantizeLinear"},
+    "micro_kws_qoperator": {"ByteTable", "DequantizeLinear", "QuantizeLinear"},
 }
 
 
