@@ -104,7 +104,7 @@ need_shared() {
 
 # The folder of ONNX's backend tests and the digits case, written out on the first call.
 written_cases() {
-    python3 tests/support/backend_tests.py
+    build-ci/venv/bin/python tests/support/backend_tests.py
 }
 
 need_cli() {
