@@ -41,6 +41,10 @@ function(onnxlite_add_test_folder folder)
         onnxlite_own_target(${target} LEVEL 0)
     endif()
     add_test(NAME ${target} COMMAND ${target})
+    if(layer STREQUAL "vulkan")
+        # Drivers leak, and these tests keep their devices open. The validation layer reports what the library leaks there.
+        set_tests_properties(${target} PROPERTIES ENVIRONMENT LSAN_OPTIONS=detect_leaks=0)
+    endif()
 endfunction()
 
 file(GLOB_RECURSE folders CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.cpp)
