@@ -37,8 +37,8 @@ ONNXLITE_ALWAYS_INLINE void copy_both_ends(std::byte* to, const std::byte* from,
 /// `memcpy` without the cost of a call for a short run.
 ONNXLITE_ALWAYS_INLINE void copy_run(std::byte* to, const std::byte* from, int64_t count) {
     const auto bytes = static_cast<size_t>(count);
-    if (!ONNXLITE_HAS_OS || bytes > 64) {
-        if (bytes > 0) {
+    if (!ONNXLITE_HAS_OS || count > 64) {
+        if (count > 0) {
             std::memcpy(to, from, bytes);
         }
     } else if (bytes > 32) {

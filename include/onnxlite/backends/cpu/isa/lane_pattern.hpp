@@ -8,7 +8,7 @@ namespace onnxlite::detail {
 /// Sources for `permute`: the lanes take turns of `repeat` each, `step` apart, and start again after `period` lanes.
 /// The first turn has `done` lanes behind it.
 struct LanePattern {
-    float sources[max_lanes];
+    float sources[max_lanes] = {};
 
     LanePattern(int64_t repeat, int64_t step, int64_t period = max_lanes, int64_t done = 0) {
         int64_t source = 0;
